@@ -1,0 +1,4 @@
+//! Editor features.
+
+pub(crate) mod cpp;
+pub(crate) mod selection;

@@ -1,0 +1,5 @@
+//! The `tdls` program.
+
+mod features;
+
+fn main() {}

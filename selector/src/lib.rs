@@ -1,0 +1,7 @@
+//! Instruction selection.
+
+pub mod cpp;
+pub mod dag;
+pub mod matcher;
+pub mod patterns;
+pub mod sample;

@@ -1,0 +1,1 @@
+//! Source places for evaluated values.

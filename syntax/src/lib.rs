@@ -1,0 +1,3 @@
+//! TableGen text as a lossless tree.
+
+pub mod format;
