@@ -1,0 +1,361 @@
+//! Which bits of a value are known, and whether LLVM could know more than we do.
+//!
+//! Checks on known bits are about what LLVM can prove, so ignorance is an answer only where LLVM
+//! shares it. A node that is not modelled makes the result incomplete, and a check on it undecided.
+
+use super::{Dag, Extension, Payload, Value};
+
+/// LLVM gives up at this depth.
+const DEPTH: u32 = 6;
+
+/// For a vector, the bits that all elements share.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct KnownBits {
+    pub zero: u128,
+    pub one: u128,
+    pub width: u32,
+    /// LLVM knows exactly these bits. If false, it may know more.
+    pub is_complete: bool,
+}
+
+fn low_bits(count: u32) -> u128 {
+    1u128.checked_shl(count).map_or(u128::MAX, |bit| bit - 1)
+}
+
+impl KnownBits {
+    fn nothing(width: u32, is_complete: bool) -> KnownBits {
+        KnownBits {
+            zero: 0,
+            one: 0,
+            width,
+            is_complete,
+        }
+    }
+
+    /// Whether LLVM proves that all bits of `mask` are 0. `None` if we cannot tell.
+    pub fn are_zero(self, mask: u128) -> Option<bool> {
+        self.proves(mask, self.zero, self.one)
+    }
+
+    /// Whether LLVM proves that all bits of `mask` are 1. `None` if we cannot tell.
+    pub fn are_one(self, mask: u128) -> Option<bool> {
+        self.proves(mask, self.one, self.zero)
+    }
+
+    fn proves(self, mask: u128, agreeing: u128, opposing: u128) -> Option<bool> {
+        let missing = mask & low_bits(self.width) & !agreeing;
+        if missing == 0 {
+            Some(true)
+        } else {
+            (self.is_complete || missing & opposing != 0).then_some(false)
+        }
+    }
+
+    fn map(self, width: u32, change: impl Fn(u128) -> u128) -> KnownBits {
+        let all = low_bits(width);
+        KnownBits {
+            zero: change(self.zero) & all,
+            one: change(self.one) & all,
+            width,
+            ..self
+        }
+    }
+
+    /// Keeps the low `from` bits, and copies what is known of the highest of them upwards.
+    fn extend_sign(self, from: u32, width: u32) -> KnownBits {
+        let spare = 128 - from.clamp(1, 128);
+        self.map(width, |bits| ((bits as i128) << spare >> spare) as u128)
+    }
+
+    fn with_zeros(self, zeros: u128) -> KnownBits {
+        let zeros = zeros & low_bits(self.width);
+        KnownBits {
+            zero: self.zero | zeros,
+            one: self.one & !zeros,
+            ..self
+        }
+    }
+
+    fn inverted(self) -> KnownBits {
+        KnownBits {
+            zero: self.one,
+            one: self.zero,
+            ..self
+        }
+    }
+
+    fn common(self, other: KnownBits) -> KnownBits {
+        self.joined(other, self.zero & other.zero, self.one & other.one)
+    }
+
+    fn joined(self, other: KnownBits, zero: u128, one: u128) -> KnownBits {
+        KnownBits {
+            zero,
+            one,
+            width: self.width,
+            is_complete: self.is_complete && other.is_complete,
+        }
+    }
+
+    /// A bit of a sum is known if both its inputs are, and the least and the greatest sum agree on it.
+    fn sum(self, other: KnownBits, carry: u128) -> KnownBits {
+        let least = self.one.wrapping_add(other.one).wrapping_add(carry);
+        let greatest = (!self.zero).wrapping_add(!other.zero).wrapping_add(carry);
+        let known = (self.zero | self.one) & (other.zero | other.one) & !(least ^ greatest);
+        self.joined(other, known & !least, known & least)
+    }
+
+    /// What holds for every amount that `amount` allows.
+    fn shifted(self, amount: KnownBits, by: impl Fn(u32) -> KnownBits) -> KnownBits {
+        let allowed = |&count: &u32| {
+            u128::from(count) & amount.zero == 0 && !u128::from(count) & amount.one == 0
+        };
+        match (0..self.width)
+            .filter(allowed)
+            .map(by)
+            .reduce(KnownBits::common)
+        {
+            Some(known) => known.joined(amount, known.zero, known.one),
+            None => KnownBits::nothing(self.width, false),
+        }
+    }
+}
+
+impl Dag {
+    /// LLVM's `computeKnownBits`.
+    pub fn known_bits(&self, value: Value) -> KnownBits {
+        self.known_bits_at(value, 0)
+    }
+
+    fn known_bits_at(&self, value: Value, depth: u32) -> KnownBits {
+        let node = &self[value];
+        let ty = self.type_of(value);
+        let Some(width) = ty.scalar_bits().filter(|width| (1..=128).contains(width)) else {
+            return KnownBits::nothing(128, false);
+        };
+        if let Some(constant) = node.integer() {
+            let one = ty.unsigned(constant);
+            return KnownBits {
+                zero: !one & low_bits(width),
+                one,
+                width,
+                is_complete: true,
+            };
+        }
+        if depth >= DEPTH {
+            return KnownBits::nothing(width, true);
+        }
+        let unmodelled = KnownBits::nothing(width, false);
+        if value.result != 0 {
+            return unmodelled;
+        }
+        let operand = |index: usize| {
+            node.operands
+                .get(index)
+                .map_or(unmodelled, |&value| self.known_bits_at(value, depth + 1))
+        };
+        let named_width = || match self[*node.operands.get(1)?].payload {
+            Payload::Type(ty) => ty.scalar_bits(),
+            _ => None,
+        };
+        let mut known = match node.opcode.strip_prefix("ISD::").unwrap_or_default() {
+            "CopyFromReg" | "UNDEF" => KnownBits::nothing(width, true),
+            "LOAD" => match node.memory {
+                Some(memory) if memory.extension == Extension::Zero => {
+                    KnownBits::nothing(width, true)
+                        .with_zeros(!low_bits(memory.ty.scalar_bits().unwrap_or(width)))
+                }
+                _ => KnownBits::nothing(width, true),
+            },
+            "AND" => {
+                let (left, right) = (operand(0), operand(1));
+                left.joined(right, left.zero | right.zero, left.one & right.one)
+            }
+            "OR" => {
+                let (left, right) = (operand(0), operand(1));
+                left.joined(right, left.zero & right.zero, left.one | right.one)
+            }
+            "XOR" => {
+                let (left, right) = (operand(0), operand(1));
+                let zero = left.zero & right.zero | left.one & right.one;
+                left.joined(right, zero, left.zero & right.one | left.one & right.zero)
+            }
+            "ADD" => operand(0).sum(operand(1), 0),
+            "SUB" => operand(0).sum(operand(1).inverted(), 1),
+            "MUL" => {
+                let (left, right) = (operand(0), operand(1));
+                let zeros = left.zero.trailing_ones() + right.zero.trailing_ones();
+                let is_blind = |side: KnownBits| side == KnownBits::nothing(width, true);
+                let is_square = node.operands.first() == node.operands.get(1);
+                let is_complete = is_blind(left) && is_blind(right) && !is_square;
+                KnownBits::nothing(width, is_complete).with_zeros(low_bits(zeros))
+            }
+            "SHL" => {
+                let left = operand(0);
+                left.shifted(operand(1), |count| {
+                    left.map(width, |bits| bits << count)
+                        .with_zeros(low_bits(count))
+                })
+            }
+            "SRL" => {
+                let left = operand(0);
+                left.shifted(operand(1), |count| {
+                    left.map(width, |bits| bits >> count)
+                        .with_zeros(!low_bits(width.saturating_sub(count)))
+                })
+            }
+            "SRA" => {
+                let left = operand(0);
+                left.shifted(operand(1), |count| {
+                    left.map(width, |bits| bits >> count)
+                        .extend_sign(width.saturating_sub(count), width)
+                })
+            }
+            "ANY_EXTEND" | "TRUNCATE" | "SPLAT_VECTOR" => operand(0).map(width, |bits| bits),
+            "ZERO_EXTEND" => {
+                let source = operand(0);
+                source
+                    .map(width, |bits| bits)
+                    .with_zeros(!low_bits(source.width))
+            }
+            "SIGN_EXTEND" => {
+                let source = operand(0);
+                source.extend_sign(source.width, width)
+            }
+            "SIGN_EXTEND_INREG" | "AssertSext" => {
+                named_width().map_or(unmodelled, |from| operand(0).extend_sign(from, width))
+            }
+            "AssertZext" => {
+                named_width().map_or(unmodelled, |from| operand(0).with_zeros(!low_bits(from)))
+            }
+            "SELECT" | "VSELECT" => operand(1).common(operand(2)),
+            "SELECT_CC" => operand(2).common(operand(3)),
+            "BUILD_VECTOR" => (0..node.operands.len())
+                .map(|index| operand(index).map(width, |bits| bits))
+                .reduce(KnownBits::common)
+                .unwrap_or(unmodelled),
+            _ => unmodelled,
+        };
+        // Flags such as `nuw` tell LLVM more than is modelled here.
+        known.is_complete &= !["nuw", "nsw", "exact", "nneg"]
+            .iter()
+            .any(|flag| node.flags.has(flag));
+        known
+    }
+
+    /// LLVM's `ComputeNumSignBits`: a lower bound, and whether LLVM's answer is exactly that.
+    pub fn sign_bits(&self, value: Value) -> (u32, bool) {
+        let node = &self[value];
+        let known = self.known_bits(value);
+        let leading = |bits: u128| (bits << (128 - known.width)).leading_ones();
+        let least = leading(known.zero).max(leading(known.one)).max(1);
+        let extended_from = |bits: Option<u32>| {
+            least.max((known.width + 1).saturating_sub(bits.unwrap_or(known.width)))
+        };
+        let is_of_register = node
+            .operands
+            .first()
+            .is_some_and(|&source| self[source].is(super::opcode::COPY_FROM_REG));
+        match (
+            node.opcode.strip_prefix("ISD::").unwrap_or_default(),
+            node.operands.as_slice(),
+        ) {
+            ("SIGN_EXTEND_INREG" | "AssertSext", &[_, from]) => match self[from].payload {
+                Payload::Type(ty) => (extended_from(ty.scalar_bits()), is_of_register),
+                _ => (least, false),
+            },
+            ("SIGN_EXTEND", &[source]) => (
+                extended_from(self.type_of(source).scalar_bits()),
+                is_of_register,
+            ),
+            ("SRA", &[_, amount]) => match self[amount]
+                .integer()
+                .and_then(|count| u32::try_from(count).ok())
+            {
+                Some(count) => (
+                    extended_from(Some(known.width.saturating_sub(count).max(1))),
+                    is_of_register,
+                ),
+                None => (least, false),
+            },
+            ("LOAD", _) => match node.memory {
+                Some(memory) if memory.extension == Extension::Sign => {
+                    (extended_from(memory.ty.scalar_bits()), true)
+                }
+                _ => (least, true),
+            },
+            ("Constant" | "TargetConstant" | "CopyFromReg", _) => (least, true),
+            (
+                "AssertZext" | "ZERO_EXTEND" | "ANY_EXTEND" | "TRUNCATE" | "AND" | "OR" | "XOR"
+                | "ADD" | "SUB" | "MUL" | "SHL" | "SRL",
+                _,
+            ) => (least, is_of_register && known.is_complete),
+            _ => (least, false),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use crate::dag::{Dag, Node, Type, Value, opcode};
+
+    fn binary(dag: &mut Dag, opcode: &str, left: Value, right: Value) -> Value {
+        dag.add(Node::new(opcode, [Type::named("i8")], [left, right]))
+            .into()
+    }
+
+    /// A register of which the bits in `mask` are known to be those of `value`.
+    fn partly_known(dag: &mut Dag, value: u8, mask: u8) -> Value {
+        let byte = Type::named("i8");
+        let register = dag
+            .add_distinct(Node::new(opcode::COPY_FROM_REG, [byte], []))
+            .into();
+        let (keep, set) = (
+            dag.constant((!mask).into(), byte),
+            dag.constant((value & mask).into(), byte),
+        );
+        let cleared = binary(dag, opcode::AND, register, keep);
+        binary(dag, opcode::OR, cleared, set)
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn known_bits_agree_with_arithmetic(left: u8, right: u8, left_mask: u8, right_mask: u8) {
+            let count = right % 8;
+            for (opcode, right, result) in [
+                ("ISD::ADD", right, left.wrapping_add(right)),
+                ("ISD::SUB", right, left.wrapping_sub(right)),
+                ("ISD::MUL", right, left.wrapping_mul(right)),
+                ("ISD::XOR", right, left ^ right),
+                ("ISD::SHL", count, left << count),
+                ("ISD::SRL", count, left >> count),
+                ("ISD::SRA", count, (left as i8 >> count) as u8),
+            ] {
+                let mut dag = Dag::default();
+                let operands = (partly_known(&mut dag, left, left_mask), partly_known(&mut dag, right, right_mask));
+                let value = binary(&mut dag, opcode, operands.0, operands.1);
+                let known = dag.known_bits(value);
+                prop_assert_eq!(known.zero & u128::from(result), 0, "{}", opcode);
+                prop_assert_eq!(known.one & u128::from(!result), 0, "{}", opcode);
+            }
+        }
+    }
+
+    #[test]
+    fn a_target_node_leaves_the_question_open() {
+        let mut dag = Dag::default();
+        let known = partly_known(&mut dag, 0, 0xf0);
+        assert_eq!(dag.known_bits(known).are_zero(0xf0), Some(true));
+        assert_eq!(dag.known_bits(known).are_zero(0x01), Some(false));
+        let custom = binary(&mut dag, "ToyISD::MIX", known, known);
+        assert_eq!(dag.known_bits(custom).are_zero(0x01), None);
+    }
+}

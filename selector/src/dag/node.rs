@@ -1,0 +1,230 @@
+//! One node of the graph, and the facts that it carries besides its operands.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::{Type, Value};
+
+/// LLVM's `SDNode`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Node {
+    /// As in the `Opcode` field of an `SDNode` record, such as `ISD::ADD`; for a machine node, the
+    /// name of the instruction's record.
+    pub opcode: Arc<str>,
+    pub is_machine: bool,
+    /// The values, then the chain, then glue.
+    pub types: SmallVec<[Type; 2]>,
+    pub operands: SmallVec<[Value; 4]>,
+    pub payload: Payload,
+    pub flags: Flags,
+    pub memory: Option<Memory>,
+    pub is_divergent: bool,
+}
+
+impl Node {
+    pub fn new(
+        opcode: &str,
+        types: impl IntoIterator<Item = Type>,
+        operands: impl IntoIterator<Item = Value>,
+    ) -> Node {
+        Node {
+            opcode: opcode.into(),
+            is_machine: false,
+            types: types.into_iter().collect(),
+            operands: operands.into_iter().collect(),
+            payload: Payload::None,
+            flags: Flags::default(),
+            memory: None,
+            is_divergent: false,
+        }
+    }
+
+    pub fn with(self, payload: Payload) -> Node {
+        Node { payload, ..self }
+    }
+
+    pub fn is(&self, opcode: &str) -> bool {
+        *self.opcode == *opcode
+    }
+
+    /// The sign-extended value of a `Constant` or `TargetConstant`.
+    pub fn integer(&self) -> Option<i128> {
+        match self.payload {
+            Payload::Integer(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// The value of a `ConstantFP` or `TargetConstantFP`.
+    pub fn float(&self) -> Option<f64> {
+        match self.payload {
+            Payload::Float(bits) => Some(f64::from_bits(bits)),
+            _ => None,
+        }
+    }
+
+    /// The number of the result that is the outgoing chain.
+    pub fn chain_result(&self) -> Option<usize> {
+        self.types.iter().rposition(|&ty| ty == Type::CHAIN)
+    }
+}
+
+/// What the subclasses of `SDNode` add.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Payload {
+    None,
+    /// Sign-extended from the width of the node's type.
+    Integer(i128),
+    /// The bits of an `f64`, whatever the node's type.
+    Float(u64),
+    /// The name of a `CondCode` record, such as `SETLT`.
+    Condition(Arc<str>),
+    Type(Type),
+    /// The name of a `Register` record. `None` is register 0.
+    Register(Option<Arc<str>>),
+    /// A virtual register, by the sample's name for it.
+    Virtual(Arc<str>),
+    /// A frame index, jump table or constant pool entry.
+    Index(i64),
+    /// A global, an external symbol or a basic block.
+    Symbol {
+        name: Arc<str>,
+        offset: i64,
+    },
+    /// The constant that names an intrinsic, by its record. Its number is not modelled.
+    Intrinsic(Arc<str>),
+    /// The mask of a shuffle; -1 is an undefined lane.
+    Shuffle(Arc<[i32]>),
+    /// Stands for a value that undecided C++ would have made. The text says what it is.
+    Opaque(Arc<str>),
+}
+
+/// LLVM's `SDNodeFlags`, by the words of IR and of DAG dumps.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Flags(u16);
+
+impl Flags {
+    pub const NAMES: [&str; 15] = [
+        "nuw",
+        "nsw",
+        "exact",
+        "disjoint",
+        "samesign",
+        "nneg",
+        "inbounds",
+        "nnan",
+        "ninf",
+        "nsz",
+        "arcp",
+        "contract",
+        "afn",
+        "reassoc",
+        "nofpexcept",
+    ];
+
+    fn bit(name: &str) -> u16 {
+        Flags::NAMES
+            .iter()
+            .position(|&known| known == name)
+            .map_or(0, |index| 1 << index)
+    }
+
+    pub fn has(self, name: &str) -> bool {
+        self.0 & Flags::bit(name) != 0
+    }
+
+    /// Sets a flag, and says whether `name` is one.
+    pub fn set(&mut self, name: &str) -> bool {
+        self.0 |= Flags::bit(name);
+        Flags::bit(name) != 0
+    }
+
+    pub fn names(self) -> impl Iterator<Item = &'static str> {
+        Flags::NAMES.into_iter().filter(move |name| self.has(name))
+    }
+}
+
+/// The memory operand of a `MemSDNode`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Memory {
+    /// The type in memory.
+    pub ty: Type,
+    pub extension: Extension,
+    pub is_truncating: bool,
+    pub indexing: Indexing,
+    /// In bytes.
+    pub alignment: u64,
+    pub address_space: u32,
+    pub ordering: Ordering,
+    pub is_volatile: bool,
+    pub is_non_temporal: bool,
+    pub is_invariant: bool,
+}
+
+impl Memory {
+    /// An unindexed access in address space 0, aligned to its size.
+    pub fn plain(ty: Type) -> Memory {
+        Memory {
+            ty,
+            extension: Extension::None,
+            is_truncating: false,
+            indexing: Indexing::Unindexed,
+            alignment: u64::from(ty.bits().unwrap_or(8))
+                .div_ceil(8)
+                .next_power_of_two(),
+            address_space: 0,
+            ordering: Ordering::NotAtomic,
+            is_volatile: false,
+            is_non_temporal: false,
+            is_invariant: false,
+        }
+    }
+}
+
+/// `ISD::LoadExtType`, in its order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Extension {
+    None,
+    Any,
+    Sign,
+    Zero,
+}
+
+/// `ISD::MemIndexedMode`, in its order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Indexing {
+    Unindexed,
+    PreIncrement,
+    PreDecrement,
+    PostIncrement,
+    PostDecrement,
+}
+
+/// `AtomicOrdering`, with its numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Ordering {
+    NotAtomic = 0,
+    Unordered = 1,
+    Monotonic = 2,
+    Acquire = 4,
+    Release = 5,
+    AcquireRelease = 6,
+    SequentiallyConsistent = 7,
+}
+
+impl Ordering {
+    pub fn acquires(self) -> bool {
+        matches!(
+            self,
+            Ordering::Acquire | Ordering::AcquireRelease | Ordering::SequentiallyConsistent
+        )
+    }
+
+    pub fn releases(self) -> bool {
+        matches!(
+            self,
+            Ordering::Release | Ordering::AcquireRelease | Ordering::SequentiallyConsistent
+        )
+    }
+}
