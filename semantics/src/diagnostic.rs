@@ -1,0 +1,114 @@
+//! What the analyses report, and where.
+
+use rowan::TextRange;
+
+use crate::File;
+
+/// A range of a file's text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Place {
+    pub file: File,
+    pub range: TextRange,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Severity {
+    Error,
+    Warning,
+    /// Output that the program asked for, with `dump`.
+    Note,
+}
+
+/// A kind of diagnostic. Users turn kinds off by name, so a name never changes.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Code {
+    pub name: &'static str,
+    pub severity: Severity,
+    /// One sentence for the reference.
+    pub summary: &'static str,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Diagnostic {
+    pub code: &'static Code,
+    /// The code's severity, unless the LLVM version makes it stricter.
+    pub severity: Severity,
+    pub message: String,
+    /// Where the user's mistake stands.
+    pub place: Place,
+    pub notes: Vec<Note>,
+    pub fixes: Vec<Fix>,
+}
+
+/// A related place.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Note {
+    pub place: Place,
+    pub message: String,
+}
+
+/// An edit that probably mends the mistake.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Fix {
+    pub title: String,
+    pub place: Place,
+    pub replacement: String,
+}
+
+impl Diagnostic {
+    pub fn new(code: &'static Code, place: Place, message: impl Into<String>) -> Self {
+        Self {
+            code,
+            severity: code.severity,
+            message: message.into(),
+            place,
+            notes: Vec::new(),
+            fixes: Vec::new(),
+        }
+    }
+
+    #[must_use]
+    pub fn with_note(mut self, place: Place, message: impl Into<String>) -> Self {
+        self.notes.push(Note { place, message: message.into() });
+        self
+    }
+
+    #[must_use]
+    pub fn with_fix(
+        mut self,
+        title: impl Into<String>,
+        place: Place,
+        replacement: impl Into<String>,
+    ) -> Self {
+        self.fixes.push(Fix { title: title.into(), place, replacement: replacement.into() });
+        self
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}
+
+/// The candidate that `name` is most likely a misspelling of.
+///
+/// Ties go to the first in byte order, so the order of the candidates does not matter.
+pub fn closest_name<'a>(
+    name: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    const LONGEST: usize = 200;
+    if name.len() > LONGEST {
+        return None;
+    }
+    let allowed = (name.len() / 3).clamp(1, 3);
+    let lower_case = name.to_ascii_lowercase();
+    candidates
+        .into_iter()
+        .filter(|candidate| *candidate != name && candidate.len().abs_diff(name.len()) <= allowed)
+        .map(|candidate| {
+            (strsim::osa_distance(&lower_case, &candidate.to_ascii_lowercase()), candidate)
+        })
+        .filter(|&(distance, _)| distance <= allowed && distance < name.len())
+        .min()
+        .map(|(_, candidate)| candidate)
+}

@@ -1,0 +1,621 @@
+//! Values as 32-bit handles.
+//!
+//! Small values live in the handle. Every other value is a node: a header and its operands, in one
+//! run of a pool. Nodes are hash-consed, so equal handles mean equal values.
+
+use std::hash::Hasher;
+
+use hashbrown::HashTable;
+use rustc_hash::FxHasher;
+
+use super::names::widen;
+use super::{Label, Name, RecordId, Store, TypeId};
+use crate::limits;
+
+/// A handle to a value. Equal values have equal handles.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ValueId(u32);
+
+const TAG_SHIFT: u32 = 29;
+const PAYLOAD: u32 = (1 << TAG_SHIFT) - 1;
+const STRING: u32 = 1;
+const CODE: u32 = 2;
+const DEF: u32 = 3;
+const INT: u32 = 4;
+const PACKED_BITS: u32 = 5;
+/// A node that no substitution can change.
+const CLOSED_NODE: u32 = 6;
+const OPEN_NODE: u32 = 7;
+
+/// The widest concrete `bits` that fit in a handle beside their width.
+pub(crate) const PACKED_WIDTH: u32 = 24;
+
+impl ValueId {
+    pub(crate) const UNSET: Self = Self(0);
+    pub(crate) const FALSE: Self = Self(1);
+    pub(crate) const TRUE: Self = Self(2);
+    /// What an expression gives after its error was reported. Whatever uses it fails in silence.
+    pub(crate) const FAILED: Self = Self(3);
+    /// No value at all, such as the name of a dag argument that has none.
+    pub(crate) const ABSENT: Self = Self(4);
+
+    const fn tagged(tag: u32, payload: u32) -> Self {
+        Self((tag << TAG_SHIFT) | payload)
+    }
+
+    const fn tag(self) -> u32 {
+        self.0 >> TAG_SHIFT
+    }
+
+    const fn payload(self) -> u32 {
+        self.0 & PAYLOAD
+    }
+
+    pub(crate) const fn raw(self) -> u32 {
+        self.0
+    }
+
+    pub(crate) const fn bit(set: bool) -> Self {
+        Self(1 + set as u32)
+    }
+
+    pub(crate) const fn string(text: Name) -> Self {
+        Self::tagged(STRING, text.index() as u32)
+    }
+
+    /// A string that was written, or built from one written, as `[{ ... }]`.
+    pub(crate) const fn formatted(text: Name, is_code: bool) -> Self {
+        Self::tagged(if is_code { CODE } else { STRING }, text.index() as u32)
+    }
+
+    pub(crate) const fn def(record: RecordId) -> Self {
+        Self::tagged(DEF, record.index() as u32)
+    }
+
+    pub(crate) const fn small_int(value: i64) -> Option<Self> {
+        let limit = 1 << (TAG_SHIFT - 1);
+        if value >= -limit && value < limit {
+            Some(Self::tagged(INT, value as u32 & PAYLOAD))
+        } else {
+            None
+        }
+    }
+
+    /// A number that a node keeps among its operands.
+    pub(crate) const fn number(number: usize) -> Self {
+        Self::tagged(INT, number as u32 & PAYLOAD)
+    }
+
+    pub(crate) const fn as_number(self) -> usize {
+        self.payload() as usize
+    }
+
+    pub(crate) const fn packed_bits(width: u32, bits: u32) -> Self {
+        Self::tagged(PACKED_BITS, (width << PACKED_WIDTH) | (bits & ((1 << width) - 1)))
+    }
+
+    pub(crate) const fn as_bit(self) -> Option<bool> {
+        match self {
+            Self::FALSE => Some(false),
+            Self::TRUE => Some(true),
+            _ => None,
+        }
+    }
+
+    pub(crate) const fn as_string(self) -> Option<Name> {
+        match self.tag() {
+            STRING | CODE => Some(Name::new(self.payload() as usize)),
+            _ => None,
+        }
+    }
+
+    pub(crate) const fn is_code(self) -> bool {
+        self.tag() == CODE
+    }
+
+    pub(crate) const fn as_def(self) -> Option<RecordId> {
+        if self.tag() == DEF { Some(RecordId::new(self.payload() as usize)) } else { None }
+    }
+
+    /// Width and bits.
+    pub(crate) const fn as_packed_bits(self) -> Option<(u32, u32)> {
+        if self.tag() != PACKED_BITS {
+            return None;
+        }
+        Some((self.payload() >> PACKED_WIDTH, self.0 & ((1 << PACKED_WIDTH) - 1)))
+    }
+
+    /// Whether some substitution could change this value.
+    pub(crate) const fn is_open(self) -> bool {
+        self.tag() == OPEN_NODE
+    }
+}
+
+/// What a node is. The comments give the operands where they are not those of the operator.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    /// Three numbers of 22 bits, lowest first.
+    LargeInt,
+    /// Lowest bit first.
+    Bits,
+    List,
+    /// Pairs of a value and its `$name`; the operator comes first.
+    Dag,
+    /// Its name, and the number of its bit in a [`Mask`].
+    Variable,
+    /// A value and the number of a bit.
+    BitOf,
+    /// The [`Label`] of an anonymous name.
+    AnonymousName,
+    /// `Class<args>`: where it is written ([`INSTANCE_PLACE`] numbers), the class, then pairs of a
+    /// value and its position or qualified name.
+    Instance,
+    /// A record and the name of a field.
+    Field,
+    /// A list and an index.
+    Element,
+    /// A list and a list of indices.
+    Slice,
+    /// `a...b`.
+    InclusiveRange,
+    /// Pairs of a condition and a value.
+    Cond,
+    /// The list, the body, then the name of the variable.
+    Foreach,
+    /// As `Foreach`.
+    Filter,
+    /// As `Foreach`.
+    Sort,
+    /// The start, the list, the body, then the names of the accumulator and the variable.
+    Foldl,
+    /// The operand and the number of a type.
+    IsA,
+    /// As `IsA`.
+    Exists,
+    /// As `IsA`.
+    Instances,
+    Cast,
+    Not,
+    Head,
+    Tail,
+    Size,
+    Empty,
+    GetDagOp,
+    GetDagOpName,
+    LogTwo,
+    ListFlatten,
+    Repr,
+    ToLower,
+    ToUpper,
+    Initialized,
+    Con,
+    Match,
+    Add,
+    Sub,
+    Mul,
+    Div,
+    And,
+    Or,
+    Xor,
+    Shl,
+    Sra,
+    Srl,
+    Eq,
+    Ne,
+    Le,
+    Lt,
+    Ge,
+    Gt,
+    ListConcat,
+    ListSplat,
+    ListRemove,
+    StrConcat,
+    Interleave,
+    SetDagOp,
+    SetDagOpName,
+    GetDagArg,
+    GetDagName,
+    If,
+    MakeDag,
+    Range,
+    Subst,
+    Substr,
+    Find,
+    SetDagArg,
+    SetDagName,
+}
+
+/// How many operands of a [`Kind::Instance`] say where it is written.
+pub(crate) const INSTANCE_PLACE: usize = 3;
+
+impl Kind {
+    /// In the order of declaration, which a test holds.
+    #[rustfmt::skip]
+    const ALL: [Self; 69] = {
+        use Kind::*;
+        [
+            LargeInt, Bits, List, Dag, Variable, BitOf, AnonymousName, Instance, Field, Element,
+            Slice, InclusiveRange, Cond, Foreach, Filter, Sort, Foldl, IsA, Exists, Instances, Cast,
+            Not, Head, Tail, Size, Empty, GetDagOp, GetDagOpName, LogTwo, ListFlatten, Repr, ToLower,
+            ToUpper, Initialized, Con, Match, Add, Sub, Mul, Div, And, Or, Xor, Shl, Sra, Srl, Eq, Ne,
+            Le, Lt, Ge, Gt, ListConcat, ListSplat, ListRemove, StrConcat, Interleave, SetDagOp,
+            SetDagOpName, GetDagArg, GetDagName, If, MakeDag, Range, Subst, Substr, Find, SetDagArg,
+            SetDagName,
+        ]
+    };
+
+    /// For an operator that binds variables, the position of its body. Their names follow it.
+    pub(crate) const fn body_position(self) -> Option<usize> {
+        match self {
+            Self::Foreach | Self::Filter | Self::Sort => Some(1),
+            Self::Foldl => Some(2),
+            _ => None,
+        }
+    }
+}
+
+/// A summary of what could change a value, so that a substitution skips what it cannot affect.
+///
+/// A variable's bit is set exactly when some variable that shares the bit occurs free.
+pub(crate) struct Mask;
+
+impl Mask {
+    const PLAIN_BITS: usize = 13;
+    const CLASS_BITS: usize = 10;
+    const MULTICLASS_BITS: usize = 6;
+
+    /// Fields and loop variables.
+    pub(crate) const PLAIN: u32 = (1 << Self::PLAIN_BITS) - 1;
+    pub(crate) const ANONYMOUS_NAME: u32 = 1 << 29;
+    pub(crate) const VARIABLES: u32 = (1 << 30) - 1;
+    /// The value has a lookup that gives up, or fails, in a record's final pass.
+    pub(crate) const FINAL_PASS: u32 = 1 << 30;
+    /// The value has a part that any pass simplifies.
+    pub(crate) const ANY_PASS: u32 = 1 << 31;
+
+    pub(crate) const fn plain_bit(name: Name) -> usize {
+        name.index() % Self::PLAIN_BITS
+    }
+
+    /// Template arguments are substituted together, so those of one owner share a bit.
+    pub(crate) const fn argument_bit(owner: Name, is_multiclass: bool) -> usize {
+        if is_multiclass {
+            Self::PLAIN_BITS + Self::CLASS_BITS + owner.index() % Self::MULTICLASS_BITS
+        } else {
+            Self::PLAIN_BITS + owner.index() % Self::CLASS_BITS
+        }
+    }
+}
+
+// A node's header: kind, flag and length; type and depth; mask; size.
+const HEADER: usize = 4;
+const KIND_BITS: u32 = 0x7f;
+const CONCRETE: u32 = 0x80;
+const LENGTH_SHIFT: u32 = 8;
+const DEPTH_SHIFT: u32 = 20;
+const LARGE_INT_SHIFT: u32 = 22;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Node<'s> {
+    header: &'s [ValueId; HEADER],
+    rest: &'s [ValueId],
+}
+
+impl<'s> Node<'s> {
+    #[inline]
+    pub(crate) fn kind(self) -> Kind {
+        Kind::ALL[(self.header[0].0 & KIND_BITS) as usize]
+    }
+
+    #[inline]
+    pub(crate) fn operands(self) -> &'s [ValueId] {
+        &self.rest[..(self.header[0].0 >> LENGTH_SHIFT) as usize]
+    }
+
+    #[inline]
+    pub(crate) fn type_id(self) -> TypeId {
+        TypeId::new((self.header[1].0 & ((1 << DEPTH_SHIFT) - 1)) as usize)
+    }
+
+    #[inline]
+    pub(crate) fn mask(self) -> u32 {
+        self.header[2].0
+    }
+
+    #[inline]
+    pub(crate) fn depth(self) -> u32 {
+        self.header[1].0 >> DEPTH_SHIFT
+    }
+
+    /// The number of parts, with shared ones counted each time.
+    #[inline]
+    pub(crate) fn size(self) -> u32 {
+        self.header[3].0
+    }
+
+    fn is_concrete(self) -> bool {
+        self.header[0].0 & CONCRETE != 0
+    }
+}
+
+/// Why a node was not made.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Refusal {
+    FailedOperand,
+    TooDeep,
+    TooLarge,
+}
+
+/// Finds the node with given contents. Only the evaluator needs it.
+#[derive(Default)]
+pub(crate) struct NodeIndex {
+    table: HashTable<(u32, ValueId)>,
+    /// Whether an instance takes the place of the first identical expression, as LLVM's dumps
+    /// show. That depends on the order of evaluation, so it is for a single run only.
+    pub(crate) first_place_wins: bool,
+}
+
+impl Store {
+    #[inline]
+    pub(crate) fn node(&self, value: ValueId) -> Option<Node<'_>> {
+        if value.tag() < CLOSED_NODE {
+            return None;
+        }
+        let (header, rest) = self.nodes.from(value.payload()).split_first_chunk()?;
+        Some(Node { header, rest })
+    }
+
+    /// The operands of `value`, if it is a node of this kind.
+    #[inline]
+    pub(crate) fn operands(&self, value: ValueId, kind: Kind) -> Option<&[ValueId]> {
+        let node = self.node(value)?;
+        (node.header[0].0 & KIND_BITS == kind as u32).then(|| node.operands())
+    }
+
+    #[inline]
+    pub(crate) fn kind(&self, value: ValueId) -> Option<Kind> {
+        self.node(value).map(Node::kind)
+    }
+
+    #[inline]
+    pub(crate) fn mask(&self, value: ValueId) -> u32 {
+        if value.is_open() { self.node(value).map_or(0, Node::mask) } else { 0 }
+    }
+
+    /// Whether no reference or stuck operator is left. `?` is concrete.
+    #[inline]
+    pub(crate) fn is_concrete(&self, value: ValueId) -> bool {
+        self.node(value).is_none_or(Node::is_concrete)
+    }
+
+    #[inline]
+    pub(crate) fn type_of(&self, value: ValueId) -> TypeId {
+        match value.tag() {
+            STRING | CODE => TypeId::STRING,
+            INT => TypeId::INT,
+            DEF => self.record_types[value.payload() as usize],
+            PACKED_BITS => {
+                TypeId::narrow_bits(value.payload() >> PACKED_WIDTH).unwrap_or(TypeId::UNKNOWN)
+            }
+            CLOSED_NODE | OPEN_NODE => self.node(value).map_or(TypeId::UNKNOWN, Node::type_id),
+            _ if value.as_bit().is_some() => TypeId::BIT,
+            _ => TypeId::UNKNOWN,
+        }
+    }
+
+    /// The number, if `value` is an `int`.
+    #[inline]
+    pub(crate) fn int(&self, value: ValueId) -> Option<i64> {
+        if value.tag() == INT {
+            let unused = u32::BITS - TAG_SHIFT;
+            return Some(i64::from((value.0 << unused) as i32 >> unused));
+        }
+        let parts = self.operands(value, Kind::LargeInt)?;
+        Some(
+            parts
+                .iter()
+                .rev()
+                .fold(0, |sum, part| (sum << LARGE_INT_SHIFT) | part.as_number() as i64),
+        )
+    }
+
+    /// The number, if `value` is an `int`, a `bit`, or `bits` that are all known.
+    #[inline]
+    pub(crate) fn numeric(&self, value: ValueId) -> Option<i64> {
+        if let Some(bit) = value.as_bit() {
+            return Some(i64::from(bit));
+        }
+        if let Some((_, bits)) = value.as_packed_bits() {
+            return Some(i64::from(bits));
+        }
+        if value.is_open() {
+            return None;
+        }
+        self.int(value).or_else(|| {
+            let mut bits = self.operands(value, Kind::Bits)?.iter().enumerate();
+            // Positions past 63 wrap, as they do in `llvm-tblgen`.
+            bits.try_fold(0, |sum, (position, bit)| {
+                Some(sum | i64::from(bit.as_bit()?) << (position % 64))
+            })
+        })
+    }
+
+    /// The width, if `value` is a sequence of single bits.
+    #[inline]
+    pub(crate) fn bits_width(&self, value: ValueId) -> Option<usize> {
+        match value.as_packed_bits() {
+            Some((width, _)) => Some(width as usize),
+            None => self.operands(value, Kind::Bits).map(<[_]>::len),
+        }
+    }
+
+    /// One bit of a sequence of bits.
+    #[inline]
+    pub(crate) fn bits_element(&self, value: ValueId, position: usize) -> Option<ValueId> {
+        match value.as_packed_bits() {
+            Some((width, bits)) => {
+                (position < width as usize).then(|| ValueId::bit(bits >> position & 1 != 0))
+            }
+            None => self.operands(value, Kind::Bits)?.get(position).copied(),
+        }
+    }
+
+    pub(crate) fn variable_name(&self, value: ValueId) -> Option<Name> {
+        self.operands(value, Kind::Variable)?[0].as_string()
+    }
+
+    pub(crate) fn label(&self, value: ValueId) -> Option<Label> {
+        Some(Label::new(self.operands(value, Kind::AnonymousName)?[0].as_number()))
+    }
+
+    /// Whether `value` stands for its own lowest bit. Other values are wrapped as `value{0}`.
+    pub(crate) fn is_own_bit(&self, value: ValueId) -> bool {
+        self.node(value).is_none_or(|node| {
+            node.type_id() == TypeId::BIT && !matches!(node.kind(), Kind::Cond | Kind::Foldl)
+        })
+    }
+
+    /// Adds the names of the variables that occur free in `value` and have a bit in `mask`.
+    pub(crate) fn free_variables(&self, value: ValueId, mask: u32, names: &mut Vec<ValueId>) {
+        // Only large parts are worth remembering.
+        const SHARED_SIZE: u32 = 64;
+        let mut visited = rustc_hash::FxHashSet::default();
+        let mut pending = smallvec::SmallVec::<[ValueId; 32]>::from_slice(&[value]);
+        while let Some(value) = pending.pop() {
+            let Some(node) = self.node(value).filter(|node| node.mask() & mask != 0) else {
+                continue;
+            };
+            if node.size() > SHARED_SIZE && !visited.insert(value) {
+                continue;
+            }
+            let operands = node.operands();
+            match (node.kind(), node.kind().body_position()) {
+                (Kind::Variable | Kind::AnonymousName, _) if names.contains(&operands[0]) => {}
+                (Kind::Variable | Kind::AnonymousName, _) => names.push(operands[0]),
+                (_, Some(body)) => {
+                    let mut inner = Vec::new();
+                    crate::with_stack(|| self.free_variables(operands[body], mask, &mut inner));
+                    names.extend(inner.into_iter().filter(|name| !operands[body..].contains(name)));
+                    pending.extend_from_slice(&operands[..body]);
+                }
+                _ => pending.extend(operands.iter().copied().filter(|operand| operand.is_open())),
+            }
+        }
+    }
+
+    /// The mask of a body, less the variables that are bound around it.
+    fn mask_outside(&self, body: ValueId, bound: &[ValueId]) -> u32 {
+        let bit = |name: &ValueId| name.as_string().map_or(0, |name| 1 << Mask::plain_bit(name));
+        let bound_bits = bound.iter().map(bit).fold(0, |mask, bit| mask | bit);
+        let mut free = Vec::new();
+        self.free_variables(body, bound_bits, &mut free);
+        let others = free.iter().filter(|name| !bound.contains(name)).map(bit);
+        others.fold(self.mask(body) & !bound_bits, |mask, bit| mask | bit)
+    }
+
+    /// What makes a node change although none of its operands does.
+    fn own_mask(&self, kind: Kind, type_id: TypeId, operands: &[ValueId]) -> u32 {
+        match kind {
+            Kind::Variable => 1 << operands[1].as_number(),
+            Kind::AnonymousName => Mask::ANONYMOUS_NAME,
+            Kind::Exists | Kind::Instances => Mask::FINAL_PASS,
+            Kind::Cast if self.type_classes(type_id).is_some() => Mask::FINAL_PASS,
+            Kind::And if self.numeric(operands[0]) == Some(0) => Mask::ANY_PASS,
+            Kind::Or if self.numeric(operands[0]) == Some(-1) => Mask::ANY_PASS,
+            Kind::Bits if !operands.iter().all(|&bit| self.is_own_bit(bit)) => Mask::ANY_PASS,
+            _ => 0,
+        }
+    }
+
+    fn header(
+        &self,
+        kind: Kind,
+        type_id: TypeId,
+        operands: &[ValueId],
+    ) -> Result<[u32; HEADER], Refusal> {
+        let mut concrete =
+            matches!(kind, Kind::LargeInt | Kind::Bits | Kind::List | Kind::Dag | Kind::Cond);
+        let (mut mask, mut depth, mut size) = (0, 0, 1 + operands.len() as u64);
+        for &operand in operands {
+            if let Some(node) = self.node(operand) {
+                concrete &= node.is_concrete();
+                mask |= node.mask();
+                depth = depth.max(node.depth());
+                size += u64::from(node.size());
+            } else if operand == ValueId::FAILED {
+                return Err(Refusal::FailedOperand);
+            }
+        }
+        if depth >= limits::VALUE_DEPTH {
+            return Err(Refusal::TooDeep);
+        }
+        if size > u64::from(limits::VALUE_SIZE) || operands.len() > 2 * limits::LIST_LENGTH + 2 {
+            return Err(Refusal::TooLarge);
+        }
+        if let Some(body) = kind.body_position() {
+            let outside = self.mask_outside(operands[body], &operands[body + 1..]);
+            mask =
+                operands[..body].iter().fold(outside, |mask, &operand| mask | self.mask(operand));
+        }
+        Ok([
+            kind as u32
+                | if concrete { CONCRETE } else { 0 }
+                | (operands.len() as u32) << LENGTH_SHIFT,
+            type_id.index() as u32 | (depth + 1) << DEPTH_SHIFT,
+            mask | self.own_mask(kind, type_id, operands),
+            size as u32,
+        ])
+    }
+
+    pub(crate) fn intern_node(
+        &mut self,
+        index: &mut NodeIndex,
+        kind: Kind,
+        type_id: TypeId,
+        operands: &[ValueId],
+    ) -> Result<ValueId, Refusal> {
+        let ignored =
+            if kind == Kind::Instance && index.first_place_wins { INSTANCE_PLACE } else { 0 };
+        let mut hasher = FxHasher::default();
+        hasher.write_u64((kind as u64) << 32 | type_id.index() as u64);
+        for operand in &operands[ignored..] {
+            hasher.write_u32(operand.0);
+        }
+        let hash = hasher.finish() as u32;
+        let same = |&(other, value): &(u32, ValueId)| {
+            other == hash
+                && self.type_of(value) == type_id
+                && self
+                    .operands(value, kind)
+                    .is_some_and(|other| other[ignored..] == operands[ignored..])
+        };
+        if let Some(&(_, value)) = index.table.find(widen(hash), same) {
+            return Ok(value);
+        }
+        let header = self.header(kind, type_id, operands)?;
+        let address = self.nodes.push(&header.map(ValueId), operands);
+        let value = ValueId::tagged(if header[2] == 0 { CLOSED_NODE } else { OPEN_NODE }, address);
+        index.table.insert_unique(widen(hash), (hash, value), |&(hash, _)| widen(hash));
+        Ok(value)
+    }
+}
+
+/// The operands of a [`Kind::LargeInt`].
+pub(crate) fn large_int_parts(value: i64) -> [ValueId; 3] {
+    [0, 1, 2].map(|part| {
+        ValueId::number(
+            (value as u64 >> (part * LARGE_INT_SHIFT)) as usize % (1 << LARGE_INT_SHIFT),
+        )
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_table_of_kinds_is_in_order() {
+        assert!(Kind::ALL.iter().enumerate().all(|(index, &kind)| kind as usize == index));
+        assert_eq!(Kind::ALL.last(), Some(&Kind::SetDagName));
+    }
+}

@@ -1,0 +1,134 @@
+//! What one run of the evaluator has defined so far.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use rowan::TextSize;
+use rustc_hash::FxHashMap;
+
+use crate::store::*;
+use crate::{File, Place};
+
+/// A table with a slot for each handle, most of them filled.
+#[derive(Clone)]
+pub(crate) struct Slots<T>(Vec<Option<T>>);
+
+impl<T> Default for Slots<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T: Copy> Slots<T> {
+    #[inline]
+    pub(crate) fn get(&self, index: usize) -> Option<T> {
+        *self.0.get(index)?
+    }
+
+    #[inline]
+    pub(crate) fn set(&mut self, index: usize, item: T) {
+        if index >= self.0.len() {
+            self.0.resize(index + 1024, None);
+        }
+        self.0[index] = Some(item);
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Tables {
+    /// By name. Anonymous records are found through `holders`.
+    pub(crate) defs: Slots<RecordId>,
+    /// Top-level `defvar`s and `defset`s.
+    pub(crate) variables: FxHashMap<Name, (ValueId, Span)>,
+    pub(crate) classes: FxHashMap<Name, Arc<ClassData>>,
+    pub(crate) multiclasses: FxHashMap<Name, Arc<MulticlassData>>,
+    pub(crate) type_aliases: FxHashMap<Name, (TypeId, Span)>,
+    /// The records in the order of their definition.
+    pub(crate) order: Vec<RecordId>,
+    /// By record, its position in `order`. A record without one does not exist in this run.
+    pub(crate) positions: Slots<u32>,
+    /// By number.
+    pub(crate) labels: Vec<Label>,
+    /// By label.
+    pub(crate) numbers: Slots<u32>,
+    /// By label, the anonymous record that has it as its name.
+    pub(crate) holders: Slots<RecordId>,
+    /// By unit, where it starts.
+    pub(crate) units: Slots<(File, TextSize)>,
+}
+
+/// The number in a name of the form `anonymous_N`.
+pub(crate) fn anonymous_number(name: &[u8]) -> Option<u32> {
+    let digits = name.strip_prefix(b"anonymous_")?;
+    let is_canonical = digits.iter().all(u8::is_ascii_digit)
+        && (digits.len() == 1 || digits.first() != Some(&b'0'));
+    is_canonical.then(|| str::from_utf8(digits).ok()?.parse().ok())?
+}
+
+impl Tables {
+    pub(crate) fn exists(&self, record: RecordId) -> bool {
+        self.positions.get(record.index()).is_some()
+    }
+
+    /// The anonymous record called `anonymous_N`.
+    pub(crate) fn numbered(&self, number: u32) -> Option<RecordId> {
+        self.holders.get(self.labels.get(number as usize)?.index())
+    }
+
+    pub(crate) fn number(&self, label: Label) -> u32 {
+        self.numbers.get(label.index()).unwrap_or_default()
+    }
+
+    pub(crate) fn place(&self, span: Span) -> Option<Place> {
+        let (file, start) = self.units.get(span.unit.index())?;
+        Some(Place { file, range: span.range + start })
+    }
+
+    /// Whether a record with these direct parents derives from `class`.
+    pub(crate) fn derives(&self, parents: &[Name], class: Name) -> bool {
+        parents
+            .iter()
+            .any(|parent| self.classes.get(parent).is_some_and(|parent| parent.derives_from(class)))
+    }
+
+    pub(crate) fn parents<'s>(&self, store: &'s Store, class: Name) -> &'s [Name] {
+        self.classes
+            .get(&class)
+            .map_or(&[], |class| &store.lineage(class.body.header.lineage).parents)
+    }
+
+    /// The text of a record's name, which is a string or an anonymous name.
+    pub(crate) fn name_bytes<'s>(&self, store: &'s Store, name: ValueId) -> Cow<'s, [u8]> {
+        match store.label(name) {
+            Some(label) => format!("anonymous_{}", self.number(label)).into_bytes().into(),
+            None => store.names.bytes(name.as_string().unwrap_or(Name::EMPTY)).into(),
+        }
+    }
+
+    /// Those of `records` that derive from `class`.
+    pub(crate) fn derived<'a>(
+        &'a self,
+        store: &'a Store,
+        records: &'a [RecordId],
+        class: Name,
+    ) -> impl Iterator<Item = RecordId> + 'a {
+        let mut by_type = vec![None; store.types.len()];
+        records.iter().copied().filter(move |record| {
+            let type_id = store.record_types[record.index()];
+            *by_type[type_id.index()].get_or_insert_with(|| {
+                self.derives(store.type_classes(type_id).unwrap_or_default(), class)
+            })
+        })
+    }
+
+    /// Sorts by name, with runs of digits compared as numbers.
+    pub(crate) fn sort_by_name(&self, store: &Store, records: &mut [RecordId]) {
+        let name = |record| store.record(record).map_or(ValueId::UNSET, |data| data.header().name);
+        let mut named: Vec<_> =
+            records.iter().map(|&record| (self.name_bytes(store, name(record)), record)).collect();
+        named.sort_by(|left, right| compare_numeric(&left.0, &right.0));
+        for (slot, (_, record)) in records.iter_mut().zip(named) {
+            *slot = record;
+        }
+    }
+}
