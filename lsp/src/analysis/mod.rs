@@ -1,0 +1,184 @@
+//! What a feature sees of one root: the current text, and the last evaluation.
+//!
+//! A [`Snapshot`] is immutable and holds no database, so a slow feature never delays an edit.
+//! The evaluation may be a keystroke behind the text. Features take and return places in the
+//! current text, and convert those of the `World`.
+
+mod cache;
+mod checks;
+mod evaluation;
+#[cfg(test)]
+pub(crate) mod fixture;
+mod shift;
+mod sources;
+
+use std::any::Any;
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+
+pub(crate) use cache::lock;
+pub(crate) use checks::{backend_diagnostics, codes};
+pub(crate) use evaluation::{Evaluation, Lineage};
+use rustc_hash::FxHashMap;
+use semantics::{Cancelled, File, Place, Program, Root, Source, TextSize, World};
+pub(crate) use shift::Shift;
+pub(crate) use sources::{Sources, new_database};
+
+use crate::project::files::canonical;
+use crate::project::settings::Settings;
+
+/// A cursor in the current text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Position {
+    pub(crate) file: File,
+    pub(crate) offset: TextSize,
+}
+
+/// Tells a computation that nobody waits for it any more.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Cancellation(Arc<AtomicBool>);
+
+impl Cancellation {
+    pub(crate) fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+pub(crate) struct Snapshot {
+    sources: Arc<Sources>,
+    evaluation: Arc<Evaluation>,
+    cancellation: Cancellation,
+    /// From the evaluated text of each file that differs, to the current one.
+    shifts: Mutex<FxHashMap<File, Option<Shift>>>,
+}
+
+impl Snapshot {
+    pub(crate) fn new(sources: Arc<Sources>, evaluation: Arc<Evaluation>) -> Self {
+        Self {
+            sources,
+            evaluation,
+            cancellation: Cancellation::default(),
+            shifts: Mutex::default(),
+        }
+    }
+
+    #[must_use]
+    pub(crate) fn cancelled_by(self, cancellation: Cancellation) -> Self {
+        Self { cancellation, ..self }
+    }
+
+    /// Unwinds if the answer is no longer wanted. Long loops call this.
+    pub(crate) fn check_cancelled(&self) {
+        if self.cancellation.is_cancelled() {
+            std::panic::resume_unwind(Box::new(Cancelled));
+        }
+    }
+
+    pub(crate) fn sources(&self) -> &Arc<Sources> {
+        &self.sources
+    }
+
+    pub(crate) fn program(&self) -> &Program {
+        &self.sources.program
+    }
+
+    pub(crate) fn root(&self) -> &Root {
+        self.program().root()
+    }
+
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.sources.settings
+    }
+
+    /// In the order of inclusion.
+    pub(crate) fn files(&self) -> impl Iterator<Item = File> + '_ {
+        self.program().sources().iter().map(|source| source.file)
+    }
+
+    /// The file at `path`, if the root includes it.
+    pub(crate) fn file(&self, path: &Path) -> Option<File> {
+        self.sources.file(path).or_else(|| self.sources.file(&canonical(path)))
+    }
+
+    /// `None` if the root no longer includes the file.
+    pub(crate) fn source(&self, file: File) -> Option<&Source> {
+        self.sources.source(file).map(Arc::as_ref)
+    }
+
+    /// The file as it is, or as it was when the root last included it.
+    fn known_source(&self, file: File) -> &Source {
+        let source = self.sources.source(file).or_else(|| self.world().source(file));
+        source.expect("the file is one of this root's")
+    }
+
+    pub(crate) fn text(&self, file: File) -> &str {
+        &self.known_source(file).text
+    }
+
+    /// Canonical.
+    pub(crate) fn path(&self, file: File) -> &Path {
+        self.sources.path(file).unwrap_or_else(|| &self.known_source(file).path)
+    }
+
+    /// The text of any file, C++ too, with unsaved changes.
+    pub(crate) fn read(&self, path: &Path) -> Option<Arc<str>> {
+        self.sources.files.read_text(&canonical(path))
+    }
+
+    /// The files that are open in the editor, C++ too, by canonical path.
+    pub(crate) fn unsaved(&self) -> impl Iterator<Item = (&Path, &Arc<str>)> {
+        self.sources.files.all_unsaved()
+    }
+
+    pub(crate) fn world(&self) -> &World {
+        &self.evaluation.world
+    }
+
+    /// Where a place of the `World` is now. `None` if an edit has destroyed it.
+    pub(crate) fn to_current(&self, place: Place) -> Option<Place> {
+        self.shifted(place, |shift| shift)
+    }
+
+    /// Where a place of the current text was in the `World`. `None` if it is newer.
+    pub(crate) fn to_evaluated(&self, place: Place) -> Option<Place> {
+        self.shifted(place, Shift::reversed)
+    }
+
+    fn shifted(&self, place: Place, direct: fn(Shift) -> Shift) -> Option<Place> {
+        let shift = (*lock(&self.shifts).entry(place.file).or_insert_with(|| {
+            let (old, new) = (self.world().source(place.file)?, self.sources.source(place.file)?);
+            Some(Shift::of(&old.text, &new.text))
+        }))?;
+        Some(Place { range: direct(shift).apply(place.range)?, ..place })
+    }
+
+    /// A value that is computed once for this `World`.
+    pub(crate) fn cached<T: Any + Send + Sync>(&self, compute: impl FnOnce() -> T) -> Arc<T> {
+        self.evaluation.cache.get(compute)
+    }
+
+    /// A value that is computed once for the current text of `file`.
+    pub(crate) fn cached_for_file<T: Any + Send + Sync>(
+        &self,
+        file: File,
+        compute: impl FnOnce() -> T,
+    ) -> Arc<T> {
+        match self.sources.cache(file) {
+            Some(cache) => cache.get(compute),
+            None => Arc::new(compute()),
+        }
+    }
+
+    /// A value that is computed once while the root is open.
+    pub(crate) fn cached_for_root<T: Any + Send + Sync>(
+        &self,
+        compute: impl FnOnce() -> T,
+    ) -> Arc<T> {
+        self.evaluation.lineage.cache.get(compute)
+    }
+}

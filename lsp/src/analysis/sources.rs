@@ -1,0 +1,102 @@
+//! The current text of a root's files.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use semantics::{Database, File, FileSystem, Program, Root, Source};
+
+use super::cache::Cache;
+use crate::lines::Lines;
+use crate::project::Recipe;
+use crate::project::files::Files;
+use crate::project::settings::Settings;
+
+struct Disk;
+
+impl FileSystem for Disk {
+    fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
+        dunce::canonicalize(path)
+    }
+
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        Files::default().read(path)
+    }
+}
+
+/// Each root has a database of its own, so that closing the root frees all that it used.
+pub(crate) fn new_database() -> Database {
+    Database::new(Arc::new(Disk))
+}
+
+struct Entry {
+    source: Arc<Source>,
+    canonical_path: PathBuf,
+    cache: Arc<Cache>,
+}
+
+/// A root as it is loaded, before any evaluation.
+pub(crate) struct Sources {
+    pub(crate) program: Program,
+    pub(crate) settings: Settings,
+    pub(crate) files: Files,
+    entries: FxHashMap<File, Entry>,
+    by_path: FxHashMap<PathBuf, File>,
+}
+
+impl Sources {
+    /// What was computed for the files of `previous` is kept for those that are unchanged.
+    pub(crate) fn load(
+        database: &Database,
+        recipe: &Recipe,
+        files: &Files,
+        previous: Option<&Self>,
+    ) -> io::Result<Self> {
+        let Recipe { path, settings } = recipe;
+        let root = Root {
+            file: database.file(path)?,
+            include_folders: settings.include_folders.clone(),
+            macros: settings.macros.clone(),
+            version: settings.llvm_version,
+        };
+        let program = semantics::load(database, &root);
+        let entry = |source: &Arc<Source>| {
+            let old = previous.and_then(|previous| previous.entries.get(&source.file));
+            let unchanged = old.filter(|old| is_same_tree(&old.source, source));
+            let cache = unchanged.map(|old| old.cache.clone()).unwrap_or_default();
+            let canonical_path = source.file.path(database).to_owned();
+            (source.file, Entry { source: source.clone(), canonical_path, cache })
+        };
+        let entries: FxHashMap<_, _> = program.sources().iter().map(entry).collect();
+        let by_path = entries.iter().map(|(&file, it)| (it.canonical_path.clone(), file)).collect();
+        Ok(Self { program, settings: settings.clone(), files: files.clone(), entries, by_path })
+    }
+
+    pub(crate) fn source(&self, file: File) -> Option<&Arc<Source>> {
+        self.entries.get(&file).map(|entry| &entry.source)
+    }
+
+    /// Canonical.
+    pub(crate) fn path(&self, file: File) -> Option<&Path> {
+        self.entries.get(&file).map(|entry| entry.canonical_path.as_path())
+    }
+
+    /// The file at a canonical path, if the root includes it.
+    pub(crate) fn file(&self, path: &Path) -> Option<File> {
+        self.by_path.get(path).copied()
+    }
+
+    pub(crate) fn lines(&self, file: File) -> Option<Arc<Lines>> {
+        let entry = self.entries.get(&file)?;
+        Some(entry.cache.get(|| Lines::new(entry.source.text.clone())))
+    }
+
+    pub(super) fn cache(&self, file: File) -> Option<&Cache> {
+        self.entries.get(&file).map(|entry| &*entry.cache)
+    }
+}
+
+fn is_same_tree(old: &Source, new: &Source) -> bool {
+    Arc::ptr_eq(&old.text, &new.text)
+}

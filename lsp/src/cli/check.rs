@@ -1,0 +1,21 @@
+//! `tdls check`.
+
+use super::input::Input;
+use super::progress::ProgressLine;
+use super::{Outcome, report};
+use crate::analysis::backend_diagnostics;
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    input: Input,
+}
+
+pub(crate) fn run(arguments: Arguments) -> Outcome {
+    let snapshot = arguments.input.load()?;
+    let language = report::diagnostics(&snapshot, snapshot.world().diagnostics());
+    let progress = ProgressLine::start("Checking the target");
+    let diagnostics = backend_diagnostics(&snapshot);
+    drop(progress);
+    Ok(language.max(report::diagnostics(&snapshot, &diagnostics)))
+}

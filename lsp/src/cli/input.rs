@@ -1,0 +1,110 @@
+//! The arguments that name a program, which all analysing commands share.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use semantics::{Evaluator, Observer, Progress};
+
+use super::progress::ProgressLine;
+use super::{Error, report};
+use crate::analysis::{Evaluation, Snapshot, Sources, new_database};
+use crate::project::files::{Files, canonical};
+use crate::project::settings::{self, Level, Settings};
+use crate::project::{Context, Project};
+
+const HEADING: &str = "Input";
+
+#[derive(clap::Args)]
+pub(crate) struct Input {
+    /// A `.td` file. Without -I it may be any file of a target, whose root is then discovered.
+    #[arg(value_hint = clap::ValueHint::FilePath)]
+    pub(crate) file: PathBuf,
+    /// Search DIR for includes, and take FILE as the root, as llvm-tblgen does.
+    #[arg(short = 'I', value_name = "DIR", value_hint = clap::ValueHint::DirPath, help_heading = HEADING)]
+    include_folders: Vec<PathBuf>,
+    /// Define a macro for `#ifdef`.
+    #[arg(short = 'D', value_name = "NAME", value_parser = settings::macro_name, help_heading = HEADING)]
+    macros: Vec<String>,
+    /// Reject what this major version of LLVM rejects [default: that of the checkout].
+    #[arg(long, value_name = "N", value_parser = settings::llvm_version, help_heading = HEADING)]
+    llvm_version: Option<u32>,
+    /// Do not report the diagnostics that have this code.
+    #[arg(short = 'A', long, value_name = "CODE", value_delimiter = ',', value_parser = settings::code_name, help_heading = HEADING)]
+    allow: Vec<String>,
+    /// Report the diagnostics that have this code as errors.
+    #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = settings::code_name, help_heading = HEADING)]
+    deny: Vec<String>,
+}
+
+impl Input {
+    /// Finds the root and evaluates it. Its diagnostics are for the caller to report.
+    pub(crate) fn load(&self) -> Result<Snapshot, Error> {
+        let unreadable =
+            |error| Error::usage(format!("cannot read {}: {error}", self.file.display()));
+        let (file, files, context) = (canonical(&self.file), Files::default(), self.context());
+        let database = new_database();
+        database.file(&file).map_err(unreadable)?;
+
+        let mut project = Project::around(&file, &files, &context);
+        if !project.problems.is_empty() {
+            report::problems(&project.problems);
+            return Err(Error::Reported);
+        }
+        let progress = ProgressLine::start("Reading");
+        let recipes = if self.include_folders.is_empty() {
+            project.roots()
+        } else {
+            vec![project.as_given()]
+        };
+        let mut loaded = recipes.into_iter().filter_map(|mut recipe| {
+            // llvm-tblgen tries the working directory first. For a root that was discovered it
+            // comes last, so that the answer does not depend on where one stands.
+            let folders = &mut recipe.settings.include_folders;
+            folders.insert(
+                if self.include_folders.is_empty() { folders.len() } else { 0 },
+                PathBuf::new(),
+            );
+            Sources::load(&database, &recipe, &files, None).ok()
+        });
+        let sources = loaded.find(|sources| sources.file(&file).is_some());
+        let sources = sources.ok_or_else(|| unreadable(std::io::ErrorKind::NotFound.into()))?;
+
+        let mut evaluator = Evaluator::default();
+        let world =
+            evaluator.evaluate(&sources.program, &mut Painter { progress, sources: &sources });
+        let world = world.map_err(|_| Error::input("the evaluation was cancelled"))?;
+        let (sources, evaluation) =
+            (Arc::new(sources), Arc::new(Evaluation::new(world, Arc::default())));
+        // The process is about to end, and freeing millions of values first would only delay that.
+        std::mem::forget((database, evaluator, sources.clone(), evaluation.clone()));
+        Ok(Snapshot::new(sources, evaluation))
+    }
+
+    fn context(&self) -> Context {
+        let allowed = self.allow.iter().map(|code| (code.clone(), Level::Off));
+        let denied = self.deny.iter().map(|code| (code.clone(), Level::Error));
+        let settings = Settings {
+            include_folders: self.include_folders.clone(),
+            macros: self.macros.clone(),
+            llvm_version: self.llvm_version,
+            subtarget: None,
+            levels: allowed.chain(denied).collect(),
+        };
+        Context { settings, ..Context::default() }
+    }
+}
+
+struct Painter<'a> {
+    progress: ProgressLine,
+    sources: &'a Sources,
+}
+
+impl Observer for Painter<'_> {
+    fn progress(&mut self, Progress { file, fraction }: Progress) {
+        self.progress.set(|| {
+            let name =
+                self.sources.path(file).and_then(|path| path.file_name()).unwrap_or_default();
+            format!("Evaluating {:3.0}% {}", fraction * 100.0, name.display())
+        });
+    }
+}

@@ -1,0 +1,159 @@
+//! The command line. Each command has a module with its `Arguments` and `run`.
+
+mod check;
+mod coverage;
+mod input;
+mod output;
+mod patterns;
+mod progress;
+mod records;
+mod registers;
+mod report;
+mod select;
+mod xref;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use output::stdout;
+
+const AFTER_HELP: &str = "\
+Without a command, tdls is a language server on standard input and output.
+
+Exit status: 0 without errors, 1 with errors in the input, 2 for a wrong call.";
+
+/// A language server and instruction selector for LLVM's TableGen.
+#[derive(Parser)]
+#[command(name = "tdls", version, args_conflicts_with_subcommands = true, after_help = AFTER_HELP)]
+struct Arguments {
+    /// Serve on standard input and output, which is the default.
+    #[arg(long)]
+    stdio: bool,
+    /// Some editors pass this along with `--stdio`.
+    #[arg(long = "clientProcessId", hide = true)]
+    client_process_id: Option<u32>,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Report every mistake in the language, registers, instructions, patterns and samples.
+    Check(check::Arguments),
+    /// Print the classes and records, as `llvm-tblgen --print-records` does.
+    Records(records::Arguments),
+    /// Print the registers, subregister indices and register classes.
+    Registers(registers::Arguments),
+    /// Print the selection patterns with their inferred types.
+    Patterns(patterns::Arguments),
+    /// Say which instructions are selected for each sample, or for one DAG.
+    Select(select::Arguments),
+    /// Report which patterns the samples select.
+    Coverage(coverage::Arguments),
+    /// List the definition and uses of a name, in TableGen and C++.
+    Xref(xref::Arguments),
+    /// Print a completion script for a shell.
+    Completions { shell: clap_complete::Shell },
+}
+
+/// How a command ended. The greater of two is that of both together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Status {
+    Success,
+    /// The input has errors, which were reported.
+    Errors,
+}
+
+/// Why a command could not do its work.
+#[derive(Debug)]
+pub(crate) enum Error {
+    Usage(String),
+    Input(String),
+    /// What is wrong was reported already.
+    Reported,
+    Io(io::Error),
+}
+
+impl Error {
+    /// The call is wrong.
+    pub(crate) fn usage(message: impl Into<String>) -> Self {
+        Self::Usage(message.into())
+    }
+
+    /// The input is wrong, at no particular place.
+    pub(crate) fn input(message: impl Into<String>) -> Self {
+        Self::Input(message.into())
+    }
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        Self::Io(error)
+    }
+}
+
+impl From<serde_json::Error> for Error {
+    fn from(error: serde_json::Error) -> Self {
+        Self::Io(error.into())
+    }
+}
+
+pub(crate) type Outcome = Result<Status, Error>;
+
+pub(crate) fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    start_logging();
+    // This fails only if no thread can be made, and rayon then works on the caller's.
+    _ = rayon::ThreadPoolBuilder::new().stack_size(crate::WORKER_STACK_SIZE).build_global();
+    let thread = std::thread::Builder::new().name("tdls".to_owned()).stack_size(crate::STACK_SIZE);
+    let outcome = match thread.spawn(|| run(arguments.command)) {
+        Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        Err(error) => Err(error.into()),
+    };
+    let (status, message) = match outcome {
+        Ok(Status::Success) => (0, None),
+        Ok(Status::Errors) | Err(Error::Reported) => (1, None),
+        // The reader has all that it wanted.
+        Err(Error::Io(error)) if error.kind() == io::ErrorKind::BrokenPipe => (0, None),
+        Err(Error::Io(error)) => (1, Some(error.to_string())),
+        Err(Error::Input(message)) => (1, Some(message)),
+        Err(Error::Usage(message)) => (2, Some(message)),
+    };
+    if let Some(message) = message.or_else(output::lost_output) {
+        report::failure(&message);
+        return ExitCode::from(status.max(1));
+    }
+    ExitCode::from(status)
+}
+
+fn run(command: Option<Command>) -> Outcome {
+    match command {
+        None => crate::server::run(),
+        Some(Command::Check(arguments)) => check::run(arguments),
+        Some(Command::Records(arguments)) => records::run(arguments),
+        Some(Command::Registers(arguments)) => registers::run(arguments),
+        Some(Command::Patterns(arguments)) => patterns::run(arguments),
+        Some(Command::Select(arguments)) => select::run(arguments),
+        Some(Command::Coverage(arguments)) => coverage::run(arguments),
+        Some(Command::Xref(arguments)) => xref::run(arguments),
+        Some(Command::Completions { shell }) => {
+            // The generator panics if a write fails.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "tdls", &mut script);
+            stdout().write_all(&script)?;
+            Ok(Status::Success)
+        }
+    }
+}
+
+/// `TDLS_LOG` names the level, such as `debug`.
+fn start_logging() {
+    let level = std::env::var("TDLS_LOG").ok().and_then(|level| level.parse().ok());
+    let level = level.unwrap_or(tracing::Level::ERROR);
+    tracing_subscriber::fmt()
+        .with_writer(io::stderr)
+        .with_max_level(level)
+        .log_internal_errors(false)
+        .init();
+}
