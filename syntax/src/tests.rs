@@ -1,0 +1,1 @@
+//! Tests of the lexer and parser, through text.
