@@ -1,0 +1,98 @@
+//! Lists, strings, optionals and registers.
+
+use std::sync::Arc;
+
+use crate::cpp::run::{List, MAX_LIST_LENGTH, Machine, Operand, Run, SymbolKind, Value};
+
+impl Machine<'_> {
+    pub(super) fn list_method(
+        &mut self,
+        receiver: &Operand,
+        list: &Arc<List>,
+        name: &str,
+        arguments: &[Value],
+    ) -> Run<Option<Operand>> {
+        let length = list.items.len();
+        let item = |index: usize| match receiver {
+            Operand::Place(address) => Operand::Place(address.part(index)),
+            _ => list.items[index].clone().into(),
+        };
+        let slice = |range: Option<&[Value]>| range.map(|items| Value::list(items.to_vec()).into());
+        let number = arguments.first().and_then(Value::index);
+        Ok(match (name, arguments) {
+            ("size", []) => Some(Value::from(length as u64).into()),
+            ("empty", []) => Some(Value::from(length == 0).into()),
+            ("begin", []) => Some(Value::Cursor(list.clone(), 0).into()),
+            ("end", []) => Some(Value::Cursor(list.clone(), length).into()),
+            ("front", []) if length > 0 => Some(item(0)),
+            ("back", []) if length > 0 => Some(item(length - 1)),
+            ("drop_front", []) => slice(list.items.get(1..)),
+            ("drop_front" | "slice", [_]) => {
+                slice(number.and_then(|start| list.items.get(start..)))
+            }
+            ("take_front", [_]) => slice(number.map(|count| &list.items[..count.min(length)])),
+            ("reserve", [_]) => Some(Value::Void.into()),
+            ("clear", []) => self.edit(receiver, list, |items| items.clear()),
+            ("pop_back" | "pop_back_val", []) if length > 0 => self
+                .edit(receiver, list, |items| drop(items.pop()))
+                .and(Some(list.items[length - 1].clone().into())),
+            ("push_back" | "emplace_back", _) if length < MAX_LIST_LENGTH => {
+                let new = match arguments {
+                    [only] => self.convert(only.clone(), &list.element)?,
+                    _ => {
+                        let arguments: Vec<Operand> =
+                            arguments.iter().cloned().map(Operand::Value).collect();
+                        self.construct(&list.element, &arguments)?
+                    }
+                };
+                self.edit(receiver, list, |items| items.push(new))
+            }
+            _ => None,
+        })
+    }
+
+    fn edit(
+        &mut self,
+        receiver: &Operand,
+        list: &List,
+        change: impl FnOnce(&mut Vec<Value>),
+    ) -> Option<Operand> {
+        let Operand::Place(address) = receiver else { return None };
+        let mut list = list.clone();
+        change(&mut list.items);
+        self.put(address, Value::List(Arc::new(list)));
+        Some(Value::Void.into())
+    }
+
+    pub(super) fn plain_method(
+        &self,
+        object: &Value,
+        name: &str,
+        arguments: &[Value],
+    ) -> Option<Value> {
+        Some(match (object, name, arguments) {
+            (Value::Null, "getNode" | "get", []) => Value::Null,
+            (Value::Null, "has_value", []) => false.into(),
+            (Value::Null, "value_or", [other]) => other.clone(),
+            (Value::Null, "valueOrOne", []) => 1u64.into(),
+            (Value::Optional(_), "has_value", []) => true.into(),
+            (Value::Optional(inner), "value" | "value_or" | "valueOrOne", _) => Value::clone(inner),
+            (Value::Text(text), "empty", []) => text.is_empty().into(),
+            (Value::Text(text), "size", []) => (text.len() as u64).into(),
+            (Value::Text(_), "str", []) => object.clone(),
+            (Value::Text(text), "starts_with" | "startswith", [Value::Text(part)]) => {
+                text.starts_with(&**part).into()
+            }
+            (Value::Text(text), "ends_with" | "endswith", [Value::Text(part)]) => {
+                text.ends_with(&**part).into()
+            }
+            (Value::Text(text), "contains", [Value::Text(part)]) => text.contains(&**part).into(),
+            (Value::Symbol(symbol), "isVirtual", []) => {
+                (symbol.kind == SymbolKind::VirtualRegister).into()
+            }
+            (Value::Symbol(symbol), "isPhysical", []) => (symbol.kind == SymbolKind::Record).into(),
+            (Value::Integer(0, _), "isVirtual" | "isPhysical", []) => false.into(),
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,165 @@
+//! Free functions and macros.
+
+use super::constants::numeric_limit;
+use super::{ApInt, FloatFormat};
+use crate::cpp::run::{Address, Call, LOWERING, Machine, Mode, Operand, Run, Shape, Stop, Value};
+use crate::cpp::syntax::{Expression, IntegerType, Path};
+
+/// What the constructor of the lowering sets, in its longest loops, and we do not report.
+const UNREPORTED_SETTERS: [&str; 10] = [
+    "setLoadExtAction",
+    "setAtomicLoadExtAction",
+    "setTruncStoreAction",
+    "setCondCodeAction",
+    "setIndexedLoadAction",
+    "setIndexedStoreAction",
+    "setIndexedMaskedLoadAction",
+    "setIndexedMaskedStoreAction",
+    "setPartialReduceMLAAction",
+    "AddPromotedToType",
+];
+
+impl Machine<'_> {
+    /// The calls whose arguments are not evaluated as usual.
+    pub(crate) fn llvm_special_form(
+        &mut self,
+        path: &Path,
+        arguments: &[Expression],
+    ) -> Run<Option<Operand>> {
+        let value = match (&*path.name, arguments, &path.arguments[..]) {
+            (
+                "llvm_unreachable"
+                | "report_fatal_error"
+                | "reportFatalUsageError"
+                | "reportFatalInternalError",
+                ..,
+            ) => {
+                return Err(Stop::Ended);
+            }
+            ("assert" | "LLVM_DEBUG", ..) => Value::Void,
+            (
+                "LLVM_LIKELY" | "LLVM_UNLIKELY" | "move" | "const_cast" | "reinterpret_cast"
+                | "cast" | "cast_or_null" | "cast_if_present",
+                [only],
+                _,
+            ) => {
+                return self.operand(only).map(Some);
+            }
+            (
+                "isa"
+                | "isa_and_nonnull"
+                | "isa_and_present"
+                | "dyn_cast"
+                | "dyn_cast_or_null"
+                | "dyn_cast_if_present",
+                [only],
+                classes,
+            ) => {
+                let value = self.value(only)?;
+                self.test_class(&path.name, &value, classes)
+            }
+            (name, ..) if self.mode == Mode::Constructor && UNREPORTED_SETTERS.contains(&name) => {
+                Value::Void
+            }
+            _ => return Ok(None),
+        };
+        Ok(Some(value.into()))
+    }
+
+    /// Runs a free or static function that is written in Rust, if there is one.
+    pub(crate) fn llvm_function(&mut self, scope: &str, call: Call<'_>) -> Run<Option<Value>> {
+        let arguments: smallvec::SmallVec<[Value; 4]> =
+            call.arguments.iter().map(|argument| self.load(argument)).collect();
+        Ok(match (scope, call.name, &arguments[..]) {
+            ("MVT" | "EVT", name, arguments) => match self.type_function(name, arguments) {
+                None if arguments.iter().any(|argument| argument.cause().is_some()) => {
+                    Some(self.unknown_from(arguments, String::new))
+                }
+                found => found,
+            },
+            ("APFloat" | "APFloatBase", name, []) => Some(Value::Text(name.into()))
+                .filter(|name| FloatFormat::of_semantics(name).is_some()),
+            ("std::numeric_limits", name, []) => match call.templates {
+                [Value::Shape(Shape::Integer(ty))] => numeric_limit(*ty, name),
+                _ => None,
+            },
+            ("" | "std", "swap", [first, second]) => {
+                self.store(&call.arguments[0], second.clone())?;
+                self.store(&call.arguments[1], first.clone())?;
+                Some(Value::Void)
+            }
+            ("std", "make_pair" | "make_tuple", _) => Some(Value::list(arguments)),
+            ("std", "get", [Value::List(tuple)]) => {
+                call.templates.first().and_then(|index| tuple.items.get(index.index()?)).cloned()
+            }
+            ("", "__lowering", []) => Some(Value::Pointer(Address::of(LOWERING))),
+            // What only the triple or the command line tells, with its usual value.
+            ("", "__usually", [usual, Value::Text(reason)]) => Some(if self.mode == Mode::Likely {
+                usual.clone()
+            } else {
+                self.unknown(&**reason)
+            }),
+            ("" | "std", name, [first, rest @ ..]) => {
+                let first = match call.templates.first() {
+                    Some(Value::Shape(shape @ Shape::Integer(_))) if is_bit_function(name) => {
+                        self.convert(first.clone(), shape)?
+                    }
+                    _ => first.clone(),
+                };
+                match bit_function(name, &first, rest) {
+                    None if is_bit_function(name) => Some(
+                        self.unknown_from(&arguments, || format!("`{name}` is not modelled here")),
+                    ),
+                    found => found,
+                }
+            }
+            _ => None,
+        })
+    }
+
+    /// A sample names no triple.
+    pub(super) fn triple_method(&self, name: &str) -> Value {
+        if self.mode == Mode::Likely && name.starts_with("is") {
+            return matches!(name, "isOSBinFormatELF" | "isLittleEndian").into();
+        }
+        self.unknown(format!("`{name}` depends on the target triple"))
+    }
+}
+
+fn is_bit_function(name: &str) -> bool {
+    matches!(name, "isIntN" | "isUIntN" | "rotl" | "rotr" | "byteswap" | "reverseBits")
+        || name != "getActiveBits" && ApInt::BIT.count(name).is_some()
+}
+
+/// The functions that work on integers of any type.
+fn bit_function(name: &str, first: &Value, rest: &[Value]) -> Option<Value> {
+    let Value::Integer(value, ty) = *first else { return None };
+    let second = rest.first().and_then(Value::integer);
+    match name {
+        "isIntN" => {
+            let number = IntegerType::INT64.wrap(second?);
+            Some(
+                (value >= 64
+                    || if value == 0 {
+                        number == 0
+                    } else {
+                        matches!(number >> (value - 1).max(0), -1 | 0)
+                    })
+                .into(),
+            )
+        }
+        "isUIntN" => {
+            Some((value >= 64 || IntegerType::UINT64.wrap(second?) >> value.max(0) == 0).into())
+        }
+        _ => {
+            let bits = ApInt::new(value as u128, ty.bits)?;
+            match bits.count(name) {
+                Some(count) => Some((count as i32).into()),
+                None => Some(Value::Integer(
+                    ty.wrap(bits.permute(name, second)?.unsigned() as i128),
+                    ty,
+                )),
+            }
+        }
+    }
+}

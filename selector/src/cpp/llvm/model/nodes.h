@@ -1,0 +1,187 @@
+// Value types and nodes, as the interpreter runs them.
+
+namespace ISD {
+// From the lowest bit: equal, greater, less, unordered, and "NaN does not matter".
+enum CondCode {
+  SETFALSE, SETOEQ, SETOGT, SETOGE, SETOLT, SETOLE, SETONE, SETO,
+  SETUO, SETUEQ, SETUGT, SETUGE, SETULT, SETULE, SETUNE, SETTRUE,
+  SETFALSE2, SETEQ, SETGT, SETGE, SETLT, SETLE, SETNE, SETTRUE2, SETCC_INVALID
+};
+enum LoadExtType { NON_EXTLOAD, EXTLOAD, SEXTLOAD, ZEXTLOAD };
+enum MemIndexedMode { UNINDEXED, PRE_INC, PRE_DEC, POST_INC, POST_DEC, LAST_INDEXED_MODE };
+enum MemIndexType { SIGNED_SCALED, UNSIGNED_SCALED };
+
+bool isSignedIntSetCC(CondCode c) { return SETGT <= c && c <= SETLE; }
+bool isUnsignedIntSetCC(CondCode c) { return SETUGT <= c && c <= SETULE; }
+bool isIntEqualitySetCC(CondCode c) { return c == SETEQ || c == SETNE; }
+CondCode getSetCCSwappedOperands(CondCode c) { return (c & 6) == 2 || (c & 6) == 4 ? c ^ 6 : c; }
+CondCode getSetCCInverse(CondCode c, EVT type) { return type.isInteger() || c >= SETFALSE2 ? c ^ 7 : c ^ 15; }
+
+bool __isLoad(SDNode *n, LoadExtType kind) { return isa<LoadSDNode>(n) && n->getExtensionType() == kind; }
+bool isNON_EXTLoad(SDNode *n) { return __isLoad(n, NON_EXTLOAD); }
+bool isEXTLoad(SDNode *n) { return __isLoad(n, EXTLOAD); }
+bool isSEXTLoad(SDNode *n) { return __isLoad(n, SEXTLOAD); }
+bool isZEXTLoad(SDNode *n) { return __isLoad(n, ZEXTLOAD); }
+bool isUNINDEXEDLoad(SDNode *n) { return isa<LoadSDNode>(n) && n->isUnindexed(); }
+bool isUNINDEXEDStore(SDNode *n) { return isa<StoreSDNode>(n) && n->isUnindexed(); }
+bool isNormalLoad(SDNode *n) { return isNON_EXTLoad(n) && n->isUnindexed(); }
+bool isNormalStore(SDNode *n) { return isUNINDEXEDStore(n) && !n->isTruncatingStore(); }
+
+bool __isVectorMaker(SDNode *n) { return n->getOpcode() == ISD::BUILD_VECTOR || n->getOpcode() == ISD::SPLAT_VECTOR; }
+bool __allLanesAre(SDNode *n, int64_t wanted, bool splat_too) {
+  while (n->getOpcode() == ISD::BITCAST) n = n->getOperand(0).getNode();
+  if (!(splat_too ? __isVectorMaker(n) : n->getOpcode() == ISD::BUILD_VECTOR)) return false;
+  bool any = false;
+  for (SDValue lane : n->ops()) {
+    if (lane.isUndef()) continue;
+    if (!isIntOrFPConstant(lane)) return false;
+    if (lane->__bits().trunc(n->getValueType(0).getScalarSizeInBits()).getSExtValue() != wanted) return false;
+    any = true;
+  }
+  return any;
+}
+bool isBuildVectorAllOnes(SDNode *n) { return __allLanesAre(n, -1, false); }
+bool isBuildVectorAllZeros(SDNode *n) { return __allLanesAre(n, 0, false); }
+bool isConstantSplatVectorAllOnes(SDNode *n, bool build_only = false) { return __allLanesAre(n, -1, !build_only); }
+bool isConstantSplatVectorAllZeros(SDNode *n, bool build_only = false) { return __allLanesAre(n, 0, !build_only); }
+bool isConstantSplatVector(SDNode *n, APInt &value) {
+  if (!__isVectorMaker(n)) return false;
+  SDValue lane = n->getSplatValue();
+  if (!lane || lane.isUndef()) return __usually(false, "a vector whose lanes differ is not modelled as a splat");
+  if (!isIntOrFPConstant(lane)) return false;
+  value = lane->__bits().trunc(n->getValueType(0).getScalarSizeInBits());
+  return true;
+}
+}
+
+struct EVT {
+  auto __size(uint64_t least) const { if (isScalableVector()) return ElementCount(least, true); return least; }
+  auto getSizeInBits() const { return __size(__leastSize()); }
+  auto getStoreSize() const { return __size(divideCeil(__leastSize(), 8)); }
+  auto getStoreSizeInBits() const { return __size(alignTo(__leastSize(), 8)); }
+  uint64_t getFixedSizeInBits() const { return __leastSize(); }
+  uint64_t getScalarStoreSize() const { return divideCeil(getScalarSizeInBits(), 8); }
+  ElementCount getVectorElementCount() const { return ElementCount(getVectorMinNumElements(), isScalableVector()); }
+  bool isExtended() const { return !isSimple(); }
+  bool isScalarInteger() const { return isInteger() && !isVector(); }
+  bool isFixedLengthVector() const { return isVector() && !isScalableVector(); }
+  bool isByteSized() const { return __leastSize() % 8 == 0; }
+  bool isPow2VectorType() const { return isPowerOf2_32(getVectorMinNumElements()); }
+  bool __isVectorOf(unsigned bits) const { return isFixedLengthVector() && __leastSize() == bits; }
+  bool is16BitVector() const { return __isVectorOf(16); }
+  bool is32BitVector() const { return __isVectorOf(32); }
+  bool is64BitVector() const { return __isVectorOf(64); }
+  bool is128BitVector() const { return __isVectorOf(128); }
+  bool is256BitVector() const { return __isVectorOf(256); }
+  bool is512BitVector() const { return __isVectorOf(512); }
+  bool bitsEq(EVT other) const { return __leastSize() == other.__leastSize(); }
+  bool bitsLT(EVT other) const { return __leastSize() < other.__leastSize(); }
+  bool bitsGT(EVT other) const { return other.bitsLT(*this); }
+  bool bitsLE(EVT other) const { return !bitsGT(other); }
+  bool bitsGE(EVT other) const { return !bitsLT(other); }
+  EVT changeVectorElementType(EVT element) const { return EVT::getVectorVT(element, getVectorElementCount()); }
+  EVT changeVectorElementTypeToInteger() const { return changeVectorElementType(EVT::getIntegerVT(getScalarSizeInBits())); }
+  EVT changeTypeToInteger() const { return isVector() ? changeVectorElementTypeToInteger() : EVT::getIntegerVT(__leastSize()); }
+  EVT getHalfNumVectorElementsVT() const { return EVT::getVectorVT(getScalarType(), getVectorMinNumElements() / 2, isScalableVector()); }
+  EVT getDoubleNumVectorElementsVT() const { return EVT::getVectorVT(getScalarType(), getVectorMinNumElements() * 2, isScalableVector()); }
+};
+
+// Any other method of an SDValue is that of its node.
+struct SDValue {
+  auto getValueSizeInBits() const { return getValueType().getSizeInBits(); }
+  uint64_t getScalarValueSizeInBits() const { return getValueType().getScalarSizeInBits(); }
+};
+
+// With the methods of all its subclasses.
+struct SDNode {
+  bool hasOneUse() const { return use_size() == 1; }
+  bool use_empty() const { return use_size() == 0; }
+  auto use_begin() const { return uses().begin(); }
+  auto use_end() const { return uses().end(); }
+  auto user_begin() const { return users().begin(); }
+  auto user_end() const { return users().end(); }
+  auto op_begin() const { return ops().begin(); }
+  auto op_end() const { return ops().end(); }
+  bool isOnlyUserOf(SDNode *used) const {
+    for (SDNode *user : used->users()) if (user != *this) return false;
+    return !used->use_empty();
+  }
+  bool isUndef() const { return getOpcode() == ISD::UNDEF || getOpcode() == ISD::POISON; }
+  bool isAnyAdd() const { return getOpcode() == ISD::ADD || getOpcode() == ISD::PTRADD; }
+  auto getValueSizeInBits(unsigned result) const { return getValueType(result).getSizeInBits(); }
+  uint64_t getConstantOperandVal(unsigned i) const { return getOperand(i)->getZExtValue(); }
+  APInt getConstantOperandAPInt(unsigned i) const { return getOperand(i)->getAPIntValue(); }
+  SDLoc getDebugLoc() const { return SDLoc(); }
+
+  APInt __bits() const { return __isFloat() ? getValueAPF().bitcastToAPInt() : getAPIntValue(); }
+  bool isZero() const { return __isFloat() ? getValueAPF().isZero() : getAPIntValue().isZero(); }
+  bool isOne() const { return getAPIntValue().isOne(); }
+  bool isAllOnes() const { return getAPIntValue().isAllOnes(); }
+  bool isMinSignedValue() const { return getAPIntValue().isMinSignedValue(); }
+  bool isMaxSignedValue() const { return getAPIntValue().isMaxSignedValue(); }
+  bool isOpaque() const { return false; }
+  uint64_t getLimitedValue(uint64_t limit = ~0ull) const { return getAPIntValue().getLimitedValue(limit); }
+  bool isNegative() const { return getValueAPF().isNegative(); }
+  bool isNaN() const { return getValueAPF().isNaN(); }
+  bool isInfinity() const { return getValueAPF().isInfinity(); }
+  bool isExactlyValue(auto value) const { return getValueAPF().isExactlyValue(value); }
+
+  int getMaskElt(unsigned lane) const { return getMask()[lane]; }
+  SDValue getSplatValue() const {
+    SDValue found;
+    for (SDValue lane : ops()) {
+      if (lane.isUndef()) continue;
+      if (found && found != lane) return SDValue();
+      found = lane;
+    }
+    return found ? found : getOperand(0);
+  }
+  SDNode *getConstantSplatNode() const { return dyn_cast_or_null<ConstantSDNode>(getSplatValue()); }
+  SDNode *getConstantFPSplatNode() const { return dyn_cast_or_null<ConstantFPSDNode>(getSplatValue()); }
+
+  bool __stores() const { return getOpcode() == ISD::STORE || getOpcode() == ISD::MSTORE || getOpcode() == ISD::ATOMIC_STORE; }
+  SDValue getChain() const { return getOperand(0); }
+  SDValue getValue() const { return __stores() ? getOperand(1) : __usually(SDValue(), "a sample has no IR values"); }
+  SDValue getBasePtr() const { return getOperand(__stores() ? 2 : 1); }
+  SDValue getOffset() const { return isa<LSBaseSDNode>(*this) ? getOperand(__stores() ? 3 : 2) : __usually(0, "the offset is not in the sample"); }
+  bool isUnindexed() const { return getAddressingMode() == ISD::UNINDEXED; }
+  bool isIndexed() const { return !isUnindexed(); }
+  bool isAtomic() const { return getSuccessOrdering() != AtomicOrdering::NotAtomic; }
+  bool isUnordered() const { return !isVolatile() && getSuccessOrdering() <= AtomicOrdering::Unordered; }
+  bool isSimple() const { return !isVolatile() && !isAtomic(); }
+  bool isExpandingLoad() const { return false; }
+  bool isCompressingStore() const { return false; }
+};
+
+// Any other method of an SDUse is that of its value.
+struct SDUse {
+  SDNode *User;
+  unsigned Number;
+  SDUse(SDNode *user, unsigned number) : User(user), Number(number) {}
+  SDNode *getUser() const { return User; }
+  unsigned getOperandNo() const { return Number; }
+  SDValue get() const { return User->getOperand(Number); }
+};
+
+struct HandleSDNode {
+  SDValue Held;
+  HandleSDNode(SDValue held) : Held(held) {}
+  SDValue getValue() const { return Held; }
+};
+
+struct SDLoc {};
+
+bool isIntOrFPConstant(SDValue v) { return isa<ConstantSDNode, ConstantFPSDNode>(v); }
+bool isNullConstant(SDValue v) { return isa<ConstantSDNode>(v) && v->isZero(); }
+bool isOneConstant(SDValue v) { return isa<ConstantSDNode>(v) && v->isOne(); }
+bool isAllOnesConstant(SDValue v) { return isa<ConstantSDNode>(v) && v->isAllOnes(); }
+bool isMinSignedConstant(SDValue v) { return isa<ConstantSDNode>(v) && v->isMinSignedValue(); }
+bool isNullFPConstant(SDValue v) { return isa<ConstantFPSDNode>(v) && v->getValueAPF().isPosZero(); }
+bool isNullConstantOrUndef(SDValue v) { return v.isUndef() || isNullConstant(v); }
+SDValue peekThroughBitcasts(SDValue v) { return v.getOpcode() == ISD::BITCAST ? peekThroughBitcasts(v.getOperand(0)) : v; }
+SDNode *isConstOrConstSplat(SDValue v) {
+  if (!ISD::__isVectorMaker(v.getNode())) return dyn_cast<ConstantSDNode>(v);
+  for (SDValue lane : v->ops())
+    if (lane != v.getOperand(0) || lane.getValueType() != v.getValueType().getScalarType()) return nullptr;
+  return dyn_cast<ConstantSDNode>(v.getOperand(0));
+}

@@ -1,0 +1,255 @@
+//! `SDValue`, and `SDNode` with all its subclasses.
+
+use super::{ApInt, FloatFormat};
+use crate::cpp::run::{Machine, SymbolKind, Value};
+use crate::cpp::syntax::{Expression, Path};
+use crate::dag::{self, Node, NodeId, Payload, opcode};
+
+/// The opcodes of each subclass, without `ISD::` and `Target`.
+const SUBCLASSES: [(&str, &[&str]); 22] = [
+    ("ConstantSDNode", &["Constant"]),
+    ("ConstantFPSDNode", &["ConstantFP"]),
+    ("LoadSDNode", &["LOAD"]),
+    ("StoreSDNode", &["STORE"]),
+    ("LSBaseSDNode", &["LOAD", "STORE"]),
+    ("MaskedLoadSDNode", &["MLOAD"]),
+    ("MaskedStoreSDNode", &["MSTORE"]),
+    ("MaskedGatherSDNode", &["MGATHER"]),
+    ("MaskedScatterSDNode", &["MSCATTER"]),
+    ("FrameIndexSDNode", &["FrameIndex"]),
+    ("GlobalAddressSDNode", &["GlobalAddress", "GlobalTLSAddress"]),
+    ("ExternalSymbolSDNode", &["ExternalSymbol"]),
+    ("ConstantPoolSDNode", &["ConstantPool"]),
+    ("JumpTableSDNode", &["JumpTable"]),
+    ("BlockAddressSDNode", &["BlockAddress"]),
+    ("BasicBlockSDNode", &["BasicBlock"]),
+    ("MCSymbolSDNode", &["MCSymbol"]),
+    ("RegisterSDNode", &["Register"]),
+    ("CondCodeSDNode", &["CONDCODE"]),
+    ("VTSDNode", &["VALUETYPE"]),
+    ("BuildVectorSDNode", &["BUILD_VECTOR"]),
+    ("ShuffleVectorSDNode", &["VECTOR_SHUFFLE"]),
+];
+
+/// The getters of `SDNodeFlags`, with the names of their flags.
+const FLAGS: [(&str, &str); 15] = [
+    ("hasNoUnsignedWrap", "nuw"),
+    ("hasNoSignedWrap", "nsw"),
+    ("hasExact", "exact"),
+    ("hasDisjoint", "disjoint"),
+    ("hasSameSign", "samesign"),
+    ("hasNonNeg", "nneg"),
+    ("hasInBounds", "inbounds"),
+    ("hasNoNaNs", "nnan"),
+    ("hasNoInfs", "ninf"),
+    ("hasNoSignedZeros", "nsz"),
+    ("hasAllowReciprocal", "arcp"),
+    ("hasAllowContract", "contract"),
+    ("hasApproximateFuncs", "afn"),
+    ("hasAllowReassociation", "reassoc"),
+    ("hasNoFPExcept", "nofpexcept"),
+];
+
+/// Whether nothing is known of the node, not even its opcode.
+fn is_opaque(node: &Node) -> bool {
+    matches!(node.payload, Payload::Opaque(_)) && !node.is(opcode::TARGET_CONSTANT)
+}
+
+fn is_instance(node: &Node, class: &str) -> Option<bool> {
+    if is_opaque(node) {
+        return None;
+    }
+    let generic = node.opcode.strip_prefix("ISD::").filter(|_| !node.is_machine);
+    Some(match class {
+        "SDNode" => true,
+        "MachineSDNode" => node.is_machine,
+        "MemSDNode" => node.memory.is_some() && !node.is_machine,
+        "AtomicSDNode" => {
+            node.memory.is_some() && generic.is_some_and(|name| name.starts_with("ATOMIC_"))
+        }
+        "MemIntrinsicSDNode" => {
+            node.memory.is_some()
+                && !node.is_machine
+                && generic.is_none_or(|name| name.starts_with("INTRINSIC") || name == "PREFETCH")
+        }
+        _ => {
+            let (_, opcodes) = SUBCLASSES.iter().find(|(name, _)| *name == class)?;
+            generic
+                .is_some_and(|name| opcodes.contains(&name.strip_prefix("Target").unwrap_or(name)))
+        }
+    })
+}
+
+impl Machine<'_> {
+    /// `isa` and `dyn_cast`.
+    pub(super) fn test_class(
+        &mut self,
+        function: &str,
+        value: &Value,
+        classes: &[Expression],
+    ) -> Value {
+        let is_cast = function.starts_with("dyn_cast");
+        let node = match value {
+            Value::Node(value) => Some(value.node),
+            Value::NodePointer(node) => Some(*node),
+            Value::Null => return if is_cast { Value::Null } else { false.into() },
+            _ => None,
+        };
+        let holds = classes.iter().try_fold(false, |holds, class| match class {
+            Expression::Name(class) => Some(holds | is_instance(&self.dag[node?], &class.name)?),
+            _ => None,
+        });
+        match (holds, node) {
+            (Some(true), Some(node)) if is_cast => Value::NodePointer(node),
+            (Some(_), _) if is_cast => Value::Null,
+            (Some(holds), _) => holds.into(),
+            (None, _) => {
+                self.unknown_from([value], || format!("this `{function}` is not modelled"))
+            }
+        }
+    }
+
+    pub(super) fn value_method(
+        &mut self,
+        value: dag::Value,
+        name: &str,
+        arguments: &[Value],
+    ) -> Option<Value> {
+        Some(match (name, arguments) {
+            ("getNode", []) => Value::NodePointer(value.node),
+            ("getResNo", []) => value.result.into(),
+            ("getValue", [result]) => Value::Node(value.node.result(result.index()?)),
+            ("getValueType" | "getSimpleValueType", []) => {
+                Value::ValueType(self.dag.type_of(value))
+            }
+            ("hasOneUse", []) => (self.dag.use_count(value) == 1).into(),
+            ("use_empty", []) => (self.dag.use_count(value) == 0).into(),
+            _ => return self.node_method(value.node, name, arguments),
+        })
+    }
+
+    pub(super) fn node_method(
+        &mut self,
+        id: NodeId,
+        name: &str,
+        arguments: &[Value],
+    ) -> Option<Value> {
+        let node = &self.dag[id];
+        if is_opaque(node) {
+            return Some(
+                self.unknown(
+                    "the node comes from C++ that was not decided, or is not in the sample",
+                ),
+            );
+        }
+        let uses = self.dag.uses(id);
+        let uses_of = |result: &Value| Some(self.dag.use_count(id.result(result.index()?)));
+        Some(match (name, arguments) {
+            // LLVM keeps the complement of a machine opcode, which equals no other.
+            ("getOpcode", []) if node.is_machine => {
+                Value::symbol(SymbolKind::Opcode, format!("~{}", node.opcode))
+            }
+            ("getOpcode", []) => Value::symbol(SymbolKind::Opcode, node.opcode.clone()),
+            ("isMachineOpcode", []) => node.is_machine.into(),
+            ("isTargetOpcode", []) => {
+                (!node.is_machine && !node.opcode.starts_with("ISD::")).into()
+            }
+            ("getMachineOpcode", []) if node.is_machine => {
+                Value::symbol(SymbolKind::Record, node.opcode.clone())
+            }
+            ("getNumOperands", []) => (node.operands.len() as u32).into(),
+            ("getOperand", [index]) => {
+                match index.index().and_then(|index| node.operands.get(index)) {
+                    Some(&operand) => Value::Node(operand),
+                    None => self.unknown_from([index], || "the node has no such operand".into()),
+                }
+            }
+            ("ops" | "op_values", []) => {
+                Value::list(node.operands.iter().map(|&operand| Value::Node(operand)))
+            }
+            ("getNumValues", []) => (node.types.len() as u32).into(),
+            ("getValueType" | "getSimpleValueType", [index]) => {
+                Value::ValueType(*node.types.get(index.index()?)?)
+            }
+            ("isDivergent", []) => node.is_divergent.into(),
+            ("use_size", []) => (uses.len() as u64).into(),
+            ("hasNUsesOfValue", [count, result]) => (uses_of(result)? == count.index()?).into(),
+            ("hasAnyUseOfValue", [result]) => (uses_of(result)? > 0).into(),
+            ("users", []) => Value::list(uses.iter().map(|used| Value::NodePointer(used.user))),
+            ("uses", []) => Value::list(uses.iter().map(|used| {
+                Value::record(
+                    "SDUse",
+                    [("User", Value::NodePointer(used.user)), ("Number", used.operand.into())],
+                )
+            })),
+            // The flags and the memory operand are part of the node here.
+            ("getFlags", []) => Value::NodePointer(id),
+            (_, []) => match FLAGS.iter().find(|(getter, _)| *getter == name) {
+                Some((_, flag)) => node.flags.has(flag).into(),
+                None => return self.memory_fact(id, name).or_else(|| self.payload_fact(id, name)),
+            },
+            _ => return None,
+        })
+    }
+
+    fn memory_fact(&self, id: NodeId, name: &str) -> Option<Value> {
+        let memory = self.dag[id].memory?;
+        Some(match name {
+            "getMemOperand" | "getPointerInfo" => Value::NodePointer(id),
+            "getMemoryVT" => Value::ValueType(memory.ty),
+            "getAlign" | "getAlignment" | "getBaseAlign" | "getOriginalAlign" => {
+                memory.alignment.into()
+            }
+            "getAddressSpace" | "getAddrSpace" => memory.address_space.into(),
+            "getExtensionType" => (memory.extension as i32).into(),
+            "getAddressingMode" => (memory.indexing as i32).into(),
+            "getSuccessOrdering" | "getMergedOrdering" => (memory.ordering as i32).into(),
+            "isTruncatingStore" => memory.is_truncating.into(),
+            "isVolatile" => memory.is_volatile.into(),
+            "isNonTemporal" => memory.is_non_temporal.into(),
+            "isInvariant" => memory.is_invariant.into(),
+            _ => return None,
+        })
+    }
+
+    fn payload_fact(&mut self, id: NodeId, name: &str) -> Option<Value> {
+        let ty = self.dag.type_of(id.into());
+        Some(match (&self.dag[id].payload, name) {
+            (Payload::Integer(value), "getSExtValue") => (*value as i64).into(),
+            (Payload::Integer(value), "getZExtValue" | "getAsZExtVal") => {
+                (ty.unsigned(*value) as u64).into()
+            }
+            (Payload::Integer(value), "getAPIntValue" | "getAsAPIntVal") => {
+                Value::ApInt(ApInt::new(*value as u128, ty.scalar_bits()?)?)
+            }
+            (Payload::Intrinsic(record), "getZExtValue" | "getSExtValue" | "getAsZExtVal") => {
+                Value::symbol(SymbolKind::Record, record.clone())
+            }
+            (Payload::Float(bits), "getValueAPF") => {
+                let format = FloatFormat::of_type(ty.name());
+                Value::Float(format.round(f64::from_bits(*bits)), format)
+            }
+            (_, "__isFloat") => self.dag[id].float().is_some().into(),
+            (Payload::Condition(code), "get") => {
+                let path = Path { scope: "ISD".into(), ..Path::plain(code) };
+                self.value(&Expression::Name(path))
+                    .ok()
+                    .filter(|number| number.integer().is_some())?
+            }
+            (Payload::Type(ty), "getVT") => Value::ValueType(*ty),
+            (Payload::Register(None), "getReg") => 0u32.into(),
+            (Payload::Register(Some(record)), "getReg") => {
+                Value::symbol(SymbolKind::Record, record.clone())
+            }
+            (Payload::Virtual(name), "getReg") => {
+                Value::symbol(SymbolKind::VirtualRegister, name.clone())
+            }
+            (Payload::Index(index), "getIndex") => (*index as i32).into(),
+            (Payload::Symbol { offset, .. }, "getOffset") => (*offset).into(),
+            (Payload::Shuffle(mask), "getMask") => {
+                Value::list(mask.iter().map(|&lane| lane.into()))
+            }
+            _ => return None,
+        })
+    }
+}

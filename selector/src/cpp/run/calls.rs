@@ -1,0 +1,509 @@
+//! Calls: finds the function, chooses among overloads and overriders, and runs it.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::conversions::Fit;
+use super::*;
+use crate::cpp::library::Items;
+use crate::cpp::source::{Item, Kind};
+use crate::cpp::syntax::{Expression, Function, Initializer, Parsed, Path, Variable};
+
+pub(super) fn is_function(kind: &Kind) -> bool {
+    matches!(kind, Kind::Function { .. })
+}
+
+pub(super) fn function_of(item: Item<'_>) -> Option<&Function> {
+    match item.parsed() {
+        Parsed::Function(function) => Some(function),
+        _ => None,
+    }
+}
+
+fn has_same_parameters(a: &Function, b: &Function) -> bool {
+    let key = |p: &Variable| (p.ty.integer, p.ty.integer.is_none().then(|| p.ty.path.name.clone()));
+    a.parameters.iter().map(key).eq(b.parameters.iter().map(key))
+}
+
+/// One overload. Default arguments and `virtual` are on its declaration.
+#[derive(Clone, Copy)]
+pub(super) struct Overload<'a> {
+    pub(super) item: Item<'a>,
+    pub(super) function: &'a Function,
+    declared: &'a Function,
+}
+
+/// The arguments of one call.
+#[derive(Clone, Copy)]
+pub(crate) struct Call<'c> {
+    pub(crate) name: &'c str,
+    pub(crate) templates: &'c [Value],
+    pub(crate) arguments: &'c [Operand],
+}
+
+impl<'a> Machine<'a> {
+    pub(super) fn call_expression(
+        &mut self,
+        path: &Path,
+        arguments: &[Expression],
+    ) -> Run<Operand> {
+        if let Some(result) = self.llvm_special_form(path, arguments)? {
+            return Ok(result);
+        }
+        let arguments = self.operands(arguments)?;
+        if path.scope.is_empty()
+            && let Some(address) = self.local(&path.name)
+        {
+            return self.apply(&self.load(&Operand::Place(address)), &arguments);
+        }
+        self.call(path, &arguments)
+    }
+
+    pub(crate) fn call(&mut self, path: &Path, arguments: &[Operand]) -> Run<Operand> {
+        let templates = self.values(&path.arguments)?;
+        let call = Call { name: &path.name, templates: &templates, arguments };
+        let result = match self.assumed(&path.name) {
+            Some(assumed) => assumed,
+            None => self.call_named(path, call)?,
+        };
+        Ok(self.blame(result, &path.name))
+    }
+
+    fn assumed(&self, name: &str) -> Option<Operand> {
+        self.interpreter.assumed(name).map(|holds| Value::from(holds).into())
+    }
+
+    /// Notes which call of the `.td` code an unknown came from.
+    fn blame(&self, result: Operand, name: &Name) -> Operand {
+        match &result {
+            Operand::Value(Value::Unknown(cause)) if self.in_td_code() && cause.call.is_none() => {
+                Value::Unknown(Arc::new(Cause { call: Some(name.clone()), ..Cause::clone(cause) }))
+                    .into()
+            }
+            _ => result,
+        }
+    }
+
+    fn call_named(&mut self, path: &Path, call: Call<'_>) -> Run<Operand> {
+        let this = self.frame.site.this.clone();
+        if let Some(this) = this.as_ref().filter(|_| path.scope.is_empty())
+            && let Some(result) = self.llvm_method(&Operand::Place(this.clone()), call)?
+        {
+            return Ok(result);
+        }
+        if let Some(result) = self.llvm_function(&path.scope, call)? {
+            return Ok(result.into());
+        }
+        let site = self.frame.site.clone();
+        let mut items = self.library.lookup(path, &site, is_function);
+        items.retain(|item| item.scope().rsplit("::").next() != Some(item.name()));
+        let Some(first) = items.first() else { return self.call_other(path, call) };
+        let is_member = this.is_some() && self.library.derives_from(&site.scope, first.scope());
+        match this.filter(|_| is_member) {
+            Some(this) if path.scope.is_empty() => self.dispatch(&this, &site.scope, &items, call),
+            this => self.call_overloaded(&items, this.as_ref(), call),
+        }
+    }
+
+    /// A call of a name that no function has.
+    fn call_other(&mut self, path: &Path, call: Call<'_>) -> Run<Operand> {
+        if let Some(shape) = self.named_shape(path, &self.frame.site, 0) {
+            return self.construct(&shape, call.arguments).map(Operand::Value);
+        }
+        let is_macro = |kind: &Kind| matches!(kind, Kind::Macro { .. });
+        if !self.library.lookup(path, &self.frame.site, is_macro).is_empty() {
+            return Err(self.unsupported(&path.name));
+        }
+        if self.frame.site.this == Some(Address::of(SUBTARGET))
+            && let Some(value) = self.generated_getter(call)
+        {
+            return Ok(value.into());
+        }
+        Ok(self.call_unknown(path, call.arguments).into())
+    }
+
+    fn call_unknown(&mut self, name: impl std::fmt::Display, arguments: &[Operand]) -> Value {
+        let cause = self.cause(self.missing(name));
+        arguments.iter().for_each(|argument| self.forget(argument, &cause));
+        Value::Unknown(cause)
+    }
+
+    pub(crate) fn apply(&mut self, function: &Value, arguments: &[Operand]) -> Run<Operand> {
+        match function {
+            Value::Closure(closure) => {
+                let function = &closure.lambda.function;
+                if function.parameters.len() < arguments.len() {
+                    return Ok(self.call_unknown("a lambda", arguments).into());
+                }
+                let call = Call { name: "a lambda", templates: &[], arguments };
+                self.enter(closure.site.clone(), function, function, call, |machine| {
+                    machine.memory.extend(closure.captured.iter().cloned());
+                })
+                .map(Operand::Value)
+            }
+            Value::Function(path) => self.call(path, arguments),
+            Value::Shape(shape) => self.construct(shape, arguments).map(Operand::Value),
+            Value::Unknown(cause) => {
+                arguments.iter().for_each(|argument| self.forget(argument, cause));
+                Ok(function.clone().into())
+            }
+            _ => Err(self.unsupported("a call of an object")),
+        }
+    }
+
+    pub(super) fn method_expression(
+        &mut self,
+        receiver: &Expression,
+        path: &Path,
+        arguments: &[Expression],
+    ) -> Run<Operand> {
+        let object = match receiver {
+            // Without C++, any name on which `.td` code calls a getter of a feature is the subtarget.
+            Expression::Dereference(pointer) if self.in_td_code() => match &**pointer {
+                Expression::Name(name) => match self.find_name(name)? {
+                    Some(pointer) => self.dereference(pointer),
+                    None if self.library.getters(self.world).knows(&path.name) => {
+                        Operand::Place(Address::of(SUBTARGET))
+                    }
+                    None => self.operand(receiver)?,
+                },
+                _ => self.operand(receiver)?,
+            },
+            _ => self.operand(receiver)?,
+        };
+        let (templates, arguments) = (self.values(&path.arguments)?, self.operands(arguments)?);
+        let result = match self.assumed(&path.name) {
+            Some(assumed) => assumed,
+            None if self.mode == Mode::Likely && arguments.is_empty() => {
+                self.likely_getter(object, &path.name, &templates)?
+            }
+            None => self.method(object, &path.name, &templates, &arguments)?,
+        };
+        Ok(self.blame(result, &path.name))
+    }
+
+    fn likely_getter(&mut self, object: Operand, name: &str, templates: &[Value]) -> Run<Operand> {
+        if let Operand::Place(Address { cell: SUBTARGET, .. }) = object {
+            self.mode = Mode::Exact;
+            let exact = self.method(object.clone(), name, templates, &[]);
+            self.mode = Mode::Likely;
+            if let (Ok(Operand::Value(Value::Unknown(_))), Some(likely)) =
+                (exact, self.getter_by_resemblance(name))
+            {
+                return Ok(Value::from(likely).into());
+            }
+        }
+        self.method(object, name, templates, &[])
+    }
+
+    pub(crate) fn method(
+        &mut self,
+        receiver: Operand,
+        name: &str,
+        templates: &[Value],
+        arguments: &[Operand],
+    ) -> Run<Operand> {
+        let call = Call { name, templates, arguments };
+        let object = self.load(&receiver);
+        if let Value::Pointer(address) = &object {
+            return match name {
+                "get" if arguments.is_empty() => Ok(object.into()),
+                _ => self.method(Operand::Place(address.clone()), name, templates, arguments),
+            };
+        }
+        if let Some(result) = self.llvm_method(&receiver, call)? {
+            return Ok(result);
+        }
+        let (class, items) = match &object {
+            Value::Unknown(cause) => {
+                arguments.iter().for_each(|argument| self.forget(argument, cause));
+                return Ok(object.into());
+            }
+            Value::Object(object) => {
+                (object.class.clone(), self.library.members(&object.class, name, is_function))
+            }
+            _ => (
+                Name::default(),
+                self.library.model_methods(crate::cpp::llvm::model_class(&object), name),
+            ),
+        };
+        if items.is_empty() {
+            return self.missing_method(receiver, object, call);
+        }
+        let scope = self.memory.len();
+        let this = match &receiver {
+            Operand::Place(address) => address.clone(),
+            _ => self.define(Name::default(), Shape::Any, object),
+        };
+        let result = self.dispatch(&this, &class, &items, call).map(|result| match result {
+            Operand::Place(address) if address.cell >= scope => {
+                self.load(&Operand::Place(address)).into()
+            }
+            Operand::Value(Value::Pointer(address)) if address.cell >= scope => {
+                self.load(&Operand::Place(address)).into()
+            }
+            result => result,
+        });
+        self.memory.truncate(scope);
+        match result? {
+            // The rules of the `.td` files stand where the C++ hangs on what only the triple tells.
+            Operand::Value(Value::Unknown(cause))
+                if this == Address::of(SUBTARGET) && self.in_td_code() =>
+            {
+                Ok(self.getter_by_rule(name).unwrap_or(Value::Unknown(cause)).into())
+            }
+            result => Ok(result),
+        }
+    }
+
+    fn missing_method(&mut self, receiver: Operand, object: Value, call: Call<'_>) -> Run<Operand> {
+        match (&object, &receiver) {
+            (_, Operand::Place(address)) if *address == Address::of(SUBTARGET) => {
+                if let Some(value) = self.generated_getter(call) {
+                    return Ok(value.into());
+                }
+            }
+            (Value::Node(value), _) => {
+                return self.method(
+                    Value::NodePointer(value.node).into(),
+                    call.name,
+                    call.templates,
+                    call.arguments,
+                );
+            }
+            (Value::Object(used), _) if &*used.class == "SDUse" => {
+                let value = self.convert(object, &Shape::Node)?;
+                return self.method(value.into(), call.name, call.templates, call.arguments);
+            }
+            // `get` of a smart pointer.
+            (Value::Object(_), _) if call.name == "get" && call.arguments.is_empty() => {
+                return Ok(receiver);
+            }
+            _ => {}
+        }
+        let cause = match object {
+            Value::Object(_) => self.cause(self.missing(call.name)),
+            _ => self.cause(format!("`{}` is not modelled", call.name)),
+        };
+        call.arguments.iter().for_each(|argument| self.forget(argument, &cause));
+        if !matches!(object, Value::ValueType(_) | Value::Symbol(_) | Value::Integer(..)) {
+            self.forget(&receiver, &cause);
+        }
+        Ok(Value::Unknown(cause).into())
+    }
+
+    /// Calls a member of `class`, or whatever overrides it in the object at `this`.
+    fn dispatch(
+        &mut self,
+        this: &Address,
+        class: &Name,
+        items: &Items<'a>,
+        call: Call<'_>,
+    ) -> Run<Operand> {
+        let is_virtual = items.iter().any(|&item| {
+            self.library.is_model(item)
+                || function_of(item).is_some_and(|function| function.is_virtual)
+        });
+        let Some((Value::Object(object), _)) = self.peek(this).filter(|_| is_virtual) else {
+            return self.call_overloaded(items, Some(this), call);
+        };
+        // Inside a method of a derived class, the object is of that class.
+        let class =
+            if self.library.derives_from(class, &object.class) { class } else { &object.class };
+        let mut overriders = vec![self.library.members(class, call.name, is_function)];
+        if !object.is_exact {
+            for derived in self.library.descendants(class) {
+                let items = self.library.members(&derived, call.name, is_function);
+                if !overriders.contains(&items) {
+                    overriders.push(items);
+                }
+            }
+        }
+        if overriders.len() > 1 {
+            // A pure virtual function is never the one that runs.
+            let is_pure = |item: &Item<'_>| {
+                item.file.text()[item.declaration.range.clone()].ends_with("= 0;")
+            };
+            overriders.retain(|items| !items.iter().all(is_pure));
+        }
+        if let [only] = &overriders[..] {
+            return self.call_overloaded(only, Some(this), call);
+        }
+        let cause = self.cause(format!("several classes override `{}`", call.name));
+        if self.mode == Mode::Likely {
+            overriders.drain(..overriders.len().saturating_sub(1));
+        }
+        self.explore(&cause, overriders.len(), |machine, index| {
+            machine
+                .call_overloaded(&overriders[index], Some(this), call)
+                .map(|result| machine.load(&result))
+        })
+        .map(Operand::Value)
+    }
+
+    /// The overloads that suit the arguments best. None if one of them cannot be read.
+    pub(super) fn best_overloads(
+        &self,
+        items: &Items<'a>,
+        call: Call<'_>,
+    ) -> Option<SmallVec<[Overload<'a>; 2]>> {
+        let mut overloads: SmallVec<[Overload<'a>; 2]> = SmallVec::new();
+        for with_body in [true, false] {
+            for &item in items.iter().filter(|item| item.has_body() == with_body) {
+                let function = function_of(item)?;
+                let defined =
+                    overloads.iter_mut().find(|o| has_same_parameters(o.function, function));
+                match defined {
+                    Some(overload) if !with_body => overload.declared = function,
+                    Some(overload) if overload.function.is_const != function.is_const => {}
+                    _ => overloads.push(Overload { item, function, declared: function }),
+                }
+            }
+        }
+        overloads.retain(|overload| {
+            let omitted = overload.declared.parameters.get(call.arguments.len()..);
+            omitted.is_some_and(|rest| {
+                rest.iter().all(|p| !matches!(p.initializer, Initializer::None))
+            }) && call.templates.len() <= overload.function.template_parameters.len()
+                && (overload.function.template_parameters.iter().skip(call.templates.len()))
+                    .all(|parameter| parameter.ty.is_none() || parameter.default.is_some())
+        });
+        if overloads.len() > 1 {
+            let score = |overload: &Overload<'a>| {
+                let site = Site::of(overload.item);
+                let fits = overload.function.parameters.iter().zip(call.arguments).map(
+                    |(parameter, argument)| {
+                        self.fit(&self.load(argument), &self.shape_at(&parameter.ty, &site, 0))
+                    },
+                );
+                fits.map(|fit| (fit != Fit::No).then_some(fit as u32)).sum::<Option<u32>>()
+            };
+            let best = overloads.iter().map(score).max().flatten();
+            overloads.retain(|overload| score(overload) == best);
+        }
+        Some(overloads)
+    }
+
+    fn call_overloaded(
+        &mut self,
+        items: &Items<'a>,
+        this: Option<&Address>,
+        call: Call<'_>,
+    ) -> Run<Operand> {
+        let overloads = self.best_overloads(items, call).unwrap_or_default();
+        match &overloads[..] {
+            [] => {
+                let cause = self.cause(format!(
+                    "no overload of `{}` that tdls can read fits the call",
+                    call.name
+                ));
+                call.arguments.iter().for_each(|argument| self.forget(argument, &cause));
+                this.into_iter().for_each(|this| self.forget_place(this, &cause));
+                Ok(Value::Unknown(cause))
+            }
+            [only] => self.invoke(*only, this, call),
+            _ => {
+                let cause =
+                    self.cause(format!("several overloads of `{}` fit the call", call.name));
+                self.explore(&cause, overloads.len(), |machine, index| {
+                    machine.invoke(overloads[index], this, call)
+                })
+            }
+        }
+        .map(Operand::Value)
+    }
+
+    pub(super) fn invoke(
+        &mut self,
+        overload: Overload<'a>,
+        this: Option<&Address>,
+        call: Call<'_>,
+    ) -> Run<Value> {
+        let Overload { item, function, declared } = overload;
+        let site = Site { this: this.cloned(), ..Site::of(item) };
+        let stuck = match function.body {
+            Some(_) => match self.enter(site.clone(), function, declared, call, |_| {}) {
+                Err(Stop::Stuck(cause)) => cause,
+                result => return result,
+            },
+            None => self.cause(self.missing(call.name)),
+        };
+        for (parameter, argument) in function.parameters.iter().zip(call.arguments) {
+            let is_shared = parameter.ty.is_reference || parameter.ty.is_pointer;
+            if is_shared && !parameter.ty.is_const
+                || matches!(self.load(argument), Value::Closure(_))
+            {
+                self.forget(argument, &stuck);
+            }
+        }
+        if let Some(this) = this.filter(|_| !function.is_const) {
+            match function.body {
+                Some(_) => self.forget_object(this, &stuck),
+                None => self.forget_place(this, &stuck),
+            }
+        }
+        Ok(match self.shape_at(&function.result, &site, 0) {
+            Shape::Class(class) if self.library.is_ambient(&class) => Value::opaque(class, true),
+            _ => Value::Unknown(stuck),
+        })
+    }
+
+    fn enter(
+        &mut self,
+        site: Site,
+        function: &Function,
+        declared: &Function,
+        call: Call<'_>,
+        capture: impl FnOnce(&mut Self),
+    ) -> Run<Value> {
+        let result = self.in_frame(site, Shape::Any, |machine| {
+            capture(machine);
+            machine.bind_templates(function, call)?;
+            for (index, parameter) in function.parameters.iter().enumerate() {
+                let argument =
+                    match (call.arguments.get(index), &declared.parameters[index].initializer) {
+                        (Some(argument), _) => argument.clone(),
+                        (None, Initializer::Value(default)) => machine.operand(default)?,
+                        (None, _) => return Err(machine.unsupported(call.name)),
+                    };
+                machine.bind(parameter, machine.shape(&parameter.ty), argument)?;
+            }
+            machine.frame.result = machine.shape(&function.result);
+            machine.initialize_members(&function.member_initializers)?;
+            function.body.as_ref().map_or(Ok(Value::Void), |body| machine.body(body))
+        })?;
+        // A function that gives a reference to the subtarget gives no copy of it.
+        Ok(match &result {
+            Value::Object(object)
+                if function.result.is_reference
+                    && object.class == self.library.classes().subtarget =>
+            {
+                Value::Pointer(Address::of(SUBTARGET))
+            }
+            _ => result,
+        })
+    }
+
+    fn bind_templates(&mut self, function: &Function, call: Call<'_>) -> Run<()> {
+        for (index, parameter) in function.template_parameters.iter().enumerate() {
+            let deduced = || {
+                let at = function
+                    .parameters
+                    .iter()
+                    .position(|p| p.ty.path.name == parameter.name && !p.ty.is_pointer)?;
+                Some(Value::Shape(self.shape_of(&self.load(call.arguments.get(at)?))))
+            };
+            let value =
+                match (call.templates.get(index).cloned().or_else(deduced), &parameter.default) {
+                    (Some(value), _) => value,
+                    (None, Some(default)) => self.value(default)?,
+                    (None, None) => Value::Shape(Shape::Any),
+                };
+            let shape = parameter.ty.as_ref().map(|ty| self.shape(ty)).unwrap_or_default();
+            let value = self.convert(value, &shape)?;
+            self.define(parameter.name.clone(), shape, value);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,197 @@
+//! Constructs objects of the classes in the C++ files.
+
+use std::sync::Arc;
+
+use super::calls::{Call, function_of, is_function};
+use super::*;
+use crate::cpp::library::Items;
+use crate::cpp::syntax::{Expression, Parsed, Variable};
+
+impl<'a> Machine<'a> {
+    fn constructors(&self, class: &str) -> Items<'a> {
+        let name = class.rsplit("::").next().unwrap_or_default();
+        let mut items = self.library.members(class, name, is_function);
+        items.retain(|item| &**item.scope() == class);
+        items
+    }
+
+    pub(super) fn construct_class(&mut self, class: &Name, arguments: &[Operand]) -> Run<Value> {
+        if let [only] = arguments
+            && let Value::Object(object) = self.load(only)
+            && self.library.derives_from(&object.class, class)
+        {
+            return Ok(Value::Object(object));
+        }
+        if self.library.is_ambient(class) {
+            return Ok(Value::opaque(class.clone(), true));
+        }
+        if !self.library.is_constructible(class) {
+            let cause = self.cause(format!("`{class}` is not modelled"));
+            for argument in arguments {
+                if let Value::Closure(_) | Value::Pointer(_) = self.load(argument) {
+                    self.forget(argument, &cause);
+                }
+            }
+            return Ok(Value::Unknown(cause));
+        }
+        let scope = self.memory.len();
+        let blank = self.blank_object(class)?;
+        let this = self.define(Name::default(), Shape::Any, blank);
+        let outcome = self.run_constructor(&this, class, arguments);
+        let object = self.load(&Operand::Place(this));
+        self.memory.truncate(scope);
+        outcome.map(|()| object)
+    }
+
+    /// An object whose fields have the values that their declarations give.
+    pub(crate) fn blank_object(&mut self, class: &Name) -> Run<Value> {
+        let mut fields = Vec::new();
+        for item in self.library.fields(class) {
+            let (shape, value) = match item.parsed() {
+                Parsed::Variable(variable) if variable.is_static => continue,
+                Parsed::Variable(variable) => {
+                    let site = Site::of(item);
+                    let shape = self.shape_at(&variable.ty, &site, 0);
+                    let value = self.in_frame(site, Shape::Any, |machine| {
+                        machine.position =
+                            machine.file.map(|file| (file, item.declaration.name.clone()));
+                        machine.field_default(variable, &shape)
+                    });
+                    (shape, value)
+                }
+                _ => (Shape::Any, Err(self.unsupported(item.name()))),
+            };
+            let value = match value {
+                Err(Stop::Stuck(cause)) => Value::Unknown(cause),
+                value => value?,
+            };
+            fields.push(Cell { name: item.name().into(), shape, value });
+        }
+        Ok(Value::Object(Arc::new(Object { class: class.clone(), fields, is_exact: true })))
+    }
+
+    fn field_default(&mut self, variable: &Variable, shape: &Shape) -> Run<Value> {
+        match shape {
+            Shape::Class(class) if self.mode == Mode::Constructor || variable.ty.is_reference => {
+                Ok(Value::opaque(class.clone(), !variable.ty.is_reference))
+            }
+            Shape::Pointer(_) if self.mode == Mode::Constructor => {
+                Ok(self.outside_value(shape, &variable.name))
+            }
+            _ => self.initial_value(variable, shape),
+        }
+    }
+
+    fn run_constructor(&mut self, this: &Address, class: &Name, arguments: &[Operand]) -> Run<()> {
+        let items = self.constructors(class);
+        if items.is_empty() {
+            for (index, argument) in arguments.iter().enumerate() {
+                self.store(&Operand::Place(this.part(index)), self.load(argument))?;
+            }
+            return Ok(());
+        }
+        let call = Call { name: class, templates: &[], arguments };
+        match self.best_overloads(&items, call).as_deref() {
+            Some([only]) if only.function.body.is_some() => {
+                self.invoke(*only, Some(this), call).map(drop)
+            }
+            _ => {
+                let cause =
+                    self.cause(format!("tdls cannot tell which constructor of `{class}` runs"));
+                self.forget_object(this, &cause);
+                Ok(())
+            }
+        }
+    }
+
+    /// Runs the constructor of the subtarget or the lowering, on what `argument` gives for each
+    /// parameter. Says whether the class has one.
+    pub(crate) fn run_outer_constructor(
+        &mut self,
+        this: &Address,
+        class: &Name,
+        argument: impl Fn(&str) -> Option<Value>,
+    ) -> Run<bool> {
+        let items = self.constructors(class);
+        let defined = items.iter().filter(|item| item.has_body());
+        let Some((item, function)) = defined
+            .filter_map(|&item| Some((item, function_of(item)?)))
+            .max_by_key(|(_, f)| f.parameters.len())
+        else {
+            return Ok(false);
+        };
+        let site = Site::of(item);
+        let mut arguments = Vec::new();
+        for parameter in &function.parameters {
+            self.position = Some((item.file, item.declaration.name.clone()));
+            let shape = self.shape_at(&parameter.ty, &site, 0);
+            arguments.push(
+                match argument(&parameter.name)
+                    .unwrap_or_else(|| self.outside_value(&shape, &parameter.name))
+                {
+                    Value::Pointer(address) if !parameter.ty.is_pointer => Operand::Place(address),
+                    value => value.into(),
+                },
+            );
+        }
+        self.run_constructor(this, class, &arguments).map(|()| true)
+    }
+
+    pub(super) fn initialize_members(
+        &mut self,
+        initializers: &[(Name, Vec<Expression>)],
+    ) -> Run<()> {
+        let Some(this) = self.frame.site.this.clone() else { return Ok(()) };
+        for (name, arguments) in initializers {
+            let arguments = match self.operands(arguments) {
+                Err(Stop::Stuck(cause)) if self.mode == Mode::Constructor => {
+                    vec![Value::Unknown(cause).into()]
+                }
+                arguments => arguments?,
+            };
+            if let Some(field) = self.field_address(&this, name) {
+                self.initialize_field(&field, &arguments)?;
+                continue;
+            }
+            let lineage = self.library.lineage(&self.frame.site.scope);
+            let base = lineage.iter().find(|class| class.rsplit("::").next() == Some(name));
+            if let Some(base) = base.filter(|base| !self.library.is_modelled(base)) {
+                self.run_constructor(&this, base, &arguments)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn initialize_field(&mut self, field: &Address, arguments: &[Operand]) -> Run<()> {
+        let shape = self.peek(field).map(|(_, shape)| shape.clone()).unwrap_or_default();
+        let value = match (&shape, arguments) {
+            (Shape::Class(class), [Operand::Place(given)])
+                if given.cell < FIXED_CELLS && given.path.is_empty() =>
+            {
+                match self.outside_value(&shape, class) {
+                    pointer @ Value::Pointer(_) if given.cell != field.cell => pointer,
+                    _ => return Ok(()),
+                }
+            }
+            (Shape::Class(_), _) if self.mode == Mode::Constructor => return Ok(()),
+            (Shape::Any, [only]) => self.load(only),
+            _ => self.construct(&shape, arguments)?,
+        };
+        self.put(field, value);
+        Ok(())
+    }
+
+    /// Forgets the fields of an object, but not its class.
+    pub(super) fn forget_object(&mut self, this: &Address, cause: &Arc<Cause>) {
+        if let Some(actions) = self.actions.as_mut().filter(|_| this.cell == LOWERING) {
+            actions.note_incomplete(cause.clone());
+        }
+        match self.peek(this) {
+            Some((Value::Object(object), _)) => {
+                (0..object.fields.len())
+                    .for_each(|index| self.forget_place(&this.part(index), cause));
+            }
+            _ => self.forget_place(this, cause),
+        }
+    }
+}

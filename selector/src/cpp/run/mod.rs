@@ -1,0 +1,383 @@
+//! Runs C++ on values that may be unknown.
+//!
+//! At a branch whose condition is unknown, every arm runs on its own copy of the memory, and the
+//! copies are joined where the arms meet: what they disagree on becomes unknown. So a known result
+//! holds on every path. A function with something that we cannot run gives an unknown result, and
+//! leaves unknown all that it could have written.
+
+mod calls;
+mod classes;
+mod conversions;
+mod expressions;
+mod names;
+mod operators;
+mod statements;
+mod value;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+pub(crate) use calls::Call;
+use semantics::World;
+pub(crate) use value::*;
+
+use super::Interpreter;
+use super::library::Library;
+use super::lowering::Actions;
+use super::source::{CppPlace, SourceFile};
+use super::syntax::Name;
+use crate::dag::Dag;
+
+/// Statements and expressions that one question may take.
+const MAX_STEPS: u32 = 200_000;
+/// Constructors loop over all operations and types.
+const MAX_CONSTRUCTOR_STEPS: u32 = 30_000_000;
+const MAX_CALL_DEPTH: usize = 100;
+/// Longer lists are unknown.
+pub(crate) const MAX_LIST_LENGTH: usize = 1 << 16;
+
+/// The first cells of every memory.
+pub(crate) const SUBTARGET: usize = 0;
+/// The `SelectionDAGISel` in which `.td` code runs.
+pub(crate) const SELECTOR: usize = 1;
+pub(crate) const LOWERING: usize = 2;
+const FIXED_CELLS: usize = 3;
+
+/// Why a path does not go on.
+#[derive(Debug)]
+pub(crate) enum Stop {
+    /// It reached `llvm_unreachable`, or waits in an [`Exit`] for the other paths.
+    Ended,
+    /// The current function cannot be run.
+    Stuck(Arc<Cause>),
+    /// Nothing that the whole run finds can be trusted.
+    Abandoned(Arc<Cause>),
+}
+
+pub(crate) type Run<T> = Result<T, Stop>;
+
+/// The joined paths that left by `return`, `break` or `continue` under an unknown condition.
+struct Exit {
+    result: Value,
+    memory: Vec<Cell>,
+    cause: Arc<Cause>,
+}
+
+#[derive(Clone, Default)]
+struct Frame {
+    site: Site,
+    /// Its first cell.
+    base: usize,
+    /// Indices into the exits.
+    returns: usize,
+    breaks: usize,
+    continues: usize,
+    result: Shape,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Mode {
+    Exact,
+    /// Follows the usual arm of each unknown branch. Its result only orders what is possible.
+    Likely,
+    /// Builds the subtarget or the lowering. Their member objects are not constructed, and a
+    /// statement that we cannot run only makes unknown what it names.
+    Constructor,
+}
+
+/// One run.
+pub(crate) struct Machine<'a> {
+    pub(crate) world: &'a World,
+    pub(crate) library: &'a Library,
+    pub(crate) interpreter: &'a Interpreter,
+    pub(crate) dag: &'a mut Dag,
+    pub(crate) mode: Mode,
+    pub(crate) memory: Vec<Cell>,
+    /// The `return` that gave the last result.
+    pub(crate) decided: Option<(&'a Arc<SourceFile>, Range<usize>)>,
+    /// In `Mode::Likely`: `.td` code took a branch for which nothing spoke.
+    pub(crate) chose_blindly: bool,
+    /// What the constructor of the lowering has set so far.
+    pub(crate) actions: Option<Actions>,
+    /// The features that the constructor of the subtarget toggles.
+    pub(crate) toggled: Vec<(Name, Option<Arc<Cause>>)>,
+    pub(crate) has_parsed_features: bool,
+    /// The run began as `Mode::Constructor`.
+    pub(crate) is_constructing: bool,
+    frame: Frame,
+    exits: Vec<Option<Exit>>,
+    /// The unknown condition under which the current arm runs.
+    doubt: Option<Arc<Cause>>,
+    /// The last statement of the target's own code that began.
+    position: Option<(&'a Arc<SourceFile>, Range<usize>)>,
+    /// The file of the current function, unless it is `.td` code or our model of LLVM.
+    file: Option<&'a Arc<SourceFile>>,
+    depth: usize,
+    steps_left: u32,
+}
+
+impl<'a> Machine<'a> {
+    pub(crate) fn new(
+        interpreter: &'a Interpreter,
+        world: &'a World,
+        dag: &'a mut Dag,
+        mode: Mode,
+        subtarget: Value,
+    ) -> Machine<'a> {
+        let library = &*interpreter.library;
+        let classes = library.classes();
+        let fixed = [
+            subtarget,
+            Value::opaque(classes.selector.clone(), false),
+            Value::opaque(classes.lowering.clone(), false),
+        ];
+        let mut memory = Vec::with_capacity(32);
+        memory.extend(fixed.map(|value| Cell { name: Name::default(), shape: Shape::Any, value }));
+        let site =
+            Site { file: None, scope: classes.selector.clone(), this: Some(Address::of(SELECTOR)) };
+        Machine {
+            world,
+            library,
+            interpreter,
+            dag,
+            mode,
+            memory,
+            decided: None,
+            chose_blindly: false,
+            actions: None,
+            toggled: Vec::new(),
+            has_parsed_features: false,
+            is_constructing: mode == Mode::Constructor,
+            frame: Frame { site, base: FIXED_CELLS, ..Frame::default() },
+            exits: vec![None],
+            doubt: None,
+            position: None,
+            file: None,
+            depth: 0,
+            steps_left: if mode == Mode::Constructor { MAX_CONSTRUCTOR_STEPS } else { MAX_STEPS },
+        }
+    }
+
+    pub(crate) fn place(&self) -> Option<CppPlace> {
+        self.position.as_ref().map(|(file, range)| file.place(range.clone()))
+    }
+
+    pub(crate) fn cause(&self, reason: impl Into<String>) -> Arc<Cause> {
+        Arc::new(Cause { reason: reason.into(), place: self.place(), call: None })
+    }
+
+    pub(crate) fn unknown(&self, reason: impl Into<String>) -> Value {
+        Value::Unknown(self.cause(reason))
+    }
+
+    /// An unknown that comes from the first unknown input, if there is one.
+    pub(crate) fn unknown_from<'v>(
+        &self,
+        inputs: impl IntoIterator<Item = &'v Value>,
+        reason: impl FnOnce() -> String,
+    ) -> Value {
+        let inherited = inputs.into_iter().find(|input| input.cause().is_some());
+        inherited.cloned().unwrap_or_else(|| self.unknown(reason()))
+    }
+
+    /// The unknown condition, if any, on which it hangs whether the current statement runs.
+    pub(crate) fn doubt(&self) -> Option<Arc<Cause>> {
+        let waiting = || self.exits.iter().flatten().next().map(|exit| exit.cause.clone());
+        self.doubt.clone().or_else(waiting)
+    }
+
+    pub(crate) fn in_td_code(&self) -> bool {
+        self.frame.site.file.is_none()
+    }
+
+    fn step(&mut self) -> Run<()> {
+        self.steps_left = self.steps_left.saturating_sub(1);
+        if self.steps_left == 0 {
+            return Err(Stop::Abandoned(self.cause("the code runs for too long")));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn define(&mut self, name: Name, shape: Shape, value: Value) -> Address {
+        self.memory.push(Cell { name, shape, value });
+        Address::of(self.memory.len() - 1)
+    }
+
+    fn peek(&self, address: &Address) -> Option<(&Value, &Shape)> {
+        let cell = self.memory.get(address.cell)?;
+        let mut found = (&cell.value, &cell.shape);
+        for &index in &address.path {
+            if found.0.cause().is_some() {
+                return Some((found.0, &Shape::Any));
+            }
+            found = found.0.part(index as usize)?;
+        }
+        Some(found)
+    }
+
+    pub(crate) fn load(&self, operand: &Operand) -> Value {
+        match operand {
+            Operand::Value(value) => value.clone(),
+            Operand::Within(_, cause) => Value::Unknown(cause.clone()),
+            Operand::Place(address) => match self.peek(address) {
+                Some((value, _)) => value.clone(),
+                None => self.unknown("a reference outlives its object"),
+            },
+        }
+    }
+
+    /// Writes without conversion.
+    pub(crate) fn put(&mut self, address: &Address, value: Value) {
+        let cell = self.memory.get_mut(address.cell).map(|cell| &mut cell.value);
+        let part = address.path.iter().fold(cell, |whole, &index| whole?.part_mut(index as usize));
+        if let Some(part) = part {
+            *part = value;
+        }
+    }
+
+    pub(crate) fn store(&mut self, target: &Operand, value: Value) -> Run<()> {
+        match target {
+            Operand::Place(address) => {
+                let shape = self.peek(address).map(|(_, shape)| shape.clone()).unwrap_or_default();
+                let value = self.convert(value, &shape)?;
+                self.put(address, value);
+            }
+            Operand::Within(address, cause) => self.put(address, Value::Unknown(cause.clone())),
+            // A part of something unknown stays unknown.
+            Operand::Value(_) => {}
+        }
+        Ok(())
+    }
+
+    /// Makes unknown all that a function could write through this argument.
+    pub(crate) fn forget(&mut self, argument: &Operand, cause: &Arc<Cause>) {
+        match (self.load(argument), argument) {
+            (Value::Pointer(address), _) => self.forget_place(&address, cause),
+            (Value::Closure(closure), _) => {
+                for cell in &closure.captured {
+                    if let Value::Alias(address) = &cell.value {
+                        self.forget_place(address, cause);
+                    }
+                }
+            }
+            (Value::NodePointer(_), _) | (_, Operand::Value(_)) => {}
+            (_, Operand::Place(address) | Operand::Within(address, _)) => {
+                self.forget_place(address, cause);
+            }
+        }
+    }
+
+    fn forget_place(&mut self, address: &Address, cause: &Arc<Cause>) {
+        let has_no_state =
+            matches!(self.peek(address), Some((Value::Object(o), _)) if o.fields.is_empty());
+        // Only its own constructor changes the subtarget.
+        let is_fixed = address.cell < FIXED_CELLS
+            && (address.path.is_empty() || self.mode != Mode::Constructor);
+        if !has_no_state && !is_fixed {
+            self.put(address, Value::Unknown(cause.clone()));
+        }
+    }
+
+    /// Runs each of `count` arms from the current memory, and joins those that go on.
+    pub(crate) fn explore(
+        &mut self,
+        cause: &Arc<Cause>,
+        count: usize,
+        mut arm: impl FnMut(&mut Self, usize) -> Run<Value>,
+    ) -> Run<Value> {
+        let before = self.memory.clone();
+        let outer = self.doubt.replace(cause.clone());
+        let mut joined = None;
+        let mut failure = None;
+        for index in 0..count {
+            if index > 0 {
+                self.memory.clone_from(&before);
+            }
+            match arm(self, index) {
+                Ok(result) => self.join_into(&mut joined, result, cause),
+                Err(Stop::Ended) => {}
+                Err(stop) => {
+                    failure = Some(stop);
+                    break;
+                }
+            }
+        }
+        self.doubt = outer;
+        match (failure, joined) {
+            (Some(stop), _) => Err(stop),
+            (None, None) => Err(Stop::Ended),
+            (None, Some(exit)) => {
+                self.memory = exit.memory;
+                Ok(exit.result)
+            }
+        }
+    }
+
+    fn join_into(&self, exit: &mut Option<Exit>, result: Value, cause: &Arc<Cause>) {
+        match exit {
+            Some(exit) => {
+                exit.result.join(&result, cause);
+                join_cells(&mut exit.memory, &self.memory, cause);
+            }
+            None => {
+                *exit = Some(Exit { result, memory: self.memory.clone(), cause: cause.clone() })
+            }
+        }
+    }
+
+    /// Parks the current path in an exit, until the other paths arrive there.
+    fn park(&mut self, exit: usize, result: Value, cause: &Arc<Cause>) {
+        let mut parked = self.exits[exit].take();
+        self.join_into(&mut parked, result, cause);
+        self.exits[exit] = parked;
+    }
+
+    /// Joins the paths parked in an exit with the one that arrives, if one does.
+    fn resume(&mut self, exit: Option<Exit>, arrived: Run<Value>) -> Run<Value> {
+        let Some(mut exit) = exit else { return arrived };
+        match arrived {
+            Ok(result) => {
+                exit.result.join(&result, &exit.cause);
+                join_cells(&mut exit.memory, &self.memory, &exit.cause);
+            }
+            Err(Stop::Ended) => {}
+            Err(stop) => return Err(stop),
+        }
+        self.memory = exit.memory;
+        Ok(exit.result)
+    }
+
+    /// Runs `body` in a new frame, and joins its returns.
+    fn in_frame(
+        &mut self,
+        site: Site,
+        result: Shape,
+        body: impl FnOnce(&mut Self) -> Run<Value>,
+    ) -> Run<Value> {
+        if self.depth >= MAX_CALL_DEPTH {
+            return Err(Stop::Abandoned(self.cause("calls nest too deeply")));
+        }
+        let file = site.file.as_ref().and_then(|file| self.library.indexed_file(file));
+        let (base, returns) = (self.memory.len(), self.exits.len());
+        let frame = Frame { site, base, returns, breaks: returns, continues: returns, result };
+        let outer = (
+            std::mem::replace(&mut self.frame, frame),
+            std::mem::replace(&mut self.file, file),
+            self.position.clone(),
+        );
+        self.exits.push(None);
+        self.depth += 1;
+        let arrived = body(self);
+        self.depth -= 1;
+        let exit = self.exits.drain(returns..).next().flatten();
+        let result = self.resume(exit, arrived);
+        self.memory.truncate(base);
+        (self.frame, self.file, self.position) = outer;
+        result
+    }
+}
+
+/// Runs one level of a recursion whose depth the input decides, on more stack if little is left.
+fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(128 << 10, 2 << 20, work)
+}

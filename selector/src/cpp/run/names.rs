@@ -1,0 +1,223 @@
+//! What a name means: a variable, a field, a constant of the target's C++, or a record.
+
+use super::*;
+use crate::cpp::source::{Item, Kind};
+use crate::cpp::syntax::{Binary, Expression, Initializer, IntegerType, Parsed, Path, Variable};
+
+impl Site {
+    pub(crate) fn of(item: Item<'_>) -> Site {
+        Site { file: Some(item.file.clone()), scope: item.scope().clone(), this: None }
+    }
+}
+
+impl<'a> Machine<'a> {
+    pub(super) fn local(&self, name: &str) -> Option<Address> {
+        let cells = self.memory.get(self.frame.base..)?;
+        let index = cells.iter().rposition(|cell| &*cell.name == name)?;
+        Some(match &cells[index].value {
+            Value::Alias(address) => address.clone(),
+            _ => Address::of(self.frame.base + index),
+        })
+    }
+
+    pub(crate) fn field_address(&self, object: &Address, name: &str) -> Option<Address> {
+        let (Value::Object(fields), _) = self.peek(object)? else { return None };
+        Some(object.part(fields.fields.iter().position(|cell| &*cell.name == name)?))
+    }
+
+    pub(super) fn own_field(&self, name: &str) -> Option<Address> {
+        self.field_address(self.frame.site.this.as_ref()?, name)
+    }
+
+    pub(super) fn name(&mut self, path: &Path) -> Run<Operand> {
+        Ok(self.find_name(path)?.unwrap_or_else(|| self.unknown(self.missing(path)).into()))
+    }
+
+    pub(super) fn missing(&self, name: impl std::fmt::Display) -> String {
+        match self.library.index() {
+            Some(_) => format!("`{name}` is not in the C++ that tdls reads"),
+            None => format!("`{name}` is in C++ files, and the target has none"),
+        }
+    }
+
+    pub(super) fn find_name(&mut self, path: &Path) -> Run<Option<Operand>> {
+        if path.scope.is_empty()
+            && let Some(address) = self.local(&path.name).or_else(|| self.own_field(&path.name))
+        {
+            // The parser can read `a < b && c > d` as a template.
+            if !path.arguments.is_empty() {
+                return Err(self.unsupported(&format!("{path} <")));
+            }
+            return Ok(Some(Operand::Place(address)));
+        }
+        if let Some(value) = self.llvm_constant(path) {
+            return Ok(Some(value.into()));
+        }
+        let is_value = |kind: &Kind| !matches!(kind, Kind::Class { .. } | Kind::Enum | Kind::Alias);
+        if let Some(&item) = self.library.lookup(path, &self.frame.site, is_value).first()
+            && !(matches!(item.kind(), Kind::Function { .. })
+                && item.scope().rsplit("::").next() == Some(item.name()))
+        {
+            let value = match item.kind() {
+                Kind::Function { .. } => Value::Function(path.clone()),
+                _ => self.declared_value(item)?,
+            };
+            // In a method of an object that became unknown, its fields are unknown too.
+            let this = self.frame.site.this.clone().map(|this| self.load(&Operand::Place(this)));
+            let is_field = item.declaration.in_class && matches!(item.kind(), Kind::Variable);
+            return Ok(Some(
+                this.filter(|this| is_field && this.cause().is_some()).unwrap_or(value).into(),
+            ));
+        }
+        let found = self.generated_constant(path);
+        let shape = || self.named_shape(path, &self.frame.site, 0).map(Value::Shape);
+        Ok(found.or_else(shape).map(Operand::Value))
+    }
+
+    /// The value of a constant, an enumerator, or a field of an object that was not constructed.
+    fn declared_value(&mut self, item: Item<'a>) -> Run<Value> {
+        if let Some(opcode) = self.library.opcode_of(item) {
+            return Ok(Value::symbol(SymbolKind::Opcode, opcode));
+        }
+        if let Some(value) = self.library.constant(item) {
+            return Ok(value);
+        }
+        let mode = std::mem::replace(&mut self.mode, Mode::Exact);
+        let value = self.in_frame(Site::of(item), Shape::Any, |machine| {
+            machine.position = machine
+                .file
+                .map(|file| (file, item.declaration.name.clone()))
+                .or(machine.position.take());
+            machine.evaluate_declaration(item)
+        });
+        self.mode = mode;
+        let value = match value {
+            Err(Stop::Stuck(cause)) => Value::Unknown(cause),
+            value => value?,
+        };
+        if !matches!(value, Value::Unknown(_) | Value::Pointer(_) | Value::Object(_)) {
+            self.library.remember_constant(item, value.clone());
+        }
+        Ok(value)
+    }
+
+    fn evaluate_declaration(&mut self, item: Item<'a>) -> Run<Value> {
+        let name = item.name();
+        match (item.kind(), item.parsed()) {
+            (Kind::Enumerator { step }, parsed) => {
+                let base = match parsed {
+                    Parsed::Expression(base) => self.value(base)?,
+                    Parsed::Empty => Value::from(0),
+                    _ => Value::Void,
+                };
+                let value = match step {
+                    Some(0) => base,
+                    Some(step) => self.binary(Binary::Add, &base, &Value::from(i64::from(*step))),
+                    None => Value::Void,
+                };
+                Ok(match value {
+                    Value::Integer(value, _) if IntegerType::INT.wrap(value) == value => {
+                        Value::Integer(value, IntegerType::INT)
+                    }
+                    Value::Integer(..) | Value::Symbol(_) => value,
+                    _ => Value::symbol(SymbolKind::Other, name),
+                })
+            }
+            (_, Parsed::Expression(value)) => self.value(value),
+            (_, Parsed::Variable(variable)) => self.variable_value(item, variable),
+            _ => Ok(self.unknown(format!("`{name}` is C++ that tdls cannot run"))),
+        }
+    }
+
+    fn variable_value(&mut self, item: Item<'a>, variable: &Variable) -> Run<Value> {
+        if (&*variable.ty.path.scope, &*variable.ty.path.name) == ("cl", "opt") {
+            return self.option_default(variable);
+        }
+        let shape = self.shape(&variable.ty);
+        let is_constant = variable.ty.is_const
+            && !variable.ty.is_pointer
+            && (variable.is_static || !item.declaration.in_class);
+        let has_initializer = !matches!(variable.initializer, Initializer::None);
+        if has_initializer && (is_constant || self.library.is_model(item)) {
+            return self.initial_value(variable, &shape);
+        }
+        Ok(self.outside_value(&shape, &variable.name))
+    }
+
+    /// What is known of a value that the rest of the compiler provides: at most its class.
+    pub(crate) fn outside_value(&self, shape: &Shape, name: &str) -> Value {
+        let classes = self.library.classes();
+        match shape {
+            Shape::Pointer(class) if matches!(**class, Shape::Class(_)) => {
+                self.outside_value(class, name)
+            }
+            Shape::Class(class) if self.library.derives_from(&classes.subtarget, class) => {
+                Value::Pointer(Address::of(SUBTARGET))
+            }
+            Shape::Class(class) if self.library.derives_from(&classes.lowering, class) => {
+                Value::Pointer(Address::of(LOWERING))
+            }
+            Shape::Class(class) => Value::opaque(class.clone(), self.library.is_modelled(class)),
+            _ => self.unknown(format!("`{name}` is set outside the code that tdls runs")),
+        }
+    }
+
+    /// A command-line option of LLVM has its default value.
+    fn option_default(&mut self, variable: &Variable) -> Run<Value> {
+        let Initializer::Arguments(modifiers) = &variable.initializer else {
+            return Ok(self.unknown(format!("the default of `{}` is not known", variable.name)));
+        };
+        let shape = match variable.ty.path.arguments.first() {
+            Some(Expression::Type(ty)) => self.shape(ty),
+            Some(Expression::Name(path)) => {
+                self.named_shape(path, &self.frame.site, 0).unwrap_or_default()
+            }
+            _ => Shape::Any,
+        };
+        let initial = modifiers.iter().find_map(|modifier| match modifier {
+            Expression::Call(path, arguments) if &*path.name == "init" => Some(&arguments[..]),
+            _ => None,
+        });
+        let arguments = self.operands(initial.unwrap_or_default())?;
+        self.construct(&shape, &arguments)
+    }
+
+    pub(super) fn field(&mut self, object: &Operand, name: &Name) -> Run<Operand> {
+        let part = |index: usize, value: &Value| match object {
+            Operand::Place(address) => Operand::Place(address.part(index)),
+            _ => Operand::Value(value.clone()),
+        };
+        let whole = self.load(object);
+        match (&whole, &**name) {
+            (Value::Pointer(address), _) => {
+                return self.field(&Operand::Place(address.clone()), name);
+            }
+            (Value::ValueType(_), "SimpleTy") => return Ok(object.clone()),
+            (Value::List(pair), "first" | "second") if pair.items.len() == 2 => {
+                let index = usize::from(&**name == "second");
+                return Ok(part(index, &pair.items[index]));
+            }
+            (Value::Object(whole), _) => {
+                if let Some(index) = whole.fields.iter().position(|cell| cell.name == *name) {
+                    return Ok(part(index, &whole.fields[index].value));
+                }
+                let is_variable =
+                    |kind: &Kind| matches!(kind, Kind::Variable | Kind::Enumerator { .. });
+                if let Some(&item) = self.library.members(&whole.class, name, is_variable).first() {
+                    return self.declared_value(item).map(Operand::Value);
+                }
+            }
+            _ => {}
+        }
+        Ok(self.unknown_from([&whole], || self.missing(name)).into())
+    }
+}
+
+impl Machine<'_> {
+    /// The namespaces that are open in the current function.
+    pub(crate) fn used_namespaces(&self) -> Vec<Name> {
+        let site = &self.frame.site;
+        let used = site.file.iter().flat_map(|file| &file.outline().used_namespaces);
+        used.chain([&site.scope]).cloned().collect()
+    }
+}

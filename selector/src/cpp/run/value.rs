@@ -1,0 +1,317 @@
+//! The values of a running C++ function, each of which may be unknown.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use crate::cpp::llvm::{ApInt, FloatFormat};
+use crate::cpp::source::{CppPlace, SourceFile};
+use crate::cpp::syntax::{IntegerType, Lambda, Name, Path};
+use crate::dag::{self, NodeId};
+
+/// Why something is unknown.
+#[derive(Clone, Debug)]
+pub(crate) struct Cause {
+    pub(crate) reason: String,
+    pub(crate) place: Option<CppPlace>,
+    /// The call in the `.td` code that led here.
+    pub(crate) call: Option<Name>,
+}
+
+/// A constant of a generated enum. Its number is not known, but different names are not equal.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Symbol {
+    pub(crate) kind: SymbolKind,
+    pub(crate) name: Name,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum SymbolKind {
+    /// The name is qualified, as in `ISD::ADD`.
+    Opcode,
+    /// An instruction, register, intrinsic, feature or the like, by the name of its record.
+    Record,
+    VirtualRegister,
+    /// An enumerator whose number we cannot work out.
+    Other,
+}
+
+/// What the interpreter needs of a type: how to convert to it and how to make one.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) enum Shape {
+    /// `auto`, or a type that we do not know.
+    #[default]
+    Any,
+    Integer(IntegerType),
+    Enum,
+    Float(FloatFormat),
+    Text,
+    ValueType,
+    Node,
+    NodePointer,
+    ApInt,
+    ApFloat,
+    Alignment,
+    Optional(Arc<Shape>),
+    List(Arc<Shape>),
+    Tuple(Arc<[Shape]>),
+    Class(Name),
+    Pointer(Arc<Shape>),
+}
+
+/// A variable, a parameter or a field.
+#[derive(Clone, Debug)]
+pub(crate) struct Cell {
+    pub(crate) name: Name,
+    pub(crate) shape: Shape,
+    pub(crate) value: Value,
+}
+
+/// A cell of the memory, and the fields and elements that lead from it to a part.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Address {
+    pub(crate) cell: usize,
+    pub(crate) path: SmallVec<[u32; 4]>,
+}
+
+impl Address {
+    pub(crate) fn of(cell: usize) -> Address {
+        Address { cell, path: SmallVec::new() }
+    }
+
+    pub(crate) fn part(&self, index: usize) -> Address {
+        let mut part = self.clone();
+        part.path.push(index as u32);
+        part
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Object {
+    pub(crate) class: Name,
+    /// Empty if no constructor was run, so that only the class is known.
+    pub(crate) fields: Vec<Cell>,
+    /// Whether it cannot be of a derived class.
+    pub(crate) is_exact: bool,
+}
+
+/// An array, a vector, a pair or `{a, b}`.
+#[derive(Clone, Debug)]
+pub(crate) struct List {
+    pub(crate) items: Vec<Value>,
+    pub(crate) element: Shape,
+    /// Braces take their meaning from the type that they are converted to.
+    pub(crate) is_braces: bool,
+}
+
+/// Where code stands, which decides what its names mean.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Site {
+    /// None in `.td` code.
+    pub(crate) file: Option<Arc<SourceFile>>,
+    pub(crate) scope: Name,
+    pub(crate) this: Option<Address>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Closure {
+    pub(crate) lambda: Arc<Lambda>,
+    pub(crate) captured: Vec<Cell>,
+    pub(crate) site: Site,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Value {
+    Void,
+    /// A null pointer, an empty `SDValue` or an empty optional.
+    Null,
+    Integer(i128, IntegerType),
+    /// A `float`, a `double` or an `APFloat`.
+    Float(f64, FloatFormat),
+    Text(Name),
+    Symbol(Symbol),
+    /// An `MVT` or `EVT`.
+    ValueType(dag::Type),
+    /// An `SDValue`.
+    Node(dag::Value),
+    NodePointer(NodeId),
+    ApInt(ApInt),
+    Optional(Arc<Value>),
+    List(Arc<List>),
+    /// An iterator that can only read.
+    Cursor(Arc<List>, usize),
+    Object(Arc<Object>),
+    Pointer(Address),
+    /// What the cell of a reference holds.
+    Alias(Address),
+    Closure(Arc<Closure>),
+    Function(Path),
+    /// A type as a template argument.
+    Shape(Shape),
+    Unknown(Arc<Cause>),
+}
+
+impl From<bool> for Value {
+    fn from(value: bool) -> Value {
+        Value::Integer(value.into(), IntegerType::BOOL)
+    }
+}
+
+impl From<u32> for Value {
+    fn from(value: u32) -> Value {
+        Value::Integer(value.into(), IntegerType::UNSIGNED)
+    }
+}
+
+impl From<u64> for Value {
+    fn from(value: u64) -> Value {
+        Value::Integer(value.into(), IntegerType::UINT64)
+    }
+}
+
+impl From<i32> for Value {
+    fn from(value: i32) -> Value {
+        Value::Integer(value.into(), IntegerType::INT)
+    }
+}
+
+impl From<i64> for Value {
+    fn from(value: i64) -> Value {
+        Value::Integer(value.into(), IntegerType::INT64)
+    }
+}
+
+impl Value {
+    pub(crate) fn list(items: impl IntoIterator<Item = Value>) -> Value {
+        let items = items.into_iter().collect();
+        Value::List(Arc::new(List { items, element: Shape::Any, is_braces: false }))
+    }
+
+    pub(crate) fn symbol(kind: SymbolKind, name: impl Into<Name>) -> Value {
+        Value::Symbol(Symbol { kind, name: name.into() })
+    }
+
+    /// An object of which only the class is known.
+    pub(crate) fn opaque(class: impl Into<Name>, is_exact: bool) -> Value {
+        Value::Object(Arc::new(Object { class: class.into(), fields: Vec::new(), is_exact }))
+    }
+
+    pub(crate) fn record(
+        class: &str,
+        fields: impl IntoIterator<Item = (&'static str, Value)>,
+    ) -> Value {
+        let fields = fields.into_iter();
+        let fields =
+            fields.map(|(name, value)| Cell { name: name.into(), shape: Shape::Any, value });
+        Value::Object(Arc::new(Object {
+            class: class.into(),
+            fields: fields.collect(),
+            is_exact: true,
+        }))
+    }
+
+    pub(crate) fn integer(&self) -> Option<i128> {
+        match self {
+            Value::Integer(value, _) => Some(*value),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn index(&self) -> Option<usize> {
+        self.integer()?.try_into().ok()
+    }
+
+    pub(crate) fn cause(&self) -> Option<&Arc<Cause>> {
+        match self {
+            Value::Unknown(cause) => Some(cause),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn part(&self, index: usize) -> Option<(&Value, &Shape)> {
+        match self {
+            Value::Object(object) => {
+                object.fields.get(index).map(|cell| (&cell.value, &cell.shape))
+            }
+            Value::List(list) => Some((list.items.get(index)?, &list.element)),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn part_mut(&mut self, index: usize) -> Option<&mut Value> {
+        match self {
+            Value::Object(object) => Some(&mut Arc::make_mut(object).fields.get_mut(index)?.value),
+            Value::List(list) => Arc::make_mut(list).items.get_mut(index),
+            _ => None,
+        }
+    }
+
+    /// Whether both are surely the same value, as opposed to equal in C++.
+    fn is_identical(&self, other: &Value) -> bool {
+        match (self, other) {
+            (Value::Void, Value::Void) | (Value::Null, Value::Null) => true,
+            (Value::Integer(a, a_type), Value::Integer(b, b_type)) => (a, a_type) == (b, b_type),
+            (Value::Float(a, a_format), Value::Float(b, b_format)) => {
+                (a.to_bits(), a_format) == (b.to_bits(), b_format)
+            }
+            (Value::Text(a), Value::Text(b)) => a == b,
+            (Value::Symbol(a), Value::Symbol(b)) => a == b,
+            (Value::ValueType(a), Value::ValueType(b)) => a == b,
+            (Value::Node(a), Value::Node(b)) => a == b,
+            (Value::NodePointer(a), Value::NodePointer(b)) => a == b,
+            (Value::ApInt(a), Value::ApInt(b)) => a == b,
+            (Value::Optional(a), Value::Optional(b)) => a.is_identical(b),
+            (Value::List(a), Value::List(b)) => Arc::ptr_eq(a, b),
+            (Value::Cursor(a, at), Value::Cursor(b, other)) => Arc::ptr_eq(a, b) && at == other,
+            (Value::Object(a), Value::Object(b)) => Arc::ptr_eq(a, b),
+            (Value::Pointer(a), Value::Pointer(b)) | (Value::Alias(a), Value::Alias(b)) => a == b,
+            (Value::Closure(a), Value::Closure(b)) => Arc::ptr_eq(a, b),
+            (Value::Function(a), Value::Function(b)) => (&a.scope, &a.name) == (&b.scope, &b.name),
+            (Value::Shape(a), Value::Shape(b)) => a == b,
+            _ => false,
+        }
+    }
+
+    /// Keeps what this value shares with the one of another path. Says whether anything was lost.
+    pub(crate) fn join(&mut self, other: &Value, cause: &Arc<Cause>) -> bool {
+        if self.cause().is_some() || self.is_identical(other) {
+            return false;
+        }
+        match (&mut *self, other) {
+            (Value::Object(a), Value::Object(b))
+                if a.class == b.class && a.fields.len() == b.fields.len() =>
+            {
+                join_cells(&mut Arc::make_mut(a).fields, &b.fields, cause)
+            }
+            (Value::List(a), Value::List(b)) if a.items.len() == b.items.len() => {
+                let pairs = Arc::make_mut(a).items.iter_mut().zip(&b.items);
+                pairs.fold(false, |lost, (a, b)| a.join(b, cause) | lost)
+            }
+            _ => {
+                *self = Value::Unknown(other.cause().unwrap_or(cause).clone());
+                true
+            }
+        }
+    }
+}
+
+/// Joins two memories. Cells that only one has are out of scope where the paths meet.
+pub(crate) fn join_cells(cells: &mut Vec<Cell>, other: &[Cell], cause: &Arc<Cause>) -> bool {
+    cells.truncate(other.len());
+    cells.iter_mut().zip(other).fold(false, |lost, (a, b)| a.value.join(&b.value, cause) | lost)
+}
+
+/// The result of an expression, before it is read.
+#[derive(Clone, Debug)]
+pub(crate) enum Operand {
+    Value(Value),
+    Place(Address),
+    /// Some part of what is at the address, such as an element with an unknown index.
+    Within(Address, Arc<Cause>),
+}
+
+impl From<Value> for Operand {
+    fn from(value: Value) -> Operand {
+        Operand::Value(value)
+    }
+}

@@ -1,0 +1,256 @@
+//! The declarations of a target's C++ files and of the headers that they include, by name.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::file::{CppPlace, SourceFile};
+use super::outline::{Declaration, Kind};
+use crate::cpp::syntax::{self, Name, Parsed};
+
+/// Access to files. Unsaved text takes the place of what is on disk.
+pub trait Sources: Sync {
+    /// The files in a folder and its subfolders.
+    fn list(&self, folder: &Path) -> Vec<PathBuf>;
+    fn read(&self, path: &Path) -> Option<Arc<str>>;
+}
+
+pub fn is_cpp_file(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|extension| ["cpp", "cc", "h", "hpp", "def"].iter().any(|e| extension == *e))
+}
+
+/// Whether `scope` is `qualifier`, or ends with it.
+pub(crate) fn is_within(scope: &str, qualifier: &str) -> bool {
+    scope.strip_suffix(qualifier).is_some_and(|outer| outer.is_empty() || outer.ends_with("::"))
+}
+
+/// A declaration with its file.
+#[derive(Clone, Copy)]
+pub(crate) struct Item<'i> {
+    pub(crate) file: &'i Arc<SourceFile>,
+    pub(crate) declaration: &'i Declaration,
+}
+
+impl<'i> Item<'i> {
+    pub(crate) fn name(self) -> &'i str {
+        &self.file.text()[self.declaration.name.clone()]
+    }
+
+    pub(crate) fn scope(self) -> &'i Name {
+        &self.declaration.scope
+    }
+
+    pub(crate) fn kind(self) -> &'i Kind {
+        &self.declaration.kind
+    }
+
+    pub(crate) fn has_body(self) -> bool {
+        matches!(self.kind(), Kind::Function { has_body: true })
+    }
+
+    pub(crate) fn inner_scope(self) -> Name {
+        self.declaration.inner_scope(self.file.text())
+    }
+
+    pub(crate) fn place(self) -> CppPlace {
+        self.file.place(self.declaration.name.clone())
+    }
+
+    pub(crate) fn parsed(self) -> &'i Parsed {
+        self.declaration.parsed.get_or_init(|| {
+            let range = self.declaration.range.clone();
+            let (text, start) = (&self.file.text()[range.clone()], range.start);
+            match self.kind() {
+                Kind::Class { .. } | Kind::Enum | Kind::Macro { has_parameters: true } => {
+                    Parsed::Unreadable
+                }
+                Kind::Enumerator { .. } | Kind::Macro { .. } => syntax::parse_expression(text),
+                Kind::Function { .. } | Kind::Variable | Kind::Alias => {
+                    syntax::parse_declaration(text, start, self.name(), self.declaration.in_class)
+                }
+            }
+        })
+    }
+}
+
+impl PartialEq for Item<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.declaration, other.declaration)
+    }
+}
+
+impl Eq for Item<'_> {}
+
+impl Hash for Item<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self.declaration, state);
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct ItemId {
+    file: u32,
+    declaration: u32,
+}
+
+/// An immutable view of the C++ half of a target.
+#[derive(Debug, Default)]
+pub struct Index {
+    /// The target's own files in path order, then the headers.
+    files: Vec<Arc<SourceFile>>,
+    own_count: usize,
+    /// The number of each file, by its address.
+    numbers: FxHashMap<usize, usize>,
+    /// Keyed by the hash of the name, which spares a copy of every name.
+    by_name: FxHashMap<u64, SmallVec<[ItemId; 2]>>,
+    fields: FxHashMap<Name, Vec<ItemId>>,
+    /// The classes that name a base, by the base's last name.
+    derived: FxHashMap<Name, Vec<ItemId>>,
+}
+
+impl Index {
+    /// Reads the C++ files in `folder`, and the headers that they include from `include_folders`.
+    /// Files whose text is as in `previous` are not scanned or parsed again.
+    pub fn build(
+        sources: &dyn Sources,
+        folder: &Path,
+        include_folders: &[PathBuf],
+        previous: Option<&Index>,
+    ) -> Index {
+        let known: FxHashMap<&Path, &Arc<SourceFile>> =
+            previous.iter().flat_map(|index| &index.files).map(|f| (f.path(), f)).collect();
+        let load = |path: &PathBuf| {
+            let text = sources.read(path)?;
+            let file = match known.get(path.as_path()) {
+                Some(&file) if *file.text() == text => file.clone(),
+                _ => Arc::new(SourceFile::new(path, text)),
+            };
+            file.outline();
+            Some(file)
+        };
+
+        let mut paths = sources.list(folder);
+        paths.retain(|path| is_cpp_file(path));
+        paths.sort();
+        let mut files: Vec<Arc<SourceFile>> = paths.par_iter().filter_map(load).collect();
+        let own_count = files.len();
+        let mut seen: FxHashSet<PathBuf> = paths.into_iter().collect();
+        let mut spellings: FxHashSet<String> = FxHashSet::default();
+        let mut done = 0;
+        while done < files.len() {
+            let mut wanted = Vec::new();
+            for file in &files[done..] {
+                for include in &file.outline().includes {
+                    if is_cpp_file(Path::new(&include.path))
+                        && spellings.insert(include.path.clone())
+                    {
+                        let folders = file.path().parent().into_iter().chain([folder]);
+                        let folders = folders.chain(include_folders.iter().map(PathBuf::as_path));
+                        let candidates: Vec<PathBuf> =
+                            folders.map(|folder| joined(folder, &include.path)).collect();
+                        if !candidates.iter().any(|path| seen.contains(path)) {
+                            wanted.push(candidates);
+                        }
+                    }
+                }
+            }
+            done = files.len();
+            let found: Vec<_> = wanted
+                .par_iter()
+                .filter_map(|candidates| candidates.iter().find_map(load))
+                .collect();
+            files.extend(found.into_iter().filter(|file| seen.insert(file.path().to_owned())));
+        }
+        Index::of_files(files, own_count)
+    }
+
+    pub(crate) fn of_files(files: Vec<Arc<SourceFile>>, own_count: usize) -> Index {
+        let mut index = Index { own_count, ..Index::default() };
+        for (file, source) in (0..).zip(&files) {
+            index.numbers.insert(Arc::as_ptr(source).addr(), file as usize);
+            for (number, declaration) in (0..).zip(&source.outline().declarations) {
+                let id = ItemId { file, declaration: number };
+                let name = &source.text()[declaration.name.clone()];
+                index.by_name.entry(FxBuildHasher.hash_one(name)).or_default().push(id);
+                match &declaration.kind {
+                    Kind::Variable if declaration.in_class => {
+                        index.fields.entry(declaration.scope.clone()).or_default().push(id);
+                    }
+                    Kind::Class { bases } => {
+                        for base in bases {
+                            index.derived.entry(base.clone()).or_default().push(id);
+                        }
+                    }
+                    _ => {}
+                }
+            }
+        }
+        Index { files, ..index }
+    }
+
+    /// The files in the target's folders, without the headers from elsewhere.
+    pub fn own_files(&self) -> &[Arc<SourceFile>] {
+        &self.files[..self.own_count]
+    }
+
+    pub fn file(&self, path: &Path) -> Option<&Arc<SourceFile>> {
+        self.files.iter().find(|file| file.path() == path)
+    }
+
+    /// Whether both hold the same files with the same text.
+    pub fn is_same_as(&self, other: &Index) -> bool {
+        self.files.len() == other.files.len()
+            && self.files.iter().zip(&other.files).all(|(a, b)| Arc::ptr_eq(a, b))
+    }
+
+    /// This index's own handle of a file.
+    pub(crate) fn holding(&self, file: &Arc<SourceFile>) -> Option<&Arc<SourceFile>> {
+        self.numbers.get(&Arc::as_ptr(file).addr()).map(|&number| &self.files[number])
+    }
+
+    pub(crate) fn is_own(&self, file: &Arc<SourceFile>) -> bool {
+        self.numbers.get(&Arc::as_ptr(file).addr()).is_some_and(|&number| number < self.own_count)
+    }
+
+    fn item(&self, id: ItemId) -> Item<'_> {
+        let file = &self.files[id.file as usize];
+        Item { file, declaration: &file.outline().declarations[id.declaration as usize] }
+    }
+
+    pub(crate) fn named<'i>(&'i self, name: &str) -> impl Iterator<Item = Item<'i>> {
+        let ids = self.by_name.get(&FxBuildHasher.hash_one(name));
+        ids.into_iter().flatten().map(|&id| self.item(id)).filter(move |item| item.name() == name)
+    }
+
+    pub(crate) fn fields<'i>(&'i self, class: &str) -> impl Iterator<Item = Item<'i>> + use<'i> {
+        self.fields.get(class).into_iter().flatten().map(|&id| self.item(id))
+    }
+
+    /// The classes that derive directly from one whose last name is `base`.
+    pub(crate) fn derived<'i>(&'i self, base: &str) -> impl Iterator<Item = Item<'i>> + use<'i> {
+        self.derived.get(base).into_iter().flatten().map(|&id| self.item(id))
+    }
+
+    pub(crate) fn declarations(&self) -> impl Iterator<Item = Item<'_>> {
+        self.files.iter().flat_map(|file| {
+            file.outline().declarations.iter().map(|declaration| Item { file, declaration })
+        })
+    }
+}
+
+fn joined(folder: &Path, relative: &str) -> PathBuf {
+    let mut path = folder.to_owned();
+    for component in Path::new(relative).components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if path.file_name().is_some() => drop(path.pop()),
+            other => path.push(other),
+        }
+    }
+    path
+}

@@ -1,0 +1,11 @@
+//! The C++ files of a target: their tokens, what they declare, and an index over all of them.
+
+mod file;
+mod index;
+mod outline;
+mod tokens;
+
+pub use file::{CppPlace, QualifiedName, SourceFile};
+pub use index::{Index, Sources, is_cpp_file};
+pub(crate) use index::{Item, is_within};
+pub(crate) use outline::Kind;
