@@ -1,14 +1,51 @@
-//! Every kind of diagnostic, gathered.
+//! The diagnostics that lie beyond the language: those of LLVM's backends, and of samples.
 
-use semantics::{Code, Diagnostic};
+use semantics::{Code, Diagnostic, File, World};
 
 use super::Snapshot;
+use super::evaluation::in_background;
+
+/// Beside a language error, more backend errors than this are taken to follow from it.
+const MOST_INDEPENDENT_ERRORS: usize = 10;
 
 pub(crate) fn codes() -> impl Iterator<Item = &'static Code> {
-    [semantics::CODES].into_iter().flatten().copied()
+    [semantics::CODES, semantics::target::CODES].into_iter().flatten().copied()
 }
 
-/// The mistakes that LLVM's backends would find, and those in samples, placed as evaluated.
-pub(crate) fn backend_diagnostics(_snapshot: &Snapshot) -> Vec<Diagnostic> {
-    Vec::new()
+/// Whether someone who has `file` open cares for the patterns, which are costly to build.
+pub(crate) fn bears_on_patterns(snapshot: &Snapshot, file: File) -> bool {
+    const CLASSES: [&str; 5] =
+        ["Pattern", "SDPatternOperator", "DAGOperand", "ComplexPattern", "Instruction"];
+    let world = snapshot.world();
+    let defines_record =
+        |class| world.derived_in_order(class).any(|it| it.origin().any(|it| it.place.file == file));
+    let is_relevant = |class: semantics::Class<'_>| {
+        class.place().file == file && CLASSES.iter().any(|&it| class.is_a(it))
+    };
+    snapshot.has_patterns()
+        || file == snapshot.root().file
+        || snapshot.text(file).contains("@sample")
+        || CLASSES.into_iter().any(defines_record)
+        || world.classes().into_iter().any(is_relevant)
+}
+
+/// For a snapshot whose evaluation is current.
+pub(crate) fn backend_diagnostics(snapshot: &Snapshot, with_patterns: bool) -> Vec<Diagnostic> {
+    let world = snapshot.world();
+    let Some(target) = snapshot.target() else { return Vec::new() };
+    let mut diagnostics = std::thread::scope(|scope| {
+        let of_target = scope.spawn(|| in_background(|| target.diagnostics(world)));
+        let mut all = of_target.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        all
+    });
+    drop_follow_on_errors(world, &mut diagnostics);
+    diagnostics
+}
+
+fn drop_follow_on_errors(world: &World, diagnostics: &mut Vec<Diagnostic>) {
+    if world.has_errors()
+        && diagnostics.iter().filter(|it| it.is_error()).count() > MOST_INDEPENDENT_ERRORS
+    {
+        diagnostics.clear();
+    }
 }

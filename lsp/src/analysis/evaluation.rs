@@ -1,25 +1,85 @@
 //! A `World`, and what is built on it when first wanted.
 
-use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
-use semantics::World;
+use semantics::target::Target;
+use semantics::{RecordId, World};
 
-use super::cache::Cache;
+use super::cache::{Cache, lock};
+
+/// Runs long parallel work on a pool of its own, so that parsing an edit never queues behind it.
+pub(super) fn in_background<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    static POOL: LazyLock<Option<rayon::ThreadPool>> = LazyLock::new(|| {
+        rayon::ThreadPoolBuilder::new().stack_size(crate::WORKER_STACK_SIZE).build().ok()
+    });
+    match &*POOL {
+        Some(pool) => pool.install(work),
+        None => work(),
+    }
+}
+
+/// The last value that was built, and the `World` that it was built from.
+struct Heirloom<T>(Mutex<Option<(Arc<World>, Arc<T>)>>);
+
+impl<T> Default for Heirloom<T> {
+    fn default() -> Self {
+        Self(Mutex::new(None))
+    }
+}
+
+impl<T> Heirloom<T> {
+    /// `build` gets the last value and the records that changed since, if those are known.
+    fn advance(
+        &self,
+        world: &Arc<World>,
+        build: impl FnOnce(Option<(&T, &[RecordId])>) -> Option<T>,
+    ) -> Option<Arc<T>> {
+        // Whoever comes during a cold build waits for it, and then pays only for an update.
+        let mut slot = lock(&self.0);
+        let last = slot.take().and_then(|(old, value)| Some((value, world.changed_since(&old)?)));
+        let value =
+            Arc::new(build(last.as_ref().map(|(value, changed)| (&**value, &changed[..])))?);
+        *slot = Some((world.clone(), value.clone()));
+        Some(value)
+    }
+}
 
 /// What outlives the evaluations of one root.
 #[derive(Default)]
 pub(crate) struct Lineage {
     pub(super) cache: Cache,
+    target: Heirloom<Target>,
+    has_patterns: AtomicBool,
+}
+
+impl Lineage {
+    pub(super) fn has_patterns(&self) -> bool {
+        self.has_patterns.load(Ordering::Relaxed)
+    }
 }
 
 pub(crate) struct Evaluation {
-    pub(super) world: Arc<World>,
+    world: Arc<World>,
     pub(super) lineage: Arc<Lineage>,
     pub(super) cache: Cache,
+    target: OnceLock<Option<Arc<Target>>>,
 }
 
 impl Evaluation {
     pub(crate) fn new(world: World, lineage: Arc<Lineage>) -> Self {
-        Self { world: Arc::new(world), lineage, cache: Cache::default() }
+        Self { world: Arc::new(world), lineage, cache: Cache::default(), target: OnceLock::new() }
+    }
+
+    pub(crate) fn world(&self) -> &World {
+        &self.world
+    }
+
+    pub(super) fn target(&self) -> Option<&Target> {
+        let build = |last: Option<(&Target, &[RecordId])>| match last {
+            Some((target, changed)) => target.updated(&self.world, changed),
+            None => Target::new(&self.world),
+        };
+        self.target.get_or_init(|| self.lineage.target.advance(&self.world, build)).as_deref()
     }
 }

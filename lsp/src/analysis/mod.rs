@@ -18,12 +18,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 pub(crate) use cache::lock;
-pub(crate) use checks::{backend_diagnostics, codes};
+pub(crate) use checks::{backend_diagnostics, bears_on_patterns, codes};
 pub(crate) use evaluation::{Evaluation, Lineage};
 use rustc_hash::FxHashMap;
+use semantics::target::Target;
 use semantics::{Cancelled, File, Place, Program, Root, Source, TextSize, World};
 pub(crate) use shift::Shift;
 pub(crate) use sources::{Sources, new_database};
+use syntax::SyntaxNode;
 
 use crate::project::files::canonical;
 use crate::project::settings::Settings;
@@ -53,6 +55,7 @@ pub(crate) struct Snapshot {
     sources: Arc<Sources>,
     evaluation: Arc<Evaluation>,
     cancellation: Cancellation,
+    waits_for_patterns: bool,
     /// From the evaluated text of each file that differs, to the current one.
     shifts: Mutex<FxHashMap<File, Option<Shift>>>,
 }
@@ -63,6 +66,7 @@ impl Snapshot {
             sources,
             evaluation,
             cancellation: Cancellation::default(),
+            waits_for_patterns: true,
             shifts: Mutex::default(),
         }
     }
@@ -70,6 +74,12 @@ impl Snapshot {
     #[must_use]
     pub(crate) fn cancelled_by(self, cancellation: Cancellation) -> Self {
         Self { cancellation, ..self }
+    }
+
+    /// Without waiting, [`Self::patterns`] gives nothing until the root's first set is built.
+    #[must_use]
+    pub(crate) fn waiting_for_patterns(self, waits_for_patterns: bool) -> Self {
+        Self { waits_for_patterns, ..self }
     }
 
     /// Unwinds if the answer is no longer wanted. Long loops call this.
@@ -120,6 +130,10 @@ impl Snapshot {
         &self.known_source(file).text
     }
 
+    pub(crate) fn tree(&self, file: File) -> SyntaxNode {
+        syntax::parse(self.text(file), &[]).syntax()
+    }
+
     /// Canonical.
     pub(crate) fn path(&self, file: File) -> &Path {
         self.sources.path(file).unwrap_or_else(|| &self.known_source(file).path)
@@ -136,7 +150,23 @@ impl Snapshot {
     }
 
     pub(crate) fn world(&self) -> &World {
-        &self.evaluation.world
+        self.evaluation.world()
+    }
+
+    /// Whether the `World` is that of the current text.
+    pub(crate) fn is_current(&self) -> bool {
+        let (old, new) = (self.world().sources(), self.program().sources());
+        old.len() == new.len() && old.iter().zip(new).all(|(old, new)| old.text == new.text)
+    }
+
+    /// `None` if the program defines no target.
+    pub(crate) fn target(&self) -> Option<&Target> {
+        self.evaluation.target()
+    }
+
+    /// Whether [`Self::patterns`] costs at most an update.
+    pub(crate) fn has_patterns(&self) -> bool {
+        self.evaluation.lineage.has_patterns()
     }
 
     /// Where a place of the `World` is now. `None` if an edit has destroyed it.

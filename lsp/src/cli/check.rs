@@ -15,7 +15,7 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     let snapshot = arguments.input.load()?;
     let language = report::diagnostics(&snapshot, snapshot.world().diagnostics());
     let progress = ProgressLine::start("Checking the target");
-    let diagnostics = backend_diagnostics(&snapshot);
+    let diagnostics = backend_diagnostics(&snapshot, true);
     drop(progress);
     Ok(language.max(report::diagnostics(&snapshot, &diagnostics)))
 }

@@ -2,6 +2,7 @@
 
 mod check;
 mod coverage;
+mod format;
 mod input;
 mod output;
 mod patterns;
@@ -53,6 +54,8 @@ enum Command {
     Coverage(coverage::Arguments),
     /// List the definition and uses of a name, in TableGen and C++.
     Xref(xref::Arguments),
+    /// Mend indentation and spacing.
+    Fmt(format::Arguments),
     /// Print a completion script for a shell.
     Completions { shell: clap_complete::Shell },
 }
@@ -137,6 +140,7 @@ fn run(command: Option<Command>) -> Outcome {
         Some(Command::Select(arguments)) => select::run(arguments),
         Some(Command::Coverage(arguments)) => coverage::run(arguments),
         Some(Command::Xref(arguments)) => xref::run(arguments),
+        Some(Command::Fmt(arguments)) => format::run(arguments),
         Some(Command::Completions { shell }) => {
             // The generator panics if a write fails.
             let mut script = Vec::new();

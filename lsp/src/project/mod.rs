@@ -31,7 +31,7 @@ pub(crate) struct Recipe {
     pub(crate) settings: Settings,
 }
 
-/// A mistake in a configuration file.
+/// A mistake in a file that is no part of a program, such as a configuration file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Problem {
     pub(crate) path: PathBuf,
@@ -41,7 +41,7 @@ pub(crate) struct Problem {
 }
 
 impl Problem {
-    fn new(path: &Path, text: &str, range: Range<usize>, message: String) -> Self {
+    pub(crate) fn new(path: &Path, text: &str, range: Range<usize>, message: String) -> Self {
         Self { path: path.to_owned(), text: text.into(), range, message }
     }
 }
@@ -56,6 +56,14 @@ pub(crate) struct Context {
 
 pub(crate) fn is_configuration(path: &Path) -> bool {
     path.ends_with(manifest::NAME) || path.ends_with(compile_commands::NAME)
+}
+
+/// A TableGen file of the target whose C++ file is at `path`.
+pub(crate) fn tablegen_beside(path: &Path, files: &Files) -> Option<PathBuf> {
+    layout::nearby_folders(path).into_iter().find_map(|folder| {
+        let candidates = files.list(folder).into_iter();
+        candidates.min_by_key(|file| file.file_stem() != folder.file_name())
+    })
 }
 
 /// The surroundings of one file.
@@ -141,6 +149,13 @@ impl<'a> Project<'a> {
             roots.push(self.recipe(self.file));
         }
         roots
+    }
+
+    /// Whether the file is declared a root, or no file near it includes it.
+    pub(crate) fn is_root(&mut self) -> bool {
+        let mut declared = self.manifest.roots.iter().chain(&self.built_roots);
+        declared.any(|(path, _)| path == self.file)
+            || self.nearby_tops(self.file).iter().all(|top| top == self.file)
     }
 
     /// Every root that the user might choose for the file. This may search the whole tree.

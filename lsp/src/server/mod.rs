@@ -1,5 +1,58 @@
 //! The language server.
+//!
+//! `transport` hands messages, in their order of arrival, to one thread that owns all state
+//! (`state`). That thread only applies edits and parses. Each root evaluates and checks on threads
+//! of its own (`background`), and each request runs on a worker with an immutable snapshot.
 
-pub(crate) fn run() -> crate::cli::Outcome {
-    Err(crate::cli::Error::usage("the server is not wired in"))
+mod background;
+mod capabilities;
+mod convert;
+mod diagnostics;
+mod dispatch;
+mod documents;
+mod extensions;
+mod handlers;
+mod options;
+mod outbox;
+mod root;
+mod state;
+mod transport;
+mod uris;
+mod workspace;
+
+use std::sync::mpsc;
+
+use serde_json::Value;
+
+use crate::cli::{Error, Outcome, Status};
+
+/// Everything to which the server reacts.
+enum Event {
+    /// The parameters of `initialize`.
+    Initialize(Value),
+    Notification(String, Value),
+    Request(transport::Request),
+    /// The answer to `workspace/configuration`.
+    Configuration(Value),
+    Background(root::RootId, background::Report),
+}
+
+pub(crate) fn run() -> Outcome {
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .thread_stack_size(crate::STACK_SIZE)
+        .build()?;
+    let (events, inbox) = mpsc::channel();
+    let (connection, client) = transport::Connection::new(events.clone());
+    let outbox = outbox::Outbox::new(client, runtime.handle().clone());
+    let workers = runtime.handle().clone();
+    background::spawn("state", move || state::State::new(events, outbox, workers).run(&inbox))?;
+
+    let was_shut_down = runtime.block_on(connection.serve());
+    // The thread that reads standard input may be blocked for good.
+    runtime.shutdown_background();
+    if was_shut_down {
+        Ok(Status::Success)
+    } else {
+        Err(Error::input("the connection ended without a shutdown request"))
+    }
 }

@@ -1,0 +1,329 @@
+#!/usr/bin/env python3
+"""Measure tdls beside llvm-tblgen, on an LLVM tree that is never written to.
+
+    benchmark.py --tree llvm-project/llvm --tblgen llvm-tblgen [SUITE...]
+
+    cold       evaluating and checking a target from a new process
+    edits      opening a file, and edits of a statement, a pattern, a sample and a base class
+    largest    typing in the tree's largest .td file
+    endurance  memory over many edits, and after the files are closed
+    growth     ten times the records, patterns and encodings
+
+A "run" is one `llvm-tblgen --null-backend` of the same target. Every answer is checked before its
+time counts. Prints a Markdown table, and exits 1 if a goal is missed. It needs Linux, and a quiet machine.
+"""
+
+import argparse
+import json
+import os
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from benchmark_client import Editor
+
+PROJECT = Path(__file__).resolve().parent.parent
+
+
+@dataclass(frozen=True)
+class Workload:
+    """What is typed into one target. The winners are llc's."""
+
+    file: str
+    cpu: str
+    features: str
+    samples: tuple[tuple[str, str], tuple[str, str]]
+    ill_typed_pattern: str
+
+
+WORKLOADS = {
+    "RISCV": Workload(
+        "RISCVInstrInfoM.td",
+        "generic-rv64",
+        "+64bit,+m,+zbb",
+        (("(smax i64:$a, i64:$b)", "MAX"), ("(smin i64:$a, i64:$b)", "MIN")),
+        "def : Pat<(add FPR32:$a, FPR32:$b), (ADD $a, $b)>;",
+    ),
+    "X86": Workload(
+        "X86InstrCompiler.td",
+        "x86-64",
+        "+64bit-mode",
+        (("(fadd v4f32:$a, v4f32:$b)", "ADDPSrr"), ("(fmul v4f32:$a, v4f32:$b)", "MULPSrr")),
+        "def : Pat<(add RFP80:$a, RFP80:$b), (ADD32rr $a, $b)>;",
+    ),
+}
+
+
+def measure(command: list[str | Path], stdin: bytes = b"") -> tuple[float, float, bytes]:
+    """Seconds, peak MiB and output of a command that must succeed."""
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as output:
+        given.write(stdin)
+        given.seek(0)
+        started = time.monotonic()
+        child = subprocess.Popen(command, stdin=given, stdout=output, stderr=subprocess.DEVNULL)
+        _, status, usage = os.wait4(child.pid, 0)
+        seconds, child.returncode = time.monotonic() - started, os.waitstatus_to_exitcode(status)
+        if child.returncode:
+            sys.exit(f"failed: {' '.join(map(str, command))}")
+        output.seek(0)
+        return seconds, usage.ru_maxrss / 1024, output.read(1 << 26)
+
+
+def timed(work: Callable[[], object]) -> float:
+    started = time.monotonic()
+    work()
+    return time.monotonic() - started
+
+
+class Benchmark:
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.tdls: Path = options.tdls.resolve()
+        self.tblgen: str = options.tblgen
+        self.tree: Path = options.tree.resolve()
+        self.repeat: int = options.repeat
+        self.edit_count: int = options.edits
+        self.target: str = options.target
+        self.workload = WORKLOADS[self.target]
+        self.file = self.root(self.target).with_name(self.workload.file)
+        self.missed = 0
+
+    def root(self, target: str) -> Path:
+        files = sorted((self.tree / "lib/Target" / target).glob("*.td"))
+        return next(file for file in files if b'include "llvm/Target/Target.td"' in file.read_bytes())
+
+    def inputs(self, root: Path) -> list[str | Path]:
+        return [root, "-I", self.tree / "include", "-I", root.parent]
+
+    def median(self, command: list[str | Path]) -> tuple[float, float]:
+        runs = [measure(command) for _ in range(3)]
+        return statistics.median(run[0] for run in runs), statistics.median(run[1] for run in runs)
+
+    @cache
+    def run_of(self, target: str) -> tuple[float, float]:
+        return self.median([self.tblgen, "--null-backend", *self.inputs(self.root(target))])
+
+    def row(self, work: str, figure: str, ratio: str = "", goal: str = "", is_met: bool = True) -> None:
+        self.missed += not is_met
+        print(f"| {work} | {figure} | {ratio} | {goal}{'' if is_met else ' (missed)'} |", flush=True)
+
+    def time_row(self, work: str, seconds: float, parts: int | None = None, target: str | None = None) -> None:
+        """The goal is one of so many `parts` of a run."""
+        share = self.run_of(target or self.target)[0] / max(seconds, 1e-6)
+        figure = f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
+        ratio = f"1/{share:.{0 if share >= 10 else 1}f} of a run"
+        self.row(work, figure, ratio, f"1/{parts}" if parts else "", share >= (parts or 0))
+
+    def cold(self) -> None:
+        inputs = self.inputs(self.root(self.target))
+        jobs = [
+            ("records --count", "--null-backend", self.run_of(self.target), 4),
+            ("check", "-gen-dag-isel", self.median([self.tblgen, "-gen-dag-isel", "-o", os.devnull, *inputs]), 5),
+        ]
+        for ours, theirs, (their_seconds, their_mib), goal in jobs:
+            seconds, mib = self.median([self.tdls, *ours.split(), *inputs])
+            self.row(f"`llvm-tblgen {theirs}`", f"{their_seconds:.2f} s, {their_mib:.0f} MiB")
+            ratio = f"{their_seconds / seconds:.1f}x speed, {mib / their_mib:.2f}x memory"
+            is_met = their_seconds / seconds >= goal and mib / their_mib <= 0.5
+            self.row(f"`tdls {ours}`", f"{seconds:.2f} s, {mib:.0f} MiB", ratio, f"{goal}x, 0.5x", is_met)
+
+    def mistake(self, editor: Editor, path: Path, offset: int, text: Callable[[int], str]) -> float:
+        """The median time from inserting a line to its diagnostic."""
+        line, times = editor.position(path, offset)["line"], []
+        for serial in range(self.repeat):
+            new = text(serial) + "\n"
+            editor.reach(path, "ready")
+            assert not editor.has_diagnostic(path, line), "the line has a diagnostic before the mistake is made"
+            started = time.monotonic()
+            editor.edit(path, offset, offset, new)
+            editor.wait(lambda: editor.has_diagnostic(path, line))
+            times.append(time.monotonic() - started)
+            editor.edit(path, offset, offset + len(new), "")
+        editor.reach(path, "ready")
+        return statistics.median(times)
+
+    def sample_edit(self, editor: Editor) -> float:
+        path, start, times = self.file, len(editor.texts[self.file]), []
+        for serial in range(self.repeat + 1):
+            dag, winner = self.workload.samples[serial % 2]
+            text = f"// @subtarget -mcpu={self.workload.cpu} -mattr={self.workload.features}\n// @sample {dag}\n"
+            started = time.monotonic()
+            editor.edit(path, start, len(editor.texts[path]), text)
+            span = {"start": editor.position(path, start), "end": editor.position(path, start + len(text))}
+            hints = editor.request("textDocument/inlayHint", {"textDocument": {"uri": path.as_uri()}, "range": span})
+            times.append(time.monotonic() - started)
+            assert winner in re.findall(r"\w+", json.dumps([hint["label"] for hint in hints])), hints
+            editor.reach(path, "ready")
+        editor.edit(path, start, len(editor.texts[path]), "")
+        return statistics.median(times[1:])
+
+    def warm_selection(self) -> float:
+        """A long batch less a short one leaves the cost of the answers alone."""
+        workload, count = self.workload, 2000
+
+        def batch(length: int) -> float:
+            samples = [workload.samples[serial % 2] for serial in range(length)]
+            # Each question is new text, so that no answer can be remembered.
+            dags = [dag.replace("$a", f"$a{serial}") for serial, (dag, _) in enumerate(samples)]
+            lines = [json.dumps({"cpu": workload.cpu, "features": workload.features, "dag": dag}) for dag in dags]
+            command: list[str | Path] = [self.tdls, "select", *self.inputs(self.root(self.target)), "--batch"]
+            seconds, _, output = measure(command, "\n".join(lines).encode() + b"\n")
+            assert [json.loads(line)["root"] for line in output.splitlines()] == [winner for _, winner in samples]
+            return seconds
+
+        return (min(batch(count + 2) for _ in range(2)) - min(batch(2) for _ in range(2))) / count
+
+    def base_class_edit(self, editor: Editor) -> None:
+        base = self.tree / "include/llvm/Target/Target.td"
+        editor.open(base)
+        editor.reach(base, "ready")
+        found = re.search(r"^class (Instruction)\b[^;{]*\{", editor.texts[base], re.MULTILINE)
+        assert found
+        started = time.monotonic()
+        editor.edit(base, found.end(), found.end(), " int BenchmarkField = 1;")
+        hover = timed(lambda: editor.request("textDocument/hover", editor.at(base, found.start(1)))["contents"])
+        editor.reach(base, "checking", "ready")
+        self.time_row("A field added to `Instruction`, to all records", time.monotonic() - started)
+        self.time_row("A hover meanwhile", hover)
+        editor.reach(base, "ready")
+        self.time_row("The same edit, to all checks", time.monotonic() - started)
+
+    def edits(self) -> None:
+        started = time.monotonic()
+        with Editor(self.tdls, self.tree) as editor:
+            editor.open(self.file)
+            editor.reach(self.file, "checking", "ready")
+            self.time_row("Open a file, to all records", time.monotonic() - started, 2)
+            editor.reach(self.file, "ready")
+            self.time_row("Open a file, to all checks", time.monotonic() - started)
+            end = len(editor.texts[self.file])
+            self.time_row("A wrong statement, to its error", self.mistake(editor, self.file, end, bad_cast), 30)
+            seconds = self.mistake(editor, self.file, end, lambda _: self.workload.ill_typed_pattern)
+            self.time_row("A wrong pattern, to its type error", seconds, 30)
+            self.time_row("An edited sample, to its hint", self.sample_edit(editor), 30)
+            peak, theirs = editor.memory_mib("VmHWM"), self.run_of(self.target)[1]
+            self.row("The server's peak memory", f"{peak:.0f} MiB", f"{peak / theirs:.2f}x a run's", "1x", peak <= theirs)
+            self.base_class_edit(editor)
+        self.time_row("Selecting one sample, warm", self.warm_selection(), 1000)
+
+    def largest(self) -> None:
+        path = max(self.tree.glob("lib/Target/*/*.td"), key=lambda file: file.stat().st_size)
+        with Editor(self.tdls, self.tree) as editor:
+            editor.open(path)
+            middle = editor.texts[path].index("\ndef ", len(editor.texts[path]) // 2) + 1
+            seconds = self.mistake(editor, path, middle, bad_cast)
+            self.time_row(f"A wrong statement in `{path.name}`, to its error", seconds, target=path.parent.name)
+            editor.edit(path, middle, middle, "def Typed : ;\n")
+            cursor, times = middle + len("def Typed : "), []
+            for typed, letter in enumerate("Instructio", 1):
+                started = time.monotonic()
+                editor.edit(path, cursor + typed - 1, cursor + typed - 1, letter)
+                answer = editor.request("textDocument/completion", editor.at(path, cursor + typed))
+                times.append(time.monotonic() - started)
+                time.sleep(0.1)
+            assert "Instruction" in [item["label"] for item in answer["items"]]
+            self.time_row("A keystroke there, to its completions", statistics.median(times), target=path.parent.name)
+
+    def endurance(self) -> None:
+        with Editor(self.tdls, self.tree) as editor:
+            editor.open(self.file)
+            start, memory = len(editor.texts[self.file]), []
+            for serial in range(self.edit_count):
+                editor.reach(self.file, "ready")
+                memory.append(editor.memory_mib())
+                text = f'def Edit{serial} {{ list<string> Names = ["a{serial}", "b{serial}"]; }}\n'
+                editor.edit(self.file, start, len(editor.texts[self.file]), text)
+            tenth = max(1, self.edit_count // 10)
+            early, late = statistics.median(memory[tenth : 2 * tenth]), statistics.median(memory[-tenth:])
+            figure = f"{early:.0f} to {late:.0f} MiB"
+            self.row(f"Memory over {self.edit_count} edits", figure, f"{late / early:.2f}x", "1.1x", late <= 1.1 * early)
+            editor.close(self.file)
+            time.sleep(10)
+            rest = editor.memory_mib()
+            self.row("Memory after closing", f"{rest:.0f} MiB", f"{rest / late:.2f}x", "0.25x", rest <= late / 4)
+
+    def growth(self) -> None:
+        with tempfile.TemporaryDirectory() as scratch:
+
+            def seconds(command: str, count: int) -> float:
+                root = Path(scratch, "Grown.td")
+                root.write_text(GROWN_TARGET.replace("COUNT", str(count)))
+                return self.median([self.tdls, *command.split(), *self.inputs(root)])[0]
+
+            for command in ("records --count", "check"):
+                fixed, small, large = (seconds(command, count) for count in (1, 10_000, 100_000))
+                factor = (large - fixed) / (small - fixed)
+                work = f"`tdls {command}`, from 10,000 to 100,000 instructions with patterns"
+                self.row(work, f"{small - fixed:.2f} to {large - fixed:.2f} s", f"{factor:.1f}x", "15x", factor <= 15)
+
+
+def bad_cast(serial: int) -> str:
+    return f'def Probe{serial} {{ Register R = !cast<Register>("No" # "Such{serial}"); }}'
+
+
+# All patterns share one root opcode, and all encodings one size: the worst case for the checks that compare them.
+GROWN_TARGET = """
+include "llvm/Target/Target.td"
+def GrownInstructions : InstrInfo;
+def Grown : Target { let InstructionSet = GrownInstructions; }
+let Namespace = "Grown" in foreach i = 0...15 in def R#i : Register<"r"#i> { let HWEncoding = i; }
+def GPR : RegisterClass<"Grown", [i32], 32, (sequence "R%u", 0, 15)>;
+foreach i = 1...COUNT in {
+  def I#i : Instruction {
+    let Namespace = "Grown";
+    let Size = 4;
+    let OutOperandList = (outs GPR:$rd);
+    let InOperandList = (ins GPR:$rs);
+    let AsmString = "i"#i#" $rd, $rs";
+    let hasSideEffects = false;
+    bits<4> rd;
+    bits<4> rs;
+    bits<32> Inst;
+    bits<32> SoftFail = 0;
+    let Inst{31-8} = i;
+    let Inst{7-4} = rd;
+    let Inst{3-0} = rs;
+  }
+  def : Pat<(add GPR:$a, (i32 i)), (!cast<Instruction>("I"#i) GPR:$a)>;
+}
+"""
+
+SUITES = ("cold", "edits", "largest", "endurance", "growth")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help="default: all")
+    parser.add_argument("--tree", type=Path, required=True, help="the folder with include/ and lib/Target/")
+    parser.add_argument("--tblgen", default=os.environ.get("LLVM_TBLGEN"), help="default: $LLVM_TBLGEN")
+    parser.add_argument("--tdls", type=Path, default=PROJECT / "target/release/tdls")
+    parser.add_argument("--target", choices=WORKLOADS, default="RISCV")
+    parser.add_argument("--repeat", type=int, default=9, help="samples of each edit (9)")
+    parser.add_argument("--edits", type=int, default=2000, help="for the endurance suite (2000)")
+    options = parser.parse_args()
+    if unknown := set(options.suites) - set(SUITES):
+        parser.error(f"no suite is called {', '.join(sorted(unknown))}")
+    if not shutil.which(options.tblgen or ""):
+        parser.error("name llvm-tblgen with --tblgen or LLVM_TBLGEN")
+    if not options.tdls.is_file():
+        parser.error(f"{options.tdls} is missing; run `cargo build --release`")
+    if not (options.tree / "lib/Target" / options.target).is_dir():
+        parser.error(f"{options.tree} has no lib/Target/{options.target}")
+
+    benchmark = Benchmark(options)
+    print(f"| Work on {options.target} | Figure | Ratio | Goal |\n|---|---|---|---|")
+    for suite in options.suites or SUITES:
+        getattr(benchmark, suite)()
+    print(f"\nbenchmark: {benchmark.missed} goals missed")
+    return 1 if benchmark.missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

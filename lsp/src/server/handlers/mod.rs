@@ -1,0 +1,21 @@
+//! One function for each request, which calls a feature and converts its answer.
+
+use super::dispatch::{Handler, Needs, typed};
+use super::extensions;
+
+pub(super) fn for_method(method: &str) -> Option<Handler> {
+    use Handler::{Root, State};
+    Some(match method {
+        "tdls/status" => State(extensions::status),
+        "tdls/roots" => State(extensions::roots),
+        "tdls/setRoot" => State(extensions::set_root),
+        "tdls/subtargets" => Root(Needs::Last, typed(extensions::subtargets)),
+        "tdls/setSubtarget" => State(extensions::set_subtarget),
+        _ => return None,
+    })
+}
+
+/// Everything else in a C++ file is left to its own server.
+pub(super) fn serves_cpp(method: &str) -> bool {
+    matches!(method, "textDocument/definition" | "textDocument/hover")
+}
