@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 use salsa::Setter;
+use syntax::{Macro, Parse};
 
 /// The program's only way to the disk.
 pub trait FileSystem: Send + Sync + std::panic::RefUnwindSafe {
@@ -144,4 +145,10 @@ impl Database {
         }
         is_changed
     }
+}
+
+/// The tree of a file, given the macros that other files define for it.
+#[salsa::tracked(returns(clone), no_eq)]
+pub fn parse(db: &dyn salsa::Database, file: File, macros: Vec<Macro>) -> Parse {
+    syntax::parse(file.text(db), &macros)
 }

@@ -20,7 +20,7 @@ pub mod target;
 mod world;
 
 pub use codes::CODES;
-pub use database::{Database, Encoding, File, FileSystem, decode};
+pub use database::{Database, Encoding, File, FileSystem, decode, parse};
 pub use diagnostic::{Code, Diagnostic, Fix, Note, Place, Severity, closest_name};
 pub use evaluate::{Cancelled, Evaluator, Observer, Progress, evaluate};
 pub use program::{Program, Root, Source, load};

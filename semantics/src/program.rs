@@ -1,9 +1,15 @@
 //! A root file with its includes followed and its macros applied.
 
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::io;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::{Database, Diagnostic, Encoding, File, Place};
+use rowan::{TextRange, TextSize};
+use rustc_hash::FxHashSet;
+use syntax::{ErrorKind, Event, EventKind, Macro, Parse};
+
+use crate::{Code, Database, Diagnostic, Encoding, File, Place, codes, limits};
 
 /// What `llvm-tblgen` would be given on its command line.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,13 +30,39 @@ pub struct Source {
     pub path: PathBuf,
     pub text: Arc<str>,
     pub encoding: Encoding,
+    /// Those that other files, or the root's settings, define for it.
+    pub macros: Vec<Macro>,
+    pub parse: Parse,
+}
+
+impl Source {
+    /// Whether a mistake keeps the rest of the file from being read.
+    pub(crate) fn hides_its_end(&self) -> bool {
+        self.encoding == Encoding::Utf16
+            || self.parse.errors().iter().any(|error| {
+                let is_string = self.text[error.range.start().into()..].starts_with('"');
+                error.kind == ErrorKind::Directive
+                    || (error.kind == ErrorKind::Unterminated && !is_string)
+            })
+    }
+}
+
+/// One reading of a file. A file that is included twice has two.
+#[derive(Clone, Debug)]
+pub(crate) struct Inclusion {
+    /// The inclusion that has the `include`, and where that statement ends. The root has none.
+    pub(crate) from: Option<(usize, TextSize)>,
+    /// `None` if the `include` failed.
+    pub(crate) source: Option<Arc<Source>>,
 }
 
 /// The files of a root, parsed. It does not borrow the database.
 #[derive(Clone, Debug)]
 pub struct Program {
     root: Root,
+    inclusions: Vec<Inclusion>,
     sources: Vec<Arc<Source>>,
+    includes: Vec<(Place, File)>,
     diagnostics: Vec<Diagnostic>,
 }
 
@@ -44,17 +76,276 @@ impl Program {
         &self.sources
     }
 
-    /// The path of each `include`, and the file that it found.
+    /// The quoted path of each `include`, and the file that it found.
     pub fn includes(&self) -> impl Iterator<Item = (Place, File)> {
-        std::iter::empty()
+        self.includes.iter().copied()
     }
 
     /// What is wrong with the files' encodings, syntax and includes. A `World` repeats these.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
     }
+
+    pub(crate) fn inclusions(&self) -> &[Inclusion] {
+        &self.inclusions
+    }
 }
 
-pub fn load(_database: &Database, root: &Root) -> Program {
-    Program { root: root.clone(), sources: Vec::new(), diagnostics: Vec::new() }
+pub fn load(database: &Database, root: &Root) -> Program {
+    load_with(database, root, &mut |_| {})
+}
+
+/// Passes each inclusion to `announce`, in order and as early as it can.
+pub(crate) fn load_with(
+    database: &Database,
+    root: &Root,
+    announce: &mut dyn FnMut(&Inclusion),
+) -> Program {
+    let program = Program {
+        root: root.clone(),
+        inclusions: Vec::new(),
+        sources: Vec::new(),
+        includes: Vec::new(),
+        diagnostics: Vec::new(),
+    };
+    let defined = root.macros.iter().cloned().collect();
+    let mut loader = Loader {
+        database,
+        program,
+        defined,
+        open: Vec::new(),
+        unsettled: 0,
+        announced: 0,
+        announce,
+    };
+    loader.read(root.file, root.file.path(database).into(), None);
+
+    let mut program = loader.program;
+    let mut files = FxHashSet::default();
+    let sources = program.inclusions.iter().filter_map(|inclusion| inclusion.source.clone());
+    program.sources = sources.filter(|source| files.insert(source.file)).collect();
+    let mut seen = FxHashSet::default();
+    program.diagnostics.retain(|diagnostic| seen.insert((diagnostic.code.name, diagnostic.place)));
+    program
+}
+
+struct Loader<'a> {
+    database: &'a Database,
+    program: Program,
+    defined: BTreeSet<String>,
+    /// The files that are being read, each with the number of macros that were defined at its start.
+    open: Vec<(File, usize)>,
+    /// How many of them test a macro after an `include`, which may yet change their trees.
+    unsettled: usize,
+    announced: usize,
+    announce: &'a mut dyn FnMut(&Inclusion),
+}
+
+impl Loader<'_> {
+    fn add(&mut self, inclusion: Inclusion) {
+        self.program.inclusions.push(inclusion);
+        self.announce_settled();
+    }
+
+    fn announce_settled(&mut self) {
+        if self.unsettled == 0 {
+            self.program.inclusions[self.announced..].iter().for_each(&mut self.announce);
+            self.announced = self.program.inclusions.len();
+        }
+    }
+
+    fn parse(&self, file: File, path: &Path, macros: Vec<Macro>) -> Arc<Source> {
+        let (text, encoding) = (file.text(self.database).clone(), file.encoding(self.database));
+        let parse = crate::parse(self.database, file, macros.clone());
+        Arc::new(Source { file, path: path.into(), text, encoding, macros, parse })
+    }
+
+    /// The defined macros that the file may test. Leaving out the others lets roots share its tree.
+    fn relevant_macros(&self, file: File) -> Vec<Macro> {
+        let text = file.text(self.database).as_bytes();
+        let tested = memchr::memmem::find_iter(text, b"#if").filter_map(|start| {
+            let mut words = text[start..]
+                .split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_')
+                .filter(|word| !word.is_empty());
+            self.defined.get(str::from_utf8(words.nth(1)?).ok()?)
+        });
+        tested
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .map(|name| Macro { name: name.clone(), from: 0.into() })
+            .collect()
+    }
+
+    fn read(&mut self, file: File, path: PathBuf, from: Option<(usize, TextSize)>) {
+        let mut source = self.parse(file, &path, self.relevant_macros(file));
+        let mut kinds = source.parse.events().iter().map(|event| event.kind);
+        let is_unsettled = kinds.any(|kind| kind == EventKind::Include)
+            && kinds.any(|kind| matches!(kind, EventKind::Test { .. }));
+        let index = self.program.inclusions.len();
+        self.unsettled += usize::from(is_unsettled);
+        self.add(Inclusion { from, source: Some(source.clone()) });
+
+        self.open.push((file, self.defined.len()));
+        let (mut position, mut last_include) = (0, TextSize::new(0));
+        while let Some(event) = source.parse.events().get(position).cloned() {
+            match event.kind {
+                EventKind::Define => _ = self.defined.insert(event.name),
+                EventKind::Include => {
+                    last_include = event.range.end();
+                    self.include(index, Place { file, range: event.range }, &event);
+                }
+                // An included file has defined it. The events before this one stay as they are.
+                EventKind::Test { defined: false }
+                    if self.defined.contains(&event.name)
+                        && source.macros.iter().all(|known| known.name != event.name) =>
+                {
+                    let macros =
+                        [&source.macros[..], &[Macro { name: event.name, from: last_include }]]
+                            .concat();
+                    source = self.parse(file, &path, macros);
+                    continue;
+                }
+                EventKind::Test { .. } => {}
+            }
+            position += 1;
+        }
+        self.open.pop();
+
+        self.check(&source);
+        self.program.inclusions[index].source = Some(source);
+        self.unsettled -= usize::from(is_unsettled);
+        self.announce_settled();
+    }
+
+    fn include(&mut self, parent: usize, place: Place, event: &Event) {
+        let from = Some((parent, event.range.end()));
+        match self
+            .find(&event.name)
+            .and_then(|(file, path)| self.admit(file, place, &event.name).map(|()| (file, path)))
+        {
+            Ok((file, path)) => crate::with_stack(|| self.read(file, path, from)),
+            Err((code, message)) => {
+                self.program.diagnostics.push(Diagnostic::new(code, place, message));
+                self.add(Inclusion { from, source: None });
+            }
+        }
+    }
+
+    fn find(&self, name: &str) -> Result<(File, PathBuf), (&'static Code, String)> {
+        let absolute = Path::new(name).is_absolute().then(PathBuf::new);
+        let mut failure = None;
+        for path in self
+            .program
+            .root
+            .include_folders
+            .iter()
+            .chain(&absolute)
+            .map(|folder| folder.join(name))
+        {
+            match self.database.file(&path) {
+                Ok(file) => return Ok((file, path)),
+                Err(error)
+                    if matches!(
+                        error.kind(),
+                        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+                    ) => {}
+                Err(error) => {
+                    failure = failure.or(Some(format!("cannot read `{}`: {error}", path.display())))
+                }
+            }
+        }
+        let not_found = || {
+            format!(
+                "cannot find `{name}`; add the folder that holds it with `-I`, or to the include folders in `tdls.toml`"
+            )
+        };
+        Err((&codes::MISSING_INCLUDE, failure.unwrap_or_else(not_found)))
+    }
+
+    fn admit(
+        &mut self,
+        file: File,
+        place: Place,
+        name: &str,
+    ) -> Result<(), (&'static Code, String)> {
+        let over = |what: &str, limit: usize| {
+            Err((&codes::LIMIT, format!("{what} more than the limit of {limit}")))
+        };
+        if self.program.inclusions.len() >= limits::INCLUSIONS {
+            return over("the program includes files", limits::INCLUSIONS)
+                .map_err(|(code, text)| (code, text + " times"));
+        }
+        if self.open.len() >= limits::INCLUDE_DEPTH {
+            return over("includes nest", limits::INCLUDE_DEPTH)
+                .map_err(|(code, text)| (code, text + " levels"));
+        }
+        self.program.includes.push((place, file));
+        // With no new macro, the file would come to this `include` again.
+        if self.open.contains(&(file, self.defined.len())) {
+            return Err((
+                &codes::INCLUDE_CYCLE,
+                format!("`{name}` includes itself; guard it with `#ifndef`"),
+            ));
+        }
+        Ok(())
+    }
+
+    /// Reports what is wrong with the file alone.
+    fn check(&mut self, source: &Source) {
+        let at = |range| Place { file: source.file, range };
+        let diagnostics = &mut self.program.diagnostics;
+        if source.encoding == Encoding::Utf16 {
+            let message =
+                "this file is saved as UTF-16, which TableGen cannot read; save it as UTF-8";
+            diagnostics.push(Diagnostic::new(&codes::ENCODING, at(TextRange::default()), message));
+        }
+        if source.parse.has_byte_order_mark() {
+            let place = at(TextRange::up_to(TextSize::of('\u{feff}')));
+            let message =
+                "`llvm-tblgen` rejects this file's byte-order mark; save it as UTF-8 without one";
+            diagnostics.push(Diagnostic::new(&codes::BYTE_ORDER_MARK, place, message).with_fix(
+                "Remove the byte-order mark",
+                place,
+                "",
+            ));
+        }
+        for error in source.parse.errors().iter().take(limits::DIAGNOSTICS) {
+            let code = match error.kind {
+                ErrorKind::Directive => &codes::PREPROCESSOR,
+                ErrorKind::MisplacedStatement => &codes::MISPLACED_STATEMENT,
+                ErrorKind::Operands => &codes::OPERAND_COUNT,
+                ErrorKind::NestingLimit => &codes::LIMIT,
+                _ => &codes::SYNTAX,
+            };
+            let diagnostic = Diagnostic::new(code, at(error.range), &error.message);
+            diagnostics.push(
+                error.note.into_iter().fold(diagnostic, |diagnostic, (range, note)| {
+                    diagnostic.with_note(at(range), note)
+                }),
+            );
+        }
+        let end = TextSize::of(&*source.text);
+        let ends_skipped = source
+            .parse
+            .inactive_ranges()
+            .last()
+            .is_some_and(|last| source.text[last.end().into()..].trim_start() == "#endif");
+        if let Some(version) =
+            self.program.root.version.filter(|&version| ends_skipped && version <= 22)
+        {
+            let message = format!(
+                "LLVM {version} fails on a skipped region whose `#endif` ends the file; add a line end"
+            );
+            let diagnostic = Diagnostic::new(
+                &codes::UNSUPPORTED,
+                at(TextRange::new(end - TextSize::of("#endif"), end)),
+                message,
+            );
+            diagnostics.push(diagnostic.with_fix(
+                "Add a line end",
+                at(TextRange::empty(end)),
+                "\n",
+            ));
+        }
+    }
 }

@@ -1,5 +1,52 @@
-//! The evaluator.
+//! The evaluator: from the trees of a program to a [`World`].
+//!
+//! One `Engine` does a run; each module gives it one job.
+//!
+//! | Job | Modules |
+//! |---|---|
+//! | Read the text | `unit`, `statement`, `definition`, `body`, `arguments`, `expression`, `operation`, `range`, `scope` |
+//! | Build records | `inherit`, `expand`, `finish` |
+//! | Rewrite values | `substitute`, `fold` and its parts, `convert` |
+//! | Explain mistakes | `report`, `stuck`, `predicates`, `lost`, `publish` |
+//! | Reuse earlier runs | `journal`, `lookup`, `intern` |
 
+mod arguments;
+mod body;
+mod convert;
+mod cursor;
+mod definition;
+mod engine;
+mod expand;
+mod expression;
+mod finish;
+mod fold;
+mod fold_dag;
+mod fold_list;
+mod fold_string;
+mod inherit;
+mod intern;
+mod journal;
+mod lookup;
+mod lost;
+mod operation;
+mod predicates;
+mod publish;
+mod range;
+mod report;
+mod scope;
+mod statement;
+mod stuck;
+mod substitute;
+mod unit;
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc;
+
+use engine::{Engine, Halt, Memory};
+use unit::Feed;
+
+use crate::store::Store;
+use crate::world::Tables;
 use crate::{Database, Diagnostic, File, Program, Root, World};
 
 /// The observer asked for the evaluation to stop.
@@ -33,27 +80,108 @@ impl Observer for () {}
 
 /// Evaluates one root again and again, redoing only the statements that an edit reaches.
 #[derive(Default)]
-pub struct Evaluator {}
+pub struct Evaluator {
+    /// `None` before the first run, and after one that panicked.
+    memory: Option<Memory>,
+    generation: u64,
+    version: Option<u32>,
+    /// The size of the store after the first whole run of this generation.
+    first_size: Option<usize>,
+    evaluated: usize,
+}
+
+fn new_generation() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
 
 impl Evaluator {
+    /// A cancelled run keeps the statements that it finished for the next one.
     pub fn evaluate(
         &mut self,
-        _program: &Program,
-        _observer: &mut dyn Observer,
+        program: &Program,
+        observer: &mut dyn Observer,
     ) -> Result<World, Cancelled> {
-        Err(Cancelled)
+        let memory = self.take_memory(program.root().version);
+        let mut engine = Engine::new(
+            memory,
+            Feed::new(program.inclusions().iter().cloned()),
+            self.version,
+            observer,
+        );
+        engine.log.is_recording = true;
+        engine.progress.program = Some(program);
+        engine.evaluate_program();
+
+        self.evaluated = engine.progress.evaluated;
+        let diagnostics =
+            (engine.halt != Some(Halt::Cancelled)).then(|| engine.diagnostics(program));
+        let (memory, tables) = engine.into_parts();
+        let memory = self.memory.insert(memory);
+        let diagnostics = diagnostics.ok_or(Cancelled)?;
+        memory.units.drop_stale();
+        self.first_size.get_or_insert(memory.store.size());
+        Ok(world(memory.store.clone(), tables, self.generation, program, diagnostics))
+    }
+
+    /// How many top-level statements the last run evaluated rather than reused.
+    pub fn evaluated_statements(&self) -> usize {
+        self.evaluated
+    }
+
+    /// The store only grows, so it starts afresh when edits have left too much behind in it.
+    fn take_memory(&mut self, version: Option<u32>) -> Memory {
+        const SLACK: usize = 8 << 20;
+        let is_lean = |memory: &Memory| {
+            self.first_size.is_none_or(|first| memory.store.size() < first + first / 2 + SLACK)
+        };
+        self.memory
+            .take()
+            .filter(|memory| self.version == version && is_lean(memory))
+            .unwrap_or_else(|| {
+                (self.generation, self.version, self.first_size) =
+                    (new_generation(), version, None);
+                Memory::default()
+            })
     }
 }
 
-/// Loads and evaluates a root once.
+/// Loads and evaluates a root once. Files are parsed on a second thread meanwhile.
 pub fn evaluate(database: &Database, root: &Root) -> World {
-    let program = crate::load(database, root);
+    let (sender, receiver) = mpsc::channel();
+    let database = database.clone();
+    std::thread::scope(|scope| {
+        let loader = scope.spawn(move || {
+            crate::program::load_with(&database, root, &mut |inclusion| {
+                _ = sender.send(inclusion.clone())
+            })
+        });
+        let mut memory = Memory::default();
+        memory.index.nodes.first_place_wins = true;
+        let mut observer = ();
+        let mut engine =
+            Engine::new(memory, Feed::new(receiver.into_iter()), root.version, &mut observer);
+        engine.evaluate_program();
+        let program = loader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        let diagnostics = engine.diagnostics(&program);
+        let (memory, tables) = engine.into_parts();
+        world(memory.store, tables, new_generation(), &program, diagnostics)
+    })
+}
+
+fn world(
+    store: Store,
+    tables: Tables,
+    generation: u64,
+    program: &Program,
+    diagnostics: Vec<Diagnostic>,
+) -> World {
     World {
-        store: Default::default(),
-        tables: Default::default(),
-        generation: 0,
+        store,
+        tables,
+        generation,
         sources: program.sources().to_vec(),
-        diagnostics: Vec::new(),
+        diagnostics,
         derived: Default::default(),
     }
 }

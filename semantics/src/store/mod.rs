@@ -29,6 +29,8 @@ pub(crate) struct Store {
     pub(crate) nodes: Pool<ValueId>,
     pub(crate) types: SharedVec<TypeData>,
     pub(crate) layouts: SharedVec<Arc<Layout>>,
+    /// Bytes, roughly.
+    pub(crate) layout_memory: usize,
     pub(crate) lineages: SharedVec<Lineage>,
     pub(crate) frames: SharedVec<Frame>,
     /// What each record was when it was last defined.
@@ -44,6 +46,7 @@ impl Default for Store {
             nodes: Pool::default(),
             types: TypeData::built_in().collect(),
             layouts: [Arc::default()].into_iter().collect(),
+            layout_memory: 0,
             lineages: [Lineage { parents: Box::default(), type_id: TypeId::ANY_RECORD }]
                 .into_iter()
                 .collect(),
@@ -55,9 +58,10 @@ impl Default for Store {
 }
 
 impl Store {
-    /// Bytes taken by names and values.
+    /// Bytes, roughly, less the fields of records.
     pub(crate) fn size(&self) -> usize {
-        self.names.size() + self.nodes.size()
+        let tables = self.frames.len() * size_of::<Frame>() + self.records.len() * 64;
+        self.names.size() + self.nodes.size() + self.layout_memory + tables
     }
 
     pub(crate) fn layout(&self, id: LayoutId) -> &Layout {

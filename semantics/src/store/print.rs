@@ -63,6 +63,8 @@ impl<'a> Printer<'a> {
             self.text(if bit { "1" } else { "0" });
         } else if let Some(record) = value.as_def() {
             self.unquoted(self.namer.record_name(record));
+        } else if let Some(label) = value.as_label() {
+            self.node(Kind::AnonymousName, TypeId::STRING, &[ValueId::number(label.index())]);
         } else if let Some(number) = self.store.int(value) {
             self.number(number);
         } else if let Some(width) = self.store.bits_width(value) {

@@ -6,7 +6,7 @@ use rowan::TextRange;
 use rustc_hash::FxHashMap;
 use triomphe::ThinArc;
 
-use super::{Name, TypeId, ValueId, index_type};
+use super::{INSTANCE_PLACE, Name, TypeId, ValueId, index_type};
 
 index_type! {
     /// A record. It stays the same across edits while the record keeps its name and parents.
@@ -50,6 +50,18 @@ impl LineageId {
 pub(crate) struct Span {
     pub(crate) unit: UnitId,
     pub(crate) range: TextRange,
+}
+
+impl Span {
+    /// As the first operands of an instance.
+    pub(crate) fn to_operands(self) -> [ValueId; INSTANCE_PLACE] {
+        [self.unit.index(), self.range.start().into(), self.range.len().into()].map(ValueId::number)
+    }
+
+    pub(crate) fn from_operands(operands: &[ValueId]) -> Self {
+        let [start, len] = [1, 2].map(|position| (operands[position].as_number() as u32).into());
+        Self { unit: UnitId::new(operands[0].as_number()), range: TextRange::at(start, len) }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -204,6 +216,13 @@ pub(crate) struct ClassData {
     /// The class itself and all that it derives from, sorted by handle.
     pub(crate) ancestors: Box<[Name]>,
     pub(crate) type_id: TypeId,
+}
+
+pub(crate) fn merge_ancestors(own: &[Name], inherited: &[Name]) -> Box<[Name]> {
+    let mut all = [own, inherited].concat();
+    all.sort();
+    all.dedup();
+    all.into()
 }
 
 impl ClassData {

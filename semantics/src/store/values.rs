@@ -18,6 +18,8 @@ pub struct ValueId(u32);
 
 const TAG_SHIFT: u32 = 29;
 const PAYLOAD: u32 = (1 << TAG_SHIFT) - 1;
+/// Tag 0 holds a few constants, and then labels.
+const FIRST_LABEL: u32 = 8;
 const STRING: u32 = 1;
 const CODE: u32 = 2;
 const DEF: u32 = 3;
@@ -53,6 +55,23 @@ impl ValueId {
 
     pub(crate) const fn raw(self) -> u32 {
         self.0
+    }
+
+    /// The name of a finished anonymous record. In expressions it is a [`Kind::AnonymousName`].
+    pub(crate) const fn label(label: Label) -> Self {
+        Self(FIRST_LABEL + label.index() as u32)
+    }
+
+    pub(crate) const fn as_label(self) -> Option<Label> {
+        if self.0 >= FIRST_LABEL && self.0 <= PAYLOAD {
+            Some(Label::new((self.0 - FIRST_LABEL) as usize))
+        } else {
+            None
+        }
+    }
+
+    pub(crate) const fn is_node(self) -> bool {
+        self.tag() >= CLOSED_NODE
     }
 
     pub(crate) const fn bit(set: bool) -> Self {
@@ -358,7 +377,7 @@ pub(crate) struct NodeIndex {
 impl Store {
     #[inline]
     pub(crate) fn node(&self, value: ValueId) -> Option<Node<'_>> {
-        if value.tag() < CLOSED_NODE {
+        if !value.is_node() {
             return None;
         }
         let (header, rest) = self.nodes.from(value.payload()).split_first_chunk()?;

@@ -99,7 +99,7 @@ impl Tables {
 
     /// The text of a record's name, which is a string or an anonymous name.
     pub(crate) fn name_bytes<'s>(&self, store: &'s Store, name: ValueId) -> Cow<'s, [u8]> {
-        match store.label(name) {
+        match name.as_label() {
             Some(label) => format!("anonymous_{}", self.number(label)).into_bytes().into(),
             None => store.names.bytes(name.as_string().unwrap_or(Name::EMPTY)).into(),
         }

@@ -1,0 +1,302 @@
+//! The final pass of a record, in which its fields see one another, and its entry into the tables.
+
+use super::engine::{Engine, Operands};
+use super::fold::Context;
+use super::journal::{Effect, Question};
+use super::report::{Activity, Report};
+use super::substitute::Progress;
+use crate::store::*;
+use crate::{codes, limits};
+
+/// A record in its final pass.
+pub(super) struct Finishing {
+    pub(super) draft: Draft,
+    pub(super) id: Option<RecordId>,
+    /// The anonymous name that its prototype had, and the one that it has.
+    pub(super) renamed: Option<(Label, Label)>,
+    /// By slot, what other fields saw of a field. Empty until one looks.
+    pub(super) looked_up: Vec<(Progress, ValueId)>,
+}
+
+impl Engine<'_> {
+    /// Completes a `def`.
+    pub(super) fn define(&mut self, draft: Draft) {
+        self.blaming(Activity::Record(draft.header.origin, draft.header.name), |engine| {
+            engine.finishing.push(Finishing {
+                draft,
+                id: None,
+                renamed: None,
+                looked_up: Vec::new(),
+            });
+            if let Some(id) = engine.settle_name() {
+                engine.resolve_fields(id);
+                engine.check_resolved();
+                engine.run_checks();
+                engine.check_defsets(id);
+                let data = engine.record_data(id);
+                engine.perform(Effect::Def(id, data));
+            }
+            engine.finishing.pop();
+        });
+    }
+
+    fn current(&mut self) -> &mut Finishing {
+        self.finishing.last_mut().expect("a record is being finished")
+    }
+
+    fn has_room_for_record(&mut self) -> bool {
+        let has_room = self.tables.order.len() < limits::RECORDS;
+        if !has_room {
+            self.exceed("the program has", limits::RECORDS, "records");
+        }
+        has_room
+    }
+
+    /// Gives the record its final name and its handle, unless the name is unusable.
+    fn settle_name(&mut self) -> Option<RecordId> {
+        let RecordHeader { mut name, lineage, is_anonymous, .. } = self.current().draft.header;
+        if !self.has_room_for_record() {
+            return None;
+        }
+        if let Some(mut label) = self.store.label(name).filter(|_| is_anonymous) {
+            // The first record from a prototype keeps its number. Later ones take new numbers.
+            if self.is_taken(label) {
+                let new = self.new_label();
+                self.current().renamed = Some((label, new));
+                label = new;
+            }
+            self.log.settle(Question::IsTaken(label));
+            name = ValueId::label(label);
+        } else {
+            if name.is_open() {
+                let mut pass = self.final_pass();
+                name = self.substitute(name, &mut pass);
+            }
+            name = ValueId::string(self.check_name(name)?);
+        }
+        self.current().draft.header.name = name;
+        Some(self.def_identity(name, self.store.lineage(lineage).type_id))
+    }
+
+    fn check_name(&mut self, name: ValueId) -> Option<Name> {
+        let Some(text) = name.as_string() else {
+            if name != ValueId::FAILED {
+                self.report_stuck("the name of this record", name);
+                self.lose_records(name);
+            }
+            return None;
+        };
+        let Some(previous) = self.find_def(text) else { return Some(text) };
+        let mut report = self.blamed_from(
+            &codes::DUPLICATE_DEFINITION,
+            None,
+            format!("`{}` is already defined", self.text(text)),
+        );
+        let origin = self.read_record(previous).map(|(header, _)| header.origin)?;
+        for frame in
+            self.store.frames(origin).filter(|frame| frame.kind != OriginKind::Foreach).take(1)
+        {
+            let is_same = frame.span == report.span;
+            report = report.note(
+                frame.span,
+                if is_same {
+                    "this gives the name more than once"
+                } else {
+                    "the first definition is here"
+                },
+            );
+        }
+        self.report(report);
+        None
+    }
+
+    /// Fields are resolved in order and in place, so a later one sees the result of an earlier one.
+    fn resolve_fields(&mut self, id: RecordId) {
+        self.current().id = Some(id);
+        let top = self.finishing.len() - 1;
+        let draft = &self.finishing[top].draft;
+        let (layout, count) = (draft.header.layout, draft.values.len());
+        let first_open = draft.values.iter().position(|value| value.is_open());
+        if first_open.is_some() || !draft.checks.is_empty() {
+            let mut pass = self.final_pass();
+            for slot in first_open.unwrap_or(count)..count {
+                let value = self.finishing[top].draft.values[slot];
+                if value.is_open() {
+                    self.finishing[top].draft.values[slot] =
+                        self.substitute_field(layout, slot, value, &mut pass);
+                }
+            }
+            self.forget_field();
+            let mut checks = std::mem::take(&mut self.current().draft.checks);
+            checks.iter_mut().for_each(|check| self.substitute_check(check, &mut pass));
+            self.current().draft.checks = checks;
+        }
+        self.step(4 + count / 8);
+    }
+
+    /// Asserts and dumps, after one more pass that sees the finished fields.
+    fn run_checks(&mut self) {
+        let mut checks = std::mem::take(&mut self.current().draft.checks);
+        if checks.is_empty() {
+            return;
+        }
+        self.current().looked_up.clear();
+        let mut pass = self.final_pass();
+        checks.sort_by_key(|check| check.condition.is_none());
+        for mut check in checks {
+            self.substitute_check(&mut check, &mut pass);
+            self.run_check(check);
+        }
+    }
+
+    pub(super) fn run_check(&mut self, check: Check) {
+        let text = check
+            .message
+            .as_string()
+            .map(|text| String::from_utf8_lossy(self.store.names.bytes(text)));
+        let (code, message) = match (check.condition, text) {
+            (Some(ValueId::FAILED), _) => return,
+            (Some(condition), text) => match (self.store.numeric(condition), text) {
+                (Some(0), Some(text)) => (&codes::ASSERTION, format!("assertion failed: {text}")),
+                (Some(0), None) => (&codes::ASSERTION, "assertion failed".into()),
+                (Some(_), _) => return,
+                (None, _) if !self.store.is_concrete(condition) => (
+                    &codes::UNRESOLVED,
+                    format!(
+                        "the condition of this `assert` is not known: `{}`",
+                        self.show(condition)
+                    ),
+                ),
+                (None, _) => (
+                    &codes::TYPE_MISMATCH,
+                    format!("`assert` needs a number, but {}", self.what_is(condition)),
+                ),
+            },
+            (None, Some(text)) => {
+                return self.report(Report::new(&codes::DUMP, check.span, text.into_owned()));
+            }
+            (None, None) if check.message == ValueId::FAILED => return,
+            (None, None) if !self.store.is_concrete(check.message) => {
+                return self.report_stuck("the text of this `dump`", check.message);
+            }
+            (None, None) => (
+                &codes::TYPE_MISMATCH,
+                format!("`dump` needs a string, but {}", self.what_is(check.message)),
+            ),
+        };
+        let note =
+            if check.condition.is_some() { "the `assert` is here" } else { "the `dump` is here" };
+        let report = self.blamed_from(code, Some((check.span, note.into())), message);
+        self.report(report);
+    }
+
+    fn check_defsets(&mut self, id: RecordId) {
+        let record = ValueId::def(id);
+        for position in 0..self.defsets.len() {
+            let (wanted, span) = (self.defsets[position].element_type, self.defsets[position].span);
+            if !self.is_a(self.store.type_of(record), wanted) {
+                let message = format!(
+                    "the `defset` needs {}, but {}",
+                    self.a_type(wanted),
+                    self.what_is(record)
+                );
+                let report = self.blamed_from(&codes::TYPE_MISMATCH, None, message);
+                self.report(report.note(span, "the `defset` is here"));
+            }
+        }
+    }
+
+    /// The record as the tables keep it. If an earlier run gave the same, that copy is used.
+    fn record_data(&mut self, id: RecordId) -> RecordData {
+        let Draft { mut header, ref values, .. } = self.finishing[self.finishing.len() - 1].draft;
+        header.is_broken |= values.contains(&ValueId::FAILED);
+        let earlier = self
+            .store
+            .record(id)
+            .filter(|earlier| *earlier.header() == header && earlier.values() == values);
+        earlier.cloned().unwrap_or_else(|| RecordData::new(header, values))
+    }
+
+    /// The record that `Class<args>` stands for, or the expression itself while it has variables.
+    pub(super) fn instance(&mut self, type_id: TypeId, operands: &[ValueId]) -> ValueId {
+        if operands.iter().any(|&operand| self.store.mask(operand) & Mask::VARIABLES != 0) {
+            return self.node(Kind::Instance, type_id, operands);
+        }
+        // Instances are shared by the form of their arguments, wherever they are written.
+        let mut key = Operands::from_slice(operands);
+        if !self.index.nodes.first_place_wins {
+            key[..INSTANCE_PLACE].fill(ValueId::ABSENT);
+        }
+        let key = self.node(Kind::Instance, type_id, &key);
+        if key == ValueId::FAILED {
+            return key;
+        }
+        let id = self.instance_identity(key, type_id);
+        if self.instance_exists(id) {
+            return ValueId::def(id);
+        }
+        let first =
+            self.store.operands(key, Kind::Instance).filter(|_| self.index.nodes.first_place_wins);
+        let span = Span::from_operands(first.unwrap_or(operands));
+        let class = operands[INSTANCE_PLACE].as_string().and_then(|name| self.find_class(name));
+        let Some(class) = class.filter(|_| self.has_room_for_record()) else {
+            return ValueId::FAILED;
+        };
+        if self.instance_depth >= limits::RECURSION {
+            return self.refuse_recursion(class.template.name, span);
+        }
+        self.instance_depth += 1;
+        let folding = self.substitutions.folding;
+        self.blaming(Activity::Class(span, class.template.name), |engine| {
+            crate::with_stack(|| {
+                engine.instantiate(id, &class, &operands[INSTANCE_PLACE + 1..], span)
+            });
+        });
+        self.substitutions.folding = folding;
+        self.instance_depth -= 1;
+        if self.tables.exists(id) { ValueId::def(id) } else { ValueId::FAILED }
+    }
+
+    fn refuse_recursion(&mut self, class: Name, span: Span) -> ValueId {
+        let message = format!(
+            "`{}` is instantiated inside itself more than the limit of {} times",
+            self.text(class),
+            limits::RECURSION
+        );
+        let mut report = Report::new(&codes::LIMIT, span, message);
+        let first = self.blames.iter().find_map(|blame| match blame.activity {
+            Activity::Class(first, _) if first != span => Some(first),
+            _ => None,
+        });
+        report.notes.extend(first.map(|first| (first, "the recursion starts here".into())));
+        self.halt_with(report);
+        ValueId::FAILED
+    }
+
+    /// Its number comes before those of the instances that its fields make. Its `NAME` stays
+    /// unresolved, and so may its fields.
+    fn instantiate(&mut self, id: RecordId, class: &ClassData, arguments: &[ValueId], span: Span) {
+        let frame =
+            Frame { kind: OriginKind::Instance, span, listed: Some(span.range), inner: None };
+        let header = RecordHeader {
+            name: ValueId::label(self.new_label()),
+            lineage: self.extend_lineage(LineageId::EMPTY, class.template.name),
+            origin: self.origin(frame),
+            is_anonymous: true,
+            ..class.body.header
+        };
+        let mut draft =
+            Draft { header, values: class.body.values.clone(), checks: class.body.checks.clone() };
+        let mut pass = self.pass(class.template.bind(arguments), Context::RECORD);
+        self.substitute_draft(&mut draft, &mut pass);
+
+        self.finishing.push(Finishing { draft, id: None, renamed: None, looked_up: Vec::new() });
+        self.resolve_fields(id);
+        if self.halt.is_none() {
+            let data = self.record_data(id);
+            self.perform(Effect::Instance(id, data));
+            self.run_checks();
+        }
+        self.finishing.pop();
+    }
+}

@@ -1,0 +1,324 @@
+//! What each top-level statement read and did, so that a later run can skip it.
+//!
+//! Names are computed, so only evaluation shows which statement defines one. A run therefore goes
+//! through the whole program in order, into fresh tables. A statement whose text, surroundings and
+//! reads are the same as before has its effects applied again instead of being evaluated.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::engine::{Defset, Engine, Halt};
+use super::lost::LostName;
+use super::report::Report;
+use super::scope::{Let, Surroundings};
+use crate::store::*;
+use crate::world::anonymous_number;
+
+/// A question that a statement asked of what came before it, with the answer.
+pub(super) enum Read {
+    Def(Name, Option<RecordId>),
+    Variable(Name, Option<ValueId>),
+    Class(Name, Option<Arc<ClassData>>),
+    Multiclass(Name, Option<Arc<MulticlassData>>),
+    TypeAlias(Name, Option<TypeId>),
+    /// The contents of a record. To mention one needs only its handle.
+    Record(RecordId, RecordData),
+    InstanceExists(RecordId, bool),
+    /// Whether a record already has this anonymous name.
+    IsTaken(Label, bool),
+    /// An anonymous name was turned into text.
+    Number(Label, u32),
+    /// One of the statement's own anonymous names was turned into text.
+    FirstNumber(u32),
+    Derived(Name, Arc<Vec<RecordId>>),
+}
+
+/// Stands for a [`Read`] less its answer, so that each is logged once.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Question {
+    Def(Name),
+    Variable(Name),
+    Class(Name),
+    Multiclass(Name),
+    TypeAlias(Name),
+    Record(RecordId),
+    InstanceExists(RecordId),
+    IsTaken(Label),
+    Number(Label),
+    FirstNumber,
+    Derived(Name),
+}
+
+/// A change that outlives its statement.
+#[derive(Clone)]
+pub(super) enum Effect {
+    /// The label takes the next number.
+    Label(Label),
+    Def(RecordId, RecordData),
+    Instance(RecordId, RecordData),
+    Class(Arc<ClassData>),
+    Multiclass(Arc<MulticlassData>),
+    Variable(Box<(Name, ValueId, Span)>),
+    TypeAlias(Box<(Name, TypeId, Span)>),
+    /// A `defvar` directly inside a top-level `let` block.
+    Local(Name, ValueId),
+    /// One item in the head of a top-level `let`.
+    Let(Arc<Let>),
+    OpenDefset(Box<(TypeId, Span)>),
+    Lost(Arc<LostName>),
+}
+
+/// The record of the statement that is being evaluated.
+#[derive(Default)]
+pub(super) struct Log {
+    /// Off in a single run, which nothing will reuse.
+    pub(super) is_recording: bool,
+    asked: FxHashSet<Question>,
+    reads: Vec<Read>,
+    effects: Vec<Effect>,
+    pub(super) reports: Vec<Report>,
+    /// Stuck operators and where the statement spells them, for errors in later passes.
+    pub(super) written: Vec<(ValueId, Span)>,
+    /// The statement's labels of earlier runs. Using them again keeps its records' handles.
+    labels: Vec<Label>,
+    labels_used: usize,
+    /// It depends on something that no [`Read`] describes.
+    pub(super) is_volatile: bool,
+    /// Bytes of the prototypes that it has made.
+    pub(super) prototype_memory: usize,
+    pub(super) unit: Option<UnitId>,
+    pub(super) first_number: u32,
+    pub(super) first_position: u32,
+    /// Changes with each statement and each change to a class.
+    pub(super) epoch: u32,
+}
+
+impl Log {
+    #[inline]
+    pub(super) fn read(&mut self, question: Question, read: impl FnOnce() -> Read) {
+        if self.is_recording && self.asked.insert(question) {
+            self.reads.push(read());
+        }
+    }
+
+    /// The statement has decided the answer itself.
+    pub(super) fn settle(&mut self, question: Question) {
+        if self.is_recording {
+            self.asked.insert(question);
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Entry {
+    /// `None` if the entry cannot be reused.
+    surroundings: Option<Surroundings>,
+    reads: Box<[Read]>,
+    effects: Box<[Effect]>,
+    labels: Vec<Label>,
+    label_count: u32,
+    pub(super) reports: Vec<Report>,
+}
+
+impl Entry {
+    pub(super) fn is_reusable(&self) -> bool {
+        self.surroundings.is_some()
+    }
+}
+
+impl Engine<'_> {
+    /// Evaluates a statement with `evaluate`, and leaves in `entry` what it did.
+    pub(super) fn record_entry(
+        &mut self,
+        unit: UnitId,
+        entry: &mut Entry,
+        evaluate: impl FnOnce(&mut Self),
+    ) {
+        self.reset_budget();
+        let surroundings = self.scopes.surroundings;
+        self.log.labels = std::mem::take(&mut entry.labels);
+        self.log.labels_used = 0;
+        self.log.prototype_memory = 0;
+        self.log.is_volatile = false;
+        self.log.unit = Some(unit);
+        self.log.first_number = self.tables.labels.len() as u32;
+        self.log.first_position = self.tables.order.len() as u32;
+        self.log.epoch += 1;
+
+        evaluate(self);
+
+        let log = &mut self.log;
+        log.written.clear();
+        // Clearing costs as much as the capacity, and most statements are small.
+        if log.asked.capacity() > 512 {
+            log.asked = FxHashSet::default();
+        }
+        log.asked.clear();
+        let labels = std::mem::take(&mut log.labels);
+        if self.halt == Some(Halt::Cancelled) {
+            entry.labels = labels;
+            return;
+        }
+        *entry = Entry {
+            surroundings: (!log.is_volatile && self.halt.is_none()).then_some(surroundings),
+            reads: log.reads.drain(..).collect(),
+            effects: log.effects.drain(..).collect(),
+            labels,
+            label_count: log.labels_used as u32,
+            reports: std::mem::take(&mut log.reports),
+        };
+    }
+
+    /// Applies the effects of `entry` if evaluation would give the same. Returns whether it did.
+    pub(super) fn replay(&mut self, entry: &mut Entry) -> bool {
+        let first_number = self.tables.labels.len() as u32;
+        let is_valid = entry.surroundings == Some(self.scopes.surroundings)
+            && self
+                .squatters
+                .range(first_number..first_number + entry.label_count)
+                .next()
+                .is_none()
+            && entry.reads.iter_mut().all(|read| self.still_holds(read));
+        if is_valid {
+            for effect in &entry.effects {
+                self.apply_effect(effect);
+            }
+        }
+        is_valid
+    }
+
+    fn still_holds(&mut self, read: &mut Read) -> bool {
+        /// Takes over an equal copy, so that the next comparison is one of addresses.
+        fn agrees<T: Eq>(old: &mut Option<Arc<T>>, new: Option<&Arc<T>>) -> bool {
+            match (old, new) {
+                (Some(old), Some(new)) if Arc::ptr_eq(old, new) => true,
+                (Some(old), Some(new)) if old == new => {
+                    *old = new.clone();
+                    true
+                }
+                (old, new) => old.is_none() && new.is_none(),
+            }
+        }
+        let tables = &self.tables;
+        match read {
+            Read::Def(name, old) => tables.defs.get(name.index()) == *old,
+            Read::Variable(name, old) => {
+                tables.variables.get(name).map(|&(value, _)| value) == *old
+            }
+            Read::Class(name, old) => agrees(old, tables.classes.get(name)),
+            Read::Multiclass(name, old) => agrees(old, tables.multiclasses.get(name)),
+            Read::TypeAlias(name, old) => {
+                tables.type_aliases.get(name).map(|&(type_id, _)| type_id) == *old
+            }
+            Read::Record(id, old) => self.store.record(*id).is_some_and(|new| new == old),
+            Read::InstanceExists(id, old) => tables.exists(*id) == *old,
+            Read::IsTaken(label, old) => self.is_name_taken(*label) == *old,
+            Read::Number(label, old) => tables.number(*label) == *old,
+            Read::FirstNumber(old) => tables.labels.len() as u32 == *old,
+            Read::Derived(class, old) => self.scan_derived(*class) == &old[..],
+        }
+    }
+
+    pub(super) fn is_name_taken(&self, label: Label) -> bool {
+        self.tables.holders.get(label.index()).is_some()
+            || self.squatters.contains(&self.tables.number(label))
+    }
+
+    /// Takes the next anonymous number.
+    pub(super) fn new_label(&mut self) -> Label {
+        let log = &mut self.log;
+        if log.labels_used == log.labels.len() {
+            log.labels.push(Label::new(self.index.label_count));
+            self.index.label_count += 1;
+        }
+        let label = log.labels[log.labels_used];
+        log.labels_used += 1;
+        self.perform(Effect::Label(label));
+        label
+    }
+
+    pub(super) fn perform(&mut self, effect: Effect) {
+        self.apply_effect(&effect);
+        if self.log.is_recording {
+            self.log.effects.push(effect);
+        }
+    }
+
+    #[inline]
+    pub(super) fn apply_effect(&mut self, effect: &Effect) {
+        let tables = &mut self.tables;
+        match effect {
+            Effect::Label(label) => {
+                tables.numbers.set(label.index(), tables.labels.len() as u32);
+                tables.labels.push(*label);
+            }
+            Effect::Def(id, data) => {
+                self.install_record(*id, data);
+                for defset in &mut self.defsets {
+                    defset.elements.push(ValueId::def(*id));
+                }
+            }
+            Effect::Instance(id, data) => self.install_record(*id, data),
+            Effect::Class(class) => self.install_class(class.clone()),
+            Effect::Multiclass(multiclass) => {
+                tables.multiclasses.insert(multiclass.template.name, multiclass.clone());
+            }
+            Effect::Variable(variable) => {
+                let (name, value, span) = **variable;
+                tables.variables.insert(name, (value, span));
+            }
+            Effect::TypeAlias(alias) => {
+                let (name, type_id, span) = **alias;
+                tables.type_aliases.insert(name, (type_id, span));
+            }
+            Effect::Local(name, value) => {
+                self.scopes.bind(*name, *value);
+                self.scopes.surround(("defvar", name, value));
+            }
+            Effect::Let(item) => {
+                self.scopes.lets.push(item.clone());
+                self.scopes.surround(("let", item));
+            }
+            Effect::OpenDefset(defset) => {
+                let (element_type, span) = **defset;
+                self.defsets.push(Defset { element_type, span, elements: Vec::new() });
+                self.scopes.surround(("defset", defset));
+            }
+            Effect::Lost(name) => self.lost.add(name.clone()),
+        }
+    }
+
+    fn install_record(&mut self, id: RecordId, data: &RecordData) {
+        if !self.store.record(id).is_some_and(|old| old.is_same_allocation(data)) {
+            self.store.records.set(id.index(), Some(data.clone()));
+        }
+        let tables = &mut self.tables;
+        tables.positions.set(id.index(), tables.order.len() as u32);
+        tables.order.push(id);
+        self.field_memory += size_of_val(data.values());
+        let name = data.header().name;
+        if let Some(name) = name.as_string() {
+            tables.defs.set(name.index(), id);
+            self.squatters.extend(anonymous_number(self.store.names.bytes(name)));
+        } else if let Some(label) = name.as_label() {
+            tables.holders.set(label.index(), id);
+        }
+    }
+
+    /// Enters a class, which may complete one that was only declared.
+    fn install_class(&mut self, class: Arc<ClassData>) {
+        let name = class.template.name;
+        self.log.epoch += 1;
+        let was_declared = self.tables.classes.insert(name, class.clone()).is_some();
+        if was_declared && class.ancestors.len() > 1 {
+            self.derived.clear();
+            for heir in self.tables.classes.values_mut().filter(|heir| heir.derives_from(name)) {
+                if !class.ancestors.iter().all(|&ancestor| heir.derives_from(ancestor)) {
+                    let ancestors = merge_ancestors(&heir.ancestors, &class.ancestors);
+                    Arc::make_mut(heir).ancestors = ancestors;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,327 @@
+//! Walks a program file by file, and splits it into units: the statements that the journal knows.
+
+use std::sync::Arc;
+
+use rowan::{TextRange, TextSize};
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_128_with_seed;
+
+use super::Progress;
+use super::cursor::Cursor;
+use super::engine::{Engine, Halt};
+use super::journal::{Effect, Entry};
+use super::lost::LostName;
+use super::report::Report;
+use crate::program::Inclusion;
+use crate::store::{Span, UnitId};
+use crate::{Encoding, File, Place, Program, Source, codes, limits};
+
+/// An entry outlives its statement by this many runs, so that a file which a half-typed comment
+/// or include hides for a moment need not be evaluated again.
+const GRACE_RUNS: u32 = 8;
+
+struct Unit {
+    id: UnitId,
+    last_run: u32,
+    entry: Option<Box<Entry>>,
+}
+
+/// The units of all runs, by file and text. Equal statements of one file are told apart by order.
+#[derive(Default)]
+pub(super) struct Units {
+    by_text: FxHashMap<(File, u128), Occurrences>,
+    count: usize,
+    run: u32,
+}
+
+#[derive(Default)]
+struct Occurrences {
+    units: smallvec::SmallVec<[Unit; 1]>,
+    /// How many of them the run `counted_in` has met.
+    met: usize,
+    counted_in: u32,
+}
+
+impl Units {
+    pub(super) fn start_run(&mut self) {
+        self.run += 1;
+    }
+
+    pub(super) fn drop_stale(&mut self) {
+        let run = self.run;
+        self.by_text.retain(|_, occurrences| {
+            occurrences.units.retain(|unit| unit.last_run + GRACE_RUNS > run);
+            !occurrences.units.is_empty()
+        });
+    }
+
+    /// The next unit with this text, and its position among them.
+    fn meet(&mut self, key: (File, u128)) -> (&mut Unit, usize) {
+        let occurrences = self.by_text.entry(key).or_default();
+        if occurrences.counted_in != self.run {
+            (occurrences.met, occurrences.counted_in) = (0, self.run);
+        }
+        let position = occurrences.met;
+        occurrences.met += 1;
+        if position == occurrences.units.len() {
+            occurrences.units.push(Unit { id: UnitId::new(self.count), last_run: 0, entry: None });
+            self.count += 1;
+        }
+        occurrences.units[position].last_run = self.run;
+        (&mut occurrences.units[position], position)
+    }
+}
+
+/// The files of the program, which may still be loading on another thread.
+pub(super) struct Feed<'o> {
+    incoming: Box<dyn Iterator<Item = Inclusion> + 'o>,
+    count: usize,
+    /// By the inclusion that has the `include`, and the end of that statement.
+    arrived: FxHashMap<Option<(usize, TextSize)>, (usize, Option<Arc<Source>>)>,
+}
+
+impl<'o> Feed<'o> {
+    pub(super) fn new(incoming: impl Iterator<Item = Inclusion> + 'o) -> Self {
+        Self { incoming: Box::new(incoming), count: 0, arrived: FxHashMap::default() }
+    }
+
+    fn take(&mut self, from: Option<(usize, TextSize)>) -> Option<(usize, Arc<Source>)> {
+        while !self.arrived.contains_key(&from) {
+            let inclusion = self.incoming.next()?;
+            self.arrived.insert(inclusion.from, (self.count, inclusion.source));
+            self.count += 1;
+        }
+        let (index, source) = self.arrived.remove(&from)?;
+        Some((index, source?))
+    }
+}
+
+/// The text that is being read.
+#[derive(Clone)]
+pub(super) struct Reading {
+    inclusion: usize,
+    source: Arc<Source>,
+    unit: UnitId,
+    start: TextSize,
+}
+
+/// How far a run has come.
+#[derive(Default)]
+pub(super) struct RunProgress<'o> {
+    /// `None` while it is still loading.
+    pub(super) program: Option<&'o Program>,
+    pub(super) reports: Vec<Report>,
+    /// Of other reports, and of errors.
+    pub(super) report_counts: [usize; 2],
+    pub(super) evaluated: usize,
+    /// Statements that govern the one being evaluated within its unit, and that one.
+    nesting: u32,
+    runaways: u32,
+    bytes_done: usize,
+    bytes_reported: usize,
+    /// The last statement with new text, until the observer has been told of it.
+    edit: Option<Place>,
+    has_told_of_edit: bool,
+}
+
+impl RunProgress<'_> {
+    pub(super) fn has_given_up(&self) -> bool {
+        self.runaways >= limits::RUNAWAY_STATEMENTS
+    }
+}
+
+impl Engine<'_> {
+    pub(super) fn evaluate_program(&mut self) {
+        self.units.start_run();
+        self.read_file(None);
+    }
+
+    pub(super) fn include(&mut self, statement: Cursor<'_>) {
+        let from =
+            self.reading.as_ref().map(|reading| (reading.inclusion, statement.range().end()));
+        // A unit's text does not say what it includes.
+        self.log.is_volatile = true;
+        self.read_file(from);
+    }
+
+    fn read_file(&mut self, from: Option<(usize, TextSize)>) {
+        let Some((inclusion, source)) = self.feed.take(from) else {
+            return self.lost.add(Arc::new(LostName::Anything));
+        };
+        let whole = TextRange::up_to(TextSize::of(&*source.text));
+        let reading =
+            Reading { inclusion, source: source.clone(), unit: UnitId::new(0), start: 0.into() };
+        let outer = self.reading.replace(reading);
+        if self.progress.nesting > 0 {
+            self.enter_unit(whole);
+        }
+        self.statements(Cursor::root(source.parse.green()));
+        if source.hides_its_end() {
+            self.lost.add(Arc::new(LostName::Anything));
+        }
+        self.reading = outer;
+    }
+
+    fn reading(&self) -> &Reading {
+        self.reading.as_ref().expect("a file is being read")
+    }
+
+    pub(super) fn encoding(&self) -> Encoding {
+        self.reading().source.encoding
+    }
+
+    #[inline]
+    pub(super) fn span(&self, range: TextRange) -> Span {
+        let reading = self.reading();
+        Span { unit: reading.unit, range: range.checked_sub(reading.start).unwrap_or_default() }
+    }
+
+    pub(super) fn starts_with_identifier(&self, range: TextRange) -> bool {
+        !self.reading().source.text[range].starts_with(['"', '!', '[', '(', '{', '?'])
+    }
+
+    /// Whether two spans of the current unit start on different lines.
+    pub(super) fn are_on_different_lines(&self, first: Span, second: Span) -> bool {
+        let reading = self.reading();
+        let between = TextRange::empty(first.range.start()).cover_offset(second.range.start());
+        first.unit != reading.unit
+            || second.unit != reading.unit
+            || reading.source.text[between + reading.start].contains(['\n', '\r'])
+    }
+
+    /// An error may be marked right after the text that it is about, as a missing `;` is.
+    pub(super) fn has_syntax_error(&self, range: TextRange) -> bool {
+        let parse = &self.reading().source.parse;
+        !parse.errors().is_empty()
+            && !parse
+                .errors_in(TextRange::new(range.start(), range.end() + TextSize::new(1)))
+                .is_empty()
+    }
+
+    /// Evaluates text, in silence if it has a syntax error. Returns whether it has none.
+    pub(super) fn guarded(&mut self, range: TextRange, evaluate: impl FnOnce(&mut Self)) -> bool {
+        let is_damaged = self.has_syntax_error(range);
+        self.muted += u32::from(is_damaged);
+        evaluate(self);
+        self.muted -= u32::from(is_damaged);
+        !is_damaged
+    }
+
+    /// An effect on the scope outlives the unit only if the unit's own statement has it.
+    pub(super) fn perform_in_scope(&mut self, effect: Effect) {
+        if self.progress.nesting == 1 && self.scopes.record.is_none() {
+            self.perform(effect)
+        } else {
+            self.apply_effect(&effect)
+        }
+    }
+
+    /// Makes the text in `range` the current unit. Returns its key and its entry.
+    fn enter_unit(&mut self, range: TextRange) -> (((File, u128), usize), Option<Box<Entry>>) {
+        let source = &self.reading().source;
+        // Macros can give one text several meanings.
+        let inactive = source.parse.inactive_ranges();
+        let first_inactive = inactive.partition_point(|skipped| skipped.end() <= range.start());
+        let inactive =
+            inactive[first_inactive..].iter().take_while(|skipped| skipped.start() < range.end());
+        let seed = inactive.fold(source.encoding as u64, |seed, skipped| {
+            seed.wrapping_mul(0x1_0000_0007)
+                .wrapping_add(u64::from(u32::from(skipped.end() - range.start())))
+        });
+        let key = (source.file, xxh3_128_with_seed(source.text[range].as_bytes(), seed));
+        let (unit, position) = self.units.meet(key);
+        let (id, entry) = (unit.id, unit.entry.take());
+        self.tables.units.set(id.index(), (key.0, range.start()));
+        if let Some(reading) = &mut self.reading {
+            (reading.unit, reading.start) = (id, range.start());
+        }
+        ((key, position), entry)
+    }
+
+    /// Evaluates a statement, or replays it. Inside another unit it is simply evaluated.
+    pub(super) fn in_unit(&mut self, range: TextRange, evaluate: impl FnOnce(&mut Self)) {
+        self.progress.nesting += 1;
+        if self.progress.nesting > 1 {
+            self.here = self.span(range);
+            evaluate(self);
+        } else if self.halt != Some(Halt::Cancelled) {
+            self.top_level_unit(range, evaluate);
+        }
+        self.progress.nesting -= 1;
+    }
+
+    fn top_level_unit(&mut self, range: TextRange, evaluate: impl FnOnce(&mut Self)) {
+        let ((key, position), entry) = self.enter_unit(range);
+        let is_new = entry.is_none();
+        let mut entry = entry.unwrap_or_default();
+        let is_damaged = self.has_syntax_error(range);
+        if is_damaged || !self.replay(&mut entry) {
+            self.note_evaluation(is_new, entry.is_reusable(), Place { file: key.0, range });
+            self.here = self.span(range);
+            self.record_entry(self.reading().unit, &mut entry, |engine| {
+                // Recovery looks beyond the statement, so its text does not fix its tree.
+                engine.log.is_volatile = is_damaged;
+                evaluate(engine);
+            });
+            if self.halt == Some(Halt::Limit) {
+                self.note_runaway(&mut entry, range);
+            } else if self.halt.is_none() && self.observer.is_cancelled() {
+                self.halt = Some(Halt::Cancelled);
+            }
+        }
+        self.collect_reports(&entry.reports);
+        if self.log.is_recording
+            && let Some(occurrences) = self.units.by_text.get_mut(&key)
+        {
+            occurrences.units[position].entry = Some(entry);
+        }
+        self.note_bytes(key.0, range.len().into());
+    }
+
+    fn note_runaway(&mut self, entry: &mut Entry, range: TextRange) {
+        self.halt = None;
+        self.progress.runaways += 1;
+        if self.progress.has_given_up() {
+            let message = format!(
+                "evaluation stops here, at the limit of {} statements that pass a limit",
+                limits::RUNAWAY_STATEMENTS
+            );
+            entry.reports.push(Report::new(
+                &codes::LIMIT,
+                self.span(TextRange::empty(range.end())),
+                message,
+            ));
+        }
+    }
+
+    /// When an edit starts to ripple through old statements, what is known so far is published.
+    fn note_evaluation(&mut self, is_new: bool, was_reusable: bool, place: Place) {
+        let progress = &mut self.progress;
+        progress.evaluated += 1;
+        if is_new {
+            progress.edit = Some(place);
+        } else if let (Some(edit), Some(program), true, false) =
+            (progress.edit, progress.program, was_reusable, progress.has_told_of_edit)
+        {
+            progress.has_told_of_edit = true;
+            let diagnostics = self.diagnostics(program);
+            self.observer.edit_evaluated(edit, diagnostics);
+        }
+    }
+
+    fn note_bytes(&mut self, file: File, bytes: usize) {
+        const INTERVAL: usize = 64 << 10;
+        let progress = &mut self.progress;
+        progress.bytes_done += bytes;
+        if let Some(program) =
+            progress.program.filter(|_| progress.bytes_done >= progress.bytes_reported + INTERVAL)
+        {
+            progress.bytes_reported = progress.bytes_done;
+            let total: usize = program.sources().iter().map(|source| source.text.len()).sum();
+            self.observer.progress(Progress {
+                file,
+                fraction: (progress.bytes_done as f32 / total as f32).min(1.0),
+            });
+        }
+    }
+}
