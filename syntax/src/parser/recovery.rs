@@ -179,10 +179,8 @@ impl Parser<'_> {
                 _ => {}
             }
             self.bump();
-            let ends = matches!(
-                self.current,
-                RightAngle | RightBrace | RightBracket | RightParen | Semicolon
-            );
+            let ends = matches!(self.current, RightAngle | RightBrace | RightBracket | RightParen)
+                || (self.at(Semicolon) && self.peek() != ElseKeyword);
             if self.at(End) || (open == 0 && ends) {
                 break;
             }

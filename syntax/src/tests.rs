@@ -1,1 +1,0 @@
-//! Tests of the lexer and parser, through text.

@@ -1,0 +1,56 @@
+//! Tests of the lexer and parser, through text.
+
+mod grammar;
+mod preprocessor;
+mod recovery;
+mod robustness;
+mod tokens;
+
+use crate::{NodeOrToken, Parse, SyntaxNode, TextRange};
+
+/// Parses without macros, and checks what holds for every text.
+fn parse(text: &str) -> Parse {
+    let parse = crate::parse(text, &[]);
+    let root = parse.syntax();
+    assert_eq!(root.to_string(), text);
+    for node in root.descendants().skip(1) {
+        let ends = [node.first_child_or_token(), node.last_child_or_token()];
+        let is_tight =
+            ends.iter().all(|end| end.as_ref().is_some_and(|end| !end.kind().is_trivia()));
+        assert!(is_tight, "{node:?} is empty or has trivia at an end in {text:?}");
+    }
+    for error in parse.errors() {
+        assert!(text.get(std::ops::Range::from(error.range)).is_some(), "{error:?} in {text:?}");
+    }
+    parse
+}
+
+/// The tree on one line, without trivia. A node of one token shows as that token.
+fn shape(node: &SyntaxNode) -> String {
+    let parts = node.children_with_tokens().filter(|child| !child.kind().is_trivia());
+    let parts: Vec<_> = parts
+        .map(|child| match child {
+            NodeOrToken::Node(node) => shape(&node),
+            NodeOrToken::Token(token) => token.text().to_owned(),
+        })
+        .collect();
+    match &parts[..] {
+        [only] if node.kind().is_value() || node.kind().is_type() => only.clone(),
+        _ => format!("{:?}[{}]", node.kind(), parts.join(" ")),
+    }
+}
+
+fn line_of(text: &str, range: TextRange) -> usize {
+    text[..range.start().into()].matches('\n').count() + 1
+}
+
+/// A line for each error.
+fn errors(text: &str) -> String {
+    let parse = parse(text);
+    let lines = parse.errors().iter().map(|error| {
+        let note = error.note.map(|(range, note)| format!(" ({}: {note})", line_of(text, range)));
+        let place = format!("{} `{}`", line_of(text, error.range), &text[error.range]);
+        format!("{place}: {}{}\n", error.message, note.unwrap_or_default())
+    });
+    lines.collect()
+}
