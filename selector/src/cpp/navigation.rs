@@ -126,6 +126,17 @@ impl Library {
         self.labels(hook).iter().filter(fits).map(|label| label.place.clone()).collect()
     }
 
+    /// Every `scope::name` in the target's own files.
+    pub fn mentions(&self, scope: &str, name: &str) -> Vec<CppPlace> {
+        let files = self.index().map(|index| index.own_files()).unwrap_or_default();
+        let in_files = files.iter().filter(|file| file.text().contains(name)).flat_map(|file| {
+            let used =
+                file.qualified_names().filter(|used| (used.scope, used.name) == (scope, name));
+            used.map(|used| file.place(used.range))
+        });
+        in_files.collect()
+    }
+
     /// Where a hook is defined.
     pub fn hook(&self, hook: Hook) -> Vec<CppPlace> {
         let classes = self.classes();

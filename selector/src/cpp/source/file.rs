@@ -142,6 +142,11 @@ impl SourceFile {
             .map(|token| (token.text, token.start..token.end()))
     }
 
+    /// Whether a `using namespace` at the top of the file names this one.
+    pub fn opens_namespace(&self, namespace: &str) -> bool {
+        self.outline().used_namespaces.iter().any(|used| &**used == namespace)
+    }
+
     pub(crate) fn outline(&self) -> &Outline {
         self.outline.get_or_init(|| outline(&self.text))
     }
