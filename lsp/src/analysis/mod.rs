@@ -24,7 +24,7 @@ use rustc_hash::FxHashMap;
 use semantics::target::Target;
 use semantics::{Cancelled, File, Place, Program, Root, Source, TextSize, World};
 pub(crate) use shift::Shift;
-pub(crate) use sources::{Sources, new_database};
+pub(crate) use sources::{Sources, new_database, root_of};
 use syntax::SyntaxNode;
 
 use crate::project::files::canonical;
@@ -131,7 +131,7 @@ impl Snapshot {
     }
 
     pub(crate) fn tree(&self, file: File) -> SyntaxNode {
-        syntax::parse(self.text(file), &[]).syntax()
+        self.known_source(file).parse.syntax()
     }
 
     /// Canonical.

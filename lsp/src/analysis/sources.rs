@@ -30,6 +30,15 @@ pub(crate) fn new_database() -> Database {
     Database::new(Arc::new(Disk))
 }
 
+pub(crate) fn root_of(database: &Database, Recipe { path, settings }: &Recipe) -> io::Result<Root> {
+    Ok(Root {
+        file: database.file(path)?,
+        include_folders: settings.include_folders.clone(),
+        macros: settings.macros.clone(),
+        version: settings.llvm_version,
+    })
+}
+
 struct Entry {
     source: Arc<Source>,
     canonical_path: PathBuf,
@@ -53,14 +62,7 @@ impl Sources {
         files: &Files,
         previous: Option<&Self>,
     ) -> io::Result<Self> {
-        let Recipe { path, settings } = recipe;
-        let root = Root {
-            file: database.file(path)?,
-            include_folders: settings.include_folders.clone(),
-            macros: settings.macros.clone(),
-            version: settings.llvm_version,
-        };
-        let program = semantics::load(database, &root);
+        let program = semantics::load(database, &root_of(database, recipe)?);
         let entry = |source: &Arc<Source>| {
             let old = previous.and_then(|previous| previous.entries.get(&source.file));
             let unchanged = old.filter(|old| is_same_tree(&old.source, source));
@@ -70,7 +72,13 @@ impl Sources {
         };
         let entries: FxHashMap<_, _> = program.sources().iter().map(entry).collect();
         let by_path = entries.iter().map(|(&file, it)| (it.canonical_path.clone(), file)).collect();
-        Ok(Self { program, settings: settings.clone(), files: files.clone(), entries, by_path })
+        Ok(Self {
+            program,
+            settings: recipe.settings.clone(),
+            files: files.clone(),
+            entries,
+            by_path,
+        })
     }
 
     pub(crate) fn source(&self, file: File) -> Option<&Arc<Source>> {
@@ -98,5 +106,5 @@ impl Sources {
 }
 
 fn is_same_tree(old: &Source, new: &Source) -> bool {
-    Arc::ptr_eq(&old.text, &new.text)
+    std::ptr::eq::<syntax::GreenNodeData>(&**old.parse.green(), &**new.parse.green())
 }

@@ -3,11 +3,9 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use semantics::{Evaluator, Observer, Progress};
-
 use super::progress::ProgressLine;
 use super::{Error, report};
-use crate::analysis::{Evaluation, Snapshot, Sources, new_database};
+use crate::analysis::{Evaluation, Snapshot, Sources, new_database, root_of};
 use crate::project::files::{Files, canonical};
 use crate::project::settings::{self, Level, Settings};
 use crate::project::{Context, Project};
@@ -50,34 +48,26 @@ impl Input {
             report::problems(&project.problems);
             return Err(Error::Reported);
         }
-        let progress = ProgressLine::start("Reading");
-        let recipes = if self.include_folders.is_empty() {
-            project.roots()
-        } else {
-            vec![project.as_given()]
-        };
-        let mut loaded = recipes.into_iter().filter_map(|mut recipe| {
+        let is_given = !self.include_folders.is_empty();
+        for mut recipe in if is_given { vec![project.as_given()] } else { project.roots() } {
             // llvm-tblgen tries the working directory first. For a root that was discovered it
             // comes last, so that the answer does not depend on where one stands.
             let folders = &mut recipe.settings.include_folders;
-            folders.insert(
-                if self.include_folders.is_empty() { folders.len() } else { 0 },
-                PathBuf::new(),
-            );
-            Sources::load(&database, &recipe, &files, None).ok()
-        });
-        let sources = loaded.find(|sources| sources.file(&file).is_some());
-        let sources = sources.ok_or_else(|| unreadable(std::io::ErrorKind::NotFound.into()))?;
+            folders.insert(if is_given { 0 } else { folders.len() }, PathBuf::new());
 
-        let mut evaluator = Evaluator::default();
-        let world =
-            evaluator.evaluate(&sources.program, &mut Painter { progress, sources: &sources });
-        let world = world.map_err(|_| Error::input("the evaluation was cancelled"))?;
-        let (sources, evaluation) =
-            (Arc::new(sources), Arc::new(Evaluation::new(world, Arc::default())));
-        // The process is about to end, and freeing millions of values first would only delay that.
-        std::mem::forget((database, evaluator, sources.clone(), evaluation.clone()));
-        Ok(Snapshot::new(sources, evaluation))
+            let _progress =
+                ProgressLine::start(&format!("Evaluating {}", report::display_path(&recipe.path)));
+            let world = semantics::evaluate(&database, &root_of(&database, &recipe)?);
+            let sources = Arc::new(Sources::load(&database, &recipe, &files, None)?);
+            // An `#ifdef` can hide the `include` that led to this root.
+            if sources.file(&file).is_some() {
+                let evaluation = Arc::new(Evaluation::new(world, Arc::default()));
+                // The process is about to end, and freeing millions of values would only delay that.
+                std::mem::forget((database, sources.clone(), evaluation.clone()));
+                return Ok(Snapshot::new(sources, evaluation));
+            }
+        }
+        Err(unreadable(std::io::ErrorKind::NotFound.into()))
     }
 
     fn context(&self) -> Context {
@@ -91,20 +81,5 @@ impl Input {
             levels: allowed.chain(denied).collect(),
         };
         Context { settings, ..Context::default() }
-    }
-}
-
-struct Painter<'a> {
-    progress: ProgressLine,
-    sources: &'a Sources,
-}
-
-impl Observer for Painter<'_> {
-    fn progress(&mut self, Progress { file, fraction }: Progress) {
-        self.progress.set(|| {
-            let name =
-                self.sources.path(file).and_then(|path| path.file_name()).unwrap_or_default();
-            format!("Evaluating {:3.0}% {}", fraction * 100.0, name.display())
-        });
     }
 }

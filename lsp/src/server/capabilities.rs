@@ -81,6 +81,8 @@ pub(super) fn initialize_result(client: &Client) -> Value {
         "capabilities": {
             "positionEncoding": if client.unit == Unit::Byte { "utf-8" } else { "utf-16" },
             "textDocumentSync": { "openClose": true, "change": 2, "save": true },
+            "documentFormattingProvider": true,
+            "documentRangeFormattingProvider": true,
             "workspace": { "workspaceFolders": { "supported": true, "changeNotifications": true } },
         },
     })

@@ -202,7 +202,7 @@ impl State {
         let loaded = document.root.and_then(|id| {
             let sources = &self.roots.get(&id)?.sources;
             let file = sources.file(document.path.as_ref()?)?;
-            Some((sources.lines(file)?, syntax::parse(&sources.source(file)?.text, &[])))
+            Some((sources.lines(file)?, sources.source(file)?.parse.clone()))
         });
         let (text, client) = (document.text(), self.client.clone());
         self.start(request, move |params| {

@@ -2,7 +2,7 @@
 //!
 //! tower-lsp runs its handlers concurrently, so a request can overtake the edit before it. Only
 //! `Service::call` sees messages in their order of arrival, so they are queued from there. The
-//! wrapped service is left with the life cycle, and with refusing what comes outside it.
+//! wrapped service is left with the life cycle.
 
 use std::future::{Future, ready};
 use std::pin::Pin;
@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::task::{Context, Poll, Waker};
 
 use rustc_hash::FxHashMap;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::io::{AsyncRead, ReadBuf};
 use tokio::sync::oneshot;
 use tower_lsp::jsonrpc::{self, Error, Id, Response};
@@ -61,6 +61,10 @@ fn conclude(pending: &Pending, id: &Id, answer: Answer) {
         cancellation.cancel();
         _ = sender.send(answer);
     }
+}
+
+fn not_initialized() -> Error {
+    Error { code: (-32002).into(), message: "Server not initialized".into(), data: None }
 }
 
 struct LifeCycle;
@@ -155,7 +159,7 @@ impl Service<jsonrpc::Request> for Router {
 
     fn call(&mut self, message: jsonrpc::Request) -> Reply {
         match (message.method(), message.id().cloned()) {
-            ("initialize", Some(_)) => self.initialize(message),
+            ("initialize", Some(id)) => self.initialize(id, &message),
             ("shutdown", Some(id)) => {
                 self.ending.is_shut_down.fetch_or(self.is_serving, Ordering::Relaxed);
                 self.is_serving = false;
@@ -169,7 +173,11 @@ impl Service<jsonrpc::Request> for Router {
                     .for_each(|id| conclude(&self.pending, id, Err(Error::request_cancelled())));
                 Box::pin(ready(Ok(None)))
             }
-            _ if !self.is_serving => self.life_cycle.call(message),
+            (_, id) if !self.is_serving => {
+                let is_over = self.ending.is_shut_down.load(Ordering::Relaxed);
+                let error = if is_over { Error::invalid_request() } else { not_initialized() };
+                Box::pin(ready(Ok(id.map(|id| Response::from_error(id, error)))))
+            }
             _ => self.enqueue(message),
         }
     }
@@ -177,9 +185,12 @@ impl Service<jsonrpc::Request> for Router {
 
 impl Router {
     /// Finishes before the next message is read, for clients that do not wait for the answer.
-    fn initialize(&mut self, message: jsonrpc::Request) -> Reply {
+    fn initialize(&mut self, id: Id, message: &jsonrpc::Request) -> Reply {
         let params = message.params().cloned().unwrap_or_default();
-        let mut reply = self.life_cycle.call(message);
+        // tower-lsp would turn a client away for any capability that its types cannot hold.
+        let bare =
+            jsonrpc::Request::build("initialize").id(id).params(json!({ "capabilities": {} }));
+        let mut reply = self.life_cycle.call(bare.finish());
         match reply.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
             Poll::Ready(Ok(Some(response))) if response.is_ok() => {
                 let result = capabilities::initialize_result(&capabilities::Client::new(&params));

@@ -5,6 +5,9 @@ use super::page::{Page, TAB_WIDTH};
 use crate::SyntaxKind::{Block, Body, Defset, ElseKeyword, Let, LineComment, RightBrace};
 use crate::{SyntaxKind, SyntaxNode};
 
+/// In lines.
+const LONG_BLOCK: usize = 40;
+
 pub(super) fn edits(root: &SyntaxNode, page: &mut Page<'_>) -> Vec<Edit> {
     let step = step(root, page);
     Indenter { page, step }.items(root, Margin { old: 0, new: 0 }, Some(0));
@@ -102,8 +105,11 @@ impl Indenter<'_, '_> {
         {
             return self.items(list, margin, None);
         }
-        // These often span hundreds of lines, which their authors do not indent.
-        let is_flush = matches!(owner, Let | Defset) && self.is_flush(list.children(), margin);
+        // A block that only groups statements, or that is too long to take in, need not be indented.
+        let is_long =
+            list.kind() == Block && self.page.lines_in(list.text_range()).len() > LONG_BLOCK;
+        let is_flush =
+            (matches!(owner, Let | Defset) || is_long) && self.is_flush(list.children(), margin);
         self.items(list, margin, Some(margin.new + if is_flush { 0 } else { self.step }));
         if let Some(brace) = list.last_token().filter(|token| token.kind() == RightBrace) {
             self.place(brace.text_range().start(), margin.new);

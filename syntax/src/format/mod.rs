@@ -28,6 +28,9 @@ pub fn edits(parse: &Parse) -> Option<Vec<Edit>> {
     }
     let (root, text) = (parse.syntax(), parse.syntax().to_string());
     let mut page = Page::new(&root, &text);
+    if is_generated(&page) {
+        return Some(Vec::new());
+    }
     let mut edits = indentation::edits(&root, &mut page);
     edits.extend(spacing::edits(&page));
     edits.extend(line_ends(&page));
@@ -46,6 +49,12 @@ pub fn apply(text: &str, edits: &[Edit]) -> String {
         done = edit.range.end();
     }
     result + &text[done.into()..]
+}
+
+/// Whether the opening comments ask that the text not be edited. Its generator would undo our work.
+fn is_generated(page: &Page<'_>) -> bool {
+    let mut comments = page.tokens.iter().take_while(|token| token.kind.is_comment());
+    comments.any(|comment| page.text[comment.range].to_ascii_lowercase().contains("do not edit"))
 }
 
 /// Removes trailing blanks, and ends the last line as the first one ends.

@@ -10,7 +10,7 @@ use super::page::{Page, Token, advance};
 use crate::SyntaxKind::{self, *};
 
 /// How many lines apart two rows of a table may be.
-const ROW_DISTANCE: usize = 8;
+const ROW_DISTANCE: usize = 20;
 /// Padding aligns the token after it or, before a number, the comma after that.
 const PADDED_TOKENS: usize = 2;
 
@@ -115,8 +115,11 @@ fn are_one_column(page: &Page<'_>, upper: usize, lower: usize) -> bool {
     let (upper_line, lower_line) = (page.tokens[upper].line, page.tokens[lower].line);
     let is_comment = page.tokens[upper].kind.is_comment() && page.tokens[lower].kind.is_comment();
     let starts_statement = |line: usize| page.first_token(line).kind.is_statement_keyword();
+    let is_level = page.lines[upper_line].new_width == page.lines[lower_line].new_width;
+    let is_mark = matches!(page.tokens[upper].kind, Comma | Semicolon | RightAngle | RightParen);
     is_comment
         || features(upper) == features(lower)
+            && (is_level || !is_mark)
             && starts_statement(upper_line) == starts_statement(lower_line)
 }
 

@@ -65,7 +65,7 @@ fn mends_indentation_and_spacing() {
               foreach i = 0...3 in {
                 if n then {
                   def _#i : A<n,
-                            i>;
+                              i>;
                 }
                 else {
                   defm X : N;
@@ -116,6 +116,11 @@ fn keeps_line_ends() {
     assert_eq!(formatted("def A {  \r\nint x;\r\n} "), "def A {\r\n  int x;\r\n}\r\n");
     assert_eq!(formatted("\u{feff} def A;\rdef B;"), "\u{feff}def A;\rdef B;\r");
     check_unchanged("");
+}
+
+#[test]
+fn leaves_generated_text_alone() {
+    check_unchanged("// Generated file. DO NOT EDIT!\ndef  A {\nint x;\n}\n");
 }
 
 #[test]
