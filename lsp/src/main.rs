@@ -9,14 +9,10 @@ mod features;
 mod lines;
 mod project;
 mod server;
+mod threads;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
-/// For threads that analyse. The limits on nesting keep recursion within it, in debug builds too.
-const STACK_SIZE: usize = 64 << 20;
-/// For the threads of a pool, of which there is one for each core.
-const WORKER_STACK_SIZE: usize = 16 << 20;
 
 fn main() -> std::process::ExitCode {
     cli::main()

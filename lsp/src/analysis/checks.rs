@@ -3,7 +3,7 @@
 use semantics::{Code, Diagnostic, File, World};
 
 use super::Snapshot;
-use super::evaluation::in_background;
+use crate::threads::in_background;
 
 /// Beside a language error, more backend errors than this are taken to follow from it.
 const MOST_INDEPENDENT_ERRORS: usize = 10;

@@ -1,23 +1,12 @@
 //! A `World`, and what is built on it when first wanted.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, LazyLock, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use semantics::target::Target;
 use semantics::{RecordId, World};
 
 use super::cache::{Cache, lock};
-
-/// Runs long parallel work on a pool of its own, so that parsing an edit never queues behind it.
-pub(super) fn in_background<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    static POOL: LazyLock<Option<rayon::ThreadPool>> = LazyLock::new(|| {
-        rayon::ThreadPoolBuilder::new().stack_size(crate::WORKER_STACK_SIZE).build().ok()
-    });
-    match &*POOL {
-        Some(pool) => pool.install(work),
-        None => work(),
-    }
-}
 
 /// The last value that was built, and the `World` that it was built from.
 struct Heirloom<T>(Mutex<Option<(Arc<World>, Arc<T>)>>);

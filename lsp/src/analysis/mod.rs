@@ -27,7 +27,7 @@ pub(crate) use shift::Shift;
 pub(crate) use sources::{Sources, new_database, root_of};
 use syntax::SyntaxNode;
 
-use crate::project::files::canonical;
+use crate::project::files::{Files, canonical};
 use crate::project::settings::Settings;
 
 /// A cursor in the current text.
@@ -54,6 +54,7 @@ impl Cancellation {
 pub(crate) struct Snapshot {
     sources: Arc<Sources>,
     evaluation: Arc<Evaluation>,
+    files: Files,
     cancellation: Cancellation,
     waits_for_patterns: bool,
     /// From the evaluated text of each file that differs, to the current one.
@@ -63,6 +64,7 @@ pub(crate) struct Snapshot {
 impl Snapshot {
     pub(crate) fn new(sources: Arc<Sources>, evaluation: Arc<Evaluation>) -> Self {
         Self {
+            files: sources.files.clone(),
             sources,
             evaluation,
             cancellation: Cancellation::default(),
@@ -74,6 +76,12 @@ impl Snapshot {
     #[must_use]
     pub(crate) fn cancelled_by(self, cancellation: Cancellation) -> Self {
         Self { cancellation, ..self }
+    }
+
+    /// For the open files that are no part of the root, and so may be newer than its sources.
+    #[must_use]
+    pub(crate) fn with_files(self, files: Files) -> Self {
+        Self { files, ..self }
     }
 
     /// Without waiting, [`Self::patterns`] gives nothing until the root's first set is built.
@@ -141,12 +149,12 @@ impl Snapshot {
 
     /// The text of any file, C++ too, with unsaved changes.
     pub(crate) fn read(&self, path: &Path) -> Option<Arc<str>> {
-        self.sources.files.read_text(&canonical(path))
+        self.files.read_text(&canonical(path))
     }
 
     /// The files that are open in the editor, C++ too, by canonical path.
     pub(crate) fn unsaved(&self) -> impl Iterator<Item = (&Path, &Arc<str>)> {
-        self.sources.files.all_unsaved()
+        self.files.all_unsaved()
     }
 
     pub(crate) fn world(&self) -> &World {

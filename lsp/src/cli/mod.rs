@@ -18,6 +18,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use output::stdout;
+use tracing_subscriber::fmt::format::FmtSpan;
 
 const AFTER_HELP: &str = "\
 Without a command, tdls is a language server on standard input and output.
@@ -107,10 +108,8 @@ pub(crate) type Outcome = Result<Status, Error>;
 pub(crate) fn main() -> ExitCode {
     let arguments = Arguments::parse();
     start_logging();
-    // This fails only if no thread can be made, and rayon then works on the caller's.
-    _ = rayon::ThreadPoolBuilder::new().stack_size(crate::WORKER_STACK_SIZE).build_global();
-    let thread = std::thread::Builder::new().name("tdls".to_owned()).stack_size(crate::STACK_SIZE);
-    let outcome = match thread.spawn(|| run(arguments.command)) {
+    crate::threads::start_pool();
+    let outcome = match crate::threads::spawn("tdls", || run(arguments.command)) {
         Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
         Err(error) => Err(error.into()),
     };
@@ -158,6 +157,7 @@ fn start_logging() {
     tracing_subscriber::fmt()
         .with_writer(io::stderr)
         .with_max_level(level)
+        .with_span_events(FmtSpan::CLOSE)
         .log_internal_errors(false)
         .init();
 }

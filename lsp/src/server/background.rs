@@ -14,9 +14,13 @@ use super::Event;
 use super::outbox::{Outbox, Progress};
 use super::root::RootId;
 use crate::analysis::{self, Cancellation, Evaluation, Lineage, Snapshot, Sources};
+use crate::threads;
 
 /// An edit whose evaluation ends sooner shows no progress.
 const PROGRESS_DELAY: Duration = Duration::from_millis(300);
+
+/// A job that takes this long has left much scratch memory behind.
+const LONG_JOB: Duration = Duration::from_millis(500);
 
 /// Each names the sources that it is about.
 pub(super) enum Report {
@@ -46,14 +50,6 @@ impl Reporter {
     }
 }
 
-pub(super) fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> io::Result<()> {
-    std::thread::Builder::new()
-        .name(name.to_owned())
-        .stack_size(crate::STACK_SIZE)
-        .spawn(work)
-        .map(drop)
-}
-
 pub(super) fn panic_message(panic: &(dyn Any + Send)) -> String {
     let text = panic.downcast_ref::<String>().map(String::as_str);
     text.or_else(|| panic.downcast_ref::<&str>().copied()).unwrap_or("a panic").to_owned()
@@ -74,14 +70,19 @@ pub(super) struct Worker<T> {
 
 impl<T: Send + 'static> Worker<T> {
     fn start(
-        name: &str,
+        name: &'static str,
         mut work: impl FnMut(T, Cancellation) + Send + 'static,
     ) -> io::Result<Self> {
         let (jobs, queue) = mpsc::channel();
-        spawn(name, move || {
+        threads::spawn(name, move || {
             while let Some(job) = newest(&queue) {
                 if !job.cancellation.is_cancelled() {
+                    let _span = tracing::debug_span!("job", name).entered();
+                    let started = Instant::now();
                     work(job.input, job.cancellation);
+                    if started.elapsed() > LONG_JOB {
+                        threads::release_memory();
+                    }
                 }
             }
         })?;

@@ -13,7 +13,7 @@ use super::capabilities::Client;
 use super::uris::Uris;
 use crate::analysis::Sources;
 use crate::lines::{Lines, Unit};
-use crate::project::files::canonical;
+use crate::project::files::{Files, canonical};
 
 pub(super) fn position_in(lines: &Lines, offset: usize, unit: Unit) -> lsp::Position {
     let (line, column) = lines.line_and_column(offset, unit);
@@ -40,13 +40,26 @@ pub(super) struct Converter {
     pub(super) sources: Arc<Sources>,
     pub(super) client: Arc<Client>,
     pub(super) uris: Arc<Uris>,
+    disk: Files,
     files: RefCell<FxHashMap<File, Known>>,
     other_files: RefCell<FxHashMap<PathBuf, Known>>,
 }
 
 impl Converter {
-    pub(super) fn new(sources: Arc<Sources>, client: Arc<Client>, uris: Arc<Uris>) -> Self {
-        Self { sources, client, uris, files: RefCell::default(), other_files: RefCell::default() }
+    pub(super) fn new(
+        sources: Arc<Sources>,
+        client: Arc<Client>,
+        uris: Arc<Uris>,
+        disk: Files,
+    ) -> Self {
+        Self {
+            sources,
+            client,
+            uris,
+            disk,
+            files: RefCell::default(),
+            other_files: RefCell::default(),
+        }
     }
 
     fn with_file<T>(&self, file: File, convert: impl FnOnce(&Url, &Lines) -> T) -> Option<T> {
@@ -75,10 +88,7 @@ impl Converter {
     pub(super) fn location_in(&self, path: &Path, range: Range<usize>) -> Option<lsp::Location> {
         let find = || {
             let path = canonical(path);
-            Some((
-                self.uris.uri(&path)?,
-                Arc::new(Lines::new(self.sources.files.read_text(&path)?)),
-            ))
+            Some((self.uris.uri(&path)?, Arc::new(Lines::new(self.disk.read_text(&path)?))))
         };
         let mut files = self.other_files.borrow_mut();
         let (uri, lines) = files.entry(path.to_owned()).or_insert_with(find).as_ref()?;

@@ -284,6 +284,7 @@ impl State {
             let snapshot =
                 root.snapshot().filter(|it| needs != Needs::Current || it.is_current())?;
             let snapshot = snapshot
+                .with_files(self.files.clone())
                 .cancelled_by(request.cancellation.clone())
                 .waiting_for_patterns(waits_for_patterns);
             let subject = match &subject {
@@ -315,9 +316,8 @@ impl State {
         work: impl FnOnce(&Value) -> Answer + Send + 'static,
     ) {
         self.workers.spawn_blocking(move || {
-            let started = Instant::now();
+            let _span = tracing::debug_span!("request", request.method).entered();
             let answer = guarded(|| work(&request.params));
-            tracing::debug!("{} took {:?}", request.method, started.elapsed());
             request.answer(answer);
         });
     }

@@ -25,6 +25,7 @@ use std::sync::mpsc;
 use serde_json::Value;
 
 use crate::cli::{Error, Outcome, Status};
+use crate::threads;
 
 /// Everything to which the server reacts.
 enum Event {
@@ -39,13 +40,13 @@ enum Event {
 
 pub(crate) fn run() -> Outcome {
     let runtime = tokio::runtime::Builder::new_current_thread()
-        .thread_stack_size(crate::STACK_SIZE)
+        .thread_stack_size(threads::STACK_SIZE)
         .build()?;
     let (events, inbox) = mpsc::channel();
     let (connection, client) = transport::Connection::new(events.clone());
     let outbox = outbox::Outbox::new(client, runtime.handle().clone());
     let workers = runtime.handle().clone();
-    background::spawn("state", move || state::State::new(events, outbox, workers).run(&inbox))?;
+    threads::spawn("state", move || state::State::new(events, outbox, workers).run(&inbox))?;
 
     let was_shut_down = runtime.block_on(connection.serve());
     // The thread that reads standard input may be blocked for good.

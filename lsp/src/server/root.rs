@@ -51,6 +51,7 @@ impl Root {
         wanted: Option<&Path>,
         reporter: Reporter,
     ) -> io::Result<Option<Self>> {
+        let _span = tracing::debug_span!("open").entered();
         let mut database = new_database();
         for (path, text) in files.all_unsaved() {
             database.set_text(path, text.clone());
@@ -135,6 +136,7 @@ impl Root {
 
     /// Fails if the root's own file is gone.
     pub(super) fn reload(&mut self, files: &Files) -> io::Result<()> {
+        let _span = tracing::debug_span!("load").entered();
         let mut recipe = self.recipe.clone();
         recipe.settings.subtarget = self.subtarget.clone().or(recipe.settings.subtarget);
         let sources = Arc::new(Sources::load(&self.database, &recipe, files, Some(&self.sources))?);

@@ -61,6 +61,8 @@ pub(super) struct State {
     settings: Value,
     shown_errors: FxHashSet<String>,
     next_disk_check: Instant,
+    /// How often the disk was checked since anything happened.
+    idle_checks: u32,
     next_refresh: Option<Instant>,
 }
 
@@ -88,6 +90,7 @@ impl State {
             settings: Value::Null,
             shown_errors: FxHashSet::default(),
             next_disk_check: Instant::now() + DISK_INTERVAL,
+            idle_checks: 0,
             next_refresh: None,
         }
     }
@@ -150,14 +153,24 @@ impl State {
         if Instant::now() >= self.next_disk_check {
             self.next_disk_check = Instant::now() + DISK_INTERVAL;
             self.check_disk();
+            self.release_memory_if_idle();
         }
         self.synchronize();
+    }
+
+    /// Repeated, since the threads of a closed root take a while to free what they hold.
+    fn release_memory_if_idle(&mut self) {
+        self.idle_checks = self.idle_checks.saturating_add(1);
+        if (2..=4).contains(&self.idle_checks) {
+            crate::threads::release_memory();
+        }
     }
 
     fn tell_client(&mut self) {
         let refresh = self.next_refresh.take_if(|time| *time <= Instant::now());
         self.start_waiting_requests();
         if std::mem::take(&mut self.has_news) {
+            self.idle_checks = 0;
             self.publish_diagnostics();
             self.publish_statuses();
         }
@@ -287,6 +300,6 @@ impl State {
     }
 
     pub(super) fn converter(&self, sources: &Arc<Sources>) -> Converter {
-        Converter::new(sources.clone(), self.client.clone(), self.uris.clone())
+        Converter::new(sources.clone(), self.client.clone(), self.uris.clone(), self.files.clone())
     }
 }

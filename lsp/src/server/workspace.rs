@@ -251,6 +251,7 @@ impl State {
         known: &[project::Problem],
         ask: impl FnOnce(&mut Project<'_>) -> T,
     ) -> T {
+        let _span = tracing::debug_span!("discover").entered();
         let mut project = Project::around(file, &self.files, &self.options.context);
         let answer = ask(&mut project);
         self.layout.extend(stamped(project.consulted.into_iter()));
