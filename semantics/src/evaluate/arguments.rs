@@ -69,38 +69,31 @@ impl Engine<'_> {
                 type_id,
                 &[qualified, ValueId::number(template.mask_bit)],
             );
-            let default = self.coerce(ValueId::UNSET, type_id).unwrap_or_default();
-            drop(template);
-            let parameter =
-                Parameter { name, qualified, variable, type_id, default, is_optional: false, span };
-            self.edit_template(|open| {
-                Arc::make_mut(&mut open.template).parameters.push(parameter);
-                open.is_used.push(false);
-            });
-
-            let written = node.has(SyntaxKind::Equals).then(|| node.value());
-            let default = written.map_or(default, |value_node| {
-                let value = self.value(value_node, Some(type_id));
-                let (value_span, key) = (
-                    self.span(value_node.unwrap_or(node).range()),
-                    qualified.as_string().unwrap_or(name),
-                );
+            let mut default = self.coerce(ValueId::UNSET, type_id).unwrap_or_default();
+            // It is not in scope in its own default, where its name may mean a record.
+            if node.has(SyntaxKind::Equals) {
                 let item = Let {
-                    name: key,
+                    name: qualified.as_string().unwrap_or(name),
                     bits: Vec::new(),
-                    value,
+                    value: self.value(node.value(), Some(type_id)),
                     mode: LetMode::Replace,
                     name_span: span,
-                    value_span,
+                    value_span: self.span(node.value().unwrap_or(node).range()),
                 };
-                self.assign(FieldShape { name, type_id, is_lenient: false }, default, &item)
-            });
+                default =
+                    self.assign(FieldShape { name, type_id, is_lenient: false }, default, &item);
+            }
             let is_optional = self.is_complete(default);
-            self.edit_template(|open| {
-                if let Some(parameter) = Arc::make_mut(&mut open.template).parameters.last_mut() {
-                    (parameter.default, parameter.is_optional) = (default, is_optional);
-                }
-            });
+            drop(template);
+            if let Some(open) = &mut self.scopes.record {
+                open.snapshot = None;
+            }
+            if let Some(open) = &mut self.scopes.template {
+                let parameter =
+                    Parameter { name, qualified, variable, type_id, default, is_optional, span };
+                Arc::make_mut(&mut open.template).parameters.push(parameter);
+                open.is_used.push(false);
+            }
         }
     }
 
@@ -111,15 +104,6 @@ impl Engine<'_> {
                 span,
                 "`NAME` is built in, and cannot be declared".into(),
             );
-        }
-    }
-
-    fn edit_template(&mut self, edit: impl FnOnce(&mut OpenTemplate)) {
-        if let Some(open) = &mut self.scopes.record {
-            open.snapshot = None;
-        }
-        if let Some(open) = &mut self.scopes.template {
-            edit(open);
         }
     }
 

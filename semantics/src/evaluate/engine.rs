@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Observer;
 use super::convert::SubtypeCache;
 use super::finish::Finishing;
+use super::instance::Recursion;
 use super::intern::Index;
 use super::journal::Log;
 use super::lost::LostNames;
@@ -79,7 +80,7 @@ pub(super) struct Engine<'o> {
     pub(super) blames: Vec<Blame>,
     /// The text that is being evaluated.
     pub(super) here: Span,
-    pub(super) instance_depth: u32,
+    pub(super) recursion: Recursion,
     /// While positive, errors are not reported, because the text has a syntax error.
     pub(super) muted: u32,
     pub(super) halt: Option<Halt>,
@@ -116,7 +117,7 @@ impl<'o> Engine<'o> {
             finishing: Vec::new(),
             blames: Vec::new(),
             here: Span { unit: UnitId::new(0), range: Default::default() },
-            instance_depth: 0,
+            recursion: Recursion::default(),
             muted: 0,
             halt: None,
             steps: 0,

@@ -1,10 +1,9 @@
 //! The final pass of a record, in which its fields see one another, and its entry into the tables.
 
-use super::engine::{Engine, Operands};
-use super::fold::Context;
+use super::engine::Engine;
 use super::journal::{Effect, Question};
 use super::report::{Activity, Report};
-use super::substitute::Progress;
+use super::substitute::{Bindings, Progress};
 use crate::store::*;
 use crate::{codes, limits};
 
@@ -29,7 +28,7 @@ impl Engine<'_> {
                 looked_up: Vec::new(),
             });
             if let Some(id) = engine.settle_name() {
-                engine.resolve_fields(id);
+                engine.resolve_fields(id, Bindings::default());
                 engine.check_resolved();
                 engine.run_checks();
                 engine.check_defsets(id);
@@ -44,7 +43,7 @@ impl Engine<'_> {
         self.finishing.last_mut().expect("a record is being finished")
     }
 
-    fn has_room_for_record(&mut self) -> bool {
+    pub(super) fn has_room_for_record(&mut self) -> bool {
         let has_room = self.tables.order.len() < limits::RECORDS;
         if !has_room {
             self.exceed("the program has", limits::RECORDS, "records");
@@ -69,7 +68,7 @@ impl Engine<'_> {
             name = ValueId::label(label);
         } else {
             if name.is_open() {
-                let mut pass = self.final_pass();
+                let mut pass = self.final_pass(Bindings::default());
                 name = self.substitute(name, &mut pass);
             }
             name = ValueId::string(self.check_name(name)?);
@@ -111,14 +110,14 @@ impl Engine<'_> {
     }
 
     /// Fields are resolved in order and in place, so a later one sees the result of an earlier one.
-    fn resolve_fields(&mut self, id: RecordId) {
+    pub(super) fn resolve_fields(&mut self, id: RecordId, bindings: Bindings) {
         self.current().id = Some(id);
         let top = self.finishing.len() - 1;
         let draft = &self.finishing[top].draft;
         let (layout, count) = (draft.header.layout, draft.values.len());
         let first_open = draft.values.iter().position(|value| value.is_open());
         if first_open.is_some() || !draft.checks.is_empty() {
-            let mut pass = self.final_pass();
+            let mut pass = self.final_pass(bindings);
             for slot in first_open.unwrap_or(count)..count {
                 let value = self.finishing[top].draft.values[slot];
                 if value.is_open() {
@@ -135,13 +134,13 @@ impl Engine<'_> {
     }
 
     /// Asserts and dumps, after one more pass that sees the finished fields.
-    fn run_checks(&mut self) {
+    pub(super) fn run_checks(&mut self) {
         let mut checks = std::mem::take(&mut self.current().draft.checks);
         if checks.is_empty() {
             return;
         }
         self.current().looked_up.clear();
-        let mut pass = self.final_pass();
+        let mut pass = self.final_pass(Bindings::default());
         checks.sort_by_key(|check| check.condition.is_none());
         for mut check in checks {
             self.substitute_check(&mut check, &mut pass);
@@ -207,7 +206,7 @@ impl Engine<'_> {
     }
 
     /// The record as the tables keep it. If an earlier run gave the same, that copy is used.
-    fn record_data(&mut self, id: RecordId) -> RecordData {
+    pub(super) fn record_data(&mut self, id: RecordId) -> RecordData {
         let Draft { mut header, ref values, .. } = self.finishing[self.finishing.len() - 1].draft;
         header.is_broken |= values.contains(&ValueId::FAILED);
         let earlier = self
@@ -215,88 +214,5 @@ impl Engine<'_> {
             .record(id)
             .filter(|earlier| *earlier.header() == header && earlier.values() == values);
         earlier.cloned().unwrap_or_else(|| RecordData::new(header, values))
-    }
-
-    /// The record that `Class<args>` stands for, or the expression itself while it has variables.
-    pub(super) fn instance(&mut self, type_id: TypeId, operands: &[ValueId]) -> ValueId {
-        if operands.iter().any(|&operand| self.store.mask(operand) & Mask::VARIABLES != 0) {
-            return self.node(Kind::Instance, type_id, operands);
-        }
-        // Instances are shared by the form of their arguments, wherever they are written.
-        let mut key = Operands::from_slice(operands);
-        if !self.index.nodes.first_place_wins {
-            key[..INSTANCE_PLACE].fill(ValueId::ABSENT);
-        }
-        let key = self.node(Kind::Instance, type_id, &key);
-        if key == ValueId::FAILED {
-            return key;
-        }
-        let id = self.instance_identity(key, type_id);
-        if self.instance_exists(id) {
-            return ValueId::def(id);
-        }
-        let first =
-            self.store.operands(key, Kind::Instance).filter(|_| self.index.nodes.first_place_wins);
-        let span = Span::from_operands(first.unwrap_or(operands));
-        let class = operands[INSTANCE_PLACE].as_string().and_then(|name| self.find_class(name));
-        let Some(class) = class.filter(|_| self.has_room_for_record()) else {
-            return ValueId::FAILED;
-        };
-        if self.instance_depth >= limits::RECURSION {
-            return self.refuse_recursion(class.template.name, span);
-        }
-        self.instance_depth += 1;
-        let folding = self.substitutions.folding;
-        self.blaming(Activity::Class(span, class.template.name), |engine| {
-            crate::with_stack(|| {
-                engine.instantiate(id, &class, &operands[INSTANCE_PLACE + 1..], span)
-            });
-        });
-        self.substitutions.folding = folding;
-        self.instance_depth -= 1;
-        if self.tables.exists(id) { ValueId::def(id) } else { ValueId::FAILED }
-    }
-
-    fn refuse_recursion(&mut self, class: Name, span: Span) -> ValueId {
-        let message = format!(
-            "`{}` is instantiated inside itself more than the limit of {} times",
-            self.text(class),
-            limits::RECURSION
-        );
-        let mut report = Report::new(&codes::LIMIT, span, message);
-        let first = self.blames.iter().find_map(|blame| match blame.activity {
-            Activity::Class(first, _) if first != span => Some(first),
-            _ => None,
-        });
-        report.notes.extend(first.map(|first| (first, "the recursion starts here".into())));
-        self.halt_with(report);
-        ValueId::FAILED
-    }
-
-    /// Its number comes before those of the instances that its fields make. Its `NAME` stays
-    /// unresolved, and so may its fields.
-    fn instantiate(&mut self, id: RecordId, class: &ClassData, arguments: &[ValueId], span: Span) {
-        let frame =
-            Frame { kind: OriginKind::Instance, span, listed: Some(span.range), inner: None };
-        let header = RecordHeader {
-            name: ValueId::label(self.new_label()),
-            lineage: self.extend_lineage(LineageId::EMPTY, class.template.name),
-            origin: self.origin(frame),
-            is_anonymous: true,
-            ..class.body.header
-        };
-        let mut draft =
-            Draft { header, values: class.body.values.clone(), checks: class.body.checks.clone() };
-        let mut pass = self.pass(class.template.bind(arguments), Context::RECORD);
-        self.substitute_draft(&mut draft, &mut pass);
-
-        self.finishing.push(Finishing { draft, id: None, renamed: None, looked_up: Vec::new() });
-        self.resolve_fields(id);
-        if self.halt.is_none() {
-            let data = self.record_data(id);
-            self.perform(Effect::Instance(id, data));
-            self.run_checks();
-        }
-        self.finishing.pop();
     }
 }

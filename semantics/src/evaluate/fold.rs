@@ -140,8 +140,10 @@ impl Engine<'_> {
                     return self.fail(&codes::BAD_OPERATION, format!("division of {left} by zero"));
                 }
                 None => {
-                    return self
-                        .fail(&codes::BAD_OPERATION, format!("division of {left} by -1 overflows"));
+                    return self.fail(
+                        &codes::BAD_OPERATION,
+                        format!("division of {left} by -1 overflows"),
+                    );
                 }
             },
         };

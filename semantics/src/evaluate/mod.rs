@@ -5,7 +5,7 @@
 //! | Job | Modules |
 //! |---|---|
 //! | Read the text | `unit`, `statement`, `definition`, `body`, `arguments`, `expression`, `operation`, `range`, `scope` |
-//! | Build records | `inherit`, `expand`, `finish` |
+//! | Build records | `inherit`, `expand`, `finish`, `instance` |
 //! | Rewrite values | `substitute`, `fold` and its parts, `convert` |
 //! | Explain mistakes | `report`, `stuck`, `predicates`, `lost`, `publish` |
 //! | Reuse earlier runs | `journal`, `lookup`, `intern` |
@@ -24,6 +24,7 @@ mod fold_dag;
 mod fold_list;
 mod fold_string;
 mod inherit;
+mod instance;
 mod intern;
 mod journal;
 mod lookup;

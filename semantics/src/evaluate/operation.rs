@@ -5,6 +5,7 @@ use syntax::{BangOperator, SyntaxKind};
 
 use super::cursor::Cursor;
 use super::engine::{Engine, Operands};
+use super::report::Report;
 use crate::codes;
 use crate::store::*;
 
@@ -158,6 +159,11 @@ impl Engine<'_> {
             if bang.text[1..] != *info.name {
                 self.removed(span, &format!("`{}`", bang.text), 22, &format!("`!{}`", info.name));
             }
+        }
+        if let Some(code) = node.type_node().filter(|given| given.has(SyntaxKind::CodeKeyword)) {
+            let message = "a bang operator cannot take the type `code`".into();
+            let report = Report::new(&codes::TYPE_MISMATCH, self.span(code.range()), message);
+            self.report(report.suggest(Some("string".into())));
         }
         let type_argument = node.type_node().map(|given| self.type_of_node(Some(given)));
         let value =

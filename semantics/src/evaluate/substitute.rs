@@ -189,10 +189,10 @@ impl Engine<'_> {
     }
 
     /// The final pass of the last record in `finishing`.
-    pub(super) fn final_pass(&mut self) -> Pass {
+    pub(super) fn final_pass(&mut self, bindings: Bindings) -> Pass {
         let own = self.finishing.last().and_then(|finishing| finishing.id);
         let context = Context { is_final: true, own, ..Context::RECORD };
-        let pass = self.pass(Bindings::default(), context);
+        let pass = self.pass(bindings, context);
         Pass { record: Some(self.finishing.len() - 1), mask: pass.mask | Mask::PLAIN, ..pass }
     }
 
@@ -309,10 +309,10 @@ impl Engine<'_> {
         if pass.view.shadow_mask != 0 && pass.shadowed[pass.view.first_shadowed..].contains(&name) {
             return None;
         }
-        if let Some(record) = pass.record {
-            return self.look_up_field(record, name.as_string()?, pass);
-        }
-        let position = pass.bindings.items.iter().position(|binding| binding.name == name)?;
+        let Some(position) = pass.bindings.items.iter().position(|binding| binding.name == name)
+        else {
+            return self.look_up_field(pass.record?, name.as_string()?, pass);
+        };
         let Binding { value, progress, .. } = pass.bindings.items[position];
         match progress {
             Progress::Done => Some(value),
