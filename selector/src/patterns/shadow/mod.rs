@@ -1,0 +1,130 @@
+//! Warns of records whose patterns are all beaten by patterns that are tried earlier.
+
+mod trie;
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use semantics::World;
+use semantics::locate::Site;
+use semantics::target::ModeId;
+
+use super::compiled::{Compiled, Root};
+use super::problem::{Problem, quoted};
+use super::{Node, NodeKind, Pattern, PatternId, PatternSet, codes};
+
+/// The patterns with one root, in rank order, and who beats whom. It holds for any later set in
+/// which that root has the same patterns in the same order.
+pub(super) struct Contest {
+    members: Box<[(Arc<Compiled>, u32, ModeId)]>,
+    winners: Box<[Option<u32>]>,
+}
+
+pub(super) type Contests = Arc<FxHashMap<Root, Arc<Contest>>>;
+
+impl PatternSet {
+    /// The contests that a later set may take over.
+    pub(super) fn latest_contests(&self) -> Contests {
+        self.contests.get().unwrap_or(&self.earlier_contests).clone()
+    }
+
+    /// For each pattern, the first that always beats it.
+    fn winners(&self) -> Vec<Option<PatternId>> {
+        let mut by_root: FxHashMap<Root, Vec<PatternId>> = FxHashMap::default();
+        for pattern in self.patterns() {
+            by_root.entry(pattern.form.root).or_default().push(pattern.id());
+        }
+        // Not `get_or_init`: a thread that waits for the pool must not hold a lock that others wait for.
+        let contests = self.contests.get().cloned().unwrap_or_else(|| {
+            Arc::new(by_root.par_iter().map(|(&root, ids)| (root, self.contest(root, ids))).collect())
+        });
+        let mut winners = vec![None; self.len()];
+        for (root, ids) in &by_root {
+            for (id, winner) in ids.iter().zip(&contests[root].winners) {
+                winners[id.index()] = winner.map(|winner| ids[winner as usize]);
+            }
+        }
+        let _ = self.contests.set(contests);
+        winners
+    }
+
+    fn contest(&self, root: Root, ids: &[PatternId]) -> Arc<Contest> {
+        let members = ids.iter().map(|id| self.ranked[id.index()]).map(|entry| (&self.units[entry.unit as usize], entry.form, entry.mode));
+        let still_holds = |earlier: &&Arc<Contest>| {
+            let earlier = earlier.members.iter().map(|(unit, form, mode)| (Arc::as_ptr(unit), *form, *mode));
+            earlier.eq(members.clone().map(|(unit, form, mode)| (Arc::as_ptr(unit), form, mode)))
+        };
+        self.earlier_contests.get(&root).filter(still_holds).cloned().unwrap_or_else(|| {
+            let patterns: Vec<_> = ids.iter().map(|&id| self.get(id)).collect();
+            Arc::new(Contest {
+                members: members.map(|(unit, form, mode)| (unit.clone(), form, mode)).collect(),
+                winners: trie::winners(&patterns),
+            })
+        })
+    }
+
+    pub(super) fn shadow_problems(&self, world: &World) -> Vec<Problem> {
+        #[derive(Clone, Copy)]
+        enum Standing {
+            Untried,
+            Beaten { loser: PatternId, winner: PatternId },
+            Wins,
+        }
+        let mut standings = vec![Standing::Untried; self.units.len()];
+        for (loser, winner) in self.patterns().zip(self.winners()) {
+            let standing = &mut standings[self.ranked[loser.id().index()].unit as usize];
+            *standing = match (*standing, winner) {
+                (_, None) => Standing::Wins,
+                (Standing::Untried, Some(winner)) => Standing::Beaten { loser: loser.id(), winner },
+                (standing, Some(_)) => standing,
+            };
+        }
+        let problem = |standing| match standing {
+            Standing::Beaten { loser, winner } => explain(world, self.get(loser), self.get(winner)),
+            _ => None,
+        };
+        standings.into_iter().filter_map(problem).collect()
+    }
+}
+
+fn explain(world: &World, loser: Pattern, winner: Pattern) -> Option<Problem> {
+    if !loser.compiled.problems.is_empty() {
+        return None;
+    }
+    if is_same_rewrite(loser, winner) {
+        let problem = Problem::new(&codes::DUPLICATE, loser.site(), "this pattern repeats an earlier one, so it is never used");
+        return Some(problem.note(winner.site(), "the earlier pattern"));
+    }
+    let why = if winner.complexity() > loser.complexity() {
+        format!("has complexity {} against {}", winner.complexity(), loser.complexity())
+    } else if winner.cost() < loser.cost() {
+        "has a cheaper result".to_owned()
+    } else if winner.code_size() < loser.code_size() {
+        "has a smaller `CodeSize`".to_owned()
+    } else {
+        "ties with it but comes first".to_owned()
+    };
+    let rival = match winner.result().kind() {
+        NodeKind::Instruction(record) => format!("a pattern for {}", quoted(world.record(record))),
+        _ => "another pattern".to_owned(),
+    };
+    let message = format!("this pattern is never used: {rival} matches all that it matches, and {why}");
+    let mut problem = Problem::new(&codes::SHADOWED, loser.site(), message).note(winner.site(), "this pattern wins");
+    if winner.added_complexity() > loser.added_complexity() {
+        let words = format!("it has an `AddedComplexity` of {}", winner.added_complexity());
+        problem = problem.note(Site::field(winner.record(), "AddedComplexity"), words);
+    }
+    Some(problem)
+}
+
+/// Whether the two have the same trees and predicates, whatever their names are.
+fn is_same_rewrite(left: Pattern, right: Pattern) -> bool {
+    let outline = |pattern: Pattern| -> Vec<_> {
+        let binder = |node: Node| pattern.source().descendants().position(|bound| node.name().is_some() && bound.name() == node.name());
+        let kind = |node: Node| Some(node.kind()).filter(|kind| node.name().is_none() || !kind.is_leaf());
+        let nodes = pattern.source().descendants().chain(pattern.result().descendants());
+        nodes.map(|node| (kind(node), node.predicates().count(), binder(node))).collect()
+    };
+    left.predicates().len() == right.predicates().len() && outline(left) == outline(right)
+}
