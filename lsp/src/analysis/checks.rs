@@ -9,7 +9,10 @@ use crate::threads::in_background;
 const MOST_INDEPENDENT_ERRORS: usize = 10;
 
 pub(crate) fn codes() -> impl Iterator<Item = &'static Code> {
-    [semantics::CODES, semantics::target::CODES].into_iter().flatten().copied()
+    [semantics::CODES, semantics::target::CODES, selector::patterns::CODES]
+        .into_iter()
+        .flatten()
+        .copied()
 }
 
 /// Whether someone who has `file` open cares for the patterns, which are costly to build.
@@ -35,7 +38,10 @@ pub(crate) fn backend_diagnostics(snapshot: &Snapshot, with_patterns: bool) -> V
     let Some(target) = snapshot.target() else { return Vec::new() };
     let mut diagnostics = std::thread::scope(|scope| {
         let of_target = scope.spawn(|| in_background(|| target.diagnostics(world)));
+        let patterns = with_patterns.then(|| snapshot.patterns()).flatten();
+        let of_patterns = patterns.map(|patterns| in_background(|| patterns.diagnostics(world)));
         let mut all = of_target.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        all.extend(of_patterns.into_iter().flatten());
         all
     });
     drop_follow_on_errors(world, &mut diagnostics);

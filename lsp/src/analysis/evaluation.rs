@@ -3,10 +3,12 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
+use selector::patterns::PatternSet;
 use semantics::target::Target;
 use semantics::{RecordId, World};
 
 use super::cache::{Cache, lock};
+use crate::threads::in_background;
 
 /// The last value that was built, and the `World` that it was built from.
 struct Heirloom<T>(Mutex<Option<(Arc<World>, Arc<T>)>>);
@@ -39,6 +41,7 @@ impl<T> Heirloom<T> {
 pub(crate) struct Lineage {
     pub(super) cache: Cache,
     target: Heirloom<Target>,
+    patterns: Heirloom<PatternSet>,
     has_patterns: AtomicBool,
 }
 
@@ -53,11 +56,18 @@ pub(crate) struct Evaluation {
     pub(super) lineage: Arc<Lineage>,
     pub(super) cache: Cache,
     target: OnceLock<Option<Arc<Target>>>,
+    patterns: OnceLock<Option<Arc<PatternSet>>>,
 }
 
 impl Evaluation {
     pub(crate) fn new(world: World, lineage: Arc<Lineage>) -> Self {
-        Self { world: Arc::new(world), lineage, cache: Cache::default(), target: OnceLock::new() }
+        Self {
+            world: Arc::new(world),
+            lineage,
+            cache: Cache::default(),
+            target: OnceLock::new(),
+            patterns: OnceLock::new(),
+        }
     }
 
     pub(crate) fn world(&self) -> &World {
@@ -70,5 +80,19 @@ impl Evaluation {
             None => Target::new(&self.world),
         };
         self.target.get_or_init(|| self.lineage.target.advance(&self.world, build)).as_deref()
+    }
+
+    pub(super) fn patterns(&self) -> Option<&PatternSet> {
+        let (world, target) = (self.world(), self.target()?);
+        let build = |last: Option<(&PatternSet, &[RecordId])>| {
+            self.lineage.has_patterns.store(last.is_some(), Ordering::Relaxed);
+            let patterns = in_background(|| match last {
+                Some((patterns, changed)) => patterns.updated(world, target, changed),
+                None => PatternSet::new(world, target),
+            });
+            self.lineage.has_patterns.store(true, Ordering::Relaxed);
+            Some(patterns)
+        };
+        self.patterns.get_or_init(|| self.lineage.patterns.advance(&self.world, build)).as_deref()
     }
 }

@@ -21,6 +21,7 @@ pub(crate) use cache::lock;
 pub(crate) use checks::{backend_diagnostics, bears_on_patterns, codes};
 pub(crate) use evaluation::{Evaluation, Lineage};
 use rustc_hash::FxHashMap;
+use selector::patterns::PatternSet;
 use semantics::target::Target;
 use semantics::{Cancelled, File, Place, Program, Root, Source, TextSize, World};
 pub(crate) use shift::Shift;
@@ -170,6 +171,11 @@ impl Snapshot {
     /// `None` if the program defines no target.
     pub(crate) fn target(&self) -> Option<&Target> {
         self.evaluation.target()
+    }
+
+    /// `None` if there is no target, or if the caller is not to wait for the first set.
+    pub(crate) fn patterns(&self) -> Option<&PatternSet> {
+        (self.waits_for_patterns || self.has_patterns()).then(|| self.evaluation.patterns())?
     }
 
     /// Whether [`Self::patterns`] costs at most an update.

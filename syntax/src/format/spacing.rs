@@ -72,9 +72,11 @@ fn aligned_lines(page: &Page<'_>) -> Vec<bool> {
             }
             for padded in start..line.tokens.end.min(start + PADDED_TOKENS) {
                 for other in near.clone().filter(|&other| other != index) {
-                    if token_at(other, columns[padded])
-                        .is_some_and(|it| are_one_column(page, padded, it))
-                    {
+                    // Wide padding that misses its column by one was still meant to reach it.
+                    let slack = usize::from(padded == start && blanks.len() > 3);
+                    let mut partners = (columns[padded] - slack..=columns[padded] + slack)
+                        .filter_map(|it| token_at(other, it));
+                    if partners.any(|partner| are_one_column(page, padded, partner)) {
                         (is_aligned[index], is_aligned[other]) = (true, true);
                     }
                 }
