@@ -268,8 +268,8 @@ impl Library {
         let is_home = |item: &Item<'_>| homes.iter().any(|home| Arc::ptr_eq(home, item.file));
         let in_model = site.file.as_ref().is_some_and(|file| model().holding(file).is_some());
         let is_visible = |item: &Item<'_>| {
-            let is_shared =
-                matches!(item.kind(), Kind::Function { .. }) && !item.declaration.is_local;
+            let is_shared = matches!(item.kind(), Kind::Function { .. } | Kind::Variable)
+                && !item.declaration.is_local;
             is_home(item)
                 || !in_model && (is_shared || item.declaration.in_class || item.file.is_header())
         };
@@ -292,8 +292,13 @@ impl Library {
         }
         let used =
             homes.iter().flat_map(|home| &home.outline().used_namespaces).map(|name| &**name);
+        // A function on condition codes is found through the type of its argument.
+        let used = used.chain(path.name.contains("SetCC").then_some("ISD"));
         let mut scopes =
-            std::iter::successors(Some(&*site.scope), |scope| outer_scope(scope)).chain(used);
+            std::iter::successors(Some(if path.is_global { "" } else { &*site.scope }), |scope| {
+                outer_scope(scope)
+            })
+            .chain(used);
         scopes
             .find_map(|scope| {
                 Some(self.in_scope(&candidates, scope)).filter(|found| !found.is_empty())

@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 use semantics::World;
 
 use super::navigation::Hook;
-use super::run::{Address, Cause, LOWERING, Machine, Mode, Run, Stop, Value};
+use super::run::{Address, Cause, Cell, LOWERING, Machine, Mode, Run, Stop, Value};
+use super::source::{Item, Kind};
 use super::syntax::Name;
 use super::{Answer, CppPlace, Interpreter, Undecided};
 use crate::dag::{Dag, Type};
@@ -84,6 +85,8 @@ pub(crate) struct Actions {
     register_classes: FxHashMap<Option<Type>, Vec<Event>>,
     combines: FxHashMap<Option<Name>, Vec<Event>>,
     count: usize,
+    /// The fields of the lowering after its constructor.
+    fields: Vec<Cell>,
 }
 
 /// A call that surely happens hides those before it.
@@ -140,7 +143,7 @@ impl Actions {
         machine.actions = Some(Actions::default());
         let outcome = machine.blank_object(&class).and_then(|object| {
             machine.memory[LOWERING].value = object;
-            machine.run_outer_constructor(&Address::of(LOWERING), &class, |_| None)
+            machine.run_outer_constructor(&Address::of(LOWERING), &class, |_, _| None)
         });
         let is_subclassed = made.is_none() && !interpreter.library.descendants(&class).is_empty();
         let doubt = match outcome {
@@ -153,6 +156,9 @@ impl Actions {
             Err(Stop::Stuck(cause) | Stop::Abandoned(cause)) => Some(cause),
         };
         let mut actions = machine.actions?;
+        if let (Value::Object(object), None) = (&machine.memory[LOWERING].value, &doubt) {
+            actions.fields = object.fields.clone();
+        }
         doubt.into_iter().for_each(|cause| actions.note_incomplete(cause));
         Some(actions)
     }
@@ -286,6 +292,28 @@ impl Machine<'_> {
         Some(())
     }
 
+    /// A table that the constructor of the lowering fills. Plain fields are not worth running it.
+    pub(crate) fn lowering_field(&self, field: Item<'_>) -> Option<Value> {
+        let is_field = matches!(field.kind(), Kind::Variable)
+            && field.declaration.in_class
+            && self.library.is_own(field);
+        let is_table = || field.file.text()[field.declaration.range.clone()].contains('<');
+        if self.is_constructing
+            || !is_field
+            || !is_table()
+            || !self.library.derives_from(&self.library.classes().lowering, field.scope())
+        {
+            return None;
+        }
+        let cell = self
+            .interpreter
+            .actions(self.world)?
+            .fields
+            .iter()
+            .find(|cell| &*cell.name == field.name())?;
+        matches!(cell.value, Value::List(_)).then(|| cell.value.clone())
+    }
+
     /// Asks the calls so far inside the constructor, and all of them elsewhere.
     fn ask_actions(&self, question: impl FnOnce(&Actions) -> Option<Value>) -> Value {
         let finished = || self.interpreter.actions(self.world);
@@ -306,7 +334,7 @@ impl Machine<'_> {
                 return Ok(Some(self.has_feature(feature)));
             }
             ("setOperationAction", [opcodes, types, action]) => {
-                drop(self.set_operation_action(opcodes, types, action))
+                _ = self.set_operation_action(opcodes, types, action)
             }
             ("addRegisterClass", [ty, _]) if self.actions.is_some() => {
                 let key = self.type_argument(ty);
@@ -340,11 +368,7 @@ impl Machine<'_> {
                     possible.is_empty().then(|| (sure.action as i32).into())
                 })));
             }
-            ("__pointerType", []) => {
-                return Ok(Some(
-                    self.unknown("the width of a pointer depends on the target triple"),
-                ));
-            }
+
             _ => return Ok(None),
         }
         Ok(Some(Value::Void))

@@ -7,8 +7,8 @@ use semantics::{Record, RecordId, World};
 
 use super::Interpreter;
 use super::run::{
-    Address, Call, Cause, Cell, Machine, Mode, Object, Operand, Run, SUBTARGET, Shape, SymbolKind,
-    Value,
+    Address, Call, Cause, Cell, Machine, Mode, Object, Operand, Run, SUBTARGET, Shape, Stop,
+    SymbolKind, Value,
 };
 use super::syntax::{Binary, IntegerType, Name, Parsed, parse_expression};
 use crate::dag::Dag;
@@ -104,21 +104,36 @@ pub(crate) struct Subtarget {
     pub(crate) object: Value,
     /// The features that the constructor toggles, each with the condition that it may hang on.
     pub(crate) toggled: Vec<(Name, Option<Arc<Cause>>)>,
+    pub(crate) is_64_bit: Option<bool>,
+    asked_width: bool,
+    /// The constructor reports a fatal error.
+    is_refused: bool,
 }
 
 impl Subtarget {
     pub(crate) fn new(interpreter: &Interpreter, world: &World) -> Subtarget {
+        let open = Subtarget::construct(interpreter, world, None);
+        if !open.asked_width {
+            return open;
+        }
+        // A constructor that refuses these features for one width has told us the other.
+        match [false, true]
+            .map(|is_64_bit| Subtarget::construct(interpreter, world, Some(is_64_bit)))
+        {
+            [only, other] | [other, only] if other.is_refused && !only.is_refused => only,
+            _ => open,
+        }
+    }
+
+    fn construct(interpreter: &Interpreter, world: &World, is_64_bit: Option<bool>) -> Subtarget {
         let class = interpreter.library.classes().subtarget.clone();
         let mut dag = Dag::default();
-        let mut machine = Machine::new(
-            interpreter,
-            world,
-            &mut dag,
-            Mode::Constructor,
-            Value::opaque(class.clone(), true),
-        );
+        let blank = Value::opaque(class.clone(), true);
+        let mut machine = Machine::new(interpreter, world, &mut dag, Mode::Constructor, blank);
+        machine.is_64_bit = is_64_bit;
         let fixed = machine.memory.clone();
-        if !matches!(machine.construct_subtarget(&class), Ok(true)) {
+        let outcome = machine.construct_subtarget(&class);
+        if !matches!(outcome, Ok(true)) {
             // The features alone still give the fields that they name.
             machine.memory = fixed;
             machine.toggled.clear();
@@ -127,7 +142,13 @@ impl Subtarget {
                 Value::Object(Arc::new(Object { class, fields, is_exact: true }));
             drop(machine.apply_features());
         }
-        Subtarget { object: machine.memory.swap_remove(SUBTARGET).value, toggled: machine.toggled }
+        Subtarget {
+            object: machine.memory.swap_remove(SUBTARGET).value,
+            toggled: machine.toggled,
+            is_64_bit,
+            asked_width: machine.asked_width,
+            is_refused: matches!(outcome, Err(Stop::Ended)),
+        }
     }
 }
 
@@ -146,18 +167,20 @@ impl Machine<'_> {
     }
 
     fn construct_subtarget(&mut self, class: &Name) -> Run<bool> {
+        let given = self.subtarget_arguments(class).unwrap_or_default();
         let Value::Object(mut object) = self.blank_object(class)? else { return Ok(false) };
         let generated = self.feature_fields(&object.fields);
         Arc::make_mut(&mut object).fields.extend(generated);
         self.memory[SUBTARGET].value = Value::Object(object);
         let cpu = Value::Text(self.interpreter.cpu.clone());
-        let has_run = self.run_outer_constructor(&Address::of(SUBTARGET), class, |parameter| {
-            let parameter = parameter.to_ascii_lowercase();
-            match &*parameter {
-                "minsize" | "optsize" => Some(false.into()),
-                _ => (parameter.ends_with("cpu") || parameter == "gpu").then(|| cpu.clone()),
-            }
-        })?;
+        let has_run =
+            self.run_outer_constructor(&Address::of(SUBTARGET), class, |index, parameter| {
+                let is_cpu = ["cpu", "gpu"]
+                    .iter()
+                    .any(|word| parameter.to_ascii_lowercase().ends_with(word));
+                let number = || given.get(index).filter(|value| value.integer().is_some());
+                is_cpu.then_some(&cpu).or_else(number).cloned()
+            })?;
         Ok(has_run && self.has_parsed_features)
     }
 

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use semantics::{Record, World};
 
 use crate::cpp::library::last_name;
-use crate::cpp::run::{Machine, SymbolKind, Value};
+use crate::cpp::run::{Machine, Symbol, SymbolKind, Value};
 use crate::cpp::source::{Index, Kind};
 use crate::cpp::syntax::{IntegerType, Name, Path};
 
@@ -121,6 +121,15 @@ impl Machine<'_> {
             }
             _ => None,
         }
+    }
+
+    /// `index + step`. Subregister indices are numbered in the order of their names.
+    pub(crate) fn later_subregister_index(&self, index: &Symbol, step: i128) -> Option<Value> {
+        self.world.def(&index.name).filter(|record| record.is_a("SubRegIndex"))?;
+        let all = self.world.derived("SubRegIndex");
+        let position = all.iter().position(|record| *record.name() == *index.name)?;
+        let later = all.get(usize::try_from(position as i128 + step).ok()?)?;
+        Some(Value::symbol(SymbolKind::Record, later.name()))
     }
 
     /// A constant that is in no file, because `llvm-tblgen` generates it or its header is missing.

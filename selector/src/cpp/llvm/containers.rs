@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::cpp::run::{List, MAX_LIST_LENGTH, Machine, Operand, Run, SymbolKind, Value};
+use crate::cpp::run::{List, MAX_LIST_LENGTH, Machine, Operand, Run, Shape, SymbolKind, Value};
+use crate::cpp::syntax::Binary;
 
 impl Machine<'_> {
     pub(super) fn list_method(
@@ -31,6 +32,10 @@ impl Machine<'_> {
                 slice(number.and_then(|start| list.items.get(start..)))
             }
             ("take_front", [_]) => slice(number.map(|count| &list.items[..count.min(length)])),
+            ("at", [key]) if matches!(list.element, Shape::Entry(_)) => {
+                Some(self.map_entry(receiver, list, key.clone())?)
+            }
+            ("at", [_]) => number.filter(|&index| index < length).map(item),
             ("reserve", [_]) => Some(Value::Void.into()),
             ("clear", []) => self.edit(receiver, list, |items| items.clear()),
             ("pop_back" | "pop_back_val", []) if length > 0 => self
@@ -49,6 +54,34 @@ impl Machine<'_> {
             }
             _ => None,
         })
+    }
+
+    /// `map[key]`
+    pub(crate) fn map_entry(&mut self, receiver: &Operand, map: &List, key: Value) -> Run<Operand> {
+        let doubt = |cause| match receiver {
+            Operand::Place(address) => Operand::Within(address.clone(), cause),
+            _ => Value::Unknown(cause).into(),
+        };
+        for (index, entry) in map.items.iter().enumerate() {
+            let (Some((known, _)), Some((value, _))) = (entry.part(0), entry.part(1)) else {
+                return Ok(doubt(self.cause("an entry of a map is not known")));
+            };
+            match (self.binary(Binary::Equal, known, &key), receiver) {
+                (Value::Unknown(cause), _) => return Ok(doubt(cause)),
+                (Value::Integer(0, _), _) => {}
+                (_, Operand::Place(address)) => {
+                    return Ok(Operand::Place(address.part(index).part(1)));
+                }
+                _ => return Ok(value.clone().into()),
+            }
+        }
+        let (Operand::Place(address), Shape::Entry(shape)) = (receiver, &map.element) else {
+            return Ok(self.unknown("a map lacks the key").into());
+        };
+        let items = vec![key, self.construct(shape, &[])?];
+        let entry = List { items, element: Shape::clone(shape), is_braces: false };
+        self.edit(receiver, map, |entries| entries.push(Value::List(Arc::new(entry))));
+        Ok(Operand::Place(address.part(map.items.len()).part(1)))
     }
 
     fn edit(

@@ -38,13 +38,11 @@ impl Machine<'_> {
             }
             ("assert" | "LLVM_DEBUG", ..) => Value::Void,
             (
-                "LLVM_LIKELY" | "LLVM_UNLIKELY" | "move" | "const_cast" | "reinterpret_cast"
-                | "cast" | "cast_or_null" | "cast_if_present",
+                "LLVM_LIKELY" | "LLVM_UNLIKELY" | "move" | "const_cast" | "reinterpret_cast",
                 [only],
                 _,
-            ) => {
-                return self.operand(only).map(Some);
-            }
+            ) => return self.operand(only).map(Some),
+            ("cast" | "cast_or_null" | "cast_if_present", [only], _) => self.node_operand(only)?,
             (
                 "isa"
                 | "isa_and_nonnull"
@@ -55,8 +53,9 @@ impl Machine<'_> {
                 [only],
                 classes,
             ) => {
-                let value = self.value(only)?;
-                self.test_class(&path.name, &value, classes)
+                let value = self.node_operand(only)?;
+                let classes = self.values(classes)?;
+                self.test_class(&path.name, &value, &classes)
             }
             (name, ..) if self.mode == Mode::Constructor && UNREPORTED_SETTERS.contains(&name) => {
                 Value::Void
@@ -64,6 +63,21 @@ impl Machine<'_> {
             _ => return Ok(None),
         };
         Ok(Some(value.into()))
+    }
+
+    /// The casts take a value or a use for its node.
+    fn node_operand(&mut self, operand: &Expression) -> Run<Value> {
+        let operand = match self.value(operand)? {
+            Value::Object(used) if &*used.class == "SDUse" => {
+                self.convert(Value::Object(used), &Shape::Node)?
+            }
+            Value::Pointer(address) => self.load(&Operand::Place(address)),
+            other => other,
+        };
+        Ok(match operand {
+            Value::Node(value) => Value::NodePointer(value.node),
+            other => other,
+        })
     }
 
     /// Runs a free or static function that is written in Rust, if there is one.
@@ -88,6 +102,27 @@ impl Machine<'_> {
                 self.store(&call.arguments[1], first.clone())?;
                 Some(Value::Void)
             }
+            ("std", "make_unique", _) => match call.templates {
+                [Value::Shape(Shape::Class(class))] => {
+                    if *class == self.library.classes().subtarget {
+                        self.made_subtarget = Some(arguments.to_vec());
+                    }
+                    Some(Value::opaque(class.clone(), true))
+                }
+                _ => None,
+            },
+            ("" | "std", "bit_cast", [value]) => match (value, call.templates) {
+                (Value::Integer(bits, _), [Value::Shape(Shape::Float(format))]) => {
+                    format.decode(*bits as u128).map(|value| Value::Float(value, *format))
+                }
+                (Value::Float(value, format), [Value::Shape(Shape::Integer(ty))]) => {
+                    format.encode(*value).map(|bits| Value::Integer(ty.wrap(bits.signed()), *ty))
+                }
+                (Value::Integer(bits, _), [Value::Shape(Shape::Integer(ty))]) => {
+                    Some(Value::Integer(ty.wrap(*bits), *ty))
+                }
+                _ => None,
+            },
             ("std", "make_pair" | "make_tuple", _) => Some(Value::list(arguments)),
             ("std", "get", [Value::List(tuple)]) => {
                 call.templates.first().and_then(|index| tuple.items.get(index.index()?)).cloned()
@@ -118,7 +153,13 @@ impl Machine<'_> {
     }
 
     /// A sample names no triple.
-    pub(super) fn triple_method(&self, name: &str) -> Value {
+    pub(super) fn triple_method(&mut self, name: &str) -> Value {
+        if let "isArch64Bit" | "isArch32Bit" = name {
+            self.asked_width = true;
+            if let Some(is_64_bit) = self.is_64_bit {
+                return (is_64_bit == (name == "isArch64Bit")).into();
+            }
+        }
         if self.mode == Mode::Likely && name.starts_with("is") {
             return matches!(name, "isOSBinFormatELF" | "isLittleEndian").into();
         }

@@ -46,6 +46,7 @@ pub(crate) fn model_class(value: &Value) -> &'static str {
         Value::ValueType(_) => "EVT",
         Value::Node(_) => "SDValue",
         Value::NodePointer(_) => "SDNode",
+        Value::Object(_) => "SDUse",
         _ => "",
     }
 }

@@ -82,21 +82,15 @@ fn is_instance(node: &Node, class: &str) -> Option<bool> {
 
 impl Machine<'_> {
     /// `isa` and `dyn_cast`.
-    pub(super) fn test_class(
-        &mut self,
-        function: &str,
-        value: &Value,
-        classes: &[Expression],
-    ) -> Value {
+    pub(super) fn test_class(&mut self, function: &str, value: &Value, classes: &[Value]) -> Value {
         let is_cast = function.starts_with("dyn_cast");
         let node = match value {
-            Value::Node(value) => Some(value.node),
             Value::NodePointer(node) => Some(*node),
             Value::Null => return if is_cast { Value::Null } else { false.into() },
             _ => None,
         };
         let holds = classes.iter().try_fold(false, |holds, class| match class {
-            Expression::Name(class) => Some(holds | is_instance(&self.dag[node?], &class.name)?),
+            Value::Function(class) => Some(holds | is_instance(&self.dag[node?], &class.name)?),
             _ => None,
         });
         match (holds, node) {

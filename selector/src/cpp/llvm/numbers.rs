@@ -111,7 +111,7 @@ impl FloatFormat {
         self.encode(value).and_then(|bits| self.decode(bits.unsigned())).unwrap_or(value)
     }
 
-    fn encode(self, value: f64) -> Option<ApInt> {
+    pub(super) fn encode(self, value: f64) -> Option<ApInt> {
         let (_, exponent_bits, fraction_bits) = self.layout()?;
         let width = 1 + exponent_bits + fraction_bits;
         if self == FloatFormat::Double {

@@ -34,6 +34,40 @@ pub(super) struct Overload<'a> {
     declared: &'a Function,
 }
 
+/// A function with its declaration, either of which may give a default.
+#[derive(Clone, Copy)]
+struct Signature<'f>([&'f Function; 2]);
+
+impl<'a> Overload<'a> {
+    fn signature(self) -> Signature<'a> {
+        Signature([self.function, self.declared])
+    }
+}
+
+impl<'f> Signature<'f> {
+    fn default(self, index: usize) -> Option<&'f Expression> {
+        self.0.iter().find_map(|function| match &function.parameters.get(index)?.initializer {
+            Initializer::Value(default) => Some(default),
+            _ => None,
+        })
+    }
+
+    fn template_default(self, index: usize) -> Option<&'f Expression> {
+        self.0.iter().find_map(|function| function.template_parameters.get(index)?.default.as_ref())
+    }
+
+    fn takes(self, call: Call<'_>) -> bool {
+        let Function { parameters, template_parameters, .. } = self.0[0];
+        let is_deducible =
+            |index: usize| template_parameters[index].ty.is_none() && !parameters.is_empty();
+        call.arguments.len() <= parameters.len()
+            && call.templates.len() <= template_parameters.len()
+            && (call.arguments.len()..parameters.len()).all(|index| self.default(index).is_some())
+            && (call.templates.len()..template_parameters.len())
+                .all(|index| is_deducible(index) || self.template_default(index).is_some())
+    }
+}
+
 /// The arguments of one call.
 #[derive(Clone, Copy)]
 pub(crate) struct Call<'c> {
@@ -87,7 +121,7 @@ impl<'a> Machine<'a> {
 
     fn call_named(&mut self, path: &Path, call: Call<'_>) -> Run<Operand> {
         let this = self.frame.site.this.clone();
-        if let Some(this) = this.as_ref().filter(|_| path.scope.is_empty())
+        if let Some(this) = this.as_ref().filter(|_| path.scope.is_empty() && !path.is_global)
             && let Some(result) = self.llvm_method(&Operand::Place(this.clone()), call)?
         {
             return Ok(result);
@@ -137,7 +171,7 @@ impl<'a> Machine<'a> {
                     return Ok(self.call_unknown("a lambda", arguments).into());
                 }
                 let call = Call { name: "a lambda", templates: &[], arguments };
-                self.enter(closure.site.clone(), function, function, call, |machine| {
+                self.enter(closure.site.clone(), Signature([function; 2]), call, |machine| {
                     machine.memory.extend(closure.captured.iter().cloned());
                 })
                 .map(Operand::Value)
@@ -220,7 +254,7 @@ impl<'a> Machine<'a> {
                 arguments.iter().for_each(|argument| self.forget(argument, cause));
                 return Ok(object.into());
             }
-            Value::Object(object) => {
+            Value::Object(object) if &*object.class != "SDUse" => {
                 (object.class.clone(), self.library.members(&object.class, name, is_function))
             }
             _ => (
@@ -361,14 +395,7 @@ impl<'a> Machine<'a> {
                 }
             }
         }
-        overloads.retain(|overload| {
-            let omitted = overload.declared.parameters.get(call.arguments.len()..);
-            omitted.is_some_and(|rest| {
-                rest.iter().all(|p| !matches!(p.initializer, Initializer::None))
-            }) && call.templates.len() <= overload.function.template_parameters.len()
-                && (overload.function.template_parameters.iter().skip(call.templates.len()))
-                    .all(|parameter| parameter.ty.is_none() || parameter.default.is_some())
-        });
+        overloads.retain(|overload| overload.signature().takes(call));
         if overloads.len() > 1 {
             let score = |overload: &Overload<'a>| {
                 let site = Site::of(overload.item);
@@ -391,13 +418,22 @@ impl<'a> Machine<'a> {
         this: Option<&Address>,
         call: Call<'_>,
     ) -> Run<Operand> {
-        let overloads = self.best_overloads(items, call).unwrap_or_default();
+        let mut overloads = self.best_overloads(items, call).unwrap_or_default();
+        // Overloads often call each other, which would never end on an argument that fits all.
+        let unknown =
+            call.arguments.iter().find_map(|argument| self.load(argument).cause().cloned());
+        let unknown = unknown.filter(|_| overloads.len() > 1);
+        if unknown.is_some() {
+            overloads.clear();
+        }
         match &overloads[..] {
             [] => {
-                let cause = self.cause(format!(
-                    "no overload of `{}` that tdls can read fits the call",
-                    call.name
-                ));
+                let cause = unknown.unwrap_or_else(|| {
+                    self.cause(format!(
+                        "no overload of `{}` that tdls can read fits the call",
+                        call.name
+                    ))
+                });
                 call.arguments.iter().for_each(|argument| self.forget(argument, &cause));
                 this.into_iter().for_each(|this| self.forget_place(this, &cause));
                 Ok(Value::Unknown(cause))
@@ -420,10 +456,10 @@ impl<'a> Machine<'a> {
         this: Option<&Address>,
         call: Call<'_>,
     ) -> Run<Value> {
-        let Overload { item, function, declared } = overload;
+        let Overload { item, function, .. } = overload;
         let site = Site { this: this.cloned(), ..Site::of(item) };
         let stuck = match function.body {
-            Some(_) => match self.enter(site.clone(), function, declared, call, |_| {}) {
+            Some(_) => match self.enter(site.clone(), overload.signature(), call, |_| {}) {
                 Err(Stop::Stuck(cause)) => cause,
                 result => return result,
             },
@@ -452,21 +488,20 @@ impl<'a> Machine<'a> {
     fn enter(
         &mut self,
         site: Site,
-        function: &Function,
-        declared: &Function,
+        signature: Signature<'_>,
         call: Call<'_>,
         capture: impl FnOnce(&mut Self),
     ) -> Run<Value> {
+        let function = signature.0[0];
         let result = self.in_frame(site, Shape::Any, |machine| {
             capture(machine);
-            machine.bind_templates(function, call)?;
+            machine.bind_templates(signature, call)?;
             for (index, parameter) in function.parameters.iter().enumerate() {
-                let argument =
-                    match (call.arguments.get(index), &declared.parameters[index].initializer) {
-                        (Some(argument), _) => argument.clone(),
-                        (None, Initializer::Value(default)) => machine.operand(default)?,
-                        (None, _) => return Err(machine.unsupported(call.name)),
-                    };
+                let argument = match (call.arguments.get(index), signature.default(index)) {
+                    (Some(argument), _) => argument.clone(),
+                    (None, Some(default)) => machine.operand(default)?,
+                    (None, _) => return Err(machine.unsupported(call.name)),
+                };
                 machine.bind(parameter, machine.shape(&parameter.ty), argument)?;
             }
             machine.frame.result = machine.shape(&function.result);
@@ -485,7 +520,8 @@ impl<'a> Machine<'a> {
         })
     }
 
-    fn bind_templates(&mut self, function: &Function, call: Call<'_>) -> Run<()> {
+    fn bind_templates(&mut self, signature: Signature<'_>, call: Call<'_>) -> Run<()> {
+        let function = signature.0[0];
         for (index, parameter) in function.template_parameters.iter().enumerate() {
             let deduced = || {
                 let at = function
@@ -494,12 +530,14 @@ impl<'a> Machine<'a> {
                     .position(|p| p.ty.path.name == parameter.name && !p.ty.is_pointer)?;
                 Some(Value::Shape(self.shape_of(&self.load(call.arguments.get(at)?))))
             };
-            let value =
-                match (call.templates.get(index).cloned().or_else(deduced), &parameter.default) {
-                    (Some(value), _) => value,
-                    (None, Some(default)) => self.value(default)?,
-                    (None, None) => Value::Shape(Shape::Any),
-                };
+            let value = match (
+                call.templates.get(index).cloned().or_else(deduced),
+                signature.template_default(index),
+            ) {
+                (Some(value), _) => value,
+                (None, Some(default)) => self.value(default)?,
+                (None, None) => Value::Shape(Shape::Any),
+            };
             let shape = parameter.ty.as_ref().map(|ty| self.shape(ty)).unwrap_or_default();
             let value = self.convert(value, &shape)?;
             self.define(parameter.name.clone(), shape, value);

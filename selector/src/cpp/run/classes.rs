@@ -104,13 +104,32 @@ impl<'a> Machine<'a> {
         }
     }
 
+    /// The arguments with which `getSubtargetImpl` makes the subtarget of a function.
+    pub(crate) fn subtarget_arguments(&mut self, class: &str) -> Option<Vec<Value>> {
+        let mut makers =
+            self.library.index()?.named("getSubtargetImpl").filter(|item| item.has_body());
+        let made = format!("make_unique<{class}>");
+        let maker =
+            makers.find(|item| item.file.text()[item.declaration.range.clone()].contains(&made))?;
+        let memory = self.memory.clone();
+        let machine = Value::opaque(maker.scope().clone(), true);
+        let outcome = self.method(
+            machine.into(),
+            maker.name(),
+            &[],
+            &[Value::opaque("Function", true).into()],
+        );
+        self.memory = memory;
+        outcome.ok().and(self.made_subtarget.take())
+    }
+
     /// Runs the constructor of the subtarget or the lowering, on what `argument` gives for each
     /// parameter. Says whether the class has one.
     pub(crate) fn run_outer_constructor(
         &mut self,
         this: &Address,
         class: &Name,
-        argument: impl Fn(&str) -> Option<Value>,
+        argument: impl Fn(usize, &str) -> Option<Value>,
     ) -> Run<bool> {
         let items = self.constructors(class);
         let defined = items.iter().filter(|item| item.has_body());
@@ -122,11 +141,11 @@ impl<'a> Machine<'a> {
         };
         let site = Site::of(item);
         let mut arguments = Vec::new();
-        for parameter in &function.parameters {
+        for (index, parameter) in function.parameters.iter().enumerate() {
             self.position = Some((item.file, item.declaration.name.clone()));
             let shape = self.shape_at(&parameter.ty, &site, 0);
             arguments.push(
-                match argument(&parameter.name)
+                match argument(index, &parameter.name)
                     .unwrap_or_else(|| self.outside_value(&shape, &parameter.name))
                 {
                     Value::Pointer(address) if !parameter.ty.is_pointer => Operand::Place(address),

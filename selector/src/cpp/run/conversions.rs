@@ -56,6 +56,8 @@ impl Machine<'_> {
             "MVT" | "EVT" | "SimpleValueType" => Shape::ValueType,
             "SDValue" => Shape::Node,
             "SDUse" => Shape::Any,
+            name if name.ends_with("iterator") => Shape::Any,
+            "map" | "DenseMap" => Shape::List(Arc::new(Shape::Entry(Arc::new(argument(1))))),
             "APInt" => Shape::ApInt,
             "APFloat" => Shape::ApFloat,
             "Register" | "MCRegister" | "MCPhysReg" => Shape::Integer(IntegerType::UNSIGNED),
@@ -166,6 +168,9 @@ impl Machine<'_> {
                 let items = list.items.iter().zip(&**parts);
                 let items = items.map(|(item, shape)| self.convert(item.clone(), shape));
                 Value::list(items.collect::<Run<Vec<_>>>()?)
+            }
+            (Value::List(pair), Shape::Entry(shape)) if pair.items.len() == 2 => {
+                Value::list([pair.items[0].clone(), self.convert(pair.items[1].clone(), shape)?])
             }
             (Value::List(list), _) if list.is_braces => {
                 let arguments: Vec<Operand> =

@@ -266,6 +266,9 @@ impl Machine<'_> {
     fn element(&mut self, list: Operand, index: Value) -> Run<Operand> {
         let whole = self.load(&list);
         Ok(match (&whole, &list, index.index()) {
+            (Value::List(map), ..) if matches!(map.element, Shape::Entry(_)) => {
+                return self.map_entry(&list, map, index);
+            }
             (Value::List(items), Operand::Place(address), Some(at)) if at < items.items.len() => {
                 Operand::Place(address.part(at))
             }

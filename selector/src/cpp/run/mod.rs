@@ -102,6 +102,11 @@ pub(crate) struct Machine<'a> {
     /// The features that the constructor of the subtarget toggles.
     pub(crate) toggled: Vec<(Name, Option<Arc<Cause>>)>,
     pub(crate) has_parsed_features: bool,
+    /// The arguments of `make_unique` for the class of the subtarget.
+    pub(crate) made_subtarget: Option<Vec<Value>>,
+    /// Whether the triple is of a 64-bit machine, if that is known, and whether the code asked.
+    pub(crate) is_64_bit: Option<bool>,
+    pub(crate) asked_width: bool,
     /// The run began as `Mode::Constructor`.
     pub(crate) is_constructing: bool,
     frame: Frame,
@@ -147,6 +152,9 @@ impl<'a> Machine<'a> {
             actions: None,
             toggled: Vec::new(),
             has_parsed_features: false,
+            made_subtarget: None,
+            is_64_bit: interpreter.subtarget.get().and_then(|subtarget| subtarget.is_64_bit),
+            asked_width: false,
             is_constructing: mode == Mode::Constructor,
             frame: Frame { site, base: FIXED_CELLS, ..Frame::default() },
             exits: vec![None],

@@ -50,6 +50,9 @@ impl<'a> Machine<'a> {
             }
             return Ok(Some(Operand::Place(address)));
         }
+        if path.name.ends_with("SDNode") {
+            return Ok(Some(Value::Function(path.clone()).into()));
+        }
         if let Some(value) = self.llvm_constant(path) {
             return Ok(Some(value.into()));
         }
@@ -79,7 +82,7 @@ impl<'a> Machine<'a> {
         if let Some(opcode) = self.library.opcode_of(item) {
             return Ok(Value::symbol(SymbolKind::Opcode, opcode));
         }
-        if let Some(value) = self.library.constant(item) {
+        if let Some(value) = self.library.constant(item).or_else(|| self.lowering_field(item)) {
             return Ok(value);
         }
         let mode = std::mem::replace(&mut self.mode, Mode::Exact);

@@ -167,6 +167,11 @@ impl Machine<'_> {
                 );
                 return Some(Value::Cursor(list.clone(), moved?.index()?));
             }
+            (Value::Symbol(index), Value::Integer(step, _)) if operator == Binary::Add => {
+                if let Some(later) = self.later_subregister_index(index, *step) {
+                    return Some(later);
+                }
+            }
             (Value::Optional(inner), other) if !matches!(other, Value::Null) => {
                 return self.known_binary(operator, inner, other);
             }

@@ -55,6 +55,8 @@ pub(crate) enum Shape {
     Optional(Arc<Shape>),
     List(Arc<Shape>),
     Tuple(Arc<[Shape]>),
+    /// A key with a value of this shape. A map is a list of them.
+    Entry(Arc<Shape>),
     Class(Name),
     Pointer(Arc<Shape>),
 }
@@ -145,6 +147,7 @@ pub(crate) enum Value {
     /// What the cell of a reference holds.
     Alias(Address),
     Closure(Arc<Closure>),
+    /// A function, or a subclass of `SDNode` as a template argument.
     Function(Path),
     /// A type as a template argument.
     Shape(Shape),

@@ -339,6 +339,12 @@ impl<'t> Scanner<'t> {
             }
             at += 1;
         }
+        // A class without a name goes by that of its variable.
+        if name.is_none() {
+            let after = self.after_brackets(at);
+            self.declare_trailing(keyword, after);
+            name = self.is(after, TokenKind::Word).then_some(after);
+        }
         if let Some(name) = name {
             let (name, range) = (self.span(name..name + 1), self.span(keyword..at));
             self.declare(Kind::Class { bases }, self.scope.name.clone(), name, range);
@@ -393,8 +399,16 @@ impl<'t> Scanner<'t> {
             step = step.map(|step| step + 1);
             at += 1;
         }
+        self.declare_trailing(keyword, end);
         self.at = end;
         true
+    }
+
+    /// The `kind` of `enum { A, B } kind;`, where `name` is the token after the braces.
+    fn declare_trailing(&mut self, keyword: usize, name: usize) {
+        if self.is(name, TokenKind::Word) && matches!(self.text(name + 1), ";" | "=") {
+            self.declare_member(Kind::Variable, name, keyword..self.end_of_statement(name));
+        }
     }
 
     /// A function or variable that begins at `start`; `head` is after its template parameters.

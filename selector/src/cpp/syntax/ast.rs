@@ -62,13 +62,20 @@ pub(crate) struct Path {
     /// Empty if there is none. `llvm` is left out.
     pub(crate) scope: Name,
     pub(crate) name: Name,
+    /// It begins with `::` or `llvm::`.
+    pub(crate) is_global: bool,
     /// The template arguments of the name, or else of its scope.
     pub(crate) arguments: Arc<[Expression]>,
 }
 
 impl Path {
     pub(crate) fn plain(name: &str) -> Path {
-        Path { scope: Name::default(), name: name.into(), arguments: Arc::default() }
+        Path {
+            scope: Name::default(),
+            name: name.into(),
+            is_global: false,
+            arguments: Arc::default(),
+        }
     }
 }
 

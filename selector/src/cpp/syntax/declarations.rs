@@ -238,7 +238,7 @@ impl Lowering<'_> {
                     None if node.kind() == "enum_specifier" => {
                         Some(Type::named(Path::plain("int")))
                     }
-                    None => None,
+                    None => Some(Type::named(Path::plain(self.text(node.next_named_sibling()?)))),
                 }
             }
             "dependent_type" => self.base_type(first_child(node)?),

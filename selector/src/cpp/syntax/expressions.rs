@@ -91,7 +91,8 @@ impl Lowering<'_> {
     }
 
     fn try_expression(&mut self, node: Node<'_>) -> Option<Expression> {
-        let operator = node.child_by_field_name("operator").map_or("", |node| self.text(node));
+        let operator =
+            node.child_by_field_name("operator").map_or("", |node| self.text(node).trim_end());
         Some(match node.kind() {
             "number_literal" => number(self.text(node))?,
             "true" => Expression::Integer(1, IntegerType::BOOL),
@@ -210,6 +211,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn path(&mut self, mut node: Node<'_>) -> Option<Path> {
+        let is_global = ["::", "llvm::"].iter().any(|start| self.text(node).starts_with(start));
         let mut scopes = Vec::new();
         let mut arguments = None;
         loop {
@@ -236,6 +238,7 @@ impl Lowering<'_> {
         Some(Path {
             scope: scopes.join("::").into(),
             name: self.text(node).into(),
+            is_global,
             arguments: arguments.map_or(Arc::default(), |list| self.arguments(list).into()),
         })
     }

@@ -72,7 +72,7 @@ fn lower_wrapped<T>(
     lower: impl FnOnce(&mut Lowering<'_>, Node<'_>) -> Option<T>,
 ) -> Option<T> {
     let whole = format!("{prefix}{text}{suffix}");
-    let tree = parse(&whole)?;
+    let tree = parse(&with_plain_comparisons(&whole))?;
     let [only] = children(tree.root_node())[..] else { return None };
     lower(&mut Lowering { text: &whole, shift: start.wrapping_sub(prefix.len()), depth: 0 }, only)
 }
@@ -110,6 +110,18 @@ pub(crate) fn parse_declaration(text: &str, start: usize, name: &str, in_class: 
         lowering.declaration(node, name)
     })
     .unwrap_or(Parsed::Unreadable)
+}
+
+/// The parser reads `a < 0 && isInt<8>(a)` as one template. So it is shown `<=` for each `<` that
+/// stands between spaces, while lowering takes the operator from the real text.
+fn with_plain_comparisons(text: &str) -> String {
+    let mut plain = text.to_owned();
+    for (at, _) in text.match_indices(" <") {
+        if text[at + 2..].starts_with([' ', '\n']) && !text[..at].ends_with("template") {
+            plain.replace_range(at + 2..at + 3, "=");
+        }
+    }
+    plain
 }
 
 /// Blanks macros like `LLVM_READONLY`, which the parser would take for types.

@@ -8,6 +8,10 @@ use super::{Lowering, children, first_child};
 /// Macros that do nothing in a release build.
 const DEBUG_MACROS: [&str; 4] = ["assert(", "assert (", "LLVM_DEBUG(", "DEBUG_WITH_TYPE("];
 
+/// We stand for a release build by a compiler that needs no workarounds.
+const NEVER_COMPILED: [&str; 4] =
+    ["#if 0", "#ifndef NDEBUG", "#if defined(_MSC_VER) &&", "#ifdef EXPENSIVE_CHECKS"];
+
 impl Lowering<'_> {
     pub(super) fn statement(&mut self, node: Node<'_>) -> Statement {
         let kind = self.nested(|this| this.statement_kind(node));
@@ -127,9 +131,14 @@ impl Lowering<'_> {
             "attributed_statement" | "init_statement" | "labeled_statement" => {
                 self.statement_kind(*children(node).last()?)?
             }
-            "preproc_ifdef" if self.text(node).starts_with("#ifndef NDEBUG") => {
+            "preproc_if" | "preproc_ifdef"
+                if NEVER_COMPILED.iter().any(|start| self.text(node).starts_with(start)) =>
+            {
                 match node.child_by_field_name("alternative") {
-                    Some(other) => StatementKind::Block(self.statements(&children(other))),
+                    Some(other) if other.kind() == "preproc_else" => {
+                        StatementKind::Block(self.statements(&children(other)))
+                    }
+                    Some(_) => return None,
                     None => nothing,
                 }
             }

@@ -13,6 +13,7 @@ struct LLVMContext {};
 struct DataLayout {
   bool isLittleEndian() const { return __usually(true, "the byte order depends on the target triple"); }
   bool isBigEndian() const { return !isLittleEndian(); }
+  unsigned getPointerSizeInBits(unsigned space = 0) const { return __usually(64, "the width of a pointer depends on the target triple"); }
 };
 
 struct TargetOptions {
@@ -21,6 +22,7 @@ struct TargetOptions {
   bool NoNaNsFPMath = false;
   bool NoSignedZerosFPMath = false;
   bool ApproxFuncFPMath = false;
+  bool HonorSignDependentRoundingFPMath() const { return false; }
   FPOpFusion::FPOpFusionMode AllowFPOpFusion = FPOpFusion::Standard;
 };
 
@@ -38,7 +40,15 @@ struct Module {
   auto getModuleFlag(StringRef name) const { return nullptr; }
 };
 
+struct Attribute {
+  bool isValid() const { return false; }
+  bool isStringAttribute() const { return false; }
+  bool getValueAsBool() const { return false; }
+  StringRef getValueAsString() const { return ""; }
+};
+
 struct Function {
+  Attribute getFnAttribute(auto name) const { return Attribute(); }
   bool hasOptSize() const { return false; }
   bool hasMinSize() const { return false; }
   bool hasOptNone() const { return false; }
@@ -69,7 +79,7 @@ struct TargetLoweringBase {
     return isOperationLegal(op, type) || __isUsable(type) && isOperationCustom(op, type);
   }
   void setOperationPromotedToType(ArrayRef<unsigned> ops, MVT from, MVT to) { setOperationAction(ops, from, Promote); }
-  MVT getPointerTy(auto layout, unsigned space = 0) const { return __pointerType(); }
+  MVT getPointerTy(auto layout, unsigned space = 0) const { return MVT::getIntegerVT(DataLayout().getPointerSizeInBits()); }
 };
 struct TargetLowering : TargetLoweringBase {};
 
@@ -100,6 +110,11 @@ struct SelectionDAG {
     if (isa<ConstantSDNode>(b)) return MaskedValueIsZero(a, b->getAPIntValue());
     if (KnownBits::haveNoCommonBitsSet(computeKnownBits(a), computeKnownBits(b))) return true;
     return (__masksOut(a) || __masksOut(b)) && __usually(false, "LLVM may see that one operand masks out the other");
+  }
+  bool isKnownNeverNaN(SDValue v) const {
+    if (v->getFlags().hasNoNaNs()) return true;
+    if (isa<ConstantFPSDNode>(v)) return !v->isNaN();
+    return v.getOpcode() != ISD::CopyFromReg && __usually(false, "LLVM may know that a value is not NaN");
   }
   bool isADDLike(SDValue v, bool no_wrap = false) const {
     if (v.getOpcode() == ISD::XOR) return !no_wrap && isMinSignedConstant(v.getOperand(1));

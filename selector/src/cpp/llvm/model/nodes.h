@@ -136,6 +136,29 @@ struct SDNode {
     }
     return found ? found : getOperand(0);
   }
+  bool __repeatsAfter(unsigned lanes) const {
+    for (unsigned i = lanes; i < getNumOperands(); ++i) if (getOperand(i) != getOperand(i - lanes)) return false;
+    return true;
+  }
+  // Finds the shortest run of bits, of at least 8 and at least `least`, that fills the vector.
+  bool isConstantSplat(APInt &value, APInt &undefined, unsigned &width, bool &has_undefined,
+                       unsigned least = 0, bool big_endian = false) const {
+    unsigned lanes = getNumOperands(), lane_bits = getValueType(0).getScalarSizeInBits();
+    if (least > lanes * lane_bits) return false;
+    for (SDValue lane : ops()) if (!lane.isUndef() && !isIntOrFPConstant(lane)) return false;
+    if (least < 8) least = 8;
+    while (lanes % 2 == 0 && lanes / 2 * lane_bits >= least && __repeatsAfter(lanes / 2)) lanes /= 2;
+    value = APInt(lanes * lane_bits, 0);
+    for (unsigned i = 0; i < lanes; ++i) {
+      APInt lane = getOperand(big_endian ? lanes - 1 - i : i)->__bits().trunc(lane_bits);
+      value |= lane.zext(lanes * lane_bits).shl(i * lane_bits);
+    }
+    for (width = lanes * lane_bits; width / 2 >= least && value.rotl(width / 2) == value; width /= 2)
+      value = value.trunc(width / 2);
+    undefined = APInt(width, 0);
+    has_undefined = false;
+    return true;
+  }
   SDNode *getConstantSplatNode() const { return dyn_cast_or_null<ConstantSDNode>(getSplatValue()); }
   SDNode *getConstantFPSplatNode() const { return dyn_cast_or_null<ConstantFPSDNode>(getSplatValue()); }
 

@@ -65,6 +65,7 @@ namespace std {
 template <class T> T min(T a, T b) { return b < a ? b : a; }
 template <class T> T max(T a, T b) { return a < b ? b : a; }
 template <class T> T abs(T x) { return x < 0 ? -x : x; }
+template <class T> T clamp(T x, T least, T most) { return min(max(x, least), most); }
 template <class R> size_t size(R items) { return items.size(); }
 template <class R> auto begin(R items) { return items.begin(); }
 template <class R> auto end(R items) { return items.end(); }
@@ -84,6 +85,20 @@ struct __Number {
 struct Register {
   static bool isVirtualRegister(unsigned r) { return r.isVirtual(); }
   static bool isPhysicalRegister(unsigned r) { return r.isPhysical(); }
+};
+
+struct StringSwitch {
+  StringRef Text;
+  bool Found = false;
+  auto Result = nullptr;
+  StringSwitch(StringRef text) : Text(text) {}
+  auto Case(StringRef wanted, auto value) {
+    if (!Found && Text == wanted) { Found = true; Result = value; }
+    return *this;
+  }
+  auto Cases(StringRef a, StringRef b, auto value) { return Case(a, value).Case(b, value); }
+  auto Cases(StringRef a, StringRef b, StringRef c, auto value) { return Cases(a, b, value).Case(c, value); }
+  auto Default(auto value) { return Found ? Result : value; }
 };
 
 // Also the TypeSize of a scalable vector.
@@ -149,6 +164,8 @@ struct APInt {
   unsigned ceilLogBase2() const { return (*this - 1).getActiveBits(); }
   int32_t exactLogBase2() const { if (isPowerOf2()) return logBase2(); return -1; }
   uint64_t getLimitedValue(uint64_t limit = ~0ull) const { return ugt(limit) ? limit : getZExtValue(); }
+  std::optional<int64_t> trySExtValue() const { if (isSignedIntN(64)) return getSExtValue(); return std::nullopt; }
+  std::optional<uint64_t> tryZExtValue() const { if (isIntN(64)) return getZExtValue(); return std::nullopt; }
   APInt abs() const { return slt(0) ? -*this : *this; }
   APInt getLoBits(unsigned n) const { return *this & getLowBitsSet(getBitWidth(), n); }
   APInt getHiBits(unsigned n) const { return lshr(getBitWidth() - n); }
