@@ -69,8 +69,12 @@ impl PatternSet {
     /// The instructions and `Pat`s whose patterns mention `record`, directly or through fragments.
     /// An instruction's own pattern counts as mentioning it.
     pub fn users(&self, record: RecordId) -> Vec<RecordId> {
+        self.users_of_any(&[record])
+    }
+
+    pub fn users_of_any(&self, records: &[RecordId]) -> Vec<RecordId> {
         let mut marked = FixedBitSet::new();
-        marked.grow_and_insert(record.index());
+        records.iter().for_each(|record| marked.grow_and_insert(record.index()));
         self.fragments.mark_users(&mut marked);
         let mut users: Vec<_> = (self.units.iter())
             .filter(|compiled| compiled.unit.kind != UnitKind::Defaults)
