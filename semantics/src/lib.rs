@@ -23,7 +23,7 @@ pub use codes::CODES;
 pub use database::{Database, Encoding, File, FileSystem, decode, parse};
 pub use diagnostic::{Code, Diagnostic, Fix, Note, Place, Severity, closest_name};
 pub use evaluate::{Cancelled, Evaluator, Observer, Progress, evaluate};
-pub use program::{Program, Root, Source, load};
+pub use program::{Program, Root, Source, Tree, load};
 pub use rowan::{TextRange, TextSize};
 pub use store::{Name, OriginKind, RecordId, ValueId};
 pub use world::{

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rowan::{TextRange, TextSize};
 use rustc_hash::FxHashSet;
@@ -32,10 +32,39 @@ pub struct Source {
     pub encoding: Encoding,
     /// Those that other files, or the root's settings, define for it.
     pub macros: Vec<Macro>,
-    pub parse: Parse,
+    pub parse: Tree,
+}
+
+/// A file's [`Parse`]. Trees take more memory than all records, so a single run lets go of them,
+/// and one is parsed again when something asks for it.
+#[derive(Debug)]
+pub struct Tree {
+    parse: OnceLock<Parse>,
+    text: Arc<str>,
+    macros: Vec<Macro>,
+}
+
+impl std::ops::Deref for Tree {
+    type Target = Parse;
+
+    fn deref(&self) -> &Parse {
+        self.parse.get_or_init(|| syntax::parse(&self.text, &self.macros))
+    }
 }
 
 impl Source {
+    fn without_tree(&self) -> Self {
+        let parse =
+            Tree { parse: OnceLock::new(), text: self.text.clone(), macros: self.macros.clone() };
+        Self {
+            parse,
+            path: self.path.clone(),
+            text: self.text.clone(),
+            macros: self.macros.clone(),
+            ..*self
+        }
+    }
+
     /// Whether a mistake keeps the rest of the file from being read.
     pub(crate) fn hides_its_end(&self) -> bool {
         self.encoding == Encoding::Utf16
@@ -92,14 +121,15 @@ impl Program {
 }
 
 pub fn load(database: &Database, root: &Root) -> Program {
-    load_with(database, root, &mut |_| {})
+    load_with(database, root, None)
 }
 
-/// Passes each inclusion to `announce`, in order and as early as it can.
-pub(crate) fn load_with(
-    database: &Database,
+/// With `announce`, each inclusion is passed to it, in order and as early as can be, and neither
+/// the program nor the database keeps its tree.
+pub(crate) fn load_with<'a>(
+    database: &'a Database,
     root: &Root,
-    announce: &mut dyn FnMut(&Inclusion),
+    announce: Option<&'a mut dyn FnMut(Inclusion)>,
 ) -> Program {
     let program = Program {
         root: root.clone(),
@@ -138,7 +168,7 @@ struct Loader<'a> {
     /// How many of them test a macro after an `include`, which may yet change their trees.
     unsettled: usize,
     announced: usize,
-    announce: &'a mut dyn FnMut(&Inclusion),
+    announce: Option<&'a mut dyn FnMut(Inclusion)>,
 }
 
 impl Loader<'_> {
@@ -148,15 +178,21 @@ impl Loader<'_> {
     }
 
     fn announce_settled(&mut self) {
-        if self.unsettled == 0 {
-            self.program.inclusions[self.announced..].iter().for_each(&mut self.announce);
-            self.announced = self.program.inclusions.len();
+        let Some(announce) = self.announce.as_mut().filter(|_| self.unsettled == 0) else { return };
+        for kept in &mut self.program.inclusions[self.announced..] {
+            let source = kept.source.as_ref().map(|source| Arc::new(source.without_tree()));
+            announce(std::mem::replace(kept, Inclusion { source, ..*kept }));
         }
+        self.announced = self.program.inclusions.len();
     }
 
     fn parse(&self, file: File, path: &Path, macros: Vec<Macro>) -> Arc<Source> {
         let (text, encoding) = (file.text(self.database).clone(), file.encoding(self.database));
-        let parse = crate::parse(self.database, file, macros.clone());
+        let parse = match self.announce {
+            Some(_) => syntax::parse(&text, &macros),
+            None => crate::parse(self.database, file, macros.clone()),
+        };
+        let parse = Tree { parse: parse.into(), text: text.clone(), macros: macros.clone() };
         Arc::new(Source { file, path: path.into(), text, encoding, macros, parse })
     }
 
@@ -212,9 +248,11 @@ impl Loader<'_> {
         self.open.pop();
 
         self.check(&source);
-        self.program.inclusions[index].source = Some(source);
-        self.unsettled -= usize::from(is_unsettled);
-        self.announce_settled();
+        if is_unsettled {
+            self.program.inclusions[index].source = Some(source);
+            self.unsettled -= 1;
+            self.announce_settled();
+        }
     }
 
     fn include(&mut self, parent: usize, place: Place, event: &Event) {

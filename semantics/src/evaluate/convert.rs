@@ -74,6 +74,13 @@ impl Engine<'_> {
         if from == to {
             return true;
         }
+        if from.is_simple() && to.is_simple() {
+            return from == TypeId::UNKNOWN || to == TypeId::UNKNOWN;
+        }
+        self.is_compound_a(from, to)
+    }
+
+    fn is_compound_a(&mut self, from: TypeId, to: TypeId) -> bool {
         let (from, to, _) = self.innermost(from, to);
         match (self.store.type_data(from), self.store.type_data(to)) {
             (TypeData::Record(_), TypeData::Record(_)) => self.is_subclass(from, to),
@@ -185,6 +192,11 @@ impl Engine<'_> {
     /// The value as a field of this type holds it: cast, and `bits` spelled out one by one.
     #[inline]
     pub(super) fn coerce(&mut self, value: ValueId, to: TypeId) -> Option<ValueId> {
+        if to == TypeId::BIT
+            && let Some(number @ (0 | 1)) = self.store.int(value)
+        {
+            return Some(ValueId::bit(number == 1));
+        }
         let value = self.cast(value, to)?;
         Some(match self.store.type_width(to) {
             Some(width) if self.store.bits_width(value).is_none() => {

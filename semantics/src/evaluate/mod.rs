@@ -106,7 +106,7 @@ impl Evaluator {
         let memory = self.take_memory(program.root().version);
         let mut engine = Engine::new(
             memory,
-            Feed::new(program.inclusions().iter().cloned()),
+            Feed::new(program.inclusions().iter().cloned(), None),
             self.version,
             observer,
         );
@@ -149,20 +149,26 @@ impl Evaluator {
 
 /// Loads and evaluates a root once. Files are parsed on a second thread meanwhile.
 pub fn evaluate(database: &Database, root: &Root) -> World {
-    let (sender, receiver) = mpsc::channel();
+    // Few trees wait at any time, and they go back to be freed on the thread that has time for it.
+    const FILES_AHEAD: usize = 6;
+    let (sender, receiver) = mpsc::sync_channel(FILES_AHEAD);
+    let (used_sender, used) = mpsc::channel();
     let database = database.clone();
     std::thread::scope(|scope| {
         let loader = scope.spawn(move || {
-            crate::program::load_with(&database, root, &mut |inclusion| {
-                _ = sender.send(inclusion.clone())
-            })
+            let mut announce = |inclusion| {
+                _ = sender.send(inclusion);
+                used.try_iter().for_each(drop);
+            };
+            crate::program::load_with(&database, root, Some(&mut announce))
         });
         let mut memory = Memory::default();
         memory.index.nodes.first_place_wins = true;
         let mut observer = ();
-        let mut engine =
-            Engine::new(memory, Feed::new(receiver.into_iter()), root.version, &mut observer);
+        let feed = Feed::new(receiver.into_iter(), Some(used_sender));
+        let mut engine = Engine::new(memory, feed, root.version, &mut observer);
         engine.evaluate_program();
+        engine.feed.drain();
         let program = loader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         let diagnostics = engine.diagnostics(&program);
         let (memory, tables) = engine.into_parts();
@@ -181,7 +187,7 @@ fn world(
         store,
         tables,
         generation,
-        sources: program.sources().to_vec(),
+        program: program.clone(),
         diagnostics,
         derived: Default::default(),
     }

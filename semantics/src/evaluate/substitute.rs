@@ -248,19 +248,23 @@ impl Engine<'_> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn substitute(&mut self, value: ValueId, pass: &mut Pass) -> ValueId {
-        if value.is_open() { self.substitute_open(value, pass) } else { value }
+        if !value.is_open() {
+            return value;
+        }
+        match self.store.node(value) {
+            Some(node) if node.mask() & pass.mask == 0 => value,
+            Some(node) if node.is(Kind::Variable) => {
+                self.look_up(node.first(), pass).unwrap_or(value)
+            }
+            Some(node) => self.substitute_or_recall(value, node.mask(), pass),
+            None => value,
+        }
     }
 
-    fn substitute_open(&mut self, value: ValueId, pass: &mut Pass) -> ValueId {
-        let Some(node) = self.store.node(value).filter(|node| node.mask() & pass.mask != 0) else {
-            return value;
-        };
-        if node.kind() == Kind::Variable {
-            return self.look_up(node.operands()[0], pass).unwrap_or(value);
-        }
-        let is_shadowed = node.mask() & pass.view.shadow_mask != 0;
+    fn substitute_or_recall(&mut self, value: ValueId, mask: u32, pass: &mut Pass) -> ValueId {
+        let is_shadowed = mask & pass.view.shadow_mask != 0;
         let stamp = if is_shadowed { pass.view.shadow_stamp } else { pass.stamp }
             + pass.view.position as u32;
         let slot = (value.raw().wrapping_mul(0x9e37_79b9) >> (u32::BITS - MEMO_BITS)) as usize;
@@ -304,7 +308,7 @@ impl Engine<'_> {
     }
 
     /// The value of a variable, if the pass has one.
-    #[inline]
+    #[inline(never)]
     fn look_up(&mut self, name: ValueId, pass: &mut Pass) -> Option<ValueId> {
         if pass.view.shadow_mask != 0 && pass.shadowed[pass.view.first_shadowed..].contains(&name) {
             return None;
@@ -360,6 +364,7 @@ impl Engine<'_> {
     }
 
     /// The value of a variable does not see the operators around the place that uses it.
+    #[inline(never)]
     fn substitute_from_top(&mut self, value: ValueId, pass: &mut Pass) -> ValueId {
         if self.store.mask(value) & pass.mask == 0 {
             return value;
@@ -373,7 +378,6 @@ impl Engine<'_> {
     }
 
     /// Returns whether any of them changed.
-    #[inline]
     fn substitute_all(&mut self, values: &mut [ValueId], pass: &mut Pass) -> bool {
         let mut is_changed = false;
         for value in values {
@@ -456,6 +460,7 @@ impl Engine<'_> {
     }
 
     /// Leaves the arms of a `!cond` alone that cannot be chosen.
+    #[inline(never)]
     fn substitute_until_true(&mut self, arms: &mut [ValueId], pass: &mut Pass) -> bool {
         let (mut is_changed, mut is_decided) = (false, true);
         for arm in arms.chunks_mut(2) {
@@ -475,6 +480,13 @@ impl Engine<'_> {
     /// Notes the variables of operands that are about to be folded away.
     #[inline]
     fn note_dropped(&mut self, body: Option<usize>, operands: &[ValueId], pass: &Pass) {
+        if operands.iter().any(|operand| operand.is_open()) {
+            self.note_open_dropped(body, operands, pass);
+        }
+    }
+
+    #[inline(never)]
+    fn note_open_dropped(&mut self, body: Option<usize>, operands: &[ValueId], pass: &Pass) {
         for (position, &operand) in operands.iter().enumerate() {
             if self.store.mask(operand) & Mask::VARIABLES == 0 {
                 continue;
@@ -489,6 +501,7 @@ impl Engine<'_> {
         }
     }
 
+    #[inline(never)]
     fn substitute_body(&mut self, body: ValueId, bound: &[ValueId], pass: &mut Pass) -> ValueId {
         let (view, first_dropped) = (pass.view, self.substitutions.dropped.len());
         if view.position == Position::Top {
@@ -507,6 +520,7 @@ impl Engine<'_> {
         result
     }
 
+    #[inline(never)]
     fn substitute_instance(
         &mut self,
         value: ValueId,
@@ -531,6 +545,7 @@ impl Engine<'_> {
         }
     }
 
+    #[inline(never)]
     fn substitute_bits(
         &mut self,
         value: ValueId,
@@ -564,6 +579,7 @@ impl Engine<'_> {
     }
 
     /// An anonymous name becomes text in the final pass, when its record can no longer be renamed.
+    #[inline(never)]
     fn substitute_anonymous_name(&mut self, value: ValueId, pass: &Pass) -> ValueId {
         let Some(label) = self.store.label(value) else { return value };
         let renamed = pass.record.and_then(|record| self.finishing[record].renamed);

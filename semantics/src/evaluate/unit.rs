@@ -1,6 +1,6 @@
 //! Walks a program file by file, and splits it into units: the statements that the journal knows.
 
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 
 use rowan::{TextRange, TextSize};
 use rustc_hash::FxHashMap;
@@ -20,6 +20,9 @@ use crate::{Encoding, File, Place, Program, Source, codes, limits};
 /// or include hides for a moment need not be evaluated again.
 const GRACE_RUNS: u32 = 8;
 
+/// A file, and a digest of a statement's text.
+type UnitKey = (File, [u8; 16]);
+
 struct Unit {
     id: UnitId,
     last_run: u32,
@@ -29,7 +32,7 @@ struct Unit {
 /// The units of all runs, by file and text. Equal statements of one file are told apart by order.
 #[derive(Default)]
 pub(super) struct Units {
-    by_text: FxHashMap<(File, u128), Occurrences>,
+    by_text: FxHashMap<UnitKey, Occurrences>,
     count: usize,
     run: u32,
 }
@@ -55,8 +58,13 @@ impl Units {
         });
     }
 
+    fn new_id(count: &mut usize) -> UnitId {
+        *count += 1;
+        UnitId::new(*count - 1)
+    }
+
     /// The next unit with this text, and its position among them.
-    fn meet(&mut self, key: (File, u128)) -> (&mut Unit, usize) {
+    fn meet(&mut self, key: UnitKey) -> (&mut Unit, usize) {
         let occurrences = self.by_text.entry(key).or_default();
         if occurrences.counted_in != self.run {
             (occurrences.met, occurrences.counted_in) = (0, self.run);
@@ -64,8 +72,11 @@ impl Units {
         let position = occurrences.met;
         occurrences.met += 1;
         if position == occurrences.units.len() {
-            occurrences.units.push(Unit { id: UnitId::new(self.count), last_run: 0, entry: None });
-            self.count += 1;
+            occurrences.units.push(Unit {
+                id: Self::new_id(&mut self.count),
+                last_run: 0,
+                entry: None,
+            });
         }
         occurrences.units[position].last_run = self.run;
         (&mut occurrences.units[position], position)
@@ -78,11 +89,21 @@ pub(super) struct Feed<'o> {
     count: usize,
     /// By the inclusion that has the `include`, and the end of that statement.
     arrived: FxHashMap<Option<(usize, TextSize)>, (usize, Option<Arc<Source>>)>,
+    /// Takes the files that have been read.
+    used: Option<mpsc::Sender<Arc<Source>>>,
 }
 
 impl<'o> Feed<'o> {
-    pub(super) fn new(incoming: impl Iterator<Item = Inclusion> + 'o) -> Self {
-        Self { incoming: Box::new(incoming), count: 0, arrived: FxHashMap::default() }
+    pub(super) fn new(
+        incoming: impl Iterator<Item = Inclusion> + 'o,
+        used: Option<mpsc::Sender<Arc<Source>>>,
+    ) -> Self {
+        Self { incoming: Box::new(incoming), count: 0, arrived: FxHashMap::default(), used }
+    }
+
+    /// Lets the loader finish, also if evaluation has stopped early.
+    pub(super) fn drain(&mut self) {
+        self.incoming.by_ref().for_each(drop);
     }
 
     fn take(&mut self, from: Option<(usize, TextSize)>) -> Option<(usize, Arc<Source>)> {
@@ -160,6 +181,9 @@ impl Engine<'_> {
             self.lost.add(Arc::new(LostName::Anything));
         }
         self.reading = outer;
+        if let Some(used) = &self.feed.used {
+            _ = used.send(source);
+        }
     }
 
     fn reading(&self) -> &Reading {
@@ -216,8 +240,23 @@ impl Engine<'_> {
         }
     }
 
-    /// Makes the text in `range` the current unit. Returns its key and its entry.
-    fn enter_unit(&mut self, range: TextRange) -> (((File, u128), usize), Option<Box<Entry>>) {
+    /// Makes the text in `range` the current unit. Returns its entry, and where to put it back.
+    fn enter_unit(&mut self, range: TextRange) -> (Option<Box<Entry>>, Option<(UnitKey, usize)>) {
+        let (id, entry, slot) = if self.log.is_recording {
+            let key = self.unit_key(range);
+            let (unit, position) = self.units.meet(key);
+            (unit.id, unit.entry.take(), Some((key, position)))
+        } else {
+            (Units::new_id(&mut self.units.count), None, None)
+        };
+        if let Some(reading) = &mut self.reading {
+            self.tables.units.set(id.index(), (reading.source.file, range.start()));
+            (reading.unit, reading.start) = (id, range.start());
+        }
+        (entry, slot)
+    }
+
+    fn unit_key(&self, range: TextRange) -> UnitKey {
         let source = &self.reading().source;
         // Macros can give one text several meanings.
         let inactive = source.parse.inactive_ranges();
@@ -228,14 +267,7 @@ impl Engine<'_> {
             seed.wrapping_mul(0x1_0000_0007)
                 .wrapping_add(u64::from(u32::from(skipped.end() - range.start())))
         });
-        let key = (source.file, xxh3_128_with_seed(source.text[range].as_bytes(), seed));
-        let (unit, position) = self.units.meet(key);
-        let (id, entry) = (unit.id, unit.entry.take());
-        self.tables.units.set(id.index(), (key.0, range.start()));
-        if let Some(reading) = &mut self.reading {
-            (reading.unit, reading.start) = (id, range.start());
-        }
-        ((key, position), entry)
+        (source.file, xxh3_128_with_seed(source.text[range].as_bytes(), seed).to_le_bytes())
     }
 
     /// Evaluates a statement, or replays it. Inside another unit it is simply evaluated.
@@ -251,12 +283,13 @@ impl Engine<'_> {
     }
 
     fn top_level_unit(&mut self, range: TextRange, evaluate: impl FnOnce(&mut Self)) {
-        let ((key, position), entry) = self.enter_unit(range);
+        let (entry, slot) = self.enter_unit(range);
+        let file = self.reading().source.file;
         let is_new = entry.is_none();
         let mut entry = entry.unwrap_or_default();
         let is_damaged = self.has_syntax_error(range);
         if is_damaged || !self.replay(&mut entry) {
-            self.note_evaluation(is_new, entry.is_reusable(), Place { file: key.0, range });
+            self.note_evaluation(is_new, entry.is_reusable(), Place { file, range });
             self.here = self.span(range);
             self.record_entry(self.reading().unit, &mut entry, |engine| {
                 // Recovery looks beyond the statement, so its text does not fix its tree.
@@ -270,12 +303,12 @@ impl Engine<'_> {
             }
         }
         self.collect_reports(&entry.reports);
-        if self.log.is_recording
+        if let Some((key, position)) = slot
             && let Some(occurrences) = self.units.by_text.get_mut(&key)
         {
             occurrences.units[position].entry = Some(entry);
         }
-        self.note_bytes(key.0, range.len().into());
+        self.note_bytes(file, range.len().into());
     }
 
     fn note_runaway(&mut self, entry: &mut Entry, range: TextRange) {

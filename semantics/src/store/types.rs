@@ -19,6 +19,11 @@ impl TypeId {
     pub(crate) const DAG: Self = Self(4);
     pub(crate) const ANY_RECORD: Self = Self(5);
 
+    /// Whether it is neither a list nor of a class, as far as the handle shows.
+    pub(crate) const fn is_simple(self) -> bool {
+        self.0 < FIRST_BITS + FIXED_WIDTHS
+    }
+
     pub(crate) const fn narrow_bits(width: u32) -> Option<Self> {
         if width < FIXED_WIDTHS { Some(Self(FIRST_BITS + width)) } else { None }
     }

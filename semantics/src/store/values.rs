@@ -327,6 +327,17 @@ impl<'s> Node<'s> {
     }
 
     #[inline]
+    pub(crate) fn is(self, kind: Kind) -> bool {
+        self.header[0].0 & KIND_BITS == kind as u32
+    }
+
+    /// Only a list or `bits` can be without one.
+    #[inline]
+    pub(crate) fn first(self) -> ValueId {
+        self.rest[0]
+    }
+
+    #[inline]
     pub(crate) fn operands(self) -> &'s [ValueId] {
         &self.rest[..(self.header[0].0 >> LENGTH_SHIFT) as usize]
     }
@@ -388,7 +399,7 @@ impl Store {
     #[inline]
     pub(crate) fn operands(&self, value: ValueId, kind: Kind) -> Option<&[ValueId]> {
         let node = self.node(value)?;
-        (node.header[0].0 & KIND_BITS == kind as u32).then(|| node.operands())
+        node.is(kind).then(|| node.operands())
     }
 
     #[inline]
@@ -597,16 +608,19 @@ impl Store {
             if kind == Kind::Instance && index.first_place_wins { INSTANCE_PLACE } else { 0 };
         let mut hasher = FxHasher::default();
         hasher.write_u64((kind as u64) << 32 | type_id.index() as u64);
-        for operand in &operands[ignored..] {
-            hasher.write_u32(operand.0);
+        let (pairs, odd) = operands[ignored..].as_chunks();
+        for [first, second] in pairs {
+            hasher.write_u64(u64::from(first.0) << 32 | u64::from(second.0));
         }
+        odd.iter().for_each(|last| hasher.write_u32(last.0));
         let hash = hasher.finish() as u32;
         let same = |&(other, value): &(u32, ValueId)| {
             other == hash
-                && self.type_of(value) == type_id
-                && self
-                    .operands(value, kind)
-                    .is_some_and(|other| other[ignored..] == operands[ignored..])
+                && self.node(value).is_some_and(|node| {
+                    node.is(kind)
+                        && node.type_id() == type_id
+                        && node.operands()[ignored..] == operands[ignored..]
+                })
         };
         if let Some(&(_, value)) = index.table.find(widen(hash), same) {
             return Ok(value);

@@ -15,7 +15,7 @@ pub use template::{Class, Multiclass, TemplateArgument, Variable};
 pub use value::{Argument, Bits, Dag, List, Type, TypeKind, Value, ValueKind};
 
 use crate::store::{Label, Name, Namer, Printer, RecordId, Span, Store, ValueId};
-use crate::{Diagnostic, File, Place, Source};
+use crate::{Diagnostic, File, Place, Program, Source};
 
 /// The name of a field, class or record: its text, or a [`Name`] for hot loops.
 pub trait Key: Copy {
@@ -53,7 +53,7 @@ pub struct World {
     pub(crate) tables: Tables,
     /// Worlds of one generation share their handles.
     pub(crate) generation: u64,
-    pub(crate) sources: Vec<Arc<Source>>,
+    pub(crate) program: Program,
     pub(crate) diagnostics: Vec<Diagnostic>,
     pub(crate) derived: Mutex<FxHashMap<Name, Arc<[RecordId]>>>,
 }
@@ -79,11 +79,16 @@ impl World {
 
     /// The files as they were evaluated, the root first. Every [`Place`] refers to these texts.
     pub fn sources(&self) -> &[Arc<Source>] {
-        &self.sources
+        self.program.sources()
+    }
+
+    /// What was evaluated.
+    pub fn program(&self) -> &Program {
+        &self.program
     }
 
     pub fn source(&self, file: File) -> Option<&Arc<Source>> {
-        self.sources.iter().find(|source| source.file == file)
+        self.sources().iter().find(|source| source.file == file)
     }
 
     pub fn def(&self, name: &str) -> Option<Record<'_>> {
@@ -211,7 +216,7 @@ impl World {
     pub(crate) fn place(&self, span: Span) -> Place {
         self.tables
             .place(span)
-            .unwrap_or(Place { file: self.sources[0].file, range: Default::default() })
+            .unwrap_or(Place { file: self.program.root().file, range: Default::default() })
     }
 
     pub(crate) fn printer(&self, limit: usize) -> Printer<'_> {
