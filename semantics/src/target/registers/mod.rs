@@ -1,12 +1,29 @@
 //! Registers, subregister indices and register classes.
 //!
 //! [`Registers`] holds what the records declare, which is all that patterns need. Three more
-//! layers are inferred from it, each on first use.
+//! layers are inferred from it, each on first use: the [`Hierarchy`] of subregisters, the
+//! [`Lattice`] of classes, and register [`Pressure`]. Diagnostics need only the first.
 
+mod bit_set;
+mod closure;
+mod hierarchy;
+mod indices;
+mod infer_classes;
+mod lattice;
+mod pressure;
+mod ranges;
 mod read;
 mod sets;
+mod weights;
+
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
+
+pub use hierarchy::Hierarchy;
+pub use indices::{IndexOrigin, SubRegIndex};
+pub use lattice::{ClassOrigin, Lattice, LatticeClass};
+pub use pressure::{ClassPressure, Pressure, PressureSet};
 
 use super::finding::Finding;
 use super::ids::index_by;
@@ -99,6 +116,9 @@ pub struct Registers {
     sets: FxHashMap<RecordId, Vec<RegisterId>>,
     classes_by_mode: FxHashMap<RecordId, ByMode<RegisterClassId>>,
     findings: Vec<Finding>,
+    hierarchy: OnceLock<Hierarchy>,
+    lattice: OnceLock<Lattice>,
+    pressure: OnceLock<Pressure>,
 }
 
 index_by!(Registers, registers: RegisterId => Register);
@@ -129,7 +149,19 @@ impl Registers {
     }
 
     pub(super) fn findings(&self) -> impl Iterator<Item = &Finding> {
-        self.findings.iter()
+        self.findings.iter().chain(&self.hierarchy().findings)
+    }
+
+    pub fn hierarchy(&self) -> &Hierarchy {
+        self.hierarchy.get_or_init(|| Hierarchy::infer(self))
+    }
+
+    pub fn lattice(&self) -> &Lattice {
+        self.lattice.get_or_init(|| Lattice::infer(self, self.hierarchy()))
+    }
+
+    pub fn pressure(&self) -> &Pressure {
+        self.pressure.get_or_init(|| Pressure::infer(self, self.hierarchy(), self.lattice()))
     }
 
     pub(super) fn legal_types(&self) -> &[ByMode<ValueTypeId>] {
