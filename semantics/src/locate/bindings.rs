@@ -30,7 +30,12 @@ pub(super) struct Bindings<'w> {
 
 impl<'w> Bindings<'w> {
     pub(super) fn new(record: Record<'w>) -> Self {
-        Self { world: record.world(), record, makers: Written::makers(record), fuel: Cell::new(FUEL) }
+        Self {
+            world: record.world(),
+            record,
+            makers: Written::makers(record),
+            fuel: Cell::new(FUEL),
+        }
     }
 
     /// Takes a step, if any are left.
@@ -53,26 +58,48 @@ impl<'w> Bindings<'w> {
     }
 
     /// Parents are applied from left to right, then enclosing `let`s, then the body.
-    fn field_in_statement(&self, statement: &Written, name: &str, mention: Mention, depth: u32) -> Option<Written> {
+    fn field_in_statement(
+        &self,
+        statement: &Written,
+        name: &str,
+        mention: Mention,
+        depth: u32,
+    ) -> Option<Written> {
         let is_wanted = |item: &Written| match item.kind() {
             SyntaxKind::Field => item.is_named(name),
             SyntaxKind::FieldLet | SyntaxKind::LetItem if mention == Mention::Assignment => {
-                item.is_named(name) && item.children().all(|child| child.kind() != SyntaxKind::RangeList)
+                item.is_named(name)
+                    && item.children().all(|child| child.kind() != SyntaxKind::RangeList)
             }
             _ => false,
         };
         let in_lets = || {
             let lets = statement.node.ancestors().filter(|node| node.kind() == SyntaxKind::Let);
-            lets.map(|node| statement.at(node)).find_map(|group| group.children().filter(is_wanted).last())
+            lets.map(|node| statement.at(node))
+                .find_map(|group| group.children().filter(is_wanted).last())
         };
         let in_parents = || {
             let parents: Vec<_> = statement.parents().collect();
-            parents.iter().rev().find_map(|parent| self.field_in_class(parent, name, mention, depth + 1))
+            parents
+                .iter()
+                .rev()
+                .find_map(|parent| self.field_in_class(parent, name, mention, depth + 1))
         };
-        statement.items(SyntaxKind::Body).filter(is_wanted).last().or_else(in_lets).or_else(in_parents)
+        statement
+            .items(SyntaxKind::Body)
+            .filter(is_wanted)
+            .last()
+            .or_else(in_lets)
+            .or_else(in_parents)
     }
 
-    fn field_in_class(&self, call: &Written, name: &str, mention: Mention, depth: u32) -> Option<Written> {
+    fn field_in_class(
+        &self,
+        call: &Written,
+        name: &str,
+        mention: Mention,
+        depth: u32,
+    ) -> Option<Written> {
         let class = self.world.class(&call.name()?).filter(|_| depth < DEPTH_LIMIT)?;
         class.field(name)?;
         self.step()?;
@@ -110,7 +137,9 @@ impl<'w> Bindings<'w> {
                 SyntaxKind::Body | SyntaxKind::Block => {
                     let earlier = inner.siblings(rowan::Direction::Prev).skip(1);
                     let variables = earlier.filter(|node| node.kind() == SyntaxKind::Defvar);
-                    if let Some(variable) = variables.map(|node| scope.at(node)).find(|it| it.is_named(name)) {
+                    if let Some(variable) =
+                        variables.map(|node| scope.at(node)).find(|it| it.is_named(name))
+                    {
                         return variable.values().last();
                     }
                 }
@@ -118,7 +147,9 @@ impl<'w> Bindings<'w> {
                 SyntaxKind::Operation if binds(&scope, name) => return None,
                 SyntaxKind::Class | SyntaxKind::Multiclass => {
                     let mut parameters = scope.items(SyntaxKind::ParameterList).enumerate();
-                    if let Some((position, parameter)) = parameters.find(|(_, it)| it.is_named(name)) {
+                    if let Some((position, parameter)) =
+                        parameters.find(|(_, it)| it.is_named(name))
+                    {
                         return argument(scope.call.as_deref()?, position, &parameter);
                     }
                 }
@@ -140,17 +171,23 @@ fn binds(operation: &Written, name: &str) -> bool {
         Some("!foldl") => &[2, 3],
         _ => &[],
     };
-    positions.iter().filter_map(|&position| operation.values().nth(position)).any(|it| it.is_named(name))
+    positions
+        .iter()
+        .filter_map(|&position| operation.values().nth(position))
+        .any(|it| it.is_named(name))
 }
 
 /// What `call` passes for a parameter, or else the parameter's default.
 fn argument(call: &Written, position: usize, parameter: &Written) -> Option<Written> {
     let name = parameter.name()?;
-    let given = call.items(SyntaxKind::ArgumentList).enumerate().find_map(|(index, argument)| {
-        match argument.kind() {
-            SyntaxKind::NamedArgument => argument.values().last().filter(|_| argument.is_named(&name)),
-            _ => (index == position).then_some(argument),
-        }
-    });
+    let given =
+        call.items(SyntaxKind::ArgumentList).enumerate().find_map(
+            |(index, argument)| match argument.kind() {
+                SyntaxKind::NamedArgument => {
+                    argument.values().last().filter(|_| argument.is_named(&name))
+                }
+                _ => (index == position).then_some(argument),
+            },
+        );
     given.or_else(|| parameter.values().last())
 }

@@ -21,14 +21,21 @@ pub fn locate(world: &World, site: &Site) -> Place {
 }
 
 /// A diagnostic at `site`, with notes that lead from there to the statement that made the record.
-pub fn report(world: &World, code: &'static Code, message: impl Into<String>, site: &Site) -> Diagnostic {
+pub fn report(
+    world: &World,
+    code: &'static Code,
+    message: impl Into<String>,
+    site: &Site,
+) -> Diagnostic {
     let place = locate(world, site);
     let mut diagnostic = Diagnostic::new(code, place, message);
     let record = world.record(site.record);
     let origins: Vec<_> = record.origin().collect();
     for origin in origins.iter().rev().filter(|origin| !is_same_line(world, origin.place, place)) {
         let message = match origin.kind {
-            OriginKind::Def | OriginKind::Instance if record.is_anonymous() => "in this record".into(),
+            OriginKind::Def | OriginKind::Instance if record.is_anonymous() => {
+                "in this record".into()
+            }
             OriginKind::Def | OriginKind::Instance => format!("in `{}`", record.name()),
             OriginKind::Defm => "instantiated by this `defm`".into(),
             OriginKind::Multiclass => "inherited here".into(),

@@ -44,11 +44,20 @@ impl Search<'_> {
         match part {
             Part::Name => written.token_place(SyntaxKind::VarName),
             Part::Operator => Some(self.literal(written, value)?.children().next()?.place()),
+            Part::Choice => {
+                let (written, value) = match value.dag() {
+                    Some(dag) => (self.literal(written, value)?.children().next()?, dag.operator()),
+                    None => (written.clone(), value),
+                };
+                self.nearest(&written, value)
+            }
             Part::Substring { start, end } => {
                 self.substring(written, value.string()?, start as usize..end as usize)
             }
             // A leaf belongs to the dag that it stands in, wherever its record was chosen.
-            _ if written.kind() == SyntaxKind::DagArgument && value.dag().is_none() => Some(written.place()),
+            _ if written.kind() == SyntaxKind::DagArgument && value.dag().is_none() => {
+                Some(written.place())
+            }
             _ => Some(self.literal(written, value)?.place()),
         }
     }
@@ -61,7 +70,9 @@ impl Search<'_> {
             trail.push(meaning);
         }
         trail.extend(self.literal(written, value));
-        let is_near = |written: &&Written| self.bindings.makers.iter().any(|maker| maker.file == written.file);
+        let is_near = |written: &&Written| {
+            self.bindings.makers.iter().any(|maker| maker.file == written.file)
+        };
         trail.iter().rfind(is_near).map(Written::place)
     }
 
@@ -81,8 +92,12 @@ impl Search<'_> {
             let operands: Vec<_> = match (written.kind(), written.operator().as_deref()) {
                 _ if depth == DEPTH_LIMIT || self.bindings.step().is_none() => Vec::new(),
                 (_, Some("!if")) => written.values().skip(1).collect(),
-                (_, Some("!cond" | "!switch")) => written.children().filter_map(|arm| arm.values().last()).collect(),
-                (_, Some("!con" | "!listconcat" | "!strconcat")) | (SyntaxKind::Paste, _) if joined => {
+                (_, Some("!cond" | "!switch")) => {
+                    written.children().filter_map(|arm| arm.values().last()).collect()
+                }
+                (_, Some("!con" | "!listconcat" | "!strconcat")) | (SyntaxKind::Paste, _)
+                    if joined =>
+                {
                     written.values().collect()
                 }
                 _ => self.meaning(&written, depth).into_iter().collect(),
@@ -98,7 +113,8 @@ impl Search<'_> {
     /// The literal that wrote the whole of `value`.
     fn literal(&self, written: &Written, value: Value) -> Option<Written> {
         let mut literals = self.pieces(written, false);
-        literals.retain(|literal| self.has_shape(literal, value) && !self.is_library_default(literal));
+        literals
+            .retain(|literal| self.has_shape(literal, value) && !self.is_library_default(literal));
         if literals.len() > 1 {
             literals.sort_by_cached_key(|literal| self.differences(literal, value, 0));
         }
@@ -116,12 +132,20 @@ impl Search<'_> {
     /// Whether `literal` could be `value`, without looking into their parts.
     fn has_shape(&self, literal: &Written, value: Value) -> bool {
         match literal.kind() {
-            SyntaxKind::Dag => value.dag().is_some_and(|dag| dag.len() + 1 == elements(literal).count()),
-            SyntaxKind::List => value.list().is_some_and(|list| list.len() == elements(literal).count()),
+            SyntaxKind::Dag => {
+                value.dag().is_some_and(|dag| dag.len() + 1 == elements(literal).count())
+            }
+            SyntaxKind::List => {
+                value.list().is_some_and(|list| list.len() == elements(literal).count())
+            }
             SyntaxKind::Identifier => value.def().is_some_and(|def| literal.is_named(&def.name())),
-            SyntaxKind::ClassValue => value.def().is_some_and(|def| literal.name().is_some_and(|class| def.is_a(&class))),
+            SyntaxKind::ClassValue => {
+                value.def().is_some_and(|def| literal.name().is_some_and(|class| def.is_a(&class)))
+            }
             SyntaxKind::StringLiteral | SyntaxKind::CodeLiteral => value.string().is_some(),
-            SyntaxKind::IntegerLiteral | SyntaxKind::BinaryLiteral | SyntaxKind::BoolLiteral => value.int().is_some(),
+            SyntaxKind::IntegerLiteral | SyntaxKind::BinaryLiteral | SyntaxKind::BoolLiteral => {
+                value.int().is_some()
+            }
             _ => false,
         }
     }
@@ -137,7 +161,9 @@ impl Search<'_> {
             (SyntaxKind::Dag | SyntaxKind::List, ..) if !self.has_shape(literal, value) => 2,
             (SyntaxKind::Dag, Some(dag), _) => (elements(literal))
                 .zip(std::iter::once(dag.head()).chain(dag.arguments()))
-                .map(|(it, argument)| usize::from(!has_name(&it, argument.name())) + inner(&it, argument.value))
+                .map(|(it, argument)| {
+                    usize::from(!has_name(&it, argument.name())) + inner(&it, argument.value)
+                })
                 .sum(),
             (SyntaxKind::List, _, Some(list)) => {
                 elements(literal).zip(list.iter()).map(|(it, element)| inner(&it, element)).sum()
@@ -148,7 +174,9 @@ impl Search<'_> {
             }
             (SyntaxKind::StringLiteral, ..) => {
                 let text = literal.token(SyntaxKind::String);
-                usize::from(text.is_none_or(|text| value.string() != Some(&syntax::literal::string(text.text()))))
+                usize::from(text.is_none_or(|text| {
+                    value.string() != Some(&syntax::literal::string(text.text()))
+                }))
             }
             _ => 0,
         }
@@ -162,23 +190,34 @@ impl Search<'_> {
         }
         // The value is joined from pieces, some perhaps left out, so the child is found by likeness.
         let children: Vec<_> = match value.dag() {
-            Some(dag) => dag.arguments().map(|argument| (argument.name(), argument.value)).collect(),
+            Some(dag) => {
+                dag.arguments().map(|argument| (argument.name(), argument.value)).collect()
+            }
             None => value.list()?.iter().map(|element| (None, element)).collect(),
         };
         let (name, child) = children[index];
         let is_like = |candidate: &Written| {
             let is_child = |literal| self.differences(&literal, child, 0) == 0;
-            has_name(candidate, name) && (name.is_some() || self.literal(candidate, child).is_some_and(is_child))
+            has_name(candidate, name)
+                && (name.is_some() || self.literal(candidate, child).is_some_and(is_child))
         };
         let pieces = self.pieces(written, true);
-        let literals = pieces.iter().filter(|piece| matches!(piece.kind(), SyntaxKind::Dag | SyntaxKind::List));
-        let candidates = literals.flat_map(|literal| elements(literal).skip(operators)).filter(is_like);
+        let literals = pieces
+            .iter()
+            .filter(|piece| matches!(piece.kind(), SyntaxKind::Dag | SyntaxKind::List));
+        let candidates =
+            literals.flat_map(|literal| elements(literal).skip(operators)).filter(is_like);
         let is_twin = |other: &&(_, _)| other.0 == name && (name.is_some() || other.1 == child);
         candidates.take(children[..=index].iter().filter(is_twin).count()).last()
     }
 
     /// The place of `whole[range]`, which is found as text because escapes shift the offsets.
-    fn substring(&self, written: &Written, whole: &str, range: std::ops::Range<usize>) -> Option<Place> {
+    fn substring(
+        &self,
+        written: &Written,
+        whole: &str,
+        range: std::ops::Range<usize>,
+    ) -> Option<Place> {
         let wanted = whole.get(range.clone()).filter(|wanted| !wanted.is_empty())?;
         let mut matches = Vec::new();
         for piece in self.pieces(written, true) {
@@ -191,7 +230,10 @@ impl Search<'_> {
                 if whole.contains(&*text) {
                     matches.extend(token.text().match_indices(wanted).map(|(offset, _)| {
                         let start = token.text_range().start() + TextSize::new(offset as u32);
-                        Place { file: piece.file, range: TextRange::at(start, TextSize::of(wanted)) }
+                        Place {
+                            file: piece.file,
+                            range: TextRange::at(start, TextSize::of(wanted)),
+                        }
                     }));
                 }
             }
@@ -202,9 +244,12 @@ impl Search<'_> {
 
 /// The elements of a list literal, or the operator and arguments of a dag literal.
 fn elements(literal: &Written) -> impl Iterator<Item = Written> + use<> {
-    literal.children().filter(|child| child.kind().is_value() || child.kind() == SyntaxKind::DagArgument)
+    literal
+        .children()
+        .filter(|child| child.kind().is_value() || child.kind() == SyntaxKind::DagArgument)
 }
 
 fn has_name(argument: &Written, name: Option<&str>) -> bool {
-    argument.token(SyntaxKind::VarName).as_ref().and_then(|token| token.text().strip_prefix('$')) == name
+    argument.token(SyntaxKind::VarName).as_ref().and_then(|token| token.text().strip_prefix('$'))
+        == name
 }

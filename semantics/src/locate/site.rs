@@ -24,6 +24,9 @@ pub enum Part {
     Whole,
     /// The operator of a dag.
     Operator,
+    /// The record that is this leaf, or this dag's operator, where it is spelled out. That may be
+    /// in the arguments of a `defm`.
+    Choice,
     /// The `$name` that a dag gives this argument.
     Name,
     /// These bytes of a string.
@@ -54,6 +57,11 @@ impl Site {
     #[must_use]
     pub fn operator(self) -> Self {
         Self { part: Part::Operator, ..self }
+    }
+
+    #[must_use]
+    pub fn choice(self) -> Self {
+        Self { part: Part::Choice, ..self }
     }
 
     #[must_use]

@@ -68,6 +68,14 @@ fn a_leaf_stays_in_the_dag_that_uses_it() {
 }
 
 #[test]
+fn a_choice_is_followed_to_the_defm() {
+    let multiclass = "class K; def K1 : K; multiclass M<K k> { def x : Holder<(k (add k:$a))>; }";
+    let text = format!("{multiclass} defm X : M<<|>K1<|>>;");
+    check(&text, "Xx", |x| dag(x).choice());
+    check(&text, "Xx", |x| dag(x).child(0).child(0).choice());
+}
+
+#[test]
 fn follows_variables_and_fields_of_other_records() {
     check("defvar v = (add <|>A<|>); def X : Holder<v>;", "X", |x| dag(x).child(0));
     check("def X : Holder<?> { defvar v = (add <|>A<|>); let L = [v]; }", "X", |x| {

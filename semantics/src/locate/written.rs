@@ -38,10 +38,15 @@ impl Written {
                 OriginKind::Multiclass => SyntaxKind::Multiclass,
                 OriginKind::Foreach => continue,
             };
-            let Some(mut maker) = Self::around(record.world(), origin.place, &[kind]) else { continue };
-            let multiclass = maker.node.ancestors().find(|node| node.kind() == SyntaxKind::Multiclass);
+            let Some(mut maker) = Self::around(record.world(), origin.place, &[kind]) else {
+                continue;
+            };
+            let multiclass =
+                maker.node.ancestors().find(|node| node.kind() == SyntaxKind::Multiclass);
             let name = multiclass.and_then(|multiclass| maker.at(multiclass).name());
-            let call = makers.last().and_then(|outer| outer.parents().find(|parent| parent.name() == name));
+            let call = makers
+                .last()
+                .and_then(|outer| outer.parents().find(|parent| parent.name() == name));
             maker.call = call.map(Rc::new);
             makers.push(maker);
         }

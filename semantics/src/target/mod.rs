@@ -9,6 +9,7 @@
 //! still being typed, give a smaller model and never a failure.
 
 mod codes;
+mod encoding;
 mod finding;
 mod ids;
 mod instructions;
@@ -17,9 +18,10 @@ mod registers;
 mod subtargets;
 mod value_types;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub use codes::CODES;
+pub use encoding::{Encoding, EncodingBit, EncodingField};
 pub use ids::{FeatureId, ModeId, RegisterClassId, RegisterId, SubRegIndexId, UnitId, ValueTypeId};
 pub use instructions::{
     Constraint, Flag, Instruction, Instructions, Operand, OperandKind, OperandPart, Operands,
@@ -43,6 +45,7 @@ pub struct Target {
     registers: Arc<Registers>,
     instructions: Arc<Instructions>,
     subtargets: Arc<Subtargets>,
+    encoding_findings: Arc<OnceLock<Vec<Finding>>>,
 }
 
 impl Target {
@@ -57,6 +60,7 @@ impl Target {
             registers: Arc::new(Registers::read(world, &modes, &value_types)),
             instructions: Arc::new(Instructions::read(record, |_| None)),
             subtargets: Arc::new(Subtargets::read(world)),
+            encoding_findings: Arc::default(),
             modes: Arc::new(modes),
             value_types: Arc::new(value_types),
         })
@@ -90,6 +94,7 @@ impl Target {
         if touched(Instructions::CLASSES_READ, &|id| self.instructions.depends_on(id)) {
             let record = world.record(self.record);
             target.instructions = Arc::new(self.instructions.updated(record, changed));
+            target.encoding_findings = Arc::default();
         }
         Some(target)
     }
@@ -137,6 +142,13 @@ impl Target {
         }
     }
 
+    /// How `instruction` is encoded, in each mode that has an encoding of its own. Empty if it has
+    /// no `Inst`.
+    pub fn encodings(&self, world: &World, instruction: &Instruction) -> ByMode<Encoding> {
+        let records = encoding::records(world.record(instruction.record), &self.modes);
+        records.iter().filter_map(|(mode, &record)| Some((mode, Encoding::read(record)?))).collect()
+    }
+
     /// Every mistake in the registers, instructions, encodings and subtargets.
     pub fn diagnostics(&self, world: &World) -> Vec<Diagnostic> {
         let mut own = self.modes.check(world);
@@ -145,8 +157,14 @@ impl Target {
         let findings = (own.iter())
             .chain(self.registers.findings())
             .chain(self.instructions.findings())
+            .chain(self.encoding_findings.get_or_init(|| encoding::check(world, self)))
             .chain(self.subtargets.findings());
         finding::place_all(world, findings)
+    }
+
+    /// Those of [`Self::diagnostics`] that are about registers.
+    pub fn register_diagnostics(&self, world: &World) -> Vec<Diagnostic> {
+        finding::place_all(world, self.registers.findings())
     }
 
     fn check_target(&self, world: &World) -> Vec<Finding> {

@@ -56,12 +56,15 @@ impl BitSet {
     pub(super) fn iter(&self) -> impl Iterator<Item = usize> + Clone {
         self.words.iter().zip(self.first_word..).flat_map(|(&word, index)| {
             let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
-            rests.take_while(|&rest| rest != 0).map(move |rest| index * BITS + rest.trailing_zeros() as usize)
+            rests
+                .take_while(|&rest| rest != 0)
+                .map(move |rest| index * BITS + rest.trailing_zeros() as usize)
         })
     }
 
     pub(super) fn is_subset(&self, other: &Self) -> bool {
-        (self.words.iter().zip(self.first_word..)).all(|(word, index)| word & !other.word(index) == 0)
+        (self.words.iter().zip(self.first_word..))
+            .all(|(word, index)| word & !other.word(index) == 0)
     }
 
     pub(super) fn intersects(&self, other: &Self) -> bool {
@@ -81,9 +84,13 @@ impl BitSet {
         if other.is_subset(self) {
             return false;
         }
-        let first_word = if self.is_empty() { other.first_word } else { self.first_word.min(other.first_word) };
+        let first_word =
+            if self.is_empty() { other.first_word } else { self.first_word.min(other.first_word) };
         let all = first_word..self.end_word().max(other.end_word());
-        *self = Self { first_word, words: all.map(|index| self.word(index) | other.word(index)).collect() };
+        *self = Self {
+            first_word,
+            words: all.map(|index| self.word(index) | other.word(index)).collect(),
+        };
         true
     }
 

@@ -7,10 +7,10 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
+use super::Registers;
 use super::bit_set::BitSet;
 use super::hierarchy::{Structure, Unit};
 use super::indices::IndexTable;
-use super::Registers;
 use crate::locate::Site;
 use crate::target::finding::Finding;
 use crate::target::{RegisterId, SubRegIndexId, codes};
@@ -100,7 +100,8 @@ impl<'r> Closure<'r> {
         this.add_secondary_subregisters();
         for (id, _) in registers.iter().filter(|(_, register)| !register.is_artificial) {
             for &(index, subregister) in &this.structures[id.index()].subregisters {
-                this.table.indices[index.index()].is_artificial &= registers[subregister].is_artificial;
+                this.table.indices[index.index()].is_artificial &=
+                    registers[subregister].is_artificial;
             }
         }
         this
@@ -111,7 +112,8 @@ impl<'r> Closure<'r> {
             let Some([outer, inner]) = declared.composed_of else { continue };
             let first = self.table.relate(outer, inner, id);
             if first != id {
-                let [outer, inner, other] = [outer, inner, first].map(|index| &self.table[index].name);
+                let [outer, inner, other] =
+                    [outer, inner, first].map(|index| &self.table[index].name);
                 let message = format!("`{inner}` of `{outer}` already has the index `{other}`");
                 let site = Site::field(declared.record, "ComposedOf");
                 let other = Site::record(self.registers.indices[first.index()].record);
@@ -134,7 +136,8 @@ impl<'r> Closure<'r> {
         self.assign_units(id, &listed);
 
         let is_split = |(_, part): &Subregister| self.structures[part.index()].has_disjoint_parts;
-        self.structures[id.index()].has_disjoint_parts = listed.len() > 1 || listed.iter().any(is_split);
+        self.structures[id.index()].has_disjoint_parts =
+            listed.len() > 1 || listed.iter().any(is_split);
         self.structures[id.index()].subregisters = subregisters;
         self.visits[id.index()] = Visit::Done { height };
     }
@@ -156,19 +159,26 @@ impl<'r> Closure<'r> {
             let (name, part_name) = (&register.name, &registers[part].name);
             let clash = listed.iter().find(|earlier| earlier.0 == index || earlier.1 == part);
             let (code, field, message) = match (self.visits[part.index()], clash) {
-                (Visit::Started, _) if part == id => {
-                    (&codes::SUBREGISTER_CYCLE, "SubRegs", format!("`{name}` cannot be its own subregister"))
-                }
+                (Visit::Started, _) if part == id => (
+                    &codes::SUBREGISTER_CYCLE,
+                    "SubRegs",
+                    format!("`{name}` cannot be its own subregister"),
+                ),
                 (Visit::Started, _) => {
-                    let message = format!("`{name}` cannot contain `{part_name}`, which contains it");
+                    let message =
+                        format!("`{name}` cannot contain `{part_name}`, which contains it");
                     (&codes::SUBREGISTER_CYCLE, "SubRegs", message)
                 }
-                (_, Some(&(_, other))) if other == part => {
-                    (&codes::BAD_SUBREGISTERS, "SubRegs", format!("`{name}` has `{part_name}` twice"))
-                }
+                (_, Some(&(_, other))) if other == part => (
+                    &codes::BAD_SUBREGISTERS,
+                    "SubRegs",
+                    format!("`{name}` has `{part_name}` twice"),
+                ),
                 (_, Some(&(_, other))) => {
                     let (index, other) = (&self.table[index].name, &registers[other].name);
-                    let message = format!("`{index}` cannot name both `{other}` and `{part_name}` in `{name}`");
+                    let message = format!(
+                        "`{index}` cannot name both `{other}` and `{part_name}` in `{name}`"
+                    );
                     (&codes::BAD_SUBREGISTERS, "SubRegIndices", message)
                 }
                 (Visit::Done { height: below }, None) if below < DEPTH_LIMIT => {
@@ -176,7 +186,11 @@ impl<'r> Closure<'r> {
                     listed.push((index, part));
                     continue;
                 }
-                _ => (&codes::REGISTER_LIMIT, "SubRegs", format!("registers nest more than {DEPTH_LIMIT} deep here")),
+                _ => (
+                    &codes::REGISTER_LIMIT,
+                    "SubRegs",
+                    format!("registers nest more than {DEPTH_LIMIT} deep here"),
+                ),
             };
             self.findings.push(Finding::new(code, site(field), message));
         }
@@ -242,7 +256,10 @@ impl<'r> Closure<'r> {
         if let Some((part, first, second)) = renamed {
             let message = format!(
                 "`{}` is in `{}` both as `{}` and as `{}`; a subregister has one index",
-                self.registers[part].name, register.name, self.table[first].name, self.table[second].name,
+                self.registers[part].name,
+                register.name,
+                self.table[first].name,
+                self.table[second].name,
             );
             let site = Site::field(register.record, "SubRegs");
             self.findings.push(Finding::new(&codes::BAD_SUBREGISTERS, site, message));
@@ -258,7 +275,8 @@ impl<'r> Closure<'r> {
                 && self.table.parts[index.index()].is_empty()
                 && pieces.iter().all(|&(index, _)| !self.table[index].is_artificial)
             {
-                let names: Option<_> = pieces.iter().map(|&(_, piece)| self.names.get(piece)).collect();
+                let names: Option<_> =
+                    pieces.iter().map(|&(_, piece)| self.names.get(piece)).collect();
                 self.table.parts[index.index()] = names.unwrap_or_default();
             }
         }
@@ -271,7 +289,8 @@ impl<'r> Closure<'r> {
             units.insert(self.units.len());
             self.units.push(Unit { register: id, alias: None });
         }
-        let inherited = listed.iter().flat_map(|(_, part)| self.structures[part.index()].units.iter());
+        let inherited =
+            listed.iter().flat_map(|(_, part)| self.structures[part.index()].units.iter());
         units.absorb(&BitSet::of(inherited));
         for &alias in &self.aliases[id.index()] {
             if self.visits[alias.index()] == Visit::Pending {
@@ -286,7 +305,8 @@ impl<'r> Closure<'r> {
     /// A covered register also contains any other covered register whose parts it has: one that
     /// lists `A`, `B`, `C` and `D` contains a pair of `B` and `C`.
     fn add_secondary_subregisters(&mut self) {
-        let covered = self.registers.iter().filter(|(_, register)| register.is_covered).map(|(id, _)| id);
+        let covered =
+            self.registers.iter().filter(|(_, register)| register.is_covered).map(|(id, _)| id);
         let mut starting_with = vec![Vec::new(); self.structures.len()];
         for id in covered.clone() {
             if let [(_, first), _, ..] = self.listed[id.index()][..] {
@@ -311,14 +331,20 @@ impl<'r> Closure<'r> {
         }
     }
 
-    fn find_secondary(&mut self, id: RegisterId, starting_with: &[Vec<RegisterId>], found: &mut Vec<Subregister>) {
+    fn find_secondary(
+        &mut self,
+        id: RegisterId,
+        starting_with: &[Vec<RegisterId>],
+        found: &mut Vec<Subregister>,
+    ) {
         let mut taken: FxHashSet<_> = found.iter().map(|&(index, _)| index).collect();
         let mut parts = Vec::new();
         let mut next = 0;
         while let Some(&(_, first)) = found.get(next) {
             next += 1;
             for &candidate in &starting_with[first.index()] {
-                let pieces = self.listed[candidate.index()].iter().map(|&(_, piece)| self.names.get(piece));
+                let pieces =
+                    self.listed[candidate.index()].iter().map(|&(_, piece)| self.names.get(piece));
                 // From the back, since the last piece is the likeliest to be missing.
                 if candidate == id
                     || self.names.get(candidate).is_some()
@@ -330,7 +356,9 @@ impl<'r> Closure<'r> {
                 for piece in pieces.flatten() {
                     parts.extend_from_slice(self.table.smallest_parts(&piece));
                 }
-                if let Some(index) = self.table.concatenated(&parts).filter(|&index| taken.insert(index)) {
+                if let Some(index) =
+                    self.table.concatenated(&parts).filter(|&index| taken.insert(index))
+                {
                     self.names.add((index, candidate));
                     found.push((index, candidate));
                 }

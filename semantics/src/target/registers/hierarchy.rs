@@ -4,7 +4,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bit_set::BitSet;
 use super::closure::{Closure, Names, Subregister};
-use super::indices::{Compositions, INFERRED_LIMIT, IndexOrigin, IndexTable, SubRegIndex, post_order};
+use super::indices::{
+    Compositions, INFERRED_LIMIT, IndexOrigin, IndexTable, SubRegIndex, post_order,
+};
 use super::{Registers, ranges};
 use crate::locate::Site;
 use crate::target::finding::Finding;
@@ -65,6 +67,20 @@ impl Hierarchy {
         self.table.ids().zip(&self.table.indices)
     }
 
+    /// In words, what an index was inferred from. `None` if it is declared.
+    pub fn inferred_from(&self, index: SubRegIndexId) -> Option<String> {
+        let name = |index: &SubRegIndexId| self[*index].name.as_str();
+        match &self[index].origin {
+            IndexOrigin::Declared(_) => None,
+            IndexOrigin::Composed { outer, inner } => {
+                Some(format!("{} of {}", name(inner), name(outer)))
+            }
+            IndexOrigin::Concatenated(parts) => {
+                Some(parts.iter().map(name).collect::<Vec<_>>().join(" + "))
+            }
+        }
+    }
+
     /// The index of the `inner` part of the `outer` part.
     pub fn compose(&self, outer: SubRegIndexId, inner: SubRegIndexId) -> Option<SubRegIndexId> {
         self.table.compositions.get(outer, inner)
@@ -81,9 +97,13 @@ impl Hierarchy {
     }
 
     /// The registers that contain `register`, each with the index that it has there.
-    pub fn super_registers(&self, register: RegisterId) -> impl Iterator<Item = (SubRegIndexId, RegisterId)> {
+    pub fn super_registers(
+        &self,
+        register: RegisterId,
+    ) -> impl Iterator<Item = (SubRegIndexId, RegisterId)> {
         (0..self.structures.len()).map(RegisterId::from_index).filter_map(move |whole| {
-            let &(index, _) = self.subregisters(whole).iter().find(|&&(_, part)| part == register)?;
+            let &(index, _) =
+                self.subregisters(whole).iter().find(|&&(_, part)| part == register)?;
             Some((index, whole))
         })
     }
@@ -131,7 +151,8 @@ impl Hierarchy {
                         && self.early_compositions.get(outer, inner).is_none()
                         && ambiguous.insert((outer, inner))
                     {
-                        let [outer, inner, index, first] = [outer, inner, index, first].map(|id| &self[id].name);
+                        let [outer, inner, index, first] =
+                            [outer, inner, index, first].map(|id| &self[id].name);
                         let register = &registers[register];
                         let message = format!(
                             "`{inner}` of `{outer}` is `{index}` in `{}`, but `{first}` in other registers",
@@ -161,7 +182,9 @@ impl Hierarchy {
 
         let mut findings = Vec::new();
         if let Some(last) = table.ids().next_back().filter(|_| table.is_full()) {
-            let message = format!("the registers need more than {INFERRED_LIMIT} inferred subregister indices");
+            let message = format!(
+                "the registers need more than {INFERRED_LIMIT} inferred subregister indices"
+            );
             findings.push(Finding::new(&codes::REGISTER_LIMIT, self.site(last), message));
         } else if let Some(&index) = smallest.get(LANE_COUNT) {
             let message = format!(
@@ -175,9 +198,13 @@ impl Hierarchy {
         for (index, mask) in self.table.indices.iter_mut().zip(masks) {
             index.lane_mask = mask;
         }
-        let is_own_part = |&index: &_| self.table.compositions.of(index).any(|(_, part)| part == index);
-        for index in self.table.ids().filter(|&index| self[index].lane_mask == 0).filter(is_own_part) {
-            let message = format!("`{}` has no part but itself, so it gets no lane", self[index].name);
+        let is_own_part =
+            |&index: &_| self.table.compositions.of(index).any(|(_, part)| part == index);
+        for index in
+            self.table.ids().filter(|&index| self[index].lane_mask == 0).filter(is_own_part)
+        {
+            let message =
+                format!("`{}` has no part but itself, so it gets no lane", self[index].name);
             findings.push(Finding::new(&codes::SUBREGISTER_CYCLE, self.site(index), message));
         }
         findings

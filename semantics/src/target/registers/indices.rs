@@ -13,7 +13,10 @@ pub(super) const INFERRED_LIMIT: usize = 4096;
 pub enum IndexOrigin {
     Declared(RecordId),
     /// The `inner` part of the `outer` part.
-    Composed { outer: SubRegIndexId, inner: SubRegIndexId },
+    Composed {
+        outer: SubRegIndexId,
+        inner: SubRegIndexId,
+    },
     /// These parts together.
     Concatenated(Vec<SubRegIndexId>),
 }
@@ -68,7 +71,12 @@ impl Compositions {
     }
 
     /// Keeps the first result for a pair, and returns it.
-    fn insert(&mut self, outer: SubRegIndexId, inner: SubRegIndexId, result: SubRegIndexId) -> SubRegIndexId {
+    fn insert(
+        &mut self,
+        outer: SubRegIndexId,
+        inner: SubRegIndexId,
+        result: SubRegIndexId,
+    ) -> SubRegIndexId {
         if self.rows.len() <= outer.index() {
             self.rows.resize(outer.index() + 1, Vec::new());
         }
@@ -102,7 +110,8 @@ impl IndexTable {
             declared_count: registers.indices.len(),
         };
         for declared in &registers.indices {
-            let range = |mode| declared.ranges.get(ModeId::from_index(mode)).copied().unwrap_or_default();
+            let range =
+                |mode| declared.ranges.get(ModeId::from_index(mode)).copied().unwrap_or_default();
             let ranges = (0..registers.mode_count).map(range).collect();
             let origin = IndexOrigin::Declared(declared.record);
             table.push(declared.name.clone(), origin, ranges, declared.covered_by.clone());
@@ -125,8 +134,14 @@ impl IndexTable {
         ranges: Vec<BitRange>,
         parts: Vec<SubRegIndexId>,
     ) -> SubRegIndexId {
-        let index =
-            SubRegIndex { name, origin, lane_mask: 0, has_covered_owners: true, is_artificial: true, ranges };
+        let index = SubRegIndex {
+            name,
+            origin,
+            lane_mask: 0,
+            has_covered_owners: true,
+            is_artificial: true,
+            ranges,
+        };
         self.indices.push(index);
         self.parts.push(parts);
         SubRegIndexId::from_index(self.indices.len() - 1)
@@ -134,7 +149,12 @@ impl IndexTable {
 
     /// Notes that `result` is the `inner` part of the `outer` part, which tells its bits if they
     /// are not known. Returns the result that the pair had first.
-    pub(super) fn relate(&mut self, outer: SubRegIndexId, inner: SubRegIndexId, result: SubRegIndexId) -> SubRegIndexId {
+    pub(super) fn relate(
+        &mut self,
+        outer: SubRegIndexId,
+        inner: SubRegIndexId,
+        result: SubRegIndexId,
+    ) -> SubRegIndexId {
         for mode in 0..self[result].ranges.len() {
             if self[result].ranges[mode].offset.is_none()
                 && let Some(range) = self[outer].ranges[mode].narrowed(self[inner].ranges[mode])
@@ -146,7 +166,11 @@ impl IndexTable {
     }
 
     /// The index for the `inner` part of the `outer` part, made if need be. `None` at the limit.
-    pub(super) fn composed(&mut self, outer: SubRegIndexId, inner: SubRegIndexId) -> Option<SubRegIndexId> {
+    pub(super) fn composed(
+        &mut self,
+        outer: SubRegIndexId,
+        inner: SubRegIndexId,
+    ) -> Option<SubRegIndexId> {
         if self.is_full() || self.compositions.get(outer, inner).is_some() {
             return self.compositions.get(outer, inner);
         }
@@ -168,7 +192,8 @@ impl IndexTable {
             ranges.reduce(BitRange::followed_by).unwrap_or_default()
         };
         let ranges = (0..self[*parts.first()?].ranges.len()).map(range).collect();
-        let result = self.push(name, IndexOrigin::Concatenated(parts.to_vec()), ranges, parts.to_vec());
+        let result =
+            self.push(name, IndexOrigin::Concatenated(parts.to_vec()), ranges, parts.to_vec());
         self.by_parts.insert(parts.to_vec(), result);
         Some(result)
     }
@@ -176,7 +201,8 @@ impl IndexTable {
     /// Breaks each concatenation down to indices that are none themselves, so that one set of
     /// bits has one spelling, and makes them known to [`Self::concatenated`].
     pub(super) fn settle_concatenations(&mut self) {
-        let order = post_order(self.indices.len(), self.ids(), |index| self.parts[index.index()].clone());
+        let order =
+            post_order(self.indices.len(), self.ids(), |index| self.parts[index.index()].clone());
         for index in order {
             let parts = &self.parts[index.index()];
             let smallest = parts.iter().flat_map(|part| self.smallest_parts(part));

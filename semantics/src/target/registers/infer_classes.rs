@@ -69,12 +69,16 @@ struct Inference<'a> {
 impl<'a> Inference<'a> {
     fn new(registers: &'a Registers, hierarchy: &'a Hierarchy) -> Self {
         let count = hierarchy.table.indices.len();
-        let parts = |index| hierarchy.early_compositions.of(index).rev().map(|(_, part)| part).collect();
+        let parts =
+            |index| hierarchy.early_compositions.of(index).rev().map(|(_, part)| part).collect();
         let mut ranks = vec![0; count];
-        for (rank, index) in post_order(count, hierarchy.table.ids().rev(), parts).into_iter().rev().enumerate() {
+        for (rank, index) in
+            post_order(count, hierarchy.table.ids().rev(), parts).into_iter().rev().enumerate()
+        {
             ranks[index.index()] = rank;
         }
-        let mut this = Self { registers, hierarchy, drafts: Vec::new(), known: FxHashMap::default(), ranks };
+        let mut this =
+            Self { registers, hierarchy, drafts: Vec::new(), known: FxHashMap::default(), ranks };
         for (id, class) in registers.classes() {
             let members = BitSet::of(class.members.iter().map(|member| member.index()));
             this.push(class.name.clone(), ClassOrigin::Declared(class.record), members, id);
@@ -86,9 +90,16 @@ impl<'a> Inference<'a> {
         self.drafts.len() >= self.registers.classes.len() + INFERRED_LIMIT
     }
 
-    fn push(&mut self, name: String, origin: ClassOrigin, members: BitSet, sized_like: RegisterClassId) {
+    fn push(
+        &mut self,
+        name: String,
+        origin: ClassOrigin,
+        members: BitSet,
+        sized_like: RegisterClassId,
+    ) {
         let size = self.registers[sized_like].size(ModeId::DEFAULT);
-        let is_artificial = members.iter().all(|member| self.registers.registers[member].is_artificial);
+        let is_artificial =
+            members.iter().all(|member| self.registers.registers[member].is_artificial);
         if !is_artificial || !matches!(origin, ClassOrigin::Declared(_)) {
             self.known.entry((members.clone(), size)).or_insert(self.drafts.len());
         }
@@ -126,7 +137,9 @@ impl<'a> Inference<'a> {
         let members = &self.drafts[class].members;
         let member_count = members.len();
         let mut owners = vec![Vec::new(); self.ranks.len()];
-        for member in members.iter().filter(|&member| !self.registers.registers[member].is_artificial) {
+        for member in
+            members.iter().filter(|&member| !self.registers.registers[member].is_artificial)
+        {
             for (index, _) in hierarchy.subregisters(RegisterId::from_index(member)) {
                 owners[index.index()].push(member);
             }
@@ -137,7 +150,8 @@ impl<'a> Inference<'a> {
             } else if owners.is_empty() || index.is_artificial {
                 continue;
             } else {
-                let origin = ClassOrigin::WithIndex { class: RegisterClassId::from_index(class), index: id };
+                let origin =
+                    ClassOrigin::WithIndex { class: RegisterClassId::from_index(class), index: id };
                 let name = |drafts: &[Draft]| format!("{}_with_{}", drafts[class].name, index.name);
                 self.require(class, BitSet::of(owners.into_iter()), origin, name);
             }
@@ -153,10 +167,18 @@ impl<'a> Inference<'a> {
                 continue;
             }
             // The intersection must be spillable as either, so it follows the stricter one.
-            let demands = |class: usize| (self.drafts[class].size.spill, self.drafts[class].size.alignment);
-            let pair = if demands(other) > demands(class) { [other, class] } else { [class, other] };
-            let name = |drafts: &[Draft]| format!("{}_and_{}", drafts[pair[0]].name, drafts[pair[1]].name);
-            self.require(pair[0], common, ClassOrigin::Common(pair.map(RegisterClassId::from_index)), name);
+            let demands =
+                |class: usize| (self.drafts[class].size.spill, self.drafts[class].size.alignment);
+            let pair =
+                if demands(other) > demands(class) { [other, class] } else { [class, other] };
+            let name =
+                |drafts: &[Draft]| format!("{}_and_{}", drafts[pair[0]].name, drafts[pair[1]].name);
+            self.require(
+                pair[0],
+                common,
+                ClassOrigin::Common(pair.map(RegisterClassId::from_index)),
+                name,
+            );
         }
     }
 
@@ -194,11 +216,18 @@ impl<'a> Inference<'a> {
         }
     }
 
-    fn require_matching(&mut self, class: usize, members: BitSet, index: SubRegIndexId, target: usize) {
+    fn require_matching(
+        &mut self,
+        class: usize,
+        members: BitSet,
+        index: SubRegIndexId,
+        target: usize,
+    ) {
         let hierarchy = self.hierarchy;
         // `A_with_x_in_B_with_y_in_C` is shortened to `A_with_xy_in_C`.
-        let shortened = (self.drafts[target].named_after)
-            .and_then(|(inner, target)| Some((hierarchy.early_compositions.get(index, inner)?, target)));
+        let shortened = (self.drafts[target].named_after).and_then(|(inner, target)| {
+            Some((hierarchy.early_compositions.get(index, inner)?, target))
+        });
         let (index, target) = shortened.unwrap_or((index, target));
         let origin = ClassOrigin::WithSubregisterIn {
             class: RegisterClassId::from_index(class),
@@ -206,7 +235,10 @@ impl<'a> Inference<'a> {
             target: RegisterClassId::from_index(target),
         };
         let name = |drafts: &[Draft]| {
-            format!("{}_with_{}_in_{}", drafts[class].name, hierarchy[index].name, drafts[target].name)
+            format!(
+                "{}_with_{}_in_{}",
+                drafts[class].name, hierarchy[index].name, drafts[target].name
+            )
         };
         if let Some(draft) = self.require(class, members, origin, name) {
             draft.named_after = Some((index, target));

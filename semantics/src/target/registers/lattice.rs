@@ -16,9 +16,16 @@ pub enum ClassOrigin {
     /// The registers that are in both classes.
     Common([RegisterClassId; 2]),
     /// The members of `class` that have `index`.
-    WithIndex { class: RegisterClassId, index: SubRegIndexId },
+    WithIndex {
+        class: RegisterClassId,
+        index: SubRegIndexId,
+    },
     /// The members of `class` whose subregister at `index` is in `target`.
-    WithSubregisterIn { class: RegisterClassId, index: SubRegIndexId, target: RegisterClassId },
+    WithSubregisterIn {
+        class: RegisterClassId,
+        index: SubRegIndexId,
+        target: RegisterClassId,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -56,7 +63,8 @@ impl Lattice {
             let draft = &drafts[id.index()];
             (draft.size, Reverse(draft.members.len()), &draft.name)
         });
-        let subclasses = subclass_sets(&order.iter().map(|id| &drafts[id.index()]).collect::<Vec<_>>());
+        let subclasses =
+            subclass_sets(&order.iter().map(|id| &drafts[id.index()]).collect::<Vec<_>>());
 
         let class = |draft: Draft| LatticeClass {
             name: draft.name,
@@ -82,7 +90,8 @@ impl Lattice {
         // An inferred class follows its smallest superclass, an allocatable one if there is any.
         for id in order.iter().filter(|id| id.index() >= registers.classes.len()) {
             let superclasses = classes[id.index()].superclasses.iter().rev();
-            let mut models = superclasses.map(|superclass| classes[superclass.index()].allocated_like);
+            let mut models =
+                superclasses.map(|superclass| classes[superclass.index()].allocated_like);
             let allocatable = models.clone().find(|&model| registers[model].is_allocatable);
             if let Some(model) = allocatable.or(models.next()) {
                 classes[id.index()].allocated_like = model;
@@ -94,6 +103,23 @@ impl Lattice {
     /// In LLVM's order: narrow before wide, then large before small, then by name.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (RegisterClassId, &LatticeClass)> + Clone {
         self.order.iter().map(|&id| (id, &self[id]))
+    }
+
+    /// In words, what a class was inferred from. `None` if it is declared.
+    pub fn inferred_from(&self, class: RegisterClassId, hierarchy: &Hierarchy) -> Option<String> {
+        let name = |class: RegisterClassId| &self[class].name;
+        Some(match self[class].origin {
+            ClassOrigin::Declared(_) => return None,
+            ClassOrigin::Common([left, right]) => {
+                format!("in both {} and {}", name(left), name(right))
+            }
+            ClassOrigin::WithIndex { class, index } => {
+                format!("in {}, having {}", name(class), hierarchy[index].name)
+            }
+            ClassOrigin::WithSubregisterIn { class, index, target } => {
+                format!("in {}, with {} in {}", name(class), hierarchy[index].name, name(target))
+            }
+        })
     }
 
     /// Whether inference ended by itself, rather than at its limit.
@@ -115,7 +141,9 @@ impl ClassSize {
 fn subclass_sets(sorted: &[&Draft]) -> Vec<FixedBitSet> {
     let mut sets = vec![FixedBitSet::new(); sorted.len()];
     for (position, class) in sorted.iter().enumerate().rev() {
-        let admits = |other: usize| class.size.admits(sorted[other].size) && sorted[other].members.is_subset(&class.members);
+        let admits = |other: usize| {
+            class.size.admits(sorted[other].size) && sorted[other].members.is_subset(&class.members)
+        };
         let mut set = FixedBitSet::with_capacity(sorted.len());
         set.insert(position);
         if !class.is_artificial {

@@ -50,13 +50,15 @@ impl Pressure {
             }
             BitSet::of(units.iter().filter(|&unit| !weights.is_artificial[unit]))
         };
-        let class_units: Vec<_> = lattice.iter().map(|(id, class)| (id, class, units_of(class))).collect();
+        let class_units: Vec<_> =
+            lattice.iter().map(|(id, class)| (id, class, units_of(class))).collect();
 
         let mut seen = FxHashSet::default();
         let mut sets = Vec::new();
         for (_, class, units) in &class_units {
             let model = &registers[class.allocated_like];
-            let is_tracked = model.is_allocatable && model.generates_pressure_set && !class.is_artificial;
+            let is_tracked =
+                model.is_allocatable && model.generates_pressure_set && !class.is_artificial;
             if is_tracked && !units.is_empty() && seen.insert(units) {
                 sets.push(PressureSet { name: class.name.clone(), limit: 0, units: units.clone() });
             }
@@ -77,7 +79,8 @@ impl Pressure {
             let declared = registers.classes.get(id.index());
             pressure.weight = declared.and_then(|class| class.weight).unwrap_or(pressure.weight);
             if registers[class.allocated_like].is_allocatable && !units.is_empty() {
-                pressure.sets = (0..sets.len()).filter(|&set| units.is_subset(&sets[set].units)).collect();
+                pressure.sets =
+                    (0..sets.len()).filter(|&set| units.is_subset(&sets[set].units)).collect();
             }
         }
         Self { sets, classes }
@@ -93,7 +96,9 @@ impl Pressure {
 fn merge_similar(mut sets: Vec<PressureSet>, weights: &Weights) -> Vec<PressureSet> {
     let weight = |unit: Option<usize>| unit.map(|unit| weights.weights[unit]);
     let outlines: Vec<_> = (sets.iter())
-        .map(|set| (set.units.len(), weight(set.units.iter().next()), weight(set.units.iter().last())))
+        .map(|set| {
+            (set.units.len(), weight(set.units.iter().next()), weight(set.units.iter().last()))
+        })
         .collect();
     let mut is_kept = vec![true; sets.len()];
     for (small, &(count, unit_weight, _)) in outlines.iter().enumerate() {
@@ -118,7 +123,9 @@ fn merge_similar(mut sets: Vec<PressureSet>, weights: &Weights) -> Vec<PressureS
 fn add_unions(mut sets: Vec<PressureSet>) -> Vec<PressureSet> {
     let mut seen: FxHashSet<_> = sets.iter().map(|set| set.units.clone()).collect();
     let count = sets.len();
-    for (left, right) in (0..count).flat_map(|left| (left + 1..count).map(move |right| (left, right))) {
+    for (left, right) in
+        (0..count).flat_map(|left| (left + 1..count).map(move |right| (left, right)))
+    {
         if sets.len() < UNION_LIMIT && sets[left].units.intersects(&sets[right].units) {
             let mut units = sets[left].units.clone();
             units.absorb(&sets[right].units);

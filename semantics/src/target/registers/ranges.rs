@@ -9,7 +9,8 @@ use crate::target::finding::Finding;
 use crate::target::{ModeId, RegisterId, SubRegIndexId, codes};
 
 pub(super) fn check(registers: &Registers, hierarchy: &Hierarchy) -> Vec<Finding> {
-    let mut checker = Checker { registers, hierarchy, reported: FxHashSet::default(), findings: Vec::new() };
+    let mut checker =
+        Checker { registers, hierarchy, reported: FxHashSet::default(), findings: Vec::new() };
     for (position, declared) in registers.indices.iter().enumerate() {
         if let Some([outer, inner]) = declared.composed_of {
             let site = || Site::record(declared.record);
@@ -58,7 +59,9 @@ impl Checker<'_> {
     fn outside(&self, id: RegisterId, index: SubRegIndexId) -> Option<String> {
         self.modes().find_map(|mode| {
             let classes = self.registers.classes_of(id).iter().map(|&class| &self.registers[class]);
-            let width = |class: &super::RegisterClass| class.size(mode).register.max(class.size(mode).spill);
+            let width = |class: &super::RegisterClass| {
+                class.size(mode).register.max(class.size(mode).spill)
+            };
             let widest = classes.max_by_key(|class| width(class))?;
             let range = self.hierarchy[index].range(mode);
             (range.end()? > width(widest)).then(|| {
@@ -86,7 +89,8 @@ impl Checker<'_> {
             let claimed = index.range(mode);
             (claimed.offset? != actual.offset?).then_some((actual, claimed))
         });
-        let Some((actual, claimed)) = mismatch.filter(|_| self.reported.insert(indices.map(Some))) else {
+        let Some((actual, claimed)) = mismatch.filter(|_| self.reported.insert(indices.map(Some)))
+        else {
             return;
         };
         let (outer, inner, index) = (&outer.name, &inner.name, &index.name);
@@ -107,7 +111,9 @@ impl Checker<'_> {
     fn report(&mut self, finding: Finding, index: SubRegIndexId) {
         let index = &self.hierarchy[index];
         self.findings.push(match index.record() {
-            Some(record) => finding.with_note(Site::record(record), format!("`{}` is defined here", index.name)),
+            Some(record) => {
+                finding.with_note(Site::record(record), format!("`{}` is defined here", index.name))
+            }
             None => finding,
         });
     }
@@ -117,7 +123,9 @@ impl std::fmt::Display for BitRange {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match (self.offset.map(u32::from), self.size.map(u32::from)) {
             (Some(offset), Some(1)) => write!(formatter, "bit {offset}"),
-            (Some(offset), Some(size @ 2..)) => write!(formatter, "bits {offset} to {}", offset + size - 1),
+            (Some(offset), Some(size @ 2..)) => {
+                write!(formatter, "bits {offset} to {}", offset + size - 1)
+            }
             (Some(offset), _) => write!(formatter, "bits from {offset}"),
             (None, Some(size)) => write!(formatter, "{size} bits at no fixed offset"),
             (None, None) => formatter.write_str("unknown bits"),

@@ -77,12 +77,15 @@ struct Group {
 fn groups(registers: &Registers, lattice: &Lattice) -> (Vec<Group>, Vec<Option<usize>>) {
     let mut groups: Vec<Group> = Vec::new();
     let mut group_of: Vec<Option<usize>> = vec![None; registers.registers.len()];
-    for (_, class) in lattice.iter().filter(|(_, class)| registers[class.allocated_like].is_allocatable) {
+    for (_, class) in
+        lattice.iter().filter(|(_, class)| registers[class.allocated_like].is_allocatable)
+    {
         let joined = class.members.iter().filter_map(|member| group_of[member.index()]);
-        let largest = joined.max_by_key(|&group| groups[group].members.len()).unwrap_or_else(|| {
-            groups.push(Group { is_stale: true, ..Group::default() });
-            groups.len() - 1
-        });
+        let largest =
+            joined.max_by_key(|&group| groups[group].members.len()).unwrap_or_else(|| {
+                groups.push(Group { is_stale: true, ..Group::default() });
+                groups.len() - 1
+            });
         for member in &class.members {
             let newcomers = match group_of[member.index()] {
                 Some(group) if group == largest => continue,
@@ -128,7 +131,9 @@ impl Balancer<'_> {
                 group.weight = group.weight.max(total);
             }
             let only_units = group.members.iter().filter_map(|&member| only(&units[member]));
-            group.deciding_units.absorb(&BitSet::of(only_units.filter(|&unit| weights[unit] == group.weight)));
+            group
+                .deciding_units
+                .absorb(&BitSet::of(only_units.filter(|&unit| weights[unit] == group.weight)));
         }
     }
 
@@ -146,14 +151,16 @@ impl Balancer<'_> {
             self.inherit_units(id, parts.clone());
             self.make_up_weight(id);
             let is_settled = |part: RegisterId| self.settled_at[part.index()] == Some(changes);
-            self.settled_at[id] = (self.changes == changes && parts.clone().all(is_settled)).then_some(changes);
+            self.settled_at[id] =
+                (self.changes == changes && parts.clone().all(is_settled)).then_some(changes);
         }
         self.fixed_units.absorb(&self.weights.units[id]);
     }
 
     fn inherit_units(&mut self, id: usize, parts: impl Iterator<Item = RegisterId>) {
         let mut units = std::mem::take(&mut self.weights.units[id]);
-        let has_grown = parts.fold(false, |grown, part| units.absorb(&self.weights.units[part.index()]) | grown);
+        let has_grown = parts
+            .fold(false, |grown, part| units.absorb(&self.weights.units[part.index()]) | grown);
         self.weights.units[id] = units;
         if has_grown {
             self.changes += 1;
@@ -170,7 +177,9 @@ impl Balancer<'_> {
         if shortfall == 0 {
             return;
         }
-        let is_free = |&unit: &usize| !self.fixed_units.contains(unit) && !group.deciding_units.contains(unit);
+        let is_free = |&unit: &usize| {
+            !self.fixed_units.contains(unit) && !group.deciding_units.contains(unit)
+        };
         match only(&self.weights.units[id]).filter(is_free) {
             Some(unit) if self.weights.is_artificial[unit] => return,
             Some(unit) => {
