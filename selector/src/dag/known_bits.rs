@@ -24,12 +24,7 @@ fn low_bits(count: u32) -> u128 {
 
 impl KnownBits {
     fn nothing(width: u32, is_complete: bool) -> KnownBits {
-        KnownBits {
-            zero: 0,
-            one: 0,
-            width,
-            is_complete,
-        }
+        KnownBits { zero: 0, one: 0, width, is_complete }
     }
 
     /// Whether LLVM proves that all bits of `mask` are 0. `None` if we cannot tell.
@@ -53,12 +48,7 @@ impl KnownBits {
 
     fn map(self, width: u32, change: impl Fn(u128) -> u128) -> KnownBits {
         let all = low_bits(width);
-        KnownBits {
-            zero: change(self.zero) & all,
-            one: change(self.one) & all,
-            width,
-            ..self
-        }
+        KnownBits { zero: change(self.zero) & all, one: change(self.one) & all, width, ..self }
     }
 
     /// Keeps the low `from` bits, and copies what is known of the highest of them upwards.
@@ -69,19 +59,11 @@ impl KnownBits {
 
     fn with_zeros(self, zeros: u128) -> KnownBits {
         let zeros = zeros & low_bits(self.width);
-        KnownBits {
-            zero: self.zero | zeros,
-            one: self.one & !zeros,
-            ..self
-        }
+        KnownBits { zero: self.zero | zeros, one: self.one & !zeros, ..self }
     }
 
     fn inverted(self) -> KnownBits {
-        KnownBits {
-            zero: self.one,
-            one: self.zero,
-            ..self
-        }
+        KnownBits { zero: self.one, one: self.zero, ..self }
     }
 
     fn common(self, other: KnownBits) -> KnownBits {
@@ -110,11 +92,7 @@ impl KnownBits {
         let allowed = |&count: &u32| {
             u128::from(count) & amount.zero == 0 && !u128::from(count) & amount.one == 0
         };
-        match (0..self.width)
-            .filter(allowed)
-            .map(by)
-            .reduce(KnownBits::common)
-        {
+        match (0..self.width).filter(allowed).map(by).reduce(KnownBits::common) {
             Some(known) => known.joined(amount, known.zero, known.one),
             None => KnownBits::nothing(self.width, false),
         }
@@ -135,12 +113,7 @@ impl Dag {
         };
         if let Some(constant) = node.integer() {
             let one = ty.unsigned(constant);
-            return KnownBits {
-                zero: !one & low_bits(width),
-                one,
-                width,
-                is_complete: true,
-            };
+            return KnownBits { zero: !one & low_bits(width), one, width, is_complete: true };
         }
         if depth >= DEPTH {
             return KnownBits::nothing(width, true);
@@ -193,8 +166,7 @@ impl Dag {
             "SHL" => {
                 let left = operand(0);
                 left.shifted(operand(1), |count| {
-                    left.map(width, |bits| bits << count)
-                        .with_zeros(low_bits(count))
+                    left.map(width, |bits| bits << count).with_zeros(low_bits(count))
                 })
             }
             "SRL" => {
@@ -214,9 +186,7 @@ impl Dag {
             "ANY_EXTEND" | "TRUNCATE" | "SPLAT_VECTOR" => operand(0).map(width, |bits| bits),
             "ZERO_EXTEND" => {
                 let source = operand(0);
-                source
-                    .map(width, |bits| bits)
-                    .with_zeros(!low_bits(source.width))
+                source.map(width, |bits| bits).with_zeros(!low_bits(source.width))
             }
             "SIGN_EXTEND" => {
                 let source = operand(0);
@@ -237,9 +207,8 @@ impl Dag {
             _ => unmodelled,
         };
         // Flags such as `nuw` tell LLVM more than is modelled here.
-        known.is_complete &= !["nuw", "nsw", "exact", "nneg"]
-            .iter()
-            .any(|flag| node.flags.has(flag));
+        known.is_complete &=
+            !["nuw", "nsw", "exact", "nneg"].iter().any(|flag| node.flags.has(flag));
         known
     }
 
@@ -256,28 +225,23 @@ impl Dag {
             .operands
             .first()
             .is_some_and(|&source| self[source].is(super::opcode::COPY_FROM_REG));
-        match (
-            node.opcode.strip_prefix("ISD::").unwrap_or_default(),
-            node.operands.as_slice(),
-        ) {
+        match (node.opcode.strip_prefix("ISD::").unwrap_or_default(), node.operands.as_slice()) {
             ("SIGN_EXTEND_INREG" | "AssertSext", &[_, from]) => match self[from].payload {
                 Payload::Type(ty) => (extended_from(ty.scalar_bits()), is_of_register),
                 _ => (least, false),
             },
-            ("SIGN_EXTEND", &[source]) => (
-                extended_from(self.type_of(source).scalar_bits()),
-                is_of_register,
-            ),
-            ("SRA", &[_, amount]) => match self[amount]
-                .integer()
-                .and_then(|count| u32::try_from(count).ok())
-            {
-                Some(count) => (
-                    extended_from(Some(known.width.saturating_sub(count).max(1))),
-                    is_of_register,
-                ),
-                None => (least, false),
-            },
+            ("SIGN_EXTEND", &[source]) => {
+                (extended_from(self.type_of(source).scalar_bits()), is_of_register)
+            }
+            ("SRA", &[_, amount]) => {
+                match self[amount].integer().and_then(|count| u32::try_from(count).ok()) {
+                    Some(count) => (
+                        extended_from(Some(known.width.saturating_sub(count).max(1))),
+                        is_of_register,
+                    ),
+                    None => (least, false),
+                }
+            }
             ("LOAD", _) => match node.memory {
                 Some(memory) if memory.extension == Extension::Sign => {
                     (extended_from(memory.ty.scalar_bits()), true)
@@ -302,20 +266,15 @@ mod tests {
     use crate::dag::{Dag, Node, Type, Value, opcode};
 
     fn binary(dag: &mut Dag, opcode: &str, left: Value, right: Value) -> Value {
-        dag.add(Node::new(opcode, [Type::named("i8")], [left, right]))
-            .into()
+        dag.add(Node::new(opcode, [Type::named("i8")], [left, right])).into()
     }
 
     /// A register of which the bits in `mask` are known to be those of `value`.
     fn partly_known(dag: &mut Dag, value: u8, mask: u8) -> Value {
         let byte = Type::named("i8");
-        let register = dag
-            .add_distinct(Node::new(opcode::COPY_FROM_REG, [byte], []))
-            .into();
-        let (keep, set) = (
-            dag.constant((!mask).into(), byte),
-            dag.constant((value & mask).into(), byte),
-        );
+        let register = dag.add_distinct(Node::new(opcode::COPY_FROM_REG, [byte], [])).into();
+        let (keep, set) =
+            (dag.constant((!mask).into(), byte), dag.constant((value & mask).into(), byte));
         let cleared = binary(dag, opcode::AND, register, keep);
         binary(dag, opcode::OR, cleared, set)
     }

@@ -26,10 +26,7 @@ impl NodeId {
     }
 
     pub fn result(self, result: usize) -> Value {
-        Value {
-            node: self,
-            result: result as u32,
-        }
+        Value { node: self, result: result as u32 }
     }
 }
 
@@ -113,20 +110,12 @@ impl Dag {
 
     /// A `TargetConstant`. The value is cut to the width of the type.
     pub fn target_constant(&mut self, value: i128, ty: Type) -> Value {
-        self.leaf(
-            opcode::TARGET_CONSTANT,
-            ty,
-            Payload::Integer(ty.wrap(value)),
-        )
+        self.leaf(opcode::TARGET_CONSTANT, ty, Payload::Integer(ty.wrap(value)))
     }
 
     /// A physical register by the name of its record, or register 0 for `None`.
     pub fn register(&mut self, name: Option<&str>, ty: Type) -> Value {
-        self.leaf(
-            opcode::REGISTER,
-            ty,
-            Payload::Register(name.map(Into::into)),
-        )
+        self.leaf(opcode::REGISTER, ty, Payload::Register(name.map(Into::into)))
     }
 
     pub fn undef(&mut self, ty: Type) -> Value {
@@ -145,6 +134,11 @@ impl Dag {
         self.add(node)
     }
 
+    /// How many nodes were ever added.
+    pub(crate) fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
     pub fn root(&self) -> NodeId {
         self.root
     }
@@ -156,11 +150,7 @@ impl Dag {
         for user in self.operands_first(root) {
             for (operand, value) in self.nodes[user.index()].operands.iter().enumerate() {
                 let operand = operand as u32;
-                self.uses[value.node.index()].push(Use {
-                    user,
-                    operand,
-                    result: value.result,
-                });
+                self.uses[value.node.index()].push(Use { user, operand, result: value.result });
             }
         }
     }
@@ -202,11 +192,7 @@ impl Dag {
 
     /// The type of a value. A result that the node lacks is `untyped`.
     pub fn type_of(&self, value: Value) -> Type {
-        self[value.node]
-            .types
-            .get(value.result as usize)
-            .copied()
-            .unwrap_or(Type::UNTYPED)
+        self[value.node].types.get(value.result as usize).copied().unwrap_or(Type::UNTYPED)
     }
 
     /// The uses of all results of a node, chain and glue too.
@@ -216,10 +202,7 @@ impl Dag {
 
     /// How often one result is used.
     pub fn use_count(&self, value: Value) -> usize {
-        self.uses(value.node)
-            .iter()
-            .filter(|used| used.result == value.result)
-            .count()
+        self.uses(value.node).iter().filter(|used| used.result == value.result).count()
     }
 
     /// Whether the root still reaches the node.

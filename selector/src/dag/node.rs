@@ -124,10 +124,7 @@ impl Flags {
     ];
 
     fn bit(name: &str) -> u16 {
-        Flags::NAMES
-            .iter()
-            .position(|&known| known == name)
-            .map_or(0, |index| 1 << index)
+        Flags::NAMES.iter().position(|&known| known == name).map_or(0, |index| 1 << index)
     }
 
     pub fn has(self, name: &str) -> bool {
@@ -170,9 +167,7 @@ impl Memory {
             extension: Extension::None,
             is_truncating: false,
             indexing: Indexing::Unindexed,
-            alignment: u64::from(ty.bits().unwrap_or(8))
-                .div_ceil(8)
-                .next_power_of_two(),
+            alignment: u64::from(ty.bits().unwrap_or(8)).div_ceil(8).next_power_of_two(),
             address_space: 0,
             ordering: Ordering::NotAtomic,
             is_volatile: false,
@@ -201,6 +196,19 @@ pub enum Indexing {
     PostDecrement,
 }
 
+impl Indexing {
+    pub(crate) const NAMES: [(&str, Indexing); 4] = [
+        ("pre_inc", Indexing::PreIncrement),
+        ("pre_dec", Indexing::PreDecrement),
+        ("post_inc", Indexing::PostIncrement),
+        ("post_dec", Indexing::PostDecrement),
+    ];
+
+    pub(crate) fn named(name: &str) -> Option<Indexing> {
+        Indexing::NAMES.into_iter().find(|(known, _)| *known == name).map(|(_, indexing)| indexing)
+    }
+}
+
 /// `AtomicOrdering`, with its numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Ordering {
@@ -214,6 +222,39 @@ pub enum Ordering {
 }
 
 impl Ordering {
+    /// By the words of IR.
+    pub(crate) const NAMES: [(&str, Ordering); 6] = [
+        ("unordered", Ordering::Unordered),
+        ("monotonic", Ordering::Monotonic),
+        ("acquire", Ordering::Acquire),
+        ("release", Ordering::Release),
+        ("acq_rel", Ordering::AcquireRelease),
+        ("seq_cst", Ordering::SequentiallyConsistent),
+    ];
+
+    pub(crate) fn named(name: &str) -> Option<Ordering> {
+        Ordering::NAMES.into_iter().find(|(known, _)| *known == name).map(|(_, ordering)| ordering)
+    }
+
+    /// Empty if the access is not atomic.
+    pub(crate) fn name(self) -> &'static str {
+        Ordering::NAMES
+            .into_iter()
+            .find(|(_, ordering)| *ordering == self)
+            .map_or("", |(name, _)| name)
+    }
+
+    /// The weakest ordering that is as strong as both.
+    pub(crate) fn merged(self, other: Ordering) -> Ordering {
+        match (self, other) {
+            (Ordering::Acquire, Ordering::Release) | (Ordering::Release, Ordering::Acquire) => {
+                Ordering::AcquireRelease
+            }
+            _ if self as u8 >= other as u8 => self,
+            _ => other,
+        }
+    }
+
     pub fn acquires(self) -> bool {
         matches!(
             self,

@@ -25,3 +25,6 @@ pub const SPLAT_VECTOR: &str = "ISD::SPLAT_VECTOR";
 pub const INTRINSIC_WO_CHAIN: &str = "ISD::INTRINSIC_WO_CHAIN";
 pub const INTRINSIC_W_CHAIN: &str = "ISD::INTRINSIC_W_CHAIN";
 pub const INTRINSIC_VOID: &str = "ISD::INTRINSIC_VOID";
+
+/// Not LLVM's: a value of which nothing is known, such as the output of undecided C++.
+pub const OPAQUE: &str = "opaque";

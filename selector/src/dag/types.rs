@@ -27,10 +27,7 @@ impl Type {
             name[length] = text.as_bytes()[length];
             length += 1;
         }
-        Type {
-            name,
-            length: length as u8,
-        }
+        Type { name, length: length as u8 }
     }
 
     /// The type with this name in records, in `MVT::` or in dumps.
@@ -49,10 +46,7 @@ impl Type {
 
     /// A vector of this scalar.
     pub fn vector(self, lanes: u32, is_scalable: bool) -> Type {
-        Type::spelled(&format!(
-            "{}v{lanes}{self}",
-            if is_scalable { "nx" } else { "" }
-        ))
+        Type::spelled(&format!("{}v{lanes}{self}", if is_scalable { "nx" } else { "" }))
     }
 
     pub fn name(&self) -> &str {
@@ -61,9 +55,7 @@ impl Type {
 
     fn split(&self) -> Option<(u32, &str)> {
         let name = self.name();
-        let rest = name
-            .strip_prefix("nxv")
-            .or_else(|| name.strip_prefix('v'))?;
+        let rest = name.strip_prefix("nxv").or_else(|| name.strip_prefix('v'))?;
         let (lanes, element) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
         Some((lanes.parse().ok()?, element))
     }
@@ -83,15 +75,12 @@ impl Type {
 
     /// The element of a vector, or the type itself.
     pub fn scalar(self) -> Type {
-        self.split()
-            .map_or(self, |(_, element)| Type::spelled(element))
+        self.split().map_or(self, |(_, element)| Type::spelled(element))
     }
 
     fn scalar_bits_after(self, prefixes: &[&str]) -> Option<u32> {
         let name = self.split().map_or(self.name(), |(_, element)| element);
-        prefixes
-            .iter()
-            .find_map(|prefix| name.strip_prefix(prefix)?.parse().ok())
+        prefixes.iter().find_map(|prefix| name.strip_prefix(prefix)?.parse().ok())
     }
 
     /// True for vectors of integers too.

@@ -1,1 +1,139 @@
-//! The sample module.
+//! Samples: the questions that users put to the selector, from text to a [`Dag`].
+//!
+//! A sample is written as DAG text, in a comment or on the command line, or pasted from `llc`.
+//! All ranges here are byte offsets into the text that was given.
+
+mod attributes;
+mod build;
+mod comments;
+mod draft;
+mod dump;
+mod fragments;
+mod term;
+mod typing;
+mod vocabulary;
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+use semantics::RecordId;
+
+use crate::dag::{Dag, Node, NodeId, Payload, Type, Value, opcode};
+use crate::matcher::{Selector, Subtarget};
+
+pub use attributes::attribute_names;
+pub use comments::{
+    Comments, DIRECTIVES, WrittenSample, WrittenSettings, may_have_samples, read_comments,
+};
+pub use dump::pasted_settings;
+pub(crate) use vocabulary::Vocabulary;
+
+/// Selection counts uses again after every step, so its time grows with the square of this.
+const NODE_LIMIT: usize = 4000;
+
+/// The classes of the records that may stand as an operator in DAG text.
+pub const OPERATOR_CLASSES: [&str; 4] = ["SDNode", "PatFrags", "Intrinsic", "ValueType"];
+/// The classes of the records that may stand alone as an operand.
+pub const OPERAND_CLASSES: [&str; 4] = ["ValueType", "CondCode", "RegisterClass", "Register"];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Word {
+    pub text: String,
+    pub range: Range<usize>,
+}
+
+impl Word {
+    pub fn at(text: &str, start: usize) -> Word {
+        Word { text: text.to_owned(), range: start..start + text.len() }
+    }
+}
+
+/// A mistake in a sample or its settings.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem {
+    pub range: Range<usize>,
+    pub message: String,
+    /// What probably belongs in `range`. The message already mentions it.
+    pub suggestion: Option<String>,
+}
+
+impl Problem {
+    pub(crate) fn new(range: Range<usize>, message: impl Into<String>) -> Problem {
+        Problem { range, message: message.into(), suggestion: None }
+    }
+
+    pub(crate) fn suggest(mut self, suggestion: Option<&str>) -> Problem {
+        if let Some(suggestion) = suggestion {
+            self.message += &format!("; did you mean `{suggestion}`?");
+            self.suggestion = Some(suggestion.to_owned());
+        }
+        self
+    }
+}
+
+/// A DAG as selection starts.
+#[derive(Clone, Debug)]
+pub struct Sample {
+    pub dag: Dag,
+    /// The node that the answer is about. A whole basic block has none.
+    pub focus: Option<NodeId>,
+    /// The basic block that a dump names.
+    pub title: Option<String>,
+    /// What the user calls a node: `$sum`, or `t5`.
+    pub labels: FxHashMap<NodeId, String>,
+    /// Only the operands of one node were pasted, so they may have users that are not shown.
+    pub is_excerpt: bool,
+    /// Oddities that do not stop selection.
+    pub warnings: Vec<Problem>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Question {
+    /// One DAG, or one for each basic block of a dump.
+    Dags(Vec<Sample>),
+    /// `llc` says no more than the name of an intrinsic that it cannot select.
+    Intrinsic(RecordId),
+}
+
+/// Reads DAG text or pasted `llc` text, whichever it is.
+pub fn read_question(
+    selector: Selector<'_>,
+    subtarget: &Subtarget,
+    text: &str,
+) -> Result<Question, Problem> {
+    if dump::is_dump(text) {
+        dump::read(selector.vocabulary(), text)
+    } else {
+        Ok(Question::Dags(vec![read_sample(selector, subtarget, text)?]))
+    }
+}
+
+/// Reads DAG text. The subtarget decides types that depend on the hardware mode.
+pub fn read_sample(
+    selector: Selector<'_>,
+    subtarget: &Subtarget,
+    text: &str,
+) -> Result<Sample, Problem> {
+    build::build(selector, subtarget, &term::parse(text)?)
+}
+
+/// Gives each value a user outside the basic block, and makes the root that reaches them all.
+fn keep_alive(dag: &mut Dag, values: &[Value]) {
+    let mut chains = Vec::new();
+    for &value in values {
+        let ty = dag.type_of(value);
+        if ty == Type::CHAIN || ty == Type::GLUE {
+            chains.push(value);
+        } else {
+            let register = dag.leaf(opcode::REGISTER, ty, Payload::Virtual(LIVE_OUT.into()));
+            let copy =
+                Node::new(opcode::COPY_TO_REG, [Type::CHAIN], [Dag::ENTRY.into(), register, value]);
+            chains.push(dag.add_distinct(copy).into());
+        }
+    }
+    let root = dag.add_distinct(Node::new(opcode::TOKEN_FACTOR, [Type::CHAIN], chains));
+    dag.set_root(root);
+}
+
+/// The name of the virtual register that carries a sample's result away. No user can write it.
+pub(crate) const LIVE_OUT: &str = "";

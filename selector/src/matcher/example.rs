@@ -1,0 +1,315 @@
+//! Makes a sample that a given pattern matches.
+
+use rustc_hash::FxHashMap;
+use semantics::Name;
+
+use super::{Selector, Settings, Subtarget};
+use crate::cpp::Answer;
+use crate::dag::{Dag, Extension, Indexing, Ordering, Payload, Type, Value, opcode};
+use crate::patterns::{BuiltinCheck, Node, NodeKind, PatternId, Property};
+
+#[derive(Clone, Debug)]
+pub struct Example {
+    /// The given settings, with the features that the pattern needs.
+    pub settings: Settings,
+    pub dag: String,
+}
+
+impl Selector<'_> {
+    /// Constants are found by trying them on the pattern's C++. A `ComplexPattern` gets a plain
+    /// register, which it may well reject.
+    pub fn example(self, subtarget: &Subtarget, pattern: PatternId) -> Example {
+        let settings = subtarget
+            .settings()
+            .with_features(&self.features_for(subtarget, pattern).unwrap_or_default());
+        let changed = self.subtarget(&settings);
+        let subtarget = changed.as_deref().unwrap_or(subtarget);
+        let source = self.patterns.get(pattern).source();
+        let mut writer = Writer {
+            selector: self,
+            subtarget,
+            uses: FxHashMap::default(),
+            written: FxHashMap::default(),
+            fresh: 0,
+        };
+        for name in source.descendants().filter_map(|node| node.name()) {
+            *writer.uses.entry(name).or_default() += 1;
+        }
+        let dag = writer.node(source);
+        Example {
+            dag: if dag.starts_with('(') { dag } else { format!("({} {dag})", writer.ty(source)) },
+            settings,
+        }
+    }
+}
+
+struct Writer<'a> {
+    selector: Selector<'a>,
+    subtarget: &'a Subtarget,
+    uses: FxHashMap<Name, usize>,
+    /// What to write when a name comes again.
+    written: FxHashMap<Name, String>,
+    fresh: usize,
+}
+
+impl Writer<'_> {
+    fn ty(&self, node: Node<'_>) -> Type {
+        let selector = self.selector;
+        match node.types().first() {
+            Some(&ty) if selector.is_pointer(ty) => {
+                let legal = selector
+                    .legal_types(self.subtarget.mode())
+                    .into_iter()
+                    .map(|ty| selector.type_of(ty));
+                let has_wide_feature = self
+                    .subtarget
+                    .features
+                    .iter()
+                    .any(|feature| selector.target.subtargets()[feature].name.contains("64"));
+                let widths = legal.filter(|&ty| selector.may_be_pointer(ty));
+                widths
+                    .min_by_key(|ty| {
+                        ty.bits().map(|bits| bits.abs_diff(if has_wide_feature { 64 } else { 32 }))
+                    })
+                    .unwrap_or(Type::I32)
+            }
+            Some(&ty) => selector.type_of(ty),
+            None => Type::CHAIN,
+        }
+    }
+
+    fn name(&mut self, node: Node<'_>) -> String {
+        node.name().map(|name| self.selector.world.text(name).to_owned()).unwrap_or_else(|| {
+            self.fresh += 1;
+            format!("in{}", self.fresh)
+        })
+    }
+
+    fn node(&mut self, node: Node<'_>) -> String {
+        if let Some(again) = node.name().and_then(|name| self.written.get(&name)) {
+            return again.clone();
+        }
+        let text = self.first_use(node);
+        let Some(name) = node.name().filter(|name| self.uses[name] > 1) else { return text };
+        let has_operands = node.children().len() > 0 && node.opcode().is_some();
+        let label = self.selector.world.text(name);
+        self.written.insert(name, if has_operands { format!("${label}") } else { text.clone() });
+        if has_operands { format!("{text}:${label}") } else { text }
+    }
+
+    fn first_use(&mut self, node: Node<'_>) -> String {
+        let ty = self.ty(node);
+        match node.kind() {
+            NodeKind::Operator(record) | NodeKind::Intrinsic(record) => {
+                self.operator(node, &self.selector.name_of(record), ty)
+            }
+            NodeKind::Integer(value) if ty.is_integer() => {
+                format!("({ty} {})", ty.wrap(value.into()))
+            }
+            NodeKind::Integer(value) => format!("({ty} {value})"),
+            NodeKind::CondCode(record) => self.selector.name_of(record),
+            NodeKind::ValueType(record) if node.name().is_none() => self.selector.name_of(record),
+            NodeKind::AllOnes(record) | NodeKind::AllZeros(record) => {
+                format!("({ty} {})", self.selector.name_of(record))
+            }
+            _ if ty == Type::CHAIN => "bb".to_owned(),
+            _ => format!("{ty}:${}", self.name(node)),
+        }
+    }
+
+    fn operator(&mut self, node: Node<'_>, name: &str, ty: Type) -> String {
+        let opcode = node.opcode().unwrap_or_default();
+        let integers = || {
+            let near_powers = (0..ty.scalar_bits().unwrap_or(64).min(64)).flat_map(|bit| {
+                let power = 1i128 << bit;
+                [power, power - 1, power + 1, -power, -power - 1]
+            });
+            let shifted_masks = (1..8)
+                .flat_map(|byte| [0xff << (8 * byte), 0xffff << (8 * byte), !(0xff << (8 * byte))]);
+            (1..=64)
+                .chain([0])
+                .chain((-16..0).rev())
+                .chain(near_powers)
+                .chain(shifted_masks)
+                .map(|value| Payload::Integer(ty.wrap(value)))
+        };
+        let floats =
+            [1.0f64, 0.0, -0.0, 0.5, 2.0, -1.0].map(|value| Payload::Float(value.to_bits()));
+        match opcode {
+            opcode::CONSTANT => return format!("({ty} {})", self.accepted(node, ty, integers())),
+            opcode::TARGET_CONSTANT => {
+                return format!("({ty} (timm {}))", self.accepted(node, ty, integers()));
+            }
+            opcode::CONSTANT_FP => {
+                return format!("({ty} {})", self.accepted(node, ty, floats.into_iter()));
+            }
+            opcode::CONDITION_CODE => {
+                let codes = self
+                    .selector
+                    .world
+                    .derived_in_order("CondCode")
+                    .map(|code| Payload::Condition(code.name().into()));
+                return self.accepted(
+                    node,
+                    ty,
+                    [Payload::Condition("SETEQ".into())].into_iter().chain(codes),
+                );
+            }
+            opcode::VALUE_TYPE => {
+                return self.accepted(
+                    node,
+                    ty,
+                    ["i8", "i16", "i32", "f32"]
+                        .map(|name| Payload::Type(Type::named(name)))
+                        .into_iter(),
+                );
+            }
+            opcode::BASIC_BLOCK => return name.to_owned(),
+            _ => {}
+        }
+        let mut attributes = self.attributes(node, ty);
+        let is_indexed = opcode == opcode::STORE && !node.types().is_empty();
+        let name = match opcode {
+            opcode::LOAD | opcode::STORE if !is_indexed => {
+                self.access_fragment(node, name, &mut attributes)
+            }
+            _ => name.to_owned(),
+        };
+        let attributes = if attributes.is_empty() {
+            String::new()
+        } else {
+            format!("[{}]", attributes.join(", "))
+        };
+        let operands: Vec<String> = node.children().map(|child| self.node(child)).collect();
+        let text =
+            format!("({})", format!("{name}{attributes} {}", operands.join(", ")).trim_end());
+        let is_tied =
+            |child: Node<'_>| self.ty(child) == ty && node.properties().has(Property::Commutative);
+        if ty == Type::CHAIN || node.children().any(is_tied) && opcode.starts_with("ISD::") {
+            text
+        } else {
+            format!("({ty} {text})")
+        }
+    }
+
+    /// The first of `payloads` that no predicate of the leaf rejects.
+    fn accepted(
+        &self,
+        node: Node<'_>,
+        ty: Type,
+        payloads: impl Iterator<Item = Payload>,
+    ) -> String {
+        let world = self.selector.world;
+        let mut dag = Dag::default();
+        let values: Vec<Value> = payloads
+            .map(|payload| dag.leaf(node.opcode().unwrap_or_default(), ty, payload))
+            .collect();
+        let is_accepted = |value: &&Value| {
+            let mut answer = |fragment| {
+                self.subtarget.interpreter().node_predicate(
+                    world.record(fragment),
+                    &mut dag,
+                    **value,
+                    &[],
+                )
+            };
+            node.predicates().all(|call| {
+                !call.predicate.has_code || !matches!(answer(call.predicate.record), Answer::No(_))
+            })
+        };
+        values
+            .iter()
+            .find(is_accepted)
+            .or(values.first())
+            .and_then(|&value| super::text::literal(&dag, value))
+            .unwrap_or_default()
+    }
+
+    /// `sextloadi8` reads better than `ld[sext, mem=i8]`, if the target has such a fragment.
+    fn access_fragment(&self, node: Node<'_>, name: &str, attributes: &mut Vec<String>) -> String {
+        let take = |attributes: &[String], prefix: &str| {
+            attributes
+                .iter()
+                .find_map(|attribute| attribute.strip_prefix(prefix).map(str::to_owned))
+        };
+        let base = if node.opcode() == Some(opcode::LOAD) { "load" } else { "store" };
+        let kinds = [("anyext", "ext"), ("sext", "sext"), ("zext", "zext"), ("trunc", "trunc")];
+        let kind = kinds.into_iter().find(|(attribute, _)| take(attributes, attribute).is_some());
+        let fragment = match kind {
+            Some((_, prefix)) => {
+                format!("{prefix}{base}{}", take(attributes, "mem=").unwrap_or_default())
+            }
+            None => base.to_owned(),
+        };
+        if !self.selector.world.def(&fragment).is_some_and(|record| record.is_a("PatFrags")) {
+            return name.to_owned();
+        }
+        if let Some((kind, _)) = kind {
+            attributes.retain(|attribute| attribute != kind && !attribute.starts_with("mem="));
+        }
+        fragment
+    }
+
+    fn attributes(&self, node: Node<'_>, ty: Type) -> Vec<String> {
+        let selector = self.selector;
+        let accessed = if ty == Type::CHAIN || node.opcode() == Some(opcode::STORE) {
+            node.children().next().map_or(ty, |value| self.ty(value))
+        } else {
+            ty
+        };
+        let mut attributes = Vec::new();
+        let mut ordering = None::<Ordering>;
+        let mut order = |wanted: Ordering| {
+            ordering = Some(ordering.map_or(wanted, |earlier| earlier.merged(wanted)))
+        };
+        for check in node.predicates().flat_map(|call| call.predicate.checks.iter()) {
+            match *check {
+                BuiltinCheck::AddressSpaces(ref spaces) if !spaces.contains(&0) => {
+                    attributes.extend(spaces.first().map(|space| format!("addrspace={space}")))
+                }
+                BuiltinCheck::MinAlignment(bytes) => attributes.push(format!("align={bytes}")),
+                BuiltinCheck::MemoryType(ty) => {
+                    attributes.push(format!("mem={}", selector.type_of(ty)))
+                }
+                BuiltinCheck::ScalarMemoryType(element) => {
+                    let element = selector.type_of(element);
+                    attributes.push(format!(
+                        "mem={}",
+                        accessed
+                            .lanes()
+                            .map_or(element, |lanes| element.vector(lanes, accessed.is_scalable()))
+                    ));
+                }
+                BuiltinCheck::Extension(extension) => match extension.into() {
+                    Extension::None => {}
+                    Extension::Any => attributes.push("anyext".to_owned()),
+                    Extension::Sign => attributes.push("sext".to_owned()),
+                    Extension::Zero => attributes.push("zext".to_owned()),
+                },
+                BuiltinCheck::Truncating(true) => attributes.push("trunc".to_owned()),
+                BuiltinCheck::Ordering(wanted) => order(wanted.into()),
+                BuiltinCheck::AcquireOrStronger(true) => order(Ordering::Acquire),
+                BuiltinCheck::ReleaseOrStronger(true) => order(Ordering::Release),
+                BuiltinCheck::NoUse => attributes.push("uses=0".to_owned()),
+                _ => {}
+            }
+        }
+        let changes_width =
+            attributes.iter().any(|attribute| attribute.ends_with("ext") || attribute == "trunc");
+        if changes_width && !attributes.iter().any(|attribute| attribute.starts_with("mem=")) {
+            attributes.push("mem=i8".to_owned());
+        }
+        attributes.extend(ordering.map(|ordering| ordering.name().to_owned()));
+        if node.opcode() == Some(opcode::STORE) && !node.types().is_empty() {
+            attributes.push(Indexing::NAMES[0].0.to_owned());
+        }
+        if node.types().len() > 1 {
+            let types: Vec<String> =
+                node.types().iter().map(|&ty| selector.type_of(ty).to_string()).collect();
+            attributes.extend(
+                (!types.contains(&"iPTR".to_owned())).then(|| format!("types={}", types.join(" "))),
+            );
+        }
+        attributes.into_iter().collect::<indexmap::IndexSet<_>>().into_iter().collect()
+    }
+}

@@ -1,0 +1,218 @@
+//! Which generic operations on which value types have a pattern, for one subtarget.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use semantics::target::ValueTypeId;
+
+use super::program::{Check, Stage};
+use super::{Selector, Subtarget, text};
+use crate::cpp::{Action, Answer, Hook, Lowering};
+use crate::dag::{Type, opcode};
+use crate::patterns::{NodeKind, PatternId};
+
+/// From least to most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Support {
+    Nothing,
+    /// Only for special operands, such as a constant, or as the root of a larger pattern.
+    Partial,
+    /// For any operands, if undecided C++ allows it.
+    Conditional,
+    /// For any operands.
+    Pattern,
+}
+
+#[derive(Clone, Debug)]
+pub struct Cell {
+    pub support: Support,
+    /// The first pattern that gives this support.
+    pub pattern: Option<PatternId>,
+    /// `None` without the target's C++.
+    pub lowering: Option<Lowering>,
+}
+
+/// What becomes of an operation, all told.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Treatment {
+    /// The patterns decide.
+    Matched(Support),
+    /// The legalizer replaces it, or may.
+    Lowered(Action),
+    /// It has a `case` in the target's `Select`, and no pattern for all operands.
+    SelectedByHand,
+    /// It is legal, and has neither a pattern nor C++: a likely "Cannot select".
+    Unselectable,
+}
+
+impl Cell {
+    pub fn treatment(&self) -> Treatment {
+        match &self.lowering {
+            Some(lowering) if lowering.setting.action != Action::Legal => {
+                Treatment::Lowered(lowering.setting.action)
+            }
+            Some(lowering)
+                if self.support <= Support::Partial
+                    && lowering.cases.iter().any(|(hook, _)| *hook == Hook::Select) =>
+            {
+                Treatment::SelectedByHand
+            }
+            Some(lowering) if self.support == Support::Nothing && lowering.needs_pattern() => {
+                Treatment::Unselectable
+            }
+            _ => Treatment::Matched(self.support),
+        }
+    }
+
+    /// Whether undecided C++ may set another action.
+    pub fn is_undecided(&self) -> bool {
+        self.lowering.as_ref().is_some_and(|lowering| {
+            lowering.undecided.iter().any(|(setting, _)| setting.action != lowering.setting.action)
+        })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Matrix {
+    /// The types for which the subtarget has any pattern.
+    pub types: Vec<Type>,
+    /// Each operation by its record's name, with a cell for each type that its profile allows.
+    pub rows: Vec<(String, Vec<Option<Cell>>)>,
+}
+
+impl Selector<'_> {
+    pub fn matrix(self, subtarget: &Subtarget) -> Matrix {
+        let mut rows: BTreeMap<String, (&str, BTreeMap<ValueTypeId, Cell>)> = BTreeMap::new();
+        let mut types = BTreeSet::new();
+        for record in self.world.derived_in_order("SDNode") {
+            let Some(node) = self.patterns.node(record.id()) else { continue };
+            let is_operation = node.operands != Some(0)
+                && node.opcode.starts_with("ISD::")
+                && !node.opcode.contains("INTRINSIC");
+            if !is_operation
+                || node.opcode.starts_with("ISD::Assert")
+                || self.vocabulary().nodes(&node.opcode).first() != Some(&record.id())
+            {
+                continue;
+            }
+            let mut cells: BTreeMap<ValueTypeId, Cell> = BTreeMap::new();
+            for &pattern in self.patterns.candidates(&node.opcode) {
+                let (Some(ty), support) =
+                    (self.operation_type(pattern), self.support(subtarget, pattern))
+                else {
+                    continue;
+                };
+                if support > cells.get(&ty).map_or(Support::Nothing, |cell| cell.support) {
+                    cells.insert(ty, Cell { support, pattern: Some(pattern), lowering: None });
+                    types.insert(ty);
+                }
+            }
+            rows.insert(text::opcode_name(self, &node.opcode), (&node.opcode, cells));
+        }
+        let lowering = |opcode: &str, ty: ValueTypeId| {
+            subtarget.interpreter().lowering(self.world, opcode, self.type_of(ty))
+        };
+        let is_illegal = |ty| {
+            lowering(opcode::LOAD, ty)
+                .is_some_and(|lowering| matches!(lowering.is_type_legal, Answer::No(_)))
+        };
+        types.retain(|&ty| self.type_of(ty).bits().is_some() && !is_illegal(ty));
+        let rows = rows.into_iter().map(|(name, (opcode, mut cells))| {
+            let cell = |&ty: &ValueTypeId| {
+                let empty = || {
+                    self.allows(subtarget, opcode, ty).then_some(Cell {
+                        support: Support::Nothing,
+                        pattern: None,
+                        lowering: None,
+                    })
+                };
+                Some(Cell { lowering: lowering(opcode, ty), ..cells.remove(&ty).or_else(empty)? })
+            };
+            (name, types.iter().map(cell).collect())
+        });
+        Matrix { rows: rows.collect(), types: types.iter().map(|&ty| self.type_of(ty)).collect() }
+    }
+
+    /// LLVM's legalizer knows most operations by the type of their result, and these by an operand's.
+    pub(super) fn keyed_operand(opcode: &str) -> Option<usize> {
+        match opcode.strip_prefix("ISD::")?.trim_start_matches("STRICT_") {
+            "STORE" | "ATOMIC_STORE" | "MSTORE" | "SETCC" | "FSETCC" | "FSETCCS" | "SINT_TO_FP"
+            | "UINT_TO_FP" | "EXTRACT_VECTOR_ELT" | "LROUND" | "LLROUND" | "LRINT" | "LLRINT"
+            | "IS_FPCLASS" => Some(0),
+            "BR_CC" => Some(1),
+            name => name.starts_with("VECREDUCE_").then_some(usize::from(name.contains("SEQ"))),
+        }
+    }
+
+    fn operation_type(self, pattern: PatternId) -> Option<ValueTypeId> {
+        let source = self.patterns.get(pattern).source();
+        let keyed = source
+            .opcode()
+            .and_then(Self::keyed_operand)
+            .and_then(|index| source.children().nth(index));
+        keyed.unwrap_or(source).types().first().copied()
+    }
+
+    /// Whether the profile of an opcode lets the operation have this type.
+    fn allows(self, subtarget: &Subtarget, opcode: &str, ty: ValueTypeId) -> bool {
+        let Some((&record, node)) = self
+            .vocabulary()
+            .nodes(opcode)
+            .first()
+            .and_then(|record| Some((record, self.patterns.node(*record)?)))
+        else {
+            return false;
+        };
+        if opcode == "ISD::SIGN_EXTEND_INREG" {
+            // Its second operand is a type, which no variable can stand for.
+            return self.type_of(ty).is_integer();
+        }
+        let mut solver = self.patterns.solver(self.world, subtarget.mode());
+        let variables: Vec<_> =
+            (0..node.results + node.operands.unwrap_or(0)).map(|_| solver.variable("")).collect();
+        let keyed = Self::keyed_operand(opcode)
+            .map(|index| node.results + index)
+            .or((node.results > 0).then_some(0));
+        let Some(&keyed) = keyed.and_then(|index| variables.get(index)) else { return false };
+        solver.require(keyed, ty);
+        solver.node(record, &variables[..node.results], &variables[node.results..]);
+        solver.solve().is_ok()
+    }
+
+    fn support(self, subtarget: &Subtarget, id: PatternId) -> Support {
+        let pattern = self.patterns.get(id);
+        let mut support = Support::Pattern;
+        for requirement in self.requirements(pattern) {
+            match self.meets(subtarget, requirement) {
+                Answer::Yes(_) => {}
+                Answer::No(_) => return Support::Nothing,
+                Answer::Unknown(_) => support = Support::Conditional,
+            }
+        }
+        let source = pattern.source();
+        if matches!(source.kind(), NodeKind::Complex(_) | NodeKind::ComplexOperator(_)) {
+            return Support::Partial;
+        }
+        let is_access = matches!(source.opcode(), Some(opcode::LOAD | opcode::STORE));
+        let limit = |step: &super::program::Step| match &step.check {
+            // These operands are always leaves of their kind, and a condition is part of the operation.
+            Check::Opcode(opcode)
+                if step.slot == 0
+                    || [
+                        opcode::BASIC_BLOCK,
+                        opcode::TARGET_CONSTANT,
+                        opcode::CONDITION_CODE,
+                        opcode::VALUE_TYPE,
+                    ]
+                    .contains(&&**opcode) =>
+            {
+                Support::Pattern
+            }
+            Check::Exists | Check::Condition(_) | Check::ValueType(_) => Support::Pattern,
+            Check::Complex(_) if is_access => Support::Pattern,
+            Check::Complex(_) | Check::Code { .. } => Support::Conditional,
+            check if matches!(check.stage(), Stage::Shape | Stage::Values) => Support::Partial,
+            _ => Support::Pattern,
+        };
+        self.program(id).steps.iter().map(limit).fold(support, Support::min)
+    }
+}

@@ -1,0 +1,199 @@
+//! Finds the features that would turn a pattern on.
+//!
+//! A `Predicate` is C++, so the search is by experiment: change a feature, and run it again. The
+//! features that its text mentions are tried first, and nearly always do.
+
+use std::sync::Arc;
+
+use semantics::target::FeatureId;
+use semantics::{RecordId, Value};
+
+use super::program::Stage;
+use super::run::Run;
+use super::subtarget::Requirement;
+use super::{Selector, Subtarget, lock};
+use crate::cpp::Answer;
+use crate::patterns::PatternId;
+
+/// A pattern that would match with other features.
+#[derive(Clone, Debug)]
+pub struct Remedy {
+    pub pattern: PatternId,
+    /// What to append to `-mattr`.
+    pub features: String,
+}
+
+/// Whether to try every feature if those that a predicate mentions do not help.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Effort {
+    Mentioned,
+    All,
+}
+
+impl Selector<'_> {
+    /// Those of `patterns` that fail only for the subtarget, each change of features once.
+    pub(super) fn remedies(self, run: &mut Run<'_>, patterns: &[PatternId]) -> Vec<Remedy> {
+        let mut found: Vec<(usize, Remedy)> = Vec::new();
+        for &pattern in patterns {
+            let stage = run
+                .try_pattern(pattern)
+                .failure
+                .map(|failure| self.program(pattern).steps[failure.step].check.stage());
+            if stage == Some(Stage::Subtarget)
+                && let Some((features, changed)) = self.enable(run.subtarget, pattern, Effort::All)
+                && !found.iter().any(|(_, remedy)| remedy.features == features)
+                && (Run { selector: self, subtarget: &changed, dag: run.dag, root: run.root })
+                    .try_pattern(pattern)
+                    .failure
+                    .is_none()
+            {
+                found.push((distance(run.subtarget, &changed), Remedy { pattern, features }));
+            }
+        }
+        found.sort_by_key(|(distance, remedy)| (remedy.features.matches(',').count(), *distance));
+        found.into_iter().map(|(_, remedy)| remedy).collect()
+    }
+
+    /// What to append to `-mattr` so that no requirement of the pattern fails. Empty if none does.
+    pub fn features_for(self, subtarget: &Subtarget, pattern: PatternId) -> Option<String> {
+        self.enable(subtarget, pattern, Effort::All).map(|(features, _)| features)
+    }
+
+    pub(super) fn enable(
+        self,
+        subtarget: &Subtarget,
+        pattern: PatternId,
+        effort: Effort,
+    ) -> Option<(String, Arc<Subtarget>)> {
+        let requirements = &self.program(pattern).requirements;
+        let mut changes: Vec<String> = Vec::new();
+        let mut current = self.subtarget(subtarget.settings()).ok()?;
+        // One change can undo another, so there is a limit.
+        for _ in 0..=2 * requirements.len() {
+            let Some(unmet) = self.first_unmet(&current, requirements) else {
+                return Some((changes.join(","), current));
+            };
+            let change = self.change_for(&current, unmet, effort)?;
+            current = self.changed(&current, &change)?;
+            changes.push(change);
+        }
+        None
+    }
+
+    fn changed(self, subtarget: &Subtarget, change: &str) -> Option<Arc<Subtarget>> {
+        self.subtarget(&subtarget.settings().with_features(change)).ok()
+    }
+
+    fn change_for(
+        self,
+        subtarget: &Subtarget,
+        requirement: Requirement,
+        effort: Effort,
+    ) -> Option<String> {
+        let key = (requirement, effort == Effort::All);
+        if let Some(known) = lock(&subtarget.remedies).get(&key) {
+            return known.clone();
+        }
+        let features = self.target.subtargets();
+        let toggle = |feature: FeatureId| {
+            format!(
+                "{}{}",
+                if subtarget.features.contains(feature) { '-' } else { '+' },
+                features[feature].name
+            )
+        };
+        let best = |changes: Vec<String>| {
+            let rated = changes.into_iter().filter_map(|change| {
+                let changed = self.changed(subtarget, &change)?;
+                let is_doubtful = match self.meets(&changed, requirement) {
+                    Answer::Yes(_) => false,
+                    Answer::Unknown(_) => true,
+                    Answer::No(_) => return None,
+                };
+                Some(((is_doubtful, distance(subtarget, &changed)), change))
+            });
+            rated.min_by_key(|(rating, _)| *rating).map(|(_, change)| change)
+        };
+        let mentioned: Vec<String> =
+            self.mentioned(requirement.record()).into_iter().map(toggle).collect();
+        let pairs = || {
+            let after = |index: usize| mentioned.iter().take(8).skip(index + 1);
+            mentioned
+                .iter()
+                .enumerate()
+                .flat_map(|(index, first)| {
+                    after(index).map(move |second| format!("{first},{second}"))
+                })
+                .collect()
+        };
+        let additions = || {
+            vec![
+                mentioned
+                    .iter()
+                    .filter(|change| change.starts_with('+'))
+                    .cloned()
+                    .collect::<Vec<_>>()
+                    .join(","),
+            ]
+        };
+        let all = || {
+            features
+                .features()
+                .filter(|(_, feature)| effort == Effort::All && !feature.name.is_empty())
+                .map(|(id, _)| toggle(id))
+                .collect()
+        };
+        let change = best(mentioned.clone())
+            .or_else(|| best(pairs()))
+            .or_else(|| best(additions()))
+            .or_else(|| best(all()));
+        lock(&subtarget.remedies).insert(key, change.clone());
+        change
+    }
+
+    /// The features that a `Predicate` or `HwMode` names, as records or within its C++.
+    fn mentioned(self, record: RecordId) -> Vec<FeatureId> {
+        let record = self.world.record(record);
+        let all = self.target.subtargets();
+        let mut found = Vec::new();
+        let mut code = String::new();
+        for part in record.defs("Predicates").chain([record]) {
+            code += &part.string("CondString").unwrap_or_default().to_lowercase();
+            let mut pending: Vec<Value<'_>> = part.get("AssemblerCondDag").into_iter().collect();
+            while let Some(value) = pending.pop() {
+                found.extend(value.def().and_then(|feature| all.feature_of(feature.id())));
+                pending.extend(
+                    value
+                        .dag()
+                        .into_iter()
+                        .flat_map(|dag| dag.arguments().rev())
+                        .map(|argument| argument.value),
+                );
+            }
+        }
+        let listed = record.string("Features").unwrap_or_default().split(',');
+        found.extend(
+            listed.filter_map(|name| all.feature_named(name.trim().trim_start_matches(['+', '-']))),
+        );
+        let words: Vec<&str> =
+            code.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').collect();
+        let is_named = |name: &str| {
+            name.len() > 2
+                && !["true", "false"].contains(&name)
+                && words.iter().any(|word| word.ends_with(name))
+        };
+        let named = all.features().filter(|(_, feature)| {
+            is_named(&feature.field_name.to_lowercase()) || is_named(&feature.value.to_lowercase())
+        });
+        found.extend(named.map(|(id, _)| id));
+        found.into_iter().collect::<indexmap::IndexSet<_>>().into_iter().collect()
+    }
+}
+
+/// How many features differ.
+fn distance(one: &Subtarget, other: &Subtarget) -> usize {
+    let missing = |from: &Subtarget, to: &Subtarget| {
+        from.features.iter().filter(|&feature| !to.features.contains(feature)).count()
+    };
+    missing(one, other) + missing(other, one)
+}

@@ -1,0 +1,81 @@
+//! The test machine, built once.
+
+use std::fmt::Write;
+use std::sync::{Arc, LazyLock};
+
+use semantics::World;
+use semantics::target::Target;
+
+use crate::cpp::Library;
+use crate::matcher::{Cache, Detail, Selection, Selector, Settings};
+use crate::patterns::PatternSet;
+use crate::sample::{self, Problem, Question, WrittenSettings};
+
+static MACHINE: LazyLock<(World, Target, PatternSet, Cache)> = LazyLock::new(|| {
+    let includes = include_str!("../../../../examples/toy/include/llvm/Target/Target.td");
+    let world = semantics::fixture::world(&format!(
+        "{}\n//- Target.td\n{includes}",
+        include_str!("machine.td")
+    ));
+    assert_eq!(semantics::fixture::render(&world, world.diagnostics()), "");
+    let target = Target::new(&world).unwrap();
+    let patterns = PatternSet::new(&world, &target);
+    let errors: Vec<_> =
+        patterns.diagnostics(&world).into_iter().filter(|found| found.is_error()).collect();
+    assert_eq!(semantics::fixture::render(&world, &errors), "");
+    let cache = Cache::new(Arc::new(Library::new(&world, None)));
+    (world, target, patterns, cache)
+});
+
+pub(super) fn selector() -> Selector<'static> {
+    let (world, target, patterns, cache) = &*MACHINE;
+    Selector { world, target, patterns, cache }
+}
+
+/// `settings` are features, or assumptions if they have a `=`.
+pub(super) fn select(settings: &str, text: &str) -> Result<Vec<Selection>, Problem> {
+    let mut written = WrittenSettings::default();
+    match settings.contains('=') {
+        true => written.read_assumptions(settings, 0)?,
+        false => written.read_subtarget(&format!("-mattr={settings}"), 0)?,
+    }
+    let subtarget = selector().subtarget(&Settings::from(&written)).unwrap();
+    let Question::Dags(samples) = sample::read_question(selector(), &subtarget, text)? else {
+        panic!("no DAG")
+    };
+    let select = |sample| {
+        let [quick, full] = [Detail::Winner, Detail::Reasons]
+            .map(|detail| selector().select(&subtarget, sample, detail));
+        assert!(
+            quick.instructions().eq(full.instructions()),
+            "asking for reasons changes no answer"
+        );
+        full
+    };
+    Ok(samples.iter().map(select).collect())
+}
+
+/// The instructions of a sample, in order.
+pub(super) fn instructions(settings: &str, text: &str) -> String {
+    select(settings, text).unwrap()[0].instructions().collect::<Vec<_>>().join(" ")
+}
+
+/// The summary, the code and the notable candidates; or the error with the text that it marks.
+pub(super) fn report(settings: &str, text: &str) -> String {
+    let selections = match select(settings, text) {
+        Ok(selections) => selections,
+        Err(problem) => return format!("`{}`: {}\n", &text[problem.range], problem.message),
+    };
+    let mut out = String::new();
+    for selection in selections {
+        let main = selection.main().unwrap();
+        _ = writeln!(out, "{}", main.summary(selector()));
+        for line in &selection.lines {
+            _ = writeln!(out, "    {}", line.text);
+        }
+        for candidate in main.notable() {
+            _ = writeln!(out, "  {}: {}", selector().title_of(candidate.pattern), candidate.reason);
+        }
+    }
+    out
+}

@@ -1,0 +1,310 @@
+//! Finds samples and their settings in the line comments of a file.
+//!
+//! ```text
+//! // @subtarget -mcpu=generic -mattr=+mul
+//! // @assume selectAddress=true
+//! // @sample (add (mul i32:$a, i32:$b),
+//! //              i32:$c) => MADD
+//! ```
+
+use std::ops::Range;
+
+use super::{Problem, Word};
+
+pub const DIRECTIVES: [&str; 3] = ["@sample", "@subtarget", "@assume"];
+
+/// What holds for a sample. The ranges are those of the text that the settings came from.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct WrittenSettings {
+    pub cpu: Option<Word>,
+    /// Each with its sign.
+    pub features: Vec<Word>,
+    pub assumptions: Vec<(Word, bool)>,
+    /// Whether a `@subtarget` is in force. If not, the user's default applies.
+    pub has_subtarget: bool,
+    /// A line above could not be read, so an answer might be to another question than the user's.
+    pub is_broken: bool,
+}
+
+/// One `@sample`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct WrittenSample {
+    /// From the `@` to the end of the last line.
+    pub range: Range<usize>,
+    /// Where `dag` starts in the file.
+    pub start: usize,
+    /// The text of the file with comment markers blanked, so that offsets carry over.
+    pub dag: String,
+    /// The name after `=>`.
+    pub expected: Option<Word>,
+    /// An index into [`Comments::settings`].
+    pub settings: usize,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Comments {
+    pub samples: Vec<WrittenSample>,
+    /// The state after each `@subtarget` and `@assume`, with the offset from which it holds.
+    pub settings: Vec<(usize, WrittenSettings)>,
+    pub problems: Vec<Problem>,
+    /// Words that look like misspelled directives. Other `@` words are left to other tools.
+    pub misspellings: Vec<Problem>,
+}
+
+/// A cheap test that spares most files a walk over their comments.
+pub fn may_have_samples(text: &str) -> bool {
+    memchr::memchr_iter(b'@', text.as_bytes())
+        .any(|at| matches!(text.as_bytes().get(at + 1), Some(b's' | b'S' | b'a' | b'A')))
+}
+
+/// Reads the line comments of `text`, given in order and with their `//`.
+pub fn read_comments(text: &str, comments: impl IntoIterator<Item = Range<usize>>) -> Comments {
+    let mut found = Comments { settings: vec![Default::default()], ..Comments::default() };
+    let mut bodies = comments.into_iter().map(|comment| body(text, comment)).peekable();
+    while let Some(line) = bodies.next() {
+        if !text[line.clone()].starts_with('@') {
+            continue;
+        }
+        let length = text[line.start + 1..line.end]
+            .find(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+            .map_or(line.len(), |length| length + 1);
+        let directive = line.start..line.start + length;
+        let rest = trimmed(text, directive.end..line.end);
+        match &text[directive.clone()] {
+            "@sample" => {
+                let mut dag = without_remark(&text[rest.clone()]).to_owned();
+                let mut last = line;
+                let mut depth = nesting(&dag);
+                while depth > 0
+                    && let Some(next) = bodies.next_if(|next| continues(text, &last, next))
+                {
+                    let more = without_remark(&text[next.clone()]);
+                    dag.extend(std::iter::repeat_n(' ', next.start - rest.start - dag.len()));
+                    dag.push_str(more);
+                    depth += nesting(more);
+                    last = next;
+                }
+                found.add_sample(directive.start..last.end, rest.start, dag);
+            }
+            "@subtarget" => {
+                let mut settings = WrittenSettings::default();
+                let outcome =
+                    settings.read_subtarget(without_remark(&text[rest.clone()]), rest.start);
+                found.add_settings(line.end, settings, outcome);
+            }
+            "@assume" => {
+                let mut settings = found.settings_at(line.start).clone();
+                let outcome =
+                    settings.read_assumptions(without_remark(&text[rest.clone()]), rest.start);
+                found.add_settings(line.end, settings, outcome);
+            }
+            other => {
+                let is_close =
+                    |known: &&str| strsim::osa_distance(&other.to_lowercase(), known) <= 1;
+                if let Some(known) = DIRECTIVES.into_iter().find(is_close) {
+                    let problem = Problem::new(directive, format!("`{other}` is not a directive"));
+                    found.misspellings.push(problem.suggest(Some(known)));
+                }
+            }
+        }
+    }
+    found
+}
+
+impl Comments {
+    /// The settings for a sample at `offset`.
+    pub fn settings_at(&self, offset: usize) -> &WrittenSettings {
+        let count = self.settings.partition_point(|(from, _)| *from <= offset);
+        &self.settings[count.saturating_sub(1)].1
+    }
+
+    fn add_settings(
+        &mut self,
+        from: usize,
+        mut settings: WrittenSettings,
+        outcome: Result<(), Problem>,
+    ) {
+        settings.is_broken |= outcome.is_err();
+        self.problems.extend(outcome.err());
+        self.settings.push((from, settings));
+    }
+
+    fn add_sample(&mut self, range: Range<usize>, start: usize, mut dag: String) {
+        let mut expected = None;
+        if let Some(arrow) = dag.rfind("=>") {
+            let mut names = words(&dag[arrow + 2..], start + arrow + 2);
+            expected = names.next();
+            let fault = match (&expected, names.next()) {
+                (None, _) => Some(start + arrow..start + arrow + 2),
+                (_, extra) => extra.map(|extra| extra.range),
+            };
+            let message = "`=>` takes the name of one instruction, or `none`";
+            self.problems.extend(fault.map(|range| Problem::new(range, message)));
+            drop(names);
+            dag.truncate(arrow);
+        }
+        dag.truncate(dag.trim_end().len());
+        let settings = self.settings.len() - 1;
+        self.samples.push(WrittenSample { range, start, dag, expected, settings });
+    }
+}
+
+impl WrittenSettings {
+    /// Reads `-mcpu=NAME -mattr=+a,-b`, which starts at `offset` of its file.
+    pub fn read_subtarget(&mut self, text: &str, offset: usize) -> Result<(), Problem> {
+        self.has_subtarget = true;
+        for word in words(text, offset) {
+            let (option, value) = word.text.split_once('=').unwrap_or((&word.text, ""));
+            let mut start = word.range.end - value.len();
+            match option.trim_start_matches('-') {
+                "mcpu" | "mattr" if !word.text.contains('=') => {
+                    let message = format!("`{option}` takes its value after `=`");
+                    return Err(Problem::new(word.range, message));
+                }
+                "mcpu" => self.cpu = Some(Word::at(value, start)),
+                "mattr" => {
+                    for feature in value.split(',') {
+                        self.features
+                            .extend((!feature.is_empty()).then(|| Word::at(feature, start)));
+                        start += feature.len() + 1;
+                    }
+                }
+                "mtriple" | "march" => {
+                    let message = "a triple means nothing to `.td` files; give the features that it implies with `-mattr`";
+                    return Err(Problem::new(word.range, message));
+                }
+                _ => {
+                    let range = word.range.start..word.range.start + option.len();
+                    let message =
+                        format!("expected `-mcpu=NAME` or `-mattr=+FEATURE`, found `{option}`");
+                    let suggestion = semantics::closest_name(option, ["-mcpu", "-mattr"]);
+                    return Err(Problem::new(range, message).suggest(suggestion));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads one or more of `NAME=true` and `NAME=false`. A C++ name may hold commas and spaces.
+    pub fn read_assumptions(&mut self, text: &str, offset: usize) -> Result<(), Problem> {
+        let mut rest = text;
+        loop {
+            rest = rest.trim_start_matches([' ', '\t', ',']);
+            let start = offset + text.len() - rest.len();
+            let found = rest.match_indices('=').find_map(|(at, _)| {
+                let after = rest[at + 1..].trim_start();
+                let (value, after) = match after.strip_prefix("true") {
+                    Some(after) => (true, after),
+                    None => (false, after.strip_prefix("false")?),
+                };
+                let name = rest[..at].trim_end();
+                let is_whole = after.is_empty() || after.starts_with([' ', '\t', ',']);
+                (is_whole && !name.is_empty()).then_some((name, value, after))
+            });
+            let Some((name, value, after)) = found else {
+                let message = "an assumption reads `NAME=true` or `NAME=false`";
+                return Err(Problem::new(start..offset + text.len(), message));
+            };
+            self.assumptions.retain(|(earlier, _)| earlier.text != name);
+            self.assumptions.push((Word::at(name, start), value));
+            rest = after;
+            if rest.trim_matches([' ', '\t', ',']).is_empty() {
+                return Ok(());
+            }
+        }
+    }
+}
+
+fn words(text: &str, offset: usize) -> impl Iterator<Item = Word> {
+    let mut end = 0;
+    text.split_whitespace().map(move |word| {
+        let start = end + text[end..].find(word).unwrap_or(0);
+        end = start + word.len();
+        Word::at(word, offset + start)
+    })
+}
+
+fn trimmed(text: &str, range: Range<usize>) -> Range<usize> {
+    let start = range.end - text[range.clone()].trim_start().len();
+    start..start + text[range].trim().len()
+}
+
+fn body(text: &str, comment: Range<usize>) -> Range<usize> {
+    trimmed(text, comment.end - text[comment.clone()].trim_start_matches('/').len()..comment.end)
+}
+
+/// A second `//` starts a remark.
+fn without_remark(line: &str) -> &str {
+    line.split_once("//").map_or(line, |(before, _)| before.trim_end())
+}
+
+fn nesting(text: &str) -> isize {
+    text.bytes().map(|byte| isize::from(byte == b'(') - isize::from(byte == b')')).sum()
+}
+
+/// Whether `next` stands alone on the line after `last`, and starts nothing new.
+fn continues(text: &str, last: &Range<usize>, next: &Range<usize>) -> bool {
+    let between = &text[last.end..next.start];
+    let line_breaks = between.matches('\n').count();
+    line_breaks <= 1
+        && between.trim().bytes().all(|byte| byte == b'/')
+        && !DIRECTIVES.iter().any(|directive| text[next.clone()].starts_with(directive))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(text: &str) -> Comments {
+        let mut offset = 0;
+        let comments = text.split_inclusive('\n').filter_map(|line| {
+            offset += line.len();
+            Some(
+                offset - line.len() + line.find("//")?..offset - line.len() + line.trim_end().len(),
+            )
+        });
+        read_comments(text, comments)
+    }
+
+    #[test]
+    fn a_sample_continues_until_it_closes() {
+        let text = "// @sample (add $a, // é first\r\n  //  $b) => ADD // why\n// (not this)\n";
+        let comments = read(text);
+        let [sample] = &comments.samples[..] else { panic!("one sample") };
+        assert_eq!(sample.dag.split_whitespace().collect::<Vec<_>>(), ["(add", "$a,", "$b)"]);
+        assert_eq!(sample.start + sample.dag.find("$b").unwrap(), text.find("$b").unwrap());
+        assert_eq!(&text[sample.expected.clone().unwrap().range], "ADD");
+    }
+
+    #[test]
+    fn an_open_sample_stops_at_code_a_blank_line_or_a_directive() {
+        let comments = read("// @sample (a\n// @sample (b\ndef X; // c)\n// @sample (d\n\n// e)\n");
+        let dags: Vec<_> = comments.samples.iter().map(|sample| sample.dag.as_str()).collect();
+        assert_eq!(dags, ["(a", "(b", "(d"]);
+    }
+
+    #[test]
+    fn a_subtarget_starts_afresh() {
+        let comments = read(
+            "// @subtarget -mcpu=one -mattr=+a,-b\n// @assume select<1, 2>=true, other = false\n\
+             // @sample (x)\n// @subtarget -mattr=+c\n// @sample (y)\n",
+        );
+        let settings = |index: usize| &comments.settings[comments.samples[index].settings].1;
+        let assumed: Vec<_> =
+            settings(0).assumptions.iter().map(|(name, value)| (&*name.text, *value)).collect();
+        assert_eq!(assumed, [("select<1, 2>", true), ("other", false)]);
+        assert_eq!(settings(0).features[1], Word::at("-b", 34));
+        assert_eq!((settings(1).cpu.as_ref(), settings(1).assumptions.len()), (None, 0));
+    }
+
+    #[test]
+    fn mistakes_are_found_and_foreign_words_are_not() {
+        let comments = read(
+            "// @sampel (x)\n// @param a\n// @subtarget -mcup=x\n// @assume f\n// @sample (x) =>\n",
+        );
+        assert_eq!(comments.misspellings.len(), 1);
+        assert_eq!(comments.problems[0].suggestion.as_deref(), Some("-mcpu"));
+        assert_eq!(comments.problems.len(), 3);
+        assert!(comments.settings.last().unwrap().1.is_broken);
+    }
+}
