@@ -20,6 +20,10 @@ impl Unit {
         }
     }
 
+    pub(crate) fn count(self, text: &str) -> usize {
+        if text.is_ascii() { text.len() } else { text.chars().map(|it| self.width(it)).sum() }
+    }
+
     /// The bytes that the first `column` units of a line take, rounded down to a character.
     pub(crate) fn bytes(self, line: impl Iterator<Item = char>, mut column: usize) -> usize {
         let within = line.take_while(|&character| {
@@ -63,13 +67,7 @@ impl Lines {
     pub(crate) fn line_and_column(&self, offset: usize, unit: Unit) -> (usize, usize) {
         let offset = self.text.floor_char_boundary(offset);
         let line = self.starts.partition_point(|&start| start as usize <= offset) - 1;
-        let before = &self.text[self.starts[line] as usize..offset];
-        let column = if before.is_ascii() {
-            before.len()
-        } else {
-            before.chars().map(|it| unit.width(it)).sum()
-        };
-        (line, column)
+        (line, unit.count(&self.text[self.starts[line] as usize..offset]))
     }
 
     pub(crate) fn offset(&self, line: usize, column: usize, unit: Unit) -> usize {

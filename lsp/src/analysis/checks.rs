@@ -3,13 +3,14 @@
 use semantics::{Code, Diagnostic, File, World};
 
 use super::Snapshot;
+use crate::features::selection;
 use crate::threads::in_background;
 
 /// Beside a language error, more backend errors than this are taken to follow from it.
 const MOST_INDEPENDENT_ERRORS: usize = 10;
 
 pub(crate) fn codes() -> impl Iterator<Item = &'static Code> {
-    [semantics::CODES, semantics::target::CODES, selector::patterns::CODES]
+    [semantics::CODES, semantics::target::CODES, selector::patterns::CODES, selection::CODES]
         .into_iter()
         .flatten()
         .copied()
@@ -35,15 +36,20 @@ pub(crate) fn bears_on_patterns(snapshot: &Snapshot, file: File) -> bool {
 /// For a snapshot whose evaluation is current.
 pub(crate) fn backend_diagnostics(snapshot: &Snapshot, with_patterns: bool) -> Vec<Diagnostic> {
     let world = snapshot.world();
-    let Some(target) = snapshot.target() else { return Vec::new() };
     let mut diagnostics = std::thread::scope(|scope| {
-        let of_target = scope.spawn(|| in_background(|| target.diagnostics(world)));
+        let of_target = scope.spawn(|| {
+            snapshot.target().map(|it| in_background(|| it.diagnostics(world))).unwrap_or_default()
+        });
         let patterns = with_patterns.then(|| snapshot.patterns()).flatten();
         let of_patterns = patterns.map(|patterns| in_background(|| patterns.diagnostics(world)));
         let mut all = of_target.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         all.extend(of_patterns.into_iter().flatten());
         all
     });
+    snapshot.check_cancelled();
+    if with_patterns {
+        diagnostics.extend(selection::diagnostics(snapshot));
+    }
     drop_follow_on_errors(world, &mut diagnostics);
     diagnostics
 }

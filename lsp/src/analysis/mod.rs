@@ -153,6 +153,10 @@ impl Snapshot {
         self.files.read_text(&canonical(path))
     }
 
+    pub(crate) fn disk(&self) -> &Files {
+        &self.files
+    }
+
     /// The files that are open in the editor, C++ too, by canonical path.
     pub(crate) fn unsaved(&self) -> impl Iterator<Item = (&Path, &Arc<str>)> {
         self.files.all_unsaved()

@@ -45,13 +45,23 @@ pub(crate) fn diagnostics(snapshot: &Snapshot, diagnostics: &[Diagnostic]) -> St
     status
 }
 
-pub(super) fn problems(problems: &[Problem]) {
+/// Prints a diagnostic in a file that is no part of the program.
+pub(super) fn outside(
+    path: &Path,
+    lines: &Lines,
+    range: Range<usize>,
+    severity: Severity,
+    message: &str,
+) {
     let mut out = String::new();
-    for Problem { path, text, range, message } in problems {
-        let mark = Mark { path, lines: &Lines::new(text.clone()), range: range.clone() };
-        mark.render(&mut out, Severity::Error, message, None);
-    }
+    Mark { path, lines, range }.render(&mut out, severity, message, None);
     print(&out);
+}
+
+pub(super) fn problems(problems: &[Problem]) {
+    for Problem { path, text, range, message } in problems {
+        outside(path, &Lines::new(text.clone()), range.clone(), Severity::Error, message);
+    }
 }
 
 /// An error that has no place.

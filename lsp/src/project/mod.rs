@@ -128,6 +128,11 @@ impl<'a> Project<'a> {
         self.recipe_and_reach(root).0
     }
 
+    /// The files that `root` probably reads.
+    pub(crate) fn files_of(&mut self, root: &Path) -> BTreeSet<PathBuf> {
+        self.recipe_and_reach(root).1
+    }
+
     /// The likeliest roots of the file, the best first. The file itself is the last resort.
     pub(crate) fn roots(&mut self) -> Vec<Recipe> {
         let mut roots = self.declared_roots();

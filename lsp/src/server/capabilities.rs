@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::handlers::{TOKEN_MODIFIERS, TOKEN_TYPES};
 use crate::lines::Unit;
 
 /// The client's capabilities, as far as they alter our answers.
@@ -17,7 +18,6 @@ pub(super) struct Client {
     pub(super) markdown_completion: bool,
     pub(super) markdown_signatures: bool,
     pub(super) snippets: bool,
-    pub(super) label_details: bool,
     pub(super) parameter_offsets: bool,
     pub(super) nested_symbols: bool,
     pub(super) line_folding_only: bool,
@@ -53,7 +53,7 @@ impl Client {
             ),
             markdown_signatures: has(&format!("{signature}/documentationFormat"), "markdown"),
             snippets: flag("/textDocument/completion/completionItem/snippetSupport"),
-            label_details: flag("/textDocument/completion/completionItem/labelDetailsSupport"),
+
             parameter_offsets: flag(&format!(
                 "{signature}/parameterInformation/labelOffsetSupport"
             )),
@@ -81,6 +81,28 @@ pub(super) fn initialize_result(client: &Client) -> Value {
         "capabilities": {
             "positionEncoding": if client.unit == Unit::Byte { "utf-8" } else { "utf-16" },
             "textDocumentSync": { "openClose": true, "change": 2, "save": true },
+            "documentSymbolProvider": true,
+            "foldingRangeProvider": true,
+            "selectionRangeProvider": true,
+            "definitionProvider": true,
+            "referencesProvider": true,
+            "documentHighlightProvider": true,
+            "implementationProvider": true,
+            "typeHierarchyProvider": true,
+            "documentLinkProvider": {},
+            "workspaceSymbolProvider": true,
+            "hoverProvider": true,
+            "completionProvider": { "triggerCharacters": ["!", "$", ".", "@", "/", "\""] },
+            "signatureHelpProvider": { "triggerCharacters": ["<", "(", ","] },
+            "inlayHintProvider": true,
+            "codeLensProvider": {},
+            "semanticTokensProvider": {
+                "legend": { "tokenTypes": TOKEN_TYPES, "tokenModifiers": TOKEN_MODIFIERS },
+                "full": true,
+                "range": true,
+            },
+            "renameProvider": if client.prepares_rename { json!({ "prepareProvider": true }) } else { json!(true) },
+            "codeActionProvider": if client.code_action_literals { json!({ "codeActionKinds": ["quickfix", "refactor"] }) } else { json!(false) },
             "documentFormattingProvider": true,
             "documentRangeFormattingProvider": true,
             "workspace": { "workspaceFolders": { "supported": true, "changeNotifications": true } },

@@ -33,6 +33,30 @@ pub(super) fn text_range_in(lines: &Lines, range: lsp::Range, unit: Unit) -> Tex
     TextRange::new(start.min(end), start.max(end))
 }
 
+/// Markdown, or for a client that cannot show it, the same without fences and escapes.
+pub(super) fn markup(markdown: String, is_supported: bool) -> lsp::MarkupContent {
+    if is_supported {
+        return lsp::MarkupContent { kind: lsp::MarkupKind::Markdown, value: markdown };
+    }
+    let (mut value, mut fence) = (String::new(), None);
+    for line in markdown.split_inclusive('\n') {
+        let ticks = line.len() - line.trim_start_matches('`').len();
+        if ticks >= fence.unwrap_or(3) && !line[ticks..].contains('`') {
+            fence = fence.xor(Some(ticks));
+        } else if fence.is_some() {
+            value.push_str(line);
+        } else {
+            let mut characters = line.chars().peekable();
+            while let Some(character) = characters.next() {
+                let escaped =
+                    characters.next_if(|next| character == '\\' && next.is_ascii_punctuation());
+                value.push(escaped.unwrap_or(character));
+            }
+        }
+    }
+    lsp::MarkupContent { kind: lsp::MarkupKind::PlainText, value }
+}
+
 type Known = Option<(Url, Arc<Lines>)>;
 
 /// Converts the places of one root. Those in files that it no longer includes give `None`.
@@ -84,15 +108,32 @@ impl Converter {
         Some(lsp::Location::new(self.uri(place.file)?, self.range(place)?))
     }
 
-    /// For a file that is no part of the program, such as C++.
+    /// For a file that need not be part of the program, such as C++.
     pub(super) fn location_in(&self, path: &Path, range: Range<usize>) -> Option<lsp::Location> {
+        let (uri, lines) = self.any_file(path)?;
+        Some(lsp::Location::new(uri, range_in(&lines, range, self.client.unit)))
+    }
+
+    /// The same for a line and a character in it, both counted from 0.
+    pub(super) fn location_at(
+        &self,
+        path: &Path,
+        line: usize,
+        column: usize,
+    ) -> Option<lsp::Location> {
+        let offset = self.any_file(path)?.1.offset(line, column, Unit::Character);
+        self.location_in(path, offset..offset)
+    }
+
+    fn any_file(&self, path: &Path) -> Known {
         let find = || {
             let path = canonical(path);
-            Some((self.uris.uri(&path)?, Arc::new(Lines::new(self.disk.read_text(&path)?))))
+            let loaded = self.sources.file(&path).and_then(|file| self.sources.lines(file));
+            let lines =
+                loaded.or_else(|| Some(Arc::new(Lines::new(self.disk.read_text(&path)?))))?;
+            Some((self.uris.uri(&path)?, lines))
         };
-        let mut files = self.other_files.borrow_mut();
-        let (uri, lines) = files.entry(path.to_owned()).or_insert_with(find).as_ref()?;
-        Some(lsp::Location::new(uri.clone(), range_in(lines, range, self.client.unit)))
+        self.other_files.borrow_mut().entry(path.to_owned()).or_insert_with(find).clone()
     }
 
     pub(super) fn offset(&self, file: File, position: lsp::Position) -> Option<TextSize> {

@@ -49,10 +49,10 @@ impl Layer {
 }
 
 /// What the background stages of a root last found.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Findings {
-    language: Option<Layer>,
-    backend: Option<Layer>,
+    language: Option<Arc<Layer>>,
+    backend: Option<Arc<Layer>>,
 }
 
 impl Findings {
@@ -70,15 +70,15 @@ impl Findings {
         };
         let old = self.language.take().map(|old| old.moved_to(&layer.0)).unwrap_or_default();
         layer.1.extend(old.into_iter().filter(|it| !is_redone(it.place)));
-        self.language = Some(layer);
+        self.language = Some(Arc::new(layer));
     }
 
     pub(super) fn evaluated(&mut self, sources: Arc<Sources>, diagnostics: &[Diagnostic]) {
-        self.language = Some(Layer::of_evaluation(sources, diagnostics));
+        self.language = Some(Arc::new(Layer::of_evaluation(sources, diagnostics)));
     }
 
     pub(super) fn checked(&mut self, sources: Arc<Sources>, diagnostics: Vec<Diagnostic>) {
-        self.backend = Some(Layer(sources, diagnostics));
+        self.backend = Some(Arc::new(Layer(sources, diagnostics)));
     }
 
     /// Everything that the user is to see, placed in the current text.

@@ -15,6 +15,7 @@ use tower_lsp::lsp_types::{self as lsp, Url};
 use super::background::panic_message;
 use super::capabilities::Client;
 use super::convert::Converter;
+use super::diagnostics::Findings;
 use super::documents::Language;
 use super::handlers;
 use super::options::Options;
@@ -55,6 +56,7 @@ pub(super) struct Context {
     pub(super) snapshot: Snapshot,
     pub(super) convert: Converter,
     pub(super) options: Arc<Options>,
+    pub(super) findings: Findings,
     /// The document that the request names.
     pub(super) subject: Subject,
 }
@@ -300,6 +302,7 @@ impl State {
                 snapshot,
                 convert: self.converter(&root.sources),
                 options: self.options.clone(),
+                findings: root.findings.clone(),
                 subject,
             })
         };

@@ -1,19 +1,41 @@
 //! One function for each request, which calls a feature and converts its answer.
 
+mod decorations;
+mod information;
+mod kinds;
+mod navigation;
+mod selection;
 mod text;
 
-use super::dispatch::{Handler, Needs, typed};
+pub(super) use kinds::{TOKEN_MODIFIERS, TOKEN_TYPES};
+
+use super::dispatch::{Handler, Needs, fallible, typed};
 use super::extensions;
 
 pub(super) fn for_method(method: &str) -> Option<Handler> {
-    use Handler::{Root, State, Text};
+    use Handler::{Root, Sharing, State, Text, Workspace};
+    use Needs::{Current, Last, Patterns, Recent, Refreshed};
     Some(match method {
         "textDocument/formatting" => Text(typed(text::formatting)),
         "textDocument/rangeFormatting" => Text(typed(text::range_formatting)),
+
+        "textDocument/definition" => Root(Recent, typed(navigation::definition)),
+        "textDocument/references" => Sharing(Patterns, typed(navigation::references)),
+        "textDocument/documentHighlight" => Root(Recent, typed(navigation::highlights)),
+
+        "textDocument/hover" => Root(Recent, typed(information::hover)),
+        "textDocument/completion" => Root(Last, typed(information::completion)),
+
+        "textDocument/inlayHint" => Root(Refreshed, typed(decorations::inlay_hints)),
+
+        "tdls/explainSelection" => Root(Current, fallible(selection::explain)),
+        "tdls/select" => Root(Current, fallible(selection::select)),
+        "tdls/coverage" => Root(Current, typed(selection::coverage)),
+
         "tdls/status" => State(extensions::status),
         "tdls/roots" => State(extensions::roots),
         "tdls/setRoot" => State(extensions::set_root),
-        "tdls/subtargets" => Root(Needs::Last, typed(extensions::subtargets)),
+        "tdls/subtargets" => Root(Last, typed(extensions::subtargets)),
         "tdls/setSubtarget" => State(extensions::set_subtarget),
         _ => return None,
     })

@@ -1,0 +1,137 @@
+//! Requests whose answers are places.
+
+use rustc_hash::FxHashSet;
+use semantics::Place;
+use serde::Serialize;
+use tower_lsp::lsp_types::request::GotoImplementationParams;
+use tower_lsp::lsp_types::{self as lsp, GotoDefinitionResponse};
+
+use super::kinds;
+use crate::analysis::{Position, Snapshot};
+use crate::features::cpp::{self, CppLocation, Destination};
+use crate::features::references::{self, Role};
+use crate::features::{definition, selection};
+use crate::server::convert::offset_in;
+use crate::server::dispatch::{Context, Subject};
+
+const MOST_SYMBOLS: usize = 256;
+
+impl Context {
+    fn locations(&self, places: impl IntoIterator<Item = Place>) -> Vec<lsp::Location> {
+        places.into_iter().filter_map(|place| self.convert.location(place)).collect()
+    }
+
+    fn cpp_location(&self, location: &CppLocation) -> Option<lsp::Location> {
+        self.convert.location_in(&location.path, location.range.into())
+    }
+}
+
+/// What several roots find, with the places in the files that they share listed once.
+fn of_all_roots(
+    contexts: &[Context],
+    find: impl Fn(&Context) -> Option<Vec<lsp::Location>>,
+) -> Vec<lsp::Location> {
+    let mut locations: Vec<_> = contexts.iter().filter_map(find).flatten().collect();
+    if contexts.len() > 1 {
+        let mut seen = FxHashSet::default();
+        locations.retain(|it| {
+            seen.insert((it.uri.clone(), it.range.start.line, it.range.start.character))
+        });
+    }
+    locations
+}
+
+pub(super) fn definition(
+    context: &Context,
+    params: lsp::GotoDefinitionParams,
+) -> Option<GotoDefinitionResponse> {
+    let (snapshot, position) = (&context.snapshot, params.text_document_position_params.position);
+    if let Subject::Cpp(path, lines) = &context.subject {
+        let places = cpp::definition_in_cpp(
+            snapshot,
+            path,
+            offset_in(lines, position, context.client().unit),
+        );
+        return (!places.is_empty()).then(|| context.locations(places).into());
+    }
+    let position = context.position(position)?;
+    if let Some(places) = selection::definition(snapshot, position) {
+        return Some(context.locations(places).into());
+    }
+    let destinations = cpp::definition(snapshot, position);
+    if !destinations.is_empty() {
+        let locations = destinations.iter().filter_map(|destination| match destination {
+            Destination::Cpp(location) => context.cpp_location(location),
+            Destination::TableGen(place) => context.convert.location(*place),
+        });
+        return Some(GotoDefinitionResponse::Array(locations.collect()));
+    }
+    let found = definition::definition(snapshot, position)?;
+    let locations = context.locations(found.targets);
+    if !context.client().definition_links {
+        return Some(locations.into());
+    }
+    let origin_selection_range =
+        context.convert.range(Place { file: position.file, range: found.origin });
+    let links = locations.into_iter().map(|lsp::Location { uri, range }| lsp::LocationLink {
+        origin_selection_range,
+        target_uri: uri,
+        target_range: range,
+        target_selection_range: range,
+    });
+    Some(GotoDefinitionResponse::Link(links.collect()))
+}
+
+pub(super) fn references(contexts: &[Context], params: lsp::ReferenceParams) -> Vec<lsp::Location> {
+    of_all_roots(contexts, |context| {
+        let snapshot = &context.snapshot;
+        let found = references::references(
+            snapshot,
+            context.position(params.text_document_position.position)?,
+        )?;
+        let uses = found
+            .uses
+            .iter()
+            .filter(|it| params.context.include_declaration || it.role != Role::Declaration);
+        let mut locations = context.locations(uses.map(|it| it.place));
+        for &record in &found.records {
+            snapshot.check_cancelled();
+            let mut uses = cpp::uses(snapshot, record);
+            if context.options.generated_references {
+                uses.extend(cpp::generated_uses(snapshot, record, &[]));
+            }
+            locations.extend(uses.iter().filter_map(|it| context.cpp_location(it)));
+        }
+        Some(locations)
+    })
+}
+
+pub(super) fn highlights(
+    context: &Context,
+    params: lsp::DocumentHighlightParams,
+) -> Option<Vec<lsp::DocumentHighlight>> {
+    let position = context.position(params.text_document_position_params.position)?;
+    let highlights =
+        references::highlights(&context.snapshot, position).into_iter().filter_map(|it| {
+            let kind = match it.role {
+                Role::Declaration | Role::Write => lsp::DocumentHighlightKind::WRITE,
+                Role::Read => lsp::DocumentHighlightKind::READ,
+            };
+            Some(lsp::DocumentHighlight {
+                range: context.convert.range(it.place)?,
+                kind: Some(kind),
+            })
+        });
+    Some(highlights.collect())
+}
+
+/// `SymbolInformation` without its deprecated field.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Symbol {
+    pub(super) name: String,
+    pub(super) kind: lsp::SymbolKind,
+    pub(super) location: lsp::Location,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) container_name: Option<String>,
+}

@@ -1,0 +1,82 @@
+//! The requests that explain selections and report coverage. See docs/protocol.md.
+
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::lsp_types as lsp;
+
+use crate::features::selection::{self, Explanation};
+use crate::server::dispatch::{Context, refusal, to_answer};
+use crate::server::extensions::DocumentParams;
+
+pub(super) fn explain(
+    context: &Context,
+    params: lsp::TextDocumentPositionParams,
+) -> Result<Option<Value>> {
+    let explanation =
+        context.position(params.position).and_then(|it| selection::explain(&context.snapshot, it));
+    explanation
+        .transpose()
+        .map_err(refusal)?
+        .map(|explanation| to_json(context, &explanation))
+        .transpose()
+}
+
+#[derive(Deserialize)]
+pub(super) struct SelectParams {
+    text: String,
+    subtarget: Option<String>,
+}
+
+pub(super) fn select(context: &Context, params: SelectParams) -> Result<Vec<Value>> {
+    let explanations =
+        selection::explain_text(&context.snapshot, &params.text, params.subtarget.as_deref());
+    explanations.map_err(refusal)?.iter().map(|explanation| to_json(context, explanation)).collect()
+}
+
+pub(super) fn coverage(context: &Context, _: DocumentParams) -> Vec<Value> {
+    let statements = selection::coverage(&context.snapshot).into_iter().filter_map(|it| {
+        let location = context.convert.location(it.place)?;
+        Some(json!({ "location": location, "patterns": it.patterns, "selected": it.selected, "samples": it.samples }))
+    });
+    statements.collect()
+}
+
+/// The JSON of `tdls select --json`, with the protocol's locations and ready-made renderings.
+fn to_json(context: &Context, explanation: &Explanation) -> Result<Value> {
+    let mut value = to_answer(explanation)?;
+    convert_locations(context, &mut value);
+    value["markdown"] = explanation.markdown().into();
+    value["text"] = explanation.plain().into();
+    value["dot"] = explanation.dot().into();
+    Ok(value)
+}
+
+fn convert_locations(context: &Context, value: &mut Value) {
+    #[derive(Deserialize)]
+    struct Counted {
+        path: PathBuf,
+        line: usize,
+        column: usize,
+    }
+    match value {
+        Value::Object(fields) if fields.contains_key("path") => {
+            let location =
+                Counted::deserialize(&*value).ok().and_then(|Counted { path, line, column }| {
+                    context.convert.location_at(
+                        &path,
+                        line.saturating_sub(1),
+                        column.saturating_sub(1),
+                    )
+                });
+            *value = json!(location);
+        }
+        Value::Object(fields) => {
+            fields.values_mut().for_each(|field| convert_locations(context, field))
+        }
+        Value::Array(items) => items.iter_mut().for_each(|item| convert_locations(context, item)),
+        _ => {}
+    }
+}
