@@ -182,6 +182,18 @@ def MAC : FormatR<0x22, (outs GPR:$rd), (ins GPR:$sum, GPR:$ra, GPR:$rb), "mac $
 // @subtarget -mcpu=toy2 -mattr=-mac
 // @sample (add (mul i32:$a, i32:$b), i32:$c) => ADDrr
 
+// Lowering, in ToyISelLowering.cpp, turns a rotation by 16 into this node.
+def toy_swap : SDNode<"ToyISD::SWAP", SDTypeProfile<1, 1, [SDTCisVT<0, i32>, SDTCisSameAs<0, 1>]>>;
+
+let rb = 0 in
+def SWAP : FormatR<0x23, (outs GPR:$rd), (ins GPR:$ra), "swap $rd, $ra",
+                   [(set GPR:$rd, (toy_swap GPR:$ra))]>;
+
+// There is no conditional move, so C++ expands this into a branch.
+let isPseudo = true, usesCustomInserter = true in
+def SELECT : ToyInst<0, (outs GPR:$rd), (ins GPR:$test, GPR:$a, GPR:$b), "",
+                     [(set GPR:$rd, (select GPR:$test, GPR:$a, GPR:$b))]>;
+
 // Changing between 32 and 64 bits only names a half of a pair.
 def : Pat<(i32 (trunc PAIR:$pair)), (EXTRACT_SUBREG PAIR:$pair, sub_lo)>;
 def : Pat<(i64 (zext GPR:$low)), (REG_SEQUENCE PAIR, GPR:$low, sub_lo, (ADDri R0, 0), sub_hi)>;
