@@ -10,11 +10,13 @@ pub struct SyntaxError {
     pub message: String,
     /// Where the mistake came to light, if that is elsewhere. `llvm-tblgen` points there.
     pub note: Option<(TextRange, &'static str)>,
+    /// A token that would mend the text if it were put right after the range.
+    pub missing: Option<&'static str>,
 }
 
 impl SyntaxError {
     pub(crate) fn new(kind: ErrorKind, range: TextRange, message: impl Into<String>) -> Self {
-        SyntaxError { kind, range, message: message.into(), note: None }
+        SyntaxError { kind, range, message: message.into(), note: None, missing: None }
     }
 
     pub(crate) fn with_note(mut self, range: TextRange, message: &'static str) -> Self {

@@ -2,6 +2,7 @@
 
 use semantics::{Place, TextRange};
 
+use super::inferred_indices;
 use super::resolve::{Resolver, Symbol, tree};
 use crate::analysis::{Position, Snapshot};
 
@@ -14,7 +15,11 @@ pub(crate) struct Definition {
 
 pub(crate) fn definition(snapshot: &Snapshot, position: Position) -> Option<Definition> {
     let resolver = Resolver::new(snapshot);
-    let mention = resolver.mention_at(position)?;
+    let Some(mention) = resolver.mention_at(position) else {
+        let (origin, target, index) = inferred_indices::at(&resolver, position)?;
+        let targets = resolver.chains(&inferred_indices::parts(target, index));
+        return Some(Definition { origin, targets });
+    };
     let targets = places(&resolver, &mention.symbols);
     (!targets.is_empty()).then_some(Definition { origin: mention.range, targets })
 }

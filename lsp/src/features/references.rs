@@ -56,20 +56,20 @@ pub(crate) fn by_name(snapshot: &Snapshot, name: &str) -> Option<References> {
 
 pub(super) fn in_all_files(resolver: &Resolver, symbols: &[Symbol]) -> References {
     let files: Vec<_> = resolver.snapshot.files().collect();
-    References { uses: find(resolver, symbols, &files), records: records_among(symbols).collect() }
-}
-
-fn records_among(symbols: &[Symbol]) -> impl Iterator<Item = RecordId> {
-    symbols.iter().filter_map(|it| if let Symbol::Record(id) = it { Some(*id) } else { None })
+    References {
+        uses: find(resolver, symbols, &files),
+        records: symbols.iter().filter_map(Symbol::record).collect(),
+    }
 }
 
 fn find(resolver: &Resolver, symbols: &[Symbol], files: &[File]) -> Vec<Reference> {
     let definitions = definition::places(resolver, symbols);
     let declared = definitions.iter().filter(|place| !place.range.is_empty());
-    let mut found: Vec<_> = declared.map(|&place| Reference { place, role: Role::Declaration }).collect();
+    let mut found: Vec<_> =
+        declared.map(|&place| Reference { place, role: Role::Declaration }).collect();
     let read = |place| Reference { place, role: Role::Read };
 
-    let records = records_among(symbols).map(|id| resolver.world.record(id));
+    let records = symbols.iter().filter_map(Symbol::record).map(|id| resolver.world.record(id));
     let records: Vec<Record> = records.filter(|record| !record.is_anonymous()).collect();
     let mut words: FxHashSet<String> = records.iter().map(|it| it.name().into_owned()).collect();
     for symbol in symbols {
@@ -138,7 +138,10 @@ fn role_of(token: &SyntaxToken) -> Role {
     match token.parent().map(|parent| parent.kind()) {
         Some(SyntaxKind::Class) => Role::Declaration,
         Some(
-            SyntaxKind::Field | SyntaxKind::FieldLet | SyntaxKind::LetItem | SyntaxKind::NamedArgument,
+            SyntaxKind::Field
+            | SyntaxKind::FieldLet
+            | SyntaxKind::LetItem
+            | SyntaxKind::NamedArgument,
         ) => Role::Write,
         _ => Role::Read,
     }
@@ -155,7 +158,9 @@ pub(super) fn occurrences(text: &str, words: &FxHashSet<String>) -> Vec<TextRang
     };
     let starts = memchr::memmem::find_iter(bytes, prefix);
     let starts = starts.filter(|&start| !bytes[..start].last().is_some_and(is_word_byte));
-    let ranges = starts.map(|start| start..start + bytes[start..].iter().take_while(|it| is_word_byte(it)).count());
+    let ranges = starts.map(|start| {
+        start..start + bytes[start..].iter().take_while(|it| is_word_byte(it)).count()
+    });
     let found = ranges.filter(|range| !range.is_empty() && words.contains(&text[range.clone()]));
     let size = |offset: usize| TextSize::new(offset as u32);
     found.map(|range| TextRange::new(size(range.start), size(range.end))).collect()

@@ -133,9 +133,20 @@ impl Parser<'_> {
     /// Takes the `;` that ends an item.
     #[inline]
     pub(super) fn end_item(&mut self) {
-        if !self.expect(Semicolon) {
+        if !self.eat(Semicolon) {
+            self.missing_semicolon("`;`");
             self.skip_to(&[]);
             self.eat(Semicolon);
+        }
+    }
+
+    #[cold]
+    pub(super) fn missing_semicolon(&mut self, expected: &str) {
+        let known = self.errors.len();
+        self.expected(expected);
+        let previous = self.range_of(self.previous);
+        if let Some(error) = self.errors.get_mut(known).filter(|error| error.range == previous) {
+            error.missing = Some(";");
         }
     }
 

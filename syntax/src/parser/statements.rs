@@ -345,11 +345,17 @@ impl Parser<'_> {
             return;
         }
         if !self.at(LeftBrace) {
-            self.expected("`;` or `{`");
+            let at_indented_item = |parser: &Self| {
+                (parser.at(LetKeyword) || parser.at_declaration())
+                    && parser.token().indent > parser.tokens[header].indent
+            };
+            if at_indented_item(self) {
+                self.expected("`{`");
+            } else {
+                self.missing_semicolon("`;` or `{`");
+            }
             self.skip_to(&[LeftBrace]);
-            let lacks_only_brace = (self.at(LetKeyword) || self.at_declaration())
-                && self.token().indent > self.tokens[header].indent;
-            if self.eat(Semicolon) || !(self.at(LeftBrace) || lacks_only_brace) {
+            if self.eat(Semicolon) || !(self.at(LeftBrace) || at_indented_item(self)) {
                 return;
             }
         }

@@ -127,7 +127,7 @@ def g;
 "#;
     assert_eq!(levels(text), "a b c d >e >f g");
     expect![[r#"
-        2 `B`: expected `;` or `{` after `B` (3: this comes next)
+        2 `B`: expected `{` after `B` (3: this comes next)
         6 `def`: `def` is not allowed inside the body of a record
         7 `in`: expected `;`, found `in`
         8 `in`: expected a name, found `in`

@@ -38,7 +38,8 @@ impl Shape {
     fn fits(&self, name: &str) -> bool {
         let [first, middle @ .., last] = &self.0[..] else { return self.exact() == Some(name) };
         let inner = name.strip_prefix(first.as_str()).and_then(|it| it.strip_suffix(last.as_str()));
-        let after = |rest: &'_ str, piece: &String| rest.find(piece.as_str()).map(|at| at + piece.len());
+        let after =
+            |rest: &'_ str, piece: &String| rest.find(piece.as_str()).map(|at| at + piece.len());
         inner.is_some_and(|inner| {
             middle.iter().try_fold(0, |at, piece| Some(at + after(&inner[at..], piece)?)).is_some()
         })
@@ -66,7 +67,11 @@ impl<'s> Resolver<'s> {
     pub(super) fn computed_name(&self, file: File, token: &SyntaxToken) -> Option<Mention> {
         let is_joining = |node: &SyntaxNode| {
             node.kind() == SyntaxKind::Paste
-                || tree::operator_of(node).is_some_and(|it| it != BangOperator::Cast && it != BangOperator::Exists && it.info().result == "string")
+                || tree::operator_of(node).is_some_and(|it| {
+                    it != BangOperator::Cast
+                        && it != BangOperator::Exists
+                        && it.info().result == "string"
+                })
         };
         let leaf = token.parent().filter(|leaf| leaf.kind().is_value())?;
         let whole = leaf.ancestors().skip(1).take_while(is_joining).last().unwrap_or(leaf);
@@ -82,7 +87,11 @@ impl<'s> Resolver<'s> {
     }
 
     /// The records that a cast or `sequence` names, or may name if nothing kept its result.
-    pub(super) fn records_named_by(&self, file: File, node: &SyntaxNode) -> Vec<RecordId> {
+    pub(in crate::features) fn records_named_by(
+        &self,
+        file: File,
+        node: &SyntaxNode,
+    ) -> Vec<RecordId> {
         let Some(site) = self.site(file, node) else { return Vec::new() };
         let found = self.records_found_at(file, &site);
         match &site.class {
@@ -113,7 +122,11 @@ impl<'s> Resolver<'s> {
     /// The names in the casts and `sequence`s of a file that find one of these records.
     ///
     /// A cast of a bare variable spells no part of a name, and so is no use of one.
-    pub(in crate::features) fn computed_uses(&self, file: File, records: &[Record]) -> Vec<TextRange> {
+    pub(in crate::features) fn computed_uses(
+        &self,
+        file: File,
+        records: &[Record],
+    ) -> Vec<TextRange> {
         let sites = self.snapshot.cached_for_file(file, || self.sites(file));
         let names: Vec<_> = records.iter().map(|record| record.name()).collect();
         let wanted: FxHashSet<_> = records.iter().map(|record| record.id()).collect();
@@ -123,7 +136,8 @@ impl<'s> Resolver<'s> {
             })
         };
         let finds = |site: &&Site| {
-            could_find(site) && self.records_found_at(file, site).iter().any(|id| wanted.contains(id))
+            could_find(site)
+                && self.records_found_at(file, site).iter().any(|id| wanted.contains(id))
         };
         sites.0.iter().filter(finds).map(|site| site.name).collect()
     }
@@ -131,15 +145,16 @@ impl<'s> Resolver<'s> {
     fn sites(&self, file: File) -> Sites {
         let (text, root) = (self.snapshot.text(file).as_bytes(), self.tree(file));
         let starts = ["!cast", "!exists", "sequence"].into_iter();
-        let sites = starts.flat_map(|word| memchr::memmem::find_iter(text, word)).filter_map(|at| {
-            let token = tree::token_after(&root, TextSize::new(at as u32))?;
-            let node = match token.kind() {
-                SyntaxKind::Bang => token.parent()?,
-                SyntaxKind::Ident => token.parent_ancestors().nth(2)?,
-                _ => return None,
-            };
-            self.site(file, &node).filter(|site| site.shape.has_text())
-        });
+        let sites =
+            starts.flat_map(|word| memchr::memmem::find_iter(text, word)).filter_map(|at| {
+                let token = tree::token_after(&root, TextSize::new(at as u32))?;
+                let node = match token.kind() {
+                    SyntaxKind::Bang => token.parent()?,
+                    SyntaxKind::Ident => token.parent_ancestors().nth(2)?,
+                    _ => return None,
+                };
+                self.site(file, &node).filter(|site| site.shape.has_text())
+            });
         Sites(sites.collect())
     }
 
@@ -150,7 +165,8 @@ impl<'s> Resolver<'s> {
             let pieces = pieces.iter().flat_map(|piece| piece.split("%u")).map(str::to_owned);
             (format.syntax().clone(), None, Shape(pieces.collect()))
         } else {
-            tree::operator_of(node).filter(|it| matches!(it, BangOperator::Cast | BangOperator::Exists))?;
+            tree::operator_of(node)
+                .filter(|it| matches!(it, BangOperator::Cast | BangOperator::Exists))?;
             let class = tree::child(node, SyntaxKind::NamedType)?.to_string();
             let name = tree::values(node).next()?;
             if matches!(self.type_of(file, &name), Type::Record(_) | Type::Def(_)) {
@@ -169,7 +185,9 @@ impl<'s> Resolver<'s> {
         let Some(node) = self.tree(file).covering_element(site.node).into_node() else {
             return Arc::default();
         };
-        let Some(class) = &site.class else { return self.sequence(file, &node, &site.shape).into() };
+        let Some(class) = &site.class else {
+            return self.sequence(file, &node, &site.shape).into();
+        };
         let search = || {
             let class = self.world.name(class);
             self.mentioned(file, &node, |it| it.is_a(class) && site.shape.fits(&it.name())).into()
@@ -177,7 +195,8 @@ impl<'s> Resolver<'s> {
         if !self.snapshot.is_current() {
             return search();
         }
-        let (cache, place) = (self.snapshot.cached(Found::default), Place { file, range: site.node });
+        let (cache, place) =
+            (self.snapshot.cached(Found::default), Place { file, range: site.node });
         let known = lock(&cache.0).get(&place).cloned();
         known.unwrap_or_else(|| {
             let found: Arc<[_]> = search();
@@ -201,10 +220,12 @@ impl<'s> Resolver<'s> {
             for step in 0..=steps {
                 let offset = i128::from(step * stride) * if from <= to { 1 } else { -1 };
                 let name = format.replace("%u", &(i128::from(from) + offset).to_string());
-                records.extend(self.world.def(&name).map(Record::id).filter(|&id| found.insert(id)));
+                records
+                    .extend(self.world.def(&name).map(Record::id).filter(|&id| found.insert(id)));
             }
         };
-        let arguments = dag.children().skip(1).filter_map(|argument| tree::values(&argument).next());
+        let arguments =
+            dag.children().skip(1).filter_map(|argument| tree::values(&argument).next());
         let arguments: Vec<_> = arguments.collect();
         let integer = |node: &SyntaxNode| ast::IntegerLiteral::cast(node.clone())?.value();
         let numbers: Option<Vec<_>> = arguments.iter().skip(1).map(integer).collect();
@@ -237,7 +258,9 @@ impl<'s> Resolver<'s> {
     ) -> Vec<RecordId> {
         let mut found = Vec::new();
         self.visit_values(file, node, |value| {
-            found.extend(value.def().filter(|&it| !it.is_anonymous() && is_wanted(it)).map(Record::id));
+            found.extend(
+                value.def().filter(|&it| !it.is_anonymous() && is_wanted(it)).map(Record::id),
+            );
         });
         found
     }
@@ -250,21 +273,27 @@ impl<'s> Resolver<'s> {
             pending.reverse();
             while let Some(value) = pending.pop() {
                 let (record, dag, list) = (value.def(), value.dag(), value.list());
-                if (record.is_none() && dag.is_none() && list.is_none()) || !seen.insert(value.id()) {
+                if (record.is_none() && dag.is_none() && list.is_none()) || !seen.insert(value.id())
+                {
                     continue;
                 }
                 visit(value);
                 let start = pending.len();
-                pending.extend(record.filter(|it| it.is_anonymous()).into_iter().flat_map(Record::values));
+                pending.extend(
+                    record.filter(|it| it.is_anonymous()).into_iter().flat_map(Record::values),
+                );
                 pending.extend(dag.map(|dag| dag.operator()));
                 pending.extend(dag.into_iter().flat_map(|dag| dag.arguments()).map(|it| it.value));
                 pending.extend(list.into_iter().flat_map(|list| list.iter()));
                 pending[start..].reverse();
             }
         };
-        let statement = tree::enclosing_statement(node).filter(|it| it.kind() == SyntaxKind::Defvar);
+        let statement =
+            tree::enclosing_statement(node).filter(|it| it.kind() == SyntaxKind::Defvar);
         let global = statement.as_ref().and_then(tree::name_token);
-        walk(&mut global.and_then(|name| Some(self.world.variable(name.text())?.value)).into_iter());
+        walk(
+            &mut global.and_then(|name| Some(self.world.variable(name.text())?.value)).into_iter(),
+        );
         for id in self.records_through(file, node) {
             self.snapshot.check_cancelled();
             walk(&mut self.world.record(id).values());

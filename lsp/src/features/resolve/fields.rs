@@ -38,7 +38,9 @@ impl<'s> Resolver<'s> {
             SyntaxKind::FieldAccess => {
                 match node.first_child().map(|base| self.type_of(file, &base)) {
                     Some(Type::Def(record)) => Vec::from_iter(self.field_of_record(record, name)),
-                    Some(Type::Record(classes)) => of_classes(&classes).into_iter().take(1).collect(),
+                    Some(Type::Record(classes)) => {
+                        of_classes(&classes).into_iter().take(1).collect()
+                    }
                     _ => Vec::new(),
                 }
             }
@@ -73,7 +75,8 @@ impl<'s> Resolver<'s> {
         offset: TextSize,
     ) -> impl Iterator<Item = Class<'s>> + use<'s> {
         let world = self.world;
-        let parents = tree::parents(statement).take_while(move |it| it.text_range().end() <= offset);
+        let parents =
+            tree::parents(statement).take_while(move |it| it.text_range().end() <= offset);
         parents.filter_map(move |parent| world.class(parent.first_token()?.text()))
     }
 
@@ -160,7 +163,7 @@ impl<'s> Resolver<'s> {
     /// What gives a value to a field of a record, in the order in which they apply.
     pub(in crate::features) fn setters(&self, record: Record<'s>, name: &str) -> Vec<Setter> {
         let mut setters = Vec::new();
-        let mut add_classes = |classes: &[Class], setters: &mut Vec<Setter>| {
+        let add_classes = |classes: &[Class], setters: &mut Vec<Setter>| {
             for (file, statement) in classes.iter().filter_map(|&it| self.class_statement(it)) {
                 setters.extend(setters_of(file, &statement, name));
             }

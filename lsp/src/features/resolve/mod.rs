@@ -40,6 +40,12 @@ pub(super) enum Symbol {
     Operator(BangOperator),
 }
 
+impl Symbol {
+    pub(super) fn record(&self) -> Option<RecordId> {
+        if let Symbol::Record(id) = self { Some(*id) } else { None }
+    }
+}
+
 /// A name that one token of the current text declares.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Declaration {
@@ -193,7 +199,8 @@ impl<'s> Resolver<'s> {
 
     fn macro_in(&self, file: File, directive: &SyntaxToken) -> Option<Mention> {
         let events = self.snapshot.source(file)?.parse.events();
-        let event = events.iter().find(|event| directive.text_range().contains_range(event.range))?;
+        let event =
+            events.iter().find(|event| directive.text_range().contains_range(event.range))?;
         Some(Mention { range: event.range, symbols: vec![Symbol::Macro(event.name.clone())] })
     }
 
@@ -265,7 +272,9 @@ impl<'s> Resolver<'s> {
             SyntaxKind::Defvar | SyntaxKind::Defset | SyntaxKind::Foreach => {
                 vec![here(Kind::Variable)]
             }
-            SyntaxKind::Parent | SyntaxKind::ClassValue => Vec::from_iter(self.callee(file, &parent)),
+            SyntaxKind::Parent | SyntaxKind::ClassValue => {
+                Vec::from_iter(self.callee(file, &parent))
+            }
             SyntaxKind::NamedType => Vec::from_iter(
                 self.template(Kind::TypeAlias, file, name).or_else(|| self.class(file, name)),
             ),

@@ -22,7 +22,8 @@ impl Origins {
                 continue;
             }
             for origin in &chain {
-                let made = origins.entry((origin.place.file, origin.place.range.start())).or_default();
+                let made =
+                    origins.entry((origin.place.file, origin.place.range.start())).or_default();
                 if made.last() != Some(&record.id()) {
                     made.push(record.id());
                 }
@@ -69,6 +70,16 @@ impl Resolver<'_> {
         records
     }
 
+    pub(in crate::features) fn first_made_by(
+        &self,
+        file: File,
+        statement: &SyntaxNode,
+    ) -> Option<RecordId> {
+        let mut first = None;
+        self.visit_made(file, statement, &mut |made| first = first.or(made.first().copied()));
+        first
+    }
+
     pub(in crate::features) fn count_made_by(&self, file: File, statement: &SyntaxNode) -> usize {
         let mut count = 0;
         self.visit_made(file, statement, &mut |made| count += made.len());
@@ -76,7 +87,11 @@ impl Resolver<'_> {
     }
 
     /// The records into which the text of `node` can flow.
-    pub(in crate::features) fn records_through(&self, file: File, node: &SyntaxNode) -> Vec<RecordId> {
+    pub(in crate::features) fn records_through(
+        &self,
+        file: File,
+        node: &SyntaxNode,
+    ) -> Vec<RecordId> {
         let Some(statement) = tree::enclosing_statement(node) else { return Vec::new() };
         match statement.kind() {
             SyntaxKind::Class => {

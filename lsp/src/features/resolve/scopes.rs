@@ -52,7 +52,8 @@ impl Resolver<'_> {
                     _ => token.text_range().start(),
                 };
                 let entries = scope.entry(token.text().into()).or_default();
-                entries.push(Entry { declaration: Declaration { kind, file, token }, visible_from });
+                entries
+                    .push(Entry { declaration: Declaration { kind, file, token }, visible_from });
             }
             Rc::new(scope)
         })
@@ -82,7 +83,7 @@ impl Resolver<'_> {
     }
 
     /// What an `Identifier` refers to. `None` if it is unknown, or stands for its own text.
-    pub(super) fn value_named(
+    pub(in crate::features) fn value_named(
         &self,
         file: File,
         node: &SyntaxNode,
@@ -103,7 +104,7 @@ impl Resolver<'_> {
     }
 
     /// In the name of a record, and after a `#` that joins strings, global names are plain text.
-    pub(super) fn is_literal_text(&self, file: File, identifier: &SyntaxNode) -> bool {
+    pub(in crate::features) fn is_literal_text(&self, file: File, identifier: &SyntaxNode) -> bool {
         if tree::statement_named_by(identifier).is_some() {
             return true;
         }
@@ -111,13 +112,18 @@ impl Resolver<'_> {
             return false;
         }
         let first = identifier.parent().and_then(|paste| paste.first_child());
-        first.filter(|first| first != identifier).is_some_and(|first| {
-            !matches!(self.type_of(file, &first), Type::List(_))
-        })
+        first
+            .filter(|first| first != identifier)
+            .is_some_and(|first| !matches!(self.type_of(file, &first), Type::List(_)))
     }
 
     /// A variable, field or template argument that can be seen from `node`.
-    pub(super) fn local(&self, file: File, node: &SyntaxNode, name: &str) -> Option<Symbol> {
+    pub(in crate::features) fn local(
+        &self,
+        file: File,
+        node: &SyntaxNode,
+        name: &str,
+    ) -> Option<Symbol> {
         let offset = node.text_range().start();
         let mut inner = node.clone();
         for outer in node.ancestors().skip(1) {
@@ -186,9 +192,10 @@ impl Resolver<'_> {
 
 /// Whether a `defvar` here ends with the braces. A `defset` makes no scope of its own.
 fn is_local_scope(braces: &SyntaxNode) -> bool {
-    braces.ancestors().skip(1).any(|outer| {
-        outer.kind().is_statement() && outer.kind() != SyntaxKind::Defset
-    })
+    braces
+        .ancestors()
+        .skip(1)
+        .any(|outer| outer.kind().is_statement() && outer.kind() != SyntaxKind::Defset)
 }
 
 /// The variables that a loop or an operator declares for its child `inner`.

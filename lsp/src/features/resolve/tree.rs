@@ -23,8 +23,10 @@ pub(crate) fn significant_before(root: &SyntaxNode, offset: TextSize) -> Option<
 /// The name, keyword or literal that a cursor touches.
 pub(crate) fn word_at(root: &SyntaxNode, offset: TextSize) -> Option<SyntaxToken> {
     let is_word = |token: &SyntaxToken| {
-        matches!(token.kind(), Ident | VarName | Bang | String | Code | Directive | Integer | Binary)
-            || token.kind().is_keyword()
+        matches!(
+            token.kind(),
+            Ident | VarName | Bang | String | Code | Directive | Integer | Binary
+        ) || token.kind().is_keyword()
     };
     token_after(root, offset).filter(is_word).or_else(|| token_before(root, offset).filter(is_word))
 }
@@ -120,7 +122,8 @@ pub(crate) fn enclosing_statement(node: &SyntaxNode) -> Option<SyntaxNode> {
 
 /// The text of a node up to its body or block, on one line and without comments.
 pub(crate) fn header(node: &SyntaxNode) -> std::string::String {
-    let is_inner = |kind: SyntaxKind| matches!(kind, Body | Block | Semicolon) || kind.is_statement();
+    let is_inner =
+        |kind: SyntaxKind| matches!(kind, Body | Block | Semicolon) || kind.is_statement();
     let mut text = std::string::String::new();
     for child in node.children_with_tokens().take_while(|child| !is_inner(child.kind())) {
         match child.as_node() {
@@ -142,4 +145,24 @@ fn append(text: &mut std::string::String, token: &SyntaxToken) {
     } else if !text.ends_with([' ', '<', '(', '[']) {
         text.push(' ');
     }
+}
+
+/// The nodes that touch a range, each before those inside it.
+pub(crate) fn nodes_in(
+    root: &SyntaxNode,
+    range: TextRange,
+) -> impl Iterator<Item = SyntaxNode> + use<> {
+    let mut walk = root.preorder();
+    std::iter::from_fn(move || {
+        loop {
+            let rowan::WalkEvent::Enter(node) = walk.next()? else { continue };
+            if node.text_range().start() > range.end() {
+                return None;
+            } else if node.text_range().end() < range.start() {
+                walk.skip_subtree();
+            } else {
+                return Some(node);
+            }
+        }
+    })
 }

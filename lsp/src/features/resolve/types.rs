@@ -86,7 +86,9 @@ impl<'w> Type<'w> {
     fn join(self, other: Self) -> Self {
         match (&self, &other) {
             (Type::Unknown, _) => other,
-            (Type::List(left), Type::List(right)) => (**left).clone().join((**right).clone()).list(),
+            (Type::List(left), Type::List(right)) => {
+                (**left).clone().join((**right).clone()).list()
+            }
             (Type::Record(_) | Type::Def(_), Type::Record(_) | Type::Def(_)) if self != other => {
                 let theirs = other.classes();
                 let mut pending = self.classes();
@@ -113,7 +115,10 @@ impl<'w> Type<'w> {
         if let Type::Def(record) = self
             && let Some(field) = record.field(name)
         {
-            return field.value.def().map_or_else(|| Type::evaluated(field.declared_type), Type::Def);
+            return field
+                .value
+                .def()
+                .map_or_else(|| Type::evaluated(field.declared_type), Type::Def);
         }
         let field = self.classes().into_iter().find_map(|class| class.field(name));
         field.map_or(Type::Unknown, |field| Type::evaluated(field.declared_type))
@@ -154,7 +159,9 @@ impl<'s> Resolver<'s> {
             SyntaxKind::ListKeyword => self.written_type(&written).list(),
             SyntaxKind::BitsKeyword => {
                 let width = tree::tokens(&written).find_map(|token| literal::integer(token.text()));
-                width.and_then(|width| usize::try_from(width).ok()).map_or(Type::Unknown, Type::Bits)
+                width
+                    .and_then(|width| usize::try_from(width).ok())
+                    .map_or(Type::Unknown, Type::Bits)
             }
             _ => match self.world.type_alias(first.text()) {
                 Some((alias, _)) => Type::evaluated(alias),
@@ -171,7 +178,9 @@ impl<'s> Resolver<'s> {
         let first = || Some(self.type_of(file, &tree::values(value).next()?));
         Some(match value.kind() {
             SyntaxKind::IntegerLiteral | SyntaxKind::BoolLiteral => Type::Int,
-            SyntaxKind::BinaryLiteral => Type::Bits(literal::binary(value.first_token()?.text())?.1),
+            SyntaxKind::BinaryLiteral => {
+                Type::Bits(literal::binary(value.first_token()?.text())?.1)
+            }
             SyntaxKind::StringLiteral | SyntaxKind::CodeLiteral => Type::String,
             SyntaxKind::Dag => Type::Dag,
             SyntaxKind::Identifier => {
