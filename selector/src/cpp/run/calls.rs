@@ -251,7 +251,10 @@ impl<'a> Machine<'a> {
         }
         let (class, items) = match &object {
             Value::Unknown(cause) => {
-                arguments.iter().for_each(|argument| self.forget(argument, cause));
+                arguments
+                    .iter()
+                    .chain([&receiver])
+                    .for_each(|argument| self.forget(argument, cause));
                 return Ok(object.into());
             }
             Value::Object(object) if &*object.class != "SDUse" => {

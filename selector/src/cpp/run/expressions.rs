@@ -71,7 +71,10 @@ impl Machine<'_> {
     fn compound(&mut self, expression: &Expression) -> Run<Operand> {
         let value = match expression {
             Expression::Integer(..) | Expression::Name(_) => return self.operand(expression),
-            Expression::Float(value) => Value::Float(*value, FloatFormat::Double),
+            Expression::Float { value, is_single: true } => {
+                Value::Float(*value, FloatFormat::Single)
+            }
+            Expression::Float { value, .. } => Value::Float(*value, FloatFormat::Double),
             Expression::Text(text) => Value::Text(text.clone()),
             Expression::Null => Value::Null,
             Expression::This => match &self.frame.site.this {
@@ -107,8 +110,11 @@ impl Machine<'_> {
             }
             Expression::AddressOf(operand) => match self.operand(operand)? {
                 Operand::Place(address) => Value::Pointer(address),
+                Operand::Within(_, cause) | Operand::Either(_, cause) => {
+                    return Err(Stop::Stuck(cause));
+                }
                 // Objects that have no cell stand for their own pointers.
-                other => self.load(&other),
+                Operand::Value(value) => value,
             },
             Expression::Field(object, name) => {
                 let object = self.operand(object)?;
@@ -151,7 +157,10 @@ impl Machine<'_> {
     }
 
     fn logical(&mut self, stops_at: bool, [left, right]: &[Expression; 2]) -> Run<Value> {
-        let rest = |machine: &mut Self| machine.condition(right).map(truth_value);
+        let rest = |machine: &mut Self| {
+            machine.decided = None;
+            machine.condition(right).map(truth_value)
+        };
         match self.condition(left)? {
             Ok(holds) if holds == stops_at => Ok(holds.into()),
             Ok(_) => rest(self),
@@ -178,11 +187,17 @@ impl Machine<'_> {
         };
         match self.condition(condition)? {
             Ok(holds) => arm(self, usize::from(!holds)),
-            Err(cause) => self
-                .explore(&cause, 2, |machine, index| {
-                    arm(machine, index).map(|arm| machine.load(&arm))
-                })
-                .map(Operand::Value),
+            Err(cause) => {
+                let mut places = Vec::new();
+                let joined = self.explore(&cause, 2, |machine, index| {
+                    let chosen = arm(machine, index)?;
+                    if let Operand::Place(place) = &chosen {
+                        places.push(place.clone());
+                    }
+                    Ok(machine.load(&chosen))
+                })?;
+                Ok(places.try_into().map_or(joined.into(), |places| Operand::Either(places, cause)))
+            }
         }
     }
 
@@ -282,7 +297,9 @@ impl Machine<'_> {
                 let known = [&whole, &index].into_iter().find_map(Value::cause).cloned();
                 let cause = known.unwrap_or_else(|| self.cause("an index is out of range"));
                 match list {
-                    Operand::Place(address) => Operand::Within(address.clone(), cause),
+                    Operand::Place(address) | Operand::Within(address, _) => {
+                        Operand::Within(address.clone(), cause)
+                    }
                     _ => Value::Unknown(cause).into(),
                 }
             }

@@ -227,6 +227,12 @@ impl<'a> Machine<'a> {
         match operand {
             Operand::Value(value) => value.clone(),
             Operand::Within(_, cause) => Value::Unknown(cause.clone()),
+            Operand::Either(places, cause) => {
+                let [mut first, second] =
+                    places.clone().map(|place| self.load(&Operand::Place(place)));
+                first.join(&second, cause);
+                first
+            }
             Operand::Place(address) => match self.peek(address) {
                 Some((value, _)) => value.clone(),
                 None => self.unknown("a reference outlives its object"),
@@ -251,6 +257,9 @@ impl<'a> Machine<'a> {
                 self.put(address, value);
             }
             Operand::Within(address, cause) => self.put(address, Value::Unknown(cause.clone())),
+            Operand::Either(places, cause) => {
+                places.iter().for_each(|place| self.put(place, Value::Unknown(cause.clone())))
+            }
             // A part of something unknown stays unknown.
             Operand::Value(_) => {}
         }
@@ -269,6 +278,9 @@ impl<'a> Machine<'a> {
                 }
             }
             (Value::NodePointer(_), _) | (_, Operand::Value(_)) => {}
+            (_, Operand::Either(places, _)) => {
+                places.iter().for_each(|place| self.forget_place(place, cause))
+            }
             (_, Operand::Place(address) | Operand::Within(address, _)) => {
                 self.forget_place(address, cause);
             }

@@ -190,6 +190,11 @@ impl<'a> Machine<'a> {
             Operand::Place(address) => Operand::Place(address.part(index)),
             _ => Operand::Value(value.clone()),
         };
+        match object {
+            Operand::Within(..) => return Ok(object.clone()),
+            Operand::Either(_, cause) => return Err(Stop::Stuck(cause.clone())),
+            _ => {}
+        }
         let whole = self.load(object);
         match (&whole, &**name) {
             (Value::Pointer(address), _) => {

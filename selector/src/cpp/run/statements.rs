@@ -357,13 +357,12 @@ impl Machine<'_> {
                 self.define(variable.name.clone(), shape, Value::Alias(address.clone()));
                 address
             }
+            Operand::Within(_, cause) | Operand::Either(_, cause)
+                if variable.ty.is_reference && !variable.ty.is_const =>
+            {
+                return Err(Stop::Stuck(cause));
+            }
             initial => {
-                if let Operand::Within(address, cause) = &initial
-                    && variable.ty.is_reference
-                    && !variable.ty.is_const
-                {
-                    self.forget_place(address, cause);
-                }
                 let value = self.convert(self.load(&initial), &shape)?;
                 let shape = if shape == Shape::Any { self.shape_of(&value) } else { shape };
                 self.define(variable.name.clone(), shape, value)

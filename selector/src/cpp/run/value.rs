@@ -311,6 +311,8 @@ pub(crate) enum Operand {
     Place(Address),
     /// Some part of what is at the address, such as an element with an unknown index.
     Within(Address, Arc<Cause>),
+    /// `condition ? a : b`, where the condition is unknown.
+    Either(Box<[Address; 2]>, Arc<Cause>),
 }
 
 impl From<Value> for Operand {

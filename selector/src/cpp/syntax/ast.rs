@@ -236,7 +236,10 @@ pub(crate) enum Binary {
 #[derive(Debug)]
 pub(crate) enum Expression {
     Integer(i128, IntegerType),
-    Float(f64),
+    Float {
+        value: f64,
+        is_single: bool,
+    },
     Text(Name),
     Null,
     This,

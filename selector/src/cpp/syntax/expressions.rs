@@ -44,7 +44,7 @@ fn number(text: &str) -> Option<Expression> {
                 Some(single) => single.parse::<f32>().ok().map(f64::from),
                 None => text.parse().ok(),
             }
-            .map(Expression::Float);
+            .map(|value| Expression::Float { value, is_single: text.ends_with('f') });
         }
         [b'0', ..] => (8, &text[..]),
         _ => (10, &text[..]),

@@ -1,0 +1,57 @@
+// The class in which the code of Toy.td runs.
+
+#include "ToySubtarget.h"
+#include "llvm/CodeGen/SelectionDAGISel.h"
+
+using namespace llvm;
+
+namespace {
+
+class ToyDAGToDAGISel : public SelectionDAGISel {
+  const ToySubtarget *Subtarget = nullptr;
+
+public:
+  explicit ToyDAGToDAGISel(TargetMachine &TM) : SelectionDAGISel(TM) {}
+
+  bool runOnMachineFunction(MachineFunction &Function) override {
+    Subtarget = &Function.getSubtarget<ToySubtarget>();
+    return SelectionDAGISel::runOnMachineFunction(Function);
+  }
+
+  void Select(SDNode *N) override;
+  bool selectAddress(SDValue Address, SDValue &Base, SDValue &Offset);
+
+#include "ToyGenDAGISel.inc"
+};
+
+} // namespace
+
+void ToyDAGToDAGISel::Select(SDNode *N) {
+  switch (N->getOpcode()) {
+  case ISD::FrameIndex: {
+    SDValue Slot, Offset;
+    selectAddress(SDValue(N, 0), Slot, Offset);
+    CurDAG->SelectNodeTo(N, Toy::ADDri, MVT::i32, Slot, Offset);
+    return;
+  }
+  default:
+    SelectCode(N);
+  }
+}
+
+// Every address matches: at worst as itself, with an offset of 0.
+bool ToyDAGToDAGISel::selectAddress(SDValue Address, SDValue &Base, SDValue &Offset) {
+  int64_t Distance = 0;
+  Base = Address;
+  if (CurDAG->isBaseWithConstantOffset(Address)) {
+    int64_t Constant = cast<ConstantSDNode>(Address.getOperand(1))->getSExtValue();
+    if (isIntN(Subtarget->getOffsetBits(), Constant)) {
+      Base = Address.getOperand(0);
+      Distance = Constant;
+    }
+  }
+  if (auto *Slot = dyn_cast<FrameIndexSDNode>(Base))
+    Base = CurDAG->getTargetFrameIndex(Slot->getIndex(), MVT::i32);
+  Offset = CurDAG->getSignedTargetConstant(Distance, SDLoc(Address), MVT::i32);
+  return true;
+}
