@@ -7,13 +7,13 @@ mod tests;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use semantics::{Place, TextRange, closest_name};
+use semantics::{TextRange, closest_name};
 use serde::Serialize;
 
 use super::input::Input;
 use super::{Error, Outcome, report, stdout};
 use crate::analysis::Snapshot;
-use crate::features::cpp;
+use crate::features::{cpp, references};
 use crate::lines::{Lines, Unit};
 
 #[derive(clap::Args)]
@@ -97,7 +97,7 @@ impl Listing {
         generated: Option<&[PathBuf]>,
     ) -> Result<Listing, Error> {
         let world = snapshot.world();
-        let Some((definitions, uses)) = tablegen_places(snapshot, name) else {
+        let Some(references) = references::by_name(snapshot, name) else {
             let records =
                 world.defs().filter(|record| !record.is_anonymous()).map(|record| record.name());
             let classes = world.classes().into_iter().map(|class| class.name().into());
@@ -109,15 +109,18 @@ impl Listing {
                 "no record, class, multiclass or variable is named `{name}`{hint}"
             )));
         };
-        let located =
-            |role| move |place: Place| (role, snapshot.path(place.file).to_owned(), place.range);
-        let mut found: Vec<_> = definitions.into_iter().map(located(Role::Definition)).collect();
-        found.extend(uses.into_iter().map(located(Role::Use)));
-        if let Some(record) = world.def(name) {
+        let located = |reference: &references::Reference| {
+            let is_definition = reference.role == references::Role::Declaration;
+            let role = if is_definition { Role::Definition } else { Role::Use };
+            (role, snapshot.path(reference.place.file).to_owned(), reference.place.range)
+        };
+        let mut found: Vec<_> = references.uses.iter().map(located).collect();
+        found.sort_by_key(|&(role, ..)| role);
+        for record in references.records {
             let generated = generated
                 .into_iter()
-                .flat_map(|folders| cpp::generated_uses(snapshot, record.id(), folders));
-            let uses = cpp::uses(snapshot, record.id()).into_iter().chain(generated);
+                .flat_map(|folders| cpp::generated_uses(snapshot, record, folders));
+            let uses = cpp::uses(snapshot, record).into_iter().chain(generated);
             found.extend(uses.map(|location| (Role::Use, location.path, location.range)));
         }
         Ok(Listing::new(snapshot, Some(name), found))
@@ -186,10 +189,6 @@ impl FileEntries {
         });
         Some(FileEntries { path: report::display_path(path), entries: entries.collect(), lines })
     }
-}
-
-fn tablegen_places(_: &Snapshot, _: &str) -> Option<(Vec<Place>, Vec<Place>)> {
-    None
 }
 
 pub(crate) fn run(arguments: Arguments) -> Outcome {
