@@ -210,7 +210,9 @@ def main() -> int:
             want = subprocess.run([os.environ["LLVM_TBLGEN"], file], capture_output=True, env=environment, check=False)
             got = subprocess.run([options.tdls, "records", file, "-I", folder], capture_output=True, check=False)
             outcome = {0: "accepted", 1: "rejected"}.get(want.returncode, "crashed llvm-tblgen")
-            allowed = [want.returncode] if want.returncode in (0, 1) else [0, 1]
+            if want.returncode and b"[breaks-llvm-tblgen]" in got.stderr:
+                outcome = "crashed llvm-tblgen"
+            allowed = [0, 1] if outcome == "crashed llvm-tblgen" else [want.returncode]
             if got.returncode not in allowed or (want.returncode == 0 and want.stdout != got.stdout):
                 outcome = "differ"
                 errors = [line[:200] for line in (want.stderr + got.stderr).splitlines() if b"error: " in line]

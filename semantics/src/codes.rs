@@ -40,6 +40,6 @@ codes! {
     UNUSED_ARGUMENT, "unused-template-argument", Warning, "A template argument is never used.";
     SHIFT_COUNT, "shift-count", Warning, "A shift count is outside 0..63. LLVM 22 and later reject it.";
     REPLACED_PREDICATES, "replaced-predicates", Warning, "An enclosing `let` replaces the `Predicates` that a record asked for.";
-    FIELD_RECURSION, "recursion-through-field", Warning, "A class recurses until a field, not an argument, stops it. `llvm-tblgen` never stops.";
+    BREAKS_LLVM, "breaks-llvm-tblgen", Warning, "The text is valid TableGen, but `llvm-tblgen` crashes on it.";
     DUMP, "dump", Note, "The output of a `dump` statement.";
 }

@@ -125,7 +125,7 @@ impl Engine<'_> {
                         self.substitute_field(layout, slot, value, &mut pass);
                 }
             }
-            self.forget_field();
+            self.blame_field(None);
             let mut checks = std::mem::take(&mut self.current().draft.checks);
             checks.iter_mut().for_each(|check| self.substitute_check(check, &mut pass));
             self.current().draft.checks = checks;

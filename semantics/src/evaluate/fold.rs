@@ -181,11 +181,22 @@ impl Engine<'_> {
     fn fold_cond(&mut self, type_id: TypeId, arms: &[ValueId]) -> Option<ValueId> {
         for arm in arms.chunks(2) {
             if self.store.numeric(arm[0])? != 0 {
-                // `llvm-tblgen` crashes where only the cast works.
-                return self.convert(arm[1], type_id).or_else(|| self.cast(arm[1], type_id));
+                return self
+                    .convert(arm[1], type_id)
+                    .or_else(|| self.cast_chosen_arm(arm[1], type_id));
             }
         }
         Some(self.fail(&codes::BAD_OPERATION, "no condition of this `!cond` is true".into()))
+    }
+
+    fn cast_chosen_arm(&mut self, value: ValueId, type_id: TypeId) -> Option<ValueId> {
+        let message = format!(
+            "`llvm-tblgen` crashes here: this `!cond` gives {}, but {}; put a `!cast` on that result",
+            self.a_type(type_id),
+            self.what_is(value)
+        );
+        self.fail(&codes::BREAKS_LLVM, message);
+        self.cast(value, type_id)
     }
 
     /// The record of that name. The one that is being defined counts only in its final pass.

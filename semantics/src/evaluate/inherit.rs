@@ -203,7 +203,11 @@ impl Engine<'_> {
             );
             return ValueId::FAILED;
         };
-        self.remember_written(value, item.value_span);
+        if !self.store.is_concrete(value) {
+            self.log
+                .written
+                .extend([value, ValueId::string(field.name)].map(|key| (key, item.value_span)));
+        }
         let operands = match item.mode {
             LetMode::Replace => return value,
             LetMode::Append => [current, value],

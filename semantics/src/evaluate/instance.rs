@@ -5,6 +5,7 @@ use super::finish::Finishing;
 use super::fold::Context;
 use super::journal::Effect;
 use super::report::{Activity, Report};
+use super::substitute::Bindings;
 use crate::store::*;
 use crate::{codes, limits};
 
@@ -21,9 +22,26 @@ pub(super) struct Recursion {
 impl Engine<'_> {
     /// The record that `Class<args>` stands for, or the expression itself while it has variables.
     pub(super) fn instance(&mut self, type_id: TypeId, operands: &[ValueId]) -> ValueId {
-        if operands.iter().any(|&operand| self.store.mask(operand) & Mask::VARIABLES != 0) {
-            return self.node(Kind::Instance, type_id, operands);
+        let mask = operands.iter().fold(0, |mask, &operand| mask | self.store.mask(operand));
+        if mask & Mask::VARIABLES == 0
+            || (mask & Mask::ANY_PASS != 0 && self.are_variables_idle(operands))
+        {
+            self.known_instance(type_id, operands)
+        } else {
+            self.node(Kind::Instance, type_id, operands)
         }
+    }
+
+    /// The variable in `!and(0, x)` does not keep an instance waiting, but stays in its arguments.
+    fn are_variables_idle(&mut self, operands: &[ValueId]) -> bool {
+        let mut simplified = Operands::from_slice(operands);
+        let mut pass = self.pass(Bindings::default(), Context::OUTSIDE);
+        let (_, has_dropped) = self.substitute_arguments(&mut simplified, &mut pass);
+        !has_dropped
+            && simplified.iter().all(|&operand| self.store.mask(operand) & Mask::VARIABLES == 0)
+    }
+
+    fn known_instance(&mut self, type_id: TypeId, operands: &[ValueId]) -> ValueId {
         // Instances are shared by the form of their arguments, wherever they are written.
         let mut key = Operands::from_slice(operands);
         if !self.index.nodes.first_place_wins {
@@ -78,7 +96,7 @@ impl Engine<'_> {
             that tests a field; test a template argument or a `defvar` instead";
         self.report(Report {
             notes: refusal.notes,
-            ..Report::new(&codes::FIELD_RECURSION, refusal.span, message.into())
+            ..Report::new(&codes::BREAKS_LLVM, refusal.span, message.into())
         });
     }
 

@@ -78,7 +78,8 @@ pub(super) struct Log {
     reads: Vec<Read>,
     effects: Vec<Effect>,
     pub(super) reports: Vec<Report>,
-    /// Stuck operators and where the statement spells them, for errors in later passes.
+    /// Where the statement spells stuck operators, for errors in later passes. The name of a field
+    /// stands for its value.
     pub(super) written: Vec<(ValueId, Span)>,
     /// The statement's labels of earlier runs. Using them again keeps its records' handles.
     labels: Vec<Label>,

@@ -38,6 +38,8 @@ mod scope;
 mod statement;
 mod stuck;
 mod substitute;
+#[cfg(test)]
+mod tests;
 mod unit;
 
 use std::sync::atomic::{AtomicU64, Ordering};

@@ -96,6 +96,14 @@ impl Engine<'_> {
         result
     }
 
+    /// Names the field that errors from here on are about.
+    #[inline]
+    pub(super) fn blame_field(&mut self, field: Option<Name>) {
+        if let Some(blame) = self.blames.last_mut() {
+            blame.field = field;
+        }
+    }
+
     pub(super) fn report(&mut self, report: Report) {
         // One mistake in a loop or multiclass is met many times.
         let allowed = match report.code {
@@ -218,9 +226,19 @@ impl Engine<'_> {
         spans().find(|span| span.range.start() >= start).or_else(|| spans().next())
     }
 
+    /// Where the current statement sets the field that is in its final pass.
+    pub(super) fn written_field(&self) -> Option<Span> {
+        match self.blames.last()? {
+            Blame { activity: Activity::Record(..), field } => {
+                self.written_at(ValueId::string((*field)?))
+            }
+            _ => None,
+        }
+    }
+
     /// A report about the operator that is being folded.
     pub(super) fn blamed(&mut self, code: &'static Code, message: String) -> Report {
-        let culprit = self.written_at(self.substitutions.folding);
+        let culprit = self.written_at(self.substitutions.folding).or_else(|| self.written_field());
         self.blamed_from(code, culprit.map(|span| (span, "in this expression".into())), message)
     }
 

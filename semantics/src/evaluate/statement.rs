@@ -66,9 +66,9 @@ impl Engine<'_> {
             node.tokens().filter(|token| token.kind == SyntaxKind::Ident).map(|token| token.text);
         let words: Vec<_> = words.take(2).collect();
         for word in &words {
-            self.lose(LostName::Word((*word).into()));
+            self.lose(LostName::Word(word.clone()));
         }
-        if let [_, name] = words[..] {
+        if let [_, name] = &words[..] {
             let name = ValueId::string(self.name(name));
             self.lose_records(name);
         }

@@ -22,10 +22,12 @@ impl Engine<'_> {
         let is_explained = draft.header.is_broken;
         for (slot, name, value) in stuck {
             if !is_explained {
+                self.blame_field(Some(name));
                 self.report_stuck(&format!("field `{}`", self.text(name)), value);
             }
             self.finishing[top].draft.values[slot] = ValueId::FAILED;
         }
+        self.blame_field(None);
     }
 
     /// Bits may refer to fields that have no value: that is how encodings name their operands.
@@ -53,7 +55,11 @@ impl Engine<'_> {
     pub(super) fn report_stuck(&mut self, what: &str, value: ValueId) {
         let path = self.path_to_cause(value);
         let reason = self.why_stuck(path[path.len() - 1]);
-        let written = path.iter().rev().find_map(|&part| self.written_at(part));
+        let written = path
+            .iter()
+            .rev()
+            .find_map(|&part| self.written_at(part))
+            .or_else(|| self.written_field());
         let message = format!("{what} cannot be worked out: {reason}");
         let report = self.blamed_from(
             &codes::UNRESOLVED,

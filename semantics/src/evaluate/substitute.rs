@@ -204,16 +204,9 @@ impl Engine<'_> {
                 *value = self.substitute_field(draft.header.layout, slot, *value, pass);
             }
         }
-        self.forget_field();
+        self.blame_field(None);
         for check in &mut draft.checks {
             self.substitute_check(check, pass);
-        }
-    }
-
-    /// Errors from here on are not about the last field.
-    pub(super) fn forget_field(&mut self) {
-        if let Some(blame) = self.blames.last_mut() {
-            blame.field = None;
         }
     }
 
@@ -234,9 +227,7 @@ impl Engine<'_> {
             return value;
         }
         let field = self.store.layout(layout).fields[slot];
-        if let Some(blame) = self.blames.last_mut() {
-            blame.field = Some(field.name);
-        }
+        self.blame_field(Some(field.name));
         let result = self.substitute(value, pass);
         if result == value {
             return value;
@@ -520,14 +511,12 @@ impl Engine<'_> {
         result
     }
 
-    #[inline(never)]
-    fn substitute_instance(
+    /// Returns whether an argument of an instance changed, and whether a variable was dropped.
+    pub(super) fn substitute_arguments(
         &mut self,
-        value: ValueId,
-        type_id: TypeId,
         operands: &mut [ValueId],
         pass: &mut Pass,
-    ) -> ValueId {
+    ) -> (bool, bool) {
         let (view, first_dropped) = (pass.view, self.substitutions.dropped.len());
         pass.view.position = Position::Arguments;
         let is_changed = self.substitute_all(&mut operands[INSTANCE_PLACE + 1..], pass);
@@ -536,6 +525,18 @@ impl Engine<'_> {
         if view.position != Position::Arguments {
             self.substitutions.dropped.truncate(first_dropped);
         }
+        (is_changed, has_dropped)
+    }
+
+    #[inline(never)]
+    fn substitute_instance(
+        &mut self,
+        value: ValueId,
+        type_id: TypeId,
+        operands: &mut [ValueId],
+        pass: &mut Pass,
+    ) -> ValueId {
+        let (is_changed, has_dropped) = self.substitute_arguments(operands, pass);
         if !is_changed {
             value
         } else if has_dropped {

@@ -204,6 +204,15 @@ impl Engine<'_> {
         !self.reading().source.text[range].starts_with(['"', '!', '[', '(', '{', '?'])
     }
 
+    /// The first two words on the line from `range` on.
+    pub(super) fn first_words(&self, range: TextRange) -> Vec<String> {
+        let rest = self.reading().source.text[range.start().into()..].chars();
+        let line: String = rest.take(200).take_while(|&character| character != '\n').collect();
+        let words =
+            line.split(|character: char| !character.is_ascii_alphanumeric() && character != '_');
+        words.filter(|word| !word.is_empty()).take(2).map(str::to_owned).collect()
+    }
+
     /// Whether two spans of the current unit start on different lines.
     pub(super) fn are_on_different_lines(&self, first: Span, second: Span) -> bool {
         let reading = self.reading();

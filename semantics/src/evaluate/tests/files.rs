@@ -1,0 +1,120 @@
+//! Includes, macros, and files as people save them.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use expect_test::expect;
+
+use super::{check, diagnostics, records, value};
+use crate::{Database, FileSystem, Root, World, dump, fixture};
+
+struct OneFile(Vec<u8>);
+
+impl FileSystem for OneFile {
+    fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
+        Ok(path.into())
+    }
+
+    fn read(&self, _: &Path) -> io::Result<Vec<u8>> {
+        Ok(self.0.clone())
+    }
+}
+
+fn saved(bytes: impl Into<Vec<u8>>) -> World {
+    let database = Database::new(Arc::new(OneFile(bytes.into())));
+    let file = database.file(Path::new("main.td")).unwrap();
+    crate::evaluate(
+        &database,
+        &Root { file, include_folders: Vec::new(), macros: Vec::new(), version: None },
+    )
+}
+
+const CLEAN: &str =
+    "// comment\n#ifndef GUARD\nclass C { code Body = [{\n  one\n}]; }\n#endif\ndef A : C;\n";
+
+#[test]
+fn line_ends_tabs_and_comments_do_not_matter() {
+    let json = |world: &World| {
+        let mut out = Vec::new();
+        dump::json(world, &mut out).unwrap();
+        out
+    };
+    let clean = saved(CLEAN);
+    let variants: [Vec<u8>; 5] = [
+        CLEAN.replace('\n', "\r\n").into(),
+        CLEAN.replace('\n', "\r").into(),
+        CLEAN.replace("def A : ", "\tdef\tA\t:\t").into(),
+        CLEAN.trim_end().into(),
+        [b"// caf\xe9 ", CLEAN.as_bytes()].concat(),
+    ];
+    for variant in variants {
+        let world = saved(variant);
+        assert_eq!(
+            (diagnostics(&world), records(&world), json(&world)),
+            ("".into(), records(&clean), json(&clean))
+        );
+    }
+}
+
+#[test]
+fn strings_keep_the_bytes_of_the_file() {
+    let mut out = Vec::new();
+    dump::text(&saved(*b"def A { string S = \"caf\xe9\"; int N = !size(S); }"), &mut out).unwrap();
+    assert!(out.ends_with(b"def A {\n  string S = \"caf\xe9\";\n  int N = 4;\n}\n"));
+}
+
+#[test]
+fn byte_order_marks() {
+    let marked = saved(format!("\u{feff}{CLEAN}"));
+    assert_eq!(records(&marked), records(&saved(CLEAN)));
+    assert_eq!(
+        marked.diagnostics().iter().map(|it| it.code.name).collect::<Vec<_>>(),
+        ["byte-order-mark"]
+    );
+
+    for text in [format!("\u{feff}{CLEAN}"), CLEAN.into()] {
+        for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+            let world = saved(text.encode_utf16().flat_map(to_bytes).collect::<Vec<_>>());
+            assert!(
+                matches!(world.diagnostics(), [only] if only.is_error() && only.message.contains("UTF-16"))
+            );
+        }
+    }
+}
+
+#[test]
+fn an_include_can_define_a_macro_for_the_rest_of_the_file() {
+    let world = fixture::world(
+        "//- main.td\n#ifdef WIDE\ndef Before;\n#endif\ninclude \"guarded.td\"\ninclude \"guarded.td\"\n\
+         #ifdef WIDE\ndef After;\n#endif\n\
+         //- guarded.td\n#ifndef WIDE\n#define WIDE\ndef Once;\ninclude \"guarded.td\"\n#endif\n",
+    );
+    assert_eq!(diagnostics(&world), "");
+    assert_eq!(world.defs().map(|record| record.name()).collect::<Vec<_>>(), ["Once", "After"]);
+}
+
+#[test]
+fn an_include_takes_the_scope_that_it_stands_in() {
+    let world = fixture::world(
+        "//- main.td\nclass Op<int n> { int N = n; int Size = 0; }\n\
+         let Size = 2 in { foreach i = [5] in { include \"body.td\" } }\n\
+         multiclass M<int i> { include \"body.td\" }\ndefm M : M<7>;\n\
+         //- body.td\ndef R#i : Op<i>;\n",
+    );
+    assert_eq!(
+        [value(&world, "R5.Size"), value(&world, "MR7.N"), diagnostics(&world)],
+        ["2", "7", ""]
+    );
+    assert_eq!(fixture::position(&world, world.def("MR7").unwrap().place()), "body.td:1:5");
+}
+
+#[test]
+fn an_include_cycle_is_one_error() {
+    check(
+        "//- a.td\ninclude \"b.td\"\ndef A;\n//- b.td\ninclude \"a.td\"\n",
+        expect![[r#"
+        b.td:1:9 `"a.td"` error[include-cycle]: `a.td` includes itself; guard it with `#ifndef`
+    "#]],
+    );
+}

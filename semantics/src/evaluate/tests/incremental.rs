@@ -1,0 +1,166 @@
+//! A run after an edit evaluates little, and gives what a first run would.
+
+use std::cell::Cell;
+use std::path::Path;
+
+use proptest::prelude::*;
+
+use super::mutation::{config, edits};
+use super::{PROGRAMS, diagnostics, records, value};
+use crate::{
+    Cancelled, Database, Diagnostic, Evaluator, Observer, Place, Root, World, fixture, load,
+};
+
+struct Editor {
+    database: Database,
+    root: Root,
+    evaluator: Evaluator,
+}
+
+/// Everything that a world shows.
+fn describe(world: &World) -> String {
+    let origins = world.defs().map(|record| {
+        let chain: Vec<_> =
+            record.origin().map(|link| fixture::position(world, link.place)).collect();
+        format!("{} {} {chain:?}\n", record.name(), record.is_broken())
+    });
+    records(world) + &diagnostics(world) + &origins.collect::<String>()
+}
+
+impl Editor {
+    fn new(text: &str) -> Self {
+        let (database, root) = fixture::database(text);
+        let mut evaluator = Evaluator::default();
+        evaluator.evaluate(&load(&database, &root), &mut ()).unwrap();
+        Self { database, root, evaluator }
+    }
+
+    fn observe(&mut self, text: &str, observer: &mut dyn Observer) -> Result<World, Cancelled> {
+        self.database.set_text(Path::new("main.td"), text);
+        self.evaluator.evaluate(&load(&self.database, &self.root), observer)
+    }
+
+    #[track_caller]
+    fn edit(&mut self, text: &str) -> World {
+        let world = self.observe(text, &mut ()).unwrap();
+        let fresh =
+            Evaluator::default().evaluate(&load(&self.database, &self.root), &mut ()).unwrap();
+        assert_eq!(describe(&world), describe(&fresh), "after the edit to:\n{text}");
+        world
+    }
+
+    /// How many statements the edit makes it evaluate.
+    #[track_caller]
+    fn cost(&mut self, text: &str) -> usize {
+        self.edit(text);
+        self.evaluator.evaluated_statements()
+    }
+}
+
+const TARGET: &str = r#"class Reg<int n> { int Number = n; }
+class Op { int Size = 4; }
+class Pat<dag d> { dag Source = d; }
+foreach i = 0...3 in def R#i : Reg<i>;
+multiclass Forms { def rr : Op; def : Pat<(R0 !cast<Op>(NAME # "rr"))>; }
+let Size = 2 in {
+  defm ADD : Forms;
+  defm SUB : Forms;
+}
+def MUL : Op { let Size = 8; }
+def : Pat<(MUL R1)>;
+def Reader { int Size = MUL.Size; }
+"#;
+
+#[test]
+fn an_edit_evaluates_only_what_it_reaches() {
+    let cost = |old: &str, new: &str| Editor::new(TARGET).cost(&TARGET.replacen(old, new, 1));
+    assert_eq!(cost("class Reg", "// A comment moves everything.\nclass Reg"), 0);
+    assert_eq!(cost("(MUL R1)", "(MUL R2)"), 1);
+    // Every later anonymous number shifts.
+    assert_eq!(cost("class Op", "def;\nclass Op"), 1);
+    // The pattern only mentions `MUL`, but `Reader` reads it.
+    assert_eq!(cost("Size = 8", "Size = 6"), 2);
+    assert_eq!(cost("Size = 2", "Size = 1"), 3);
+    assert_eq!(cost("Number = n", "Number = !add(n, 1)"), 2);
+}
+
+#[test]
+fn a_number_in_a_name_follows_the_records_before_it() {
+    let text = "multiclass M { def _x; }\ndefm : M;\n";
+    let mut editor = Editor::new(text);
+    assert!(editor.edit(&format!("def;\n{text}")).def("anonymous_1_x").is_some());
+}
+
+#[test]
+fn changed_since_lists_the_records_that_differ() {
+    let mut editor = Editor::new(TARGET);
+    let old = editor.edit(TARGET);
+    let new = editor.edit(&format!(
+        "def;\n{}",
+        TARGET.replace("Size = 8", "Size = 6").replace("0...3", "0...2")
+    ));
+    let names = new
+        .changed_since(&old)
+        .unwrap()
+        .into_iter()
+        .map(|id| new.get_record(id).unwrap_or_else(|| old.record(id)).name());
+    // The registers count as altered because the statement that makes them is another.
+    assert_eq!(names.collect::<Vec<_>>(), ["anonymous_0", "R0", "R1", "R2", "MUL", "Reader", "R3"]);
+    assert_eq!(value(&old, "Reader.Size"), "8");
+    assert_eq!(fixture::world(TARGET).changed_since(&old), None);
+}
+
+#[derive(Default)]
+struct Watcher {
+    looks_left: Cell<Option<usize>>,
+    early: Option<Vec<Diagnostic>>,
+}
+
+impl Observer for Watcher {
+    fn is_cancelled(&self) -> bool {
+        self.looks_left.update(|left| left.map(|left| left.saturating_sub(1)));
+        self.looks_left.get() == Some(0)
+    }
+
+    fn edit_evaluated(&mut self, _: Place, diagnostics: Vec<Diagnostic>) {
+        self.early = Some(diagnostics);
+    }
+}
+
+#[test]
+fn a_cancelled_run_keeps_what_it_finished() {
+    let edited = TARGET.replace("Size = 4", "Size = 5");
+    let whole = Editor::new(TARGET).cost(&edited);
+    let mut editor = Editor::new(TARGET);
+    assert!(
+        editor.observe(&edited, &mut Watcher { looks_left: Some(3).into(), early: None }).is_err()
+    );
+    assert_eq!(editor.cost(&edited), whole - 3);
+}
+
+#[test]
+fn the_edited_statement_is_reported_before_the_edit_ripples() {
+    let mut watcher = Watcher::default();
+    Editor::new(TARGET).observe(&TARGET.replace("Size = 4", "Size = four"), &mut watcher).unwrap();
+    assert!(matches!(&watcher.early.unwrap()[..], [only] if only.message == "unknown name `four`"));
+}
+
+proptest! {
+    #![proptest_config(config(120))]
+
+    #[test]
+    fn any_edits_give_the_world_of_a_first_run(program in 0..=PROGRAMS.len(), edits in edits(8), cancel_after in 1..20usize) {
+        let original = PROGRAMS.get(program).map_or(TARGET, |program| program.1);
+        let (mut editor, mut text) = (Editor::new(original), original.to_owned());
+        for (position, edit) in edits.iter().enumerate() {
+            // Going back now and then reuses entries from before the last edits.
+            text = edit.apply(if position % 3 == 2 { original } else { &text });
+            if position % 4 == 1 {
+                _ = editor.observe(&text, &mut Watcher { looks_left: Some(cancel_after).into(), early: None });
+            } else {
+                editor.edit(&text);
+            }
+        }
+        editor.edit(original);
+    }
+}
