@@ -62,9 +62,9 @@ impl Engine<'_> {
 
     /// Text that did not parse may have been meant to define its first few words.
     fn stray_text(&mut self, node: Cursor<'_>) {
-        let words =
-            node.tokens().filter(|token| token.kind == SyntaxKind::Ident).map(|token| token.text);
-        let words: Vec<_> = words.take(2).collect();
+        // The words may lie beyond the unit.
+        self.log.is_volatile = true;
+        let words = self.first_words(node.range());
         for word in &words {
             self.lose(LostName::Word(word.clone()));
         }

@@ -121,12 +121,13 @@ def Itself { int a; let a = a; }
 "#,
         expect![[r#"
             main.td:2:22 `300` error[unresolved-value]: field `Word` cannot be worked out: 300 does not fit in a `bits<4>`
-              main.td:2:5 `TooLarge` note: in `TooLarge`
+              main.td:2:5 `TooLarge` note: in field `Word` of `TooLarge`
             main.td:3:28 `!add(a, 1)` error[unresolved-value]: field `b` cannot be worked out: `a` has no value
-              main.td:3:5 `Unset` note: in `Unset`
+              main.td:3:5 `Unset` note: in field `b` of `Unset`
             main.td:4:48 `b` error[unresolved-value]: field `a` cannot be worked out: `b` depends on itself
-              main.td:4:5 `Cycle` note: in `Cycle`
-            main.td:5:5 `Index` error[unresolved-value]: field `third` cannot be worked out: the index in `[1, 2][2]` is outside a list of 2
+              main.td:4:5 `Cycle` note: in field `a` of `Cycle`
+            main.td:5:47 `l[2]` error[unresolved-value]: field `third` cannot be worked out: the index in `[1, 2][2]` is outside a list of 2
+              main.td:5:5 `Index` note: in field `third` of `Index`
             main.td:7:5 `Empty` error[unresolved-value]: field `x` cannot be worked out: `!head` is given an empty list
             main.td:8:29 `a` error[self-reference]: `a` is set to itself
         "#]],
@@ -194,7 +195,6 @@ def StillSeen { int X = Absent; }
             main.td:7:13 `Nothing` error[unknown-name]: unknown name `Nothing`
             main.td:9:17 `!div(1, 0)` error[bad-operation]: division of 1 by zero
             main.td:11:1 `clas` error[syntax]: expected a statement, found `clas`
-            main.td:12:16 `Typo` error[unknown-class]: unknown class `Typo`
             main.td:13:25 `Absent` error[unknown-name]: unknown name `Absent`
         "#]],
     );
