@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use selector::patterns::{LlvmFormat, ModeCondition, Node, NodeKind, Pattern, PatternSet};
 use semantics::target::Target;
-use semantics::{RecordId, World};
+use semantics::{Diagnostic, RecordId, World};
 use serde::Serialize;
 
 use super::input::Input;
@@ -31,22 +31,23 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: Arguments) -> Outcome {
     let snapshot = arguments.input.load()?;
     let world = snapshot.world();
-    let status = report::diagnostics(&snapshot, world.diagnostics());
-    let Some(target) = snapshot.target() else {
+    // A pattern with an error is missing from the output. Warnings are left to `tdls check`.
+    let report_errors = |mut diagnostics: Vec<Diagnostic>| {
+        diagnostics.retain(Diagnostic::is_error);
+        report::diagnostics(&snapshot, &diagnostics)
+    };
+    let status = report_errors(world.diagnostics().to_vec());
+    let (Some(target), Some(set)) = (snapshot.target(), snapshot.patterns()) else {
         return Err(Error::input("the file defines no `Target`, so it has no patterns"));
     };
-    let set = &PatternSet::new(world, target);
-    let mut errors = target.diagnostics(world);
-    errors.extend(set.diagnostics(world));
-    errors.retain(|diagnostic| diagnostic.is_error());
-    let status = status.max(report::diagnostics(&snapshot, &errors));
+    let status = status.max(report_errors([target.diagnostics(world), set.diagnostics(world)].concat()));
 
     let patterns = select(world, set, &arguments.names)?;
     let printer = Printer { snapshot: &snapshot, world, target };
     let mut out = stdout();
     if arguments.llvm_format {
-        let format = LlvmFormat::new(world);
-        patterns.iter().try_for_each(|&pattern| writeln!(out, "{}", format.display(pattern)))?;
+        let format = LlvmFormat::new(world, set);
+        patterns.iter().filter(|&&pattern| format.lists(pattern)).try_for_each(|&pattern| writeln!(out, "{}", format.display(pattern)))?;
     } else if arguments.json {
         printer.json(&patterns, &mut out)?;
     } else {

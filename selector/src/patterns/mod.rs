@@ -19,6 +19,8 @@ mod infer;
 mod inline;
 mod kind;
 mod limits;
+mod llvm_format;
+mod outline;
 mod parse;
 mod print;
 mod problem;
@@ -39,7 +41,7 @@ pub use codes::CODES;
 pub use flags::InferredFlags;
 pub use infer::{Solver, TypeConflict, TypeVariable};
 pub use kind::NodeKind;
-pub use print::LlvmFormat;
+pub use llvm_format::LlvmFormat;
 pub use query::TypedSite;
 pub use symbols::{
     AtomicOrdering, BuiltinCheck, ComplexInfo, ConstraintKind, Extension, IntrinsicInfo, NodeInfo,

@@ -9,7 +9,7 @@ use semantics::{Name, RecordId, World};
 use super::compiled::{Compiled, Form, StoredNode};
 use super::kind::Mark;
 use super::symbols::Operator;
-use super::types::modes_in;
+use super::types::{TypeSet, modes_in};
 use super::unit::Anchor;
 use super::{NodeKind, NodePredicate, PatternSet, Properties};
 
@@ -162,6 +162,13 @@ impl<'s> Node<'s> {
     /// The type of each result, without chain and glue. A pointer may still be `iPTR`.
     pub fn types(self) -> &'s [ValueTypeId] {
         self.data().types.of(self.compiled.row(self.mode))
+    }
+
+    /// Like [`Self::types`], except that a transform which a fragment brings in can be left with a
+    /// choice. Nothing depends on its type, so LLVM does not mind.
+    pub(super) fn candidate_types(self) -> impl Iterator<Item = TypeSet> {
+        let columns = self.data().types.of(&self.compiled.columns);
+        columns.iter().map(move |&types| self.set.symbols.types.get(types).get(self.mode))
     }
 
     pub fn children(self) -> Children<'s> {

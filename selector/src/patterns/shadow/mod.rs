@@ -11,8 +11,9 @@ use semantics::locate::Site;
 use semantics::target::ModeId;
 
 use super::compiled::{Compiled, Root};
+use super::outline::Outline;
 use super::problem::{Problem, quoted};
-use super::{Node, NodeKind, Pattern, PatternId, PatternSet, codes};
+use super::{NodeKind, Pattern, PatternId, PatternSet, codes};
 
 /// The patterns with one root, in rank order, and who beats whom. It holds for any later set in
 /// which that root has the same patterns in the same order.
@@ -92,7 +93,7 @@ fn explain(world: &World, loser: Pattern, winner: Pattern) -> Option<Problem> {
     if !loser.compiled.problems.is_empty() {
         return None;
     }
-    if is_same_rewrite(loser, winner) {
+    if Outline::new(world, loser) == Outline::new(world, winner) {
         let problem = Problem::new(&codes::DUPLICATE, loser.site(), "this pattern repeats an earlier one, so it is never used");
         return Some(problem.note(winner.site(), "the earlier pattern"));
     }
@@ -116,15 +117,4 @@ fn explain(world: &World, loser: Pattern, winner: Pattern) -> Option<Problem> {
         problem = problem.note(Site::field(winner.record(), "AddedComplexity"), words);
     }
     Some(problem)
-}
-
-/// Whether the two have the same trees and predicates, whatever their names are.
-fn is_same_rewrite(left: Pattern, right: Pattern) -> bool {
-    let outline = |pattern: Pattern| -> Vec<_> {
-        let binder = |node: Node| pattern.source().descendants().position(|bound| node.name().is_some() && bound.name() == node.name());
-        let kind = |node: Node| Some(node.kind()).filter(|kind| node.name().is_none() || !kind.is_leaf());
-        let nodes = pattern.source().descendants().chain(pattern.result().descendants());
-        nodes.map(|node| (kind(node), node.predicates().count(), binder(node))).collect()
-    };
-    left.predicates().len() == right.predicates().len() && outline(left) == outline(right)
 }
