@@ -40,14 +40,20 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     let (Some(target), Some(set)) = (snapshot.target(), snapshot.patterns()) else {
         return Err(Error::input("the file defines no `Target`, so it has no patterns"));
     };
-    let status = status.max(report_errors([target.diagnostics(world), set.diagnostics(world)].concat()));
+    let mut status = status.max(report_errors(set.diagnostics(world)));
+    if target.instructions().iter().any(|instruction| instruction.is_broken) {
+        status = status.max(report_errors(target.diagnostics(world)));
+    }
 
     let patterns = select(world, set, &arguments.names)?;
     let printer = Printer { snapshot: &snapshot, world, target };
     let mut out = stdout();
     if arguments.llvm_format {
         let format = LlvmFormat::new(world, set);
-        patterns.iter().filter(|&&pattern| format.lists(pattern)).try_for_each(|&pattern| writeln!(out, "{}", format.display(pattern)))?;
+        patterns
+            .iter()
+            .filter(|&&pattern| format.lists(pattern))
+            .try_for_each(|&pattern| writeln!(out, "{}", format.display(pattern)))?;
     } else if arguments.json {
         printer.json(&patterns, &mut out)?;
     } else {
@@ -57,18 +63,25 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     Ok(status)
 }
 
-fn select<'s>(world: &World, set: &'s PatternSet, names: &[String]) -> Result<Vec<Pattern<'s>>, Error> {
+fn select<'s>(
+    world: &World,
+    set: &'s PatternSet,
+    names: &[String],
+) -> Result<Vec<Pattern<'s>>, Error> {
     if names.is_empty() {
         return Ok(set.patterns().collect());
     }
     let mut wanted = Vec::new();
     for name in names {
         let earlier = wanted.len();
-        wanted.extend(world.defs().filter(|record| fits(name, &record.name())).map(|record| record.id()));
+        wanted.extend(
+            world.defs().filter(|record| fits(name, &record.name())).map(|record| record.id()),
+        );
         if wanted.len() == earlier {
             let known: Vec<_> = world.defs().map(|record| record.name()).collect();
             let hint = semantics::closest_name(name, known.iter().map(|known| &**known));
-            let hint = hint.map(|closest| format!("; did you mean `{closest}`?")).unwrap_or_default();
+            let hint =
+                hint.map(|closest| format!("; did you mean `{closest}`?")).unwrap_or_default();
             return Err(Error::usage(format!("no record is called `{name}`{hint}")));
         }
     }
@@ -138,7 +151,12 @@ impl<'a> Printer<'a> {
                 self.mode(pattern).map(|mode| format!("in {mode}")),
                 (!predicates.is_empty()).then(|| format!("if {}", predicates.join(", "))),
             ];
-            writeln!(out, "{:27}{}", "", remarks.into_iter().flatten().collect::<Vec<_>>().join("; "))?;
+            writeln!(
+                out,
+                "{:27}{}",
+                "",
+                remarks.into_iter().flatten().collect::<Vec<_>>().join("; ")
+            )?;
         }
         Ok(())
     }
@@ -172,7 +190,11 @@ impl<'a> Printer<'a> {
             record: node.kind().record().map(|record| self.name(record)),
             value: if let NodeKind::Integer(value) = node.kind() { Some(value) } else { None },
             name: node.name().map(|name| self.world.text(name)),
-            types: node.types().iter().map(|&id| self.target.value_types()[id].name.as_str()).collect(),
+            types: node
+                .types()
+                .iter()
+                .map(|&id| self.target.value_types()[id].name.as_str())
+                .collect(),
             predicates: node.predicates().map(|call| self.name(call.predicate.record)).collect(),
             operands: node.children().map(|child| self.json_node(child)).collect(),
         }
@@ -197,10 +219,19 @@ impl<'a> Printer<'a> {
     /// `FILE:LINE` of the outermost `def` or `defm` that made the pattern.
     fn place(&self, pattern: Pattern) -> String {
         let record = self.world.record(pattern.record());
-        let statement = record.origin().find(|origin| origin.kind != semantics::OriginKind::Foreach);
+        let statement =
+            record.origin().find(|origin| origin.kind != semantics::OriginKind::Foreach);
         let place = statement.map_or(record.place(), |origin| origin.place);
-        let line = self.snapshot.sources().lines(place.file).map_or(0, |lines| lines.line_and_column(place.range.start().into(), Unit::Byte).0);
-        format!("{}:{}", self.snapshot.path(place.file).file_name().unwrap_or_default().display(), line + 1)
+        let line = self
+            .snapshot
+            .sources()
+            .lines(place.file)
+            .map_or(0, |lines| lines.line_and_column(place.range.start().into(), Unit::Byte).0);
+        format!(
+            "{}:{}",
+            self.snapshot.path(place.file).file_name().unwrap_or_default().display(),
+            line + 1
+        )
     }
 }
 

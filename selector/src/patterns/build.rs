@@ -33,7 +33,9 @@ impl PatternSet {
     pub fn updated(&self, world: &World, target: &Target, changed: &[RecordId]) -> Self {
         let old = &self.target;
         let is_foundation = |&id: &RecordId| {
-            [old, target].iter().any(|model| model.value_types().of_record(id).is_some() || model.modes().of_record(id).is_some())
+            [old, target].iter().any(|model| {
+                model.value_types().of_record(id).is_some() || model.modes().of_record(id).is_some()
+            })
         };
         if changed.iter().any(is_foundation) || old.legal_types() != target.legal_types() {
             return Self::new(world, target);
@@ -43,36 +45,72 @@ impl PatternSet {
         changed.iter().for_each(|record| stale.grow_and_insert(record.index()));
         if !std::ptr::eq(old.registers(), target.registers()) {
             // The types of a register come from the classes that hold it, which it does not mention.
-            let types = |model: &Target, id| model.registers().register_of(id).map(|register| model.registers().types_of(register));
+            let types = |model: &Target, id| {
+                model
+                    .registers()
+                    .register_of(id)
+                    .map(|register| model.registers().types_of(register))
+            };
             let registers = world.derived_in_order("Register").map(Record::id);
-            registers.filter(|&id| types(old, id) != types(target, id)).for_each(|id| stale.grow_and_insert(id.index()));
+            registers
+                .filter(|&id| types(old, id) != types(target, id))
+                .for_each(|id| stale.grow_and_insert(id.index()));
         }
         let symbols = self.symbols.without(world, &mut stale);
         self.fragments.mark_users(&mut stale);
         Self::build(world, target, symbols, Some(self), &stale)
     }
 
-    fn build(world: &World, target: &Target, symbols: Symbols, older: Option<&Self>, stale: &FixedBitSet) -> Self {
+    fn build(
+        world: &World,
+        target: &Target,
+        symbols: Symbols,
+        older: Option<&Self>,
+        stale: &FixedBitSet,
+    ) -> Self {
         let context = Context { world, target, symbols: &symbols };
-        let prepare_fragments = || Fragments::new(context, older.map_or(&Fragments::default(), |older| &older.fragments), stale);
+        let prepare_fragments = || {
+            Fragments::new(
+                context,
+                older.map_or(&Fragments::default(), |older| &older.fragments),
+                stale,
+            )
+        };
         let list = || {
             // The matcher asks about these even if no pattern mentions them.
-            let described = ["SDNode", "ComplexPattern"].into_iter().flat_map(|class| world.derived_in_order(class));
-            let described: Vec<_> = described.inspect(|&record| _ = symbols.read(target, record)).map(Record::id).collect();
+            let described = ["SDNode", "ComplexPattern"]
+                .into_iter()
+                .flat_map(|class| world.derived_in_order(class));
+            let described: Vec<_> = described
+                .inspect(|&record| _ = symbols.read(target, record))
+                .map(Record::id)
+                .collect();
             (described, list_units(world, target))
         };
         let (fragments, (described, listed)) = rayon::join(prepare_fragments, list);
 
         let is_fresh = |compiled: &&Arc<Compiled>| {
-            !stale.contains(compiled.unit.record.index()) && !compiled.reads.iter().any(|read| stale.contains(read.index()))
+            !stale.contains(compiled.unit.record.index())
+                && !compiled.reads.iter().any(|read| stale.contains(read.index()))
         };
-        let kept: FxHashMap<_, _> =
-            older.into_iter().flat_map(|older| &older.units).filter(is_fresh).map(|compiled| (compiled.unit, compiled)).collect();
-        let pending: Vec<_> = listed.iter().copied().filter(|unit| !kept.contains_key(unit)).collect();
+        let kept: FxHashMap<_, _> = older
+            .into_iter()
+            .flat_map(|older| &older.units)
+            .filter(is_fresh)
+            .map(|compiled| (compiled.unit, compiled))
+            .collect();
+        let pending: Vec<_> =
+            listed.iter().copied().filter(|unit| !kept.contains_key(unit)).collect();
         let mut compiled = compile_all(context, &fragments, &pending).into_iter();
-        let units: Vec<_> = listed.iter().filter_map(|unit| kept.get(unit).map(|&kept| kept.clone()).or_else(|| compiled.next())).collect();
+        let units: Vec<_> = listed
+            .iter()
+            .filter_map(|unit| kept.get(unit).map(|&kept| kept.clone()).or_else(|| compiled.next()))
+            .collect();
 
-        let (ranked, flags) = rayon::join(|| rank(world, &symbols.types.universe, &units), || Flags::new(context, &units));
+        let (ranked, flags) = rayon::join(
+            || rank(world, &symbols.types.universe, &units),
+            || Flags::new(context, &units),
+        );
         Self {
             target: target.clone(),
             described,
@@ -93,11 +131,14 @@ impl PatternSet {
 fn list_units(world: &World, target: &Target) -> Vec<Unit> {
     let field = world.name("Pattern");
     let unit = |kind| move |record: Record| Unit { record: record.id(), kind };
-    let instructions = target.instructions().iter().map(|instruction| world.record(instruction.record));
-    (instructions.filter(|&instruction| has_pattern(instruction, field)).map(unit(UnitKind::Instruction)))
-        .chain(world.derived("Pattern").into_iter().map(unit(UnitKind::Standalone)))
-        .chain(world.derived_in_order("OperandWithDefaultOps").map(unit(UnitKind::Defaults)))
-        .collect()
+    let instructions =
+        target.instructions().iter().map(|instruction| world.record(instruction.record));
+    (instructions
+        .filter(|&instruction| has_pattern(instruction, field))
+        .map(unit(UnitKind::Instruction)))
+    .chain(world.derived("Pattern").into_iter().map(unit(UnitKind::Standalone)))
+    .chain(world.derived_in_order("OperandWithDefaultOps").map(unit(UnitKind::Defaults)))
+    .collect()
 }
 
 fn compile_all(context: Context, fragments: &Fragments, units: &[Unit]) -> Vec<Arc<Compiled>> {
@@ -107,7 +148,8 @@ fn compile_all(context: Context, fragments: &Fragments, units: &[Unit]) -> Vec<A
     let compile_batch = |batch: &[Unit]| {
         let spare = benches().pop();
         let mut bench = spare.unwrap_or_else(|| Workbench::new(context));
-        let compile = |&unit| Arc::new(Compiler::new(context, fragments, &mut bench, unit).compile());
+        let compile =
+            |&unit| Arc::new(Compiler::new(context, fragments, &mut bench, unit).compile());
         let compiled: Vec<_> = batch.iter().map(compile).collect();
         benches().push(bench);
         compiled

@@ -26,10 +26,11 @@ impl Span {
         if items.is_empty() {
             return Some(Self::default());
         }
-        let start = table.windows(items.len()).position(|window| window == items).unwrap_or_else(|| {
-            table.extend_from_slice(items);
-            table.len() - items.len()
-        });
+        let start =
+            table.windows(items.len()).position(|window| window == items).unwrap_or_else(|| {
+                table.extend_from_slice(items);
+                table.len() - items.len()
+            });
         Some(Self { start: start.try_into().ok()?, len: items.len().try_into().ok()? })
     }
 
@@ -143,7 +144,8 @@ impl Compiled {
     /// The type of each column in `mode`.
     pub(super) fn row(&self, mode: ModeId) -> &[ValueTypeId] {
         let bit = 1u64.checked_shl(mode.index() as u32).unwrap_or(0);
-        let row = if self.rows & bit == 0 { 0 } else { (self.rows & (bit - 1)).count_ones() as usize };
+        let row =
+            if self.rows & bit == 0 { 0 } else { (self.rows & (bit - 1)).count_ones() as usize };
         &self.types[row * self.columns.len()..][..self.columns.len()]
     }
 
@@ -157,15 +159,20 @@ impl Compiled {
     /// only `other` repeats is overlooked.
     pub(super) fn is_covered_by(&self, form: &Form, other: &Self, other_form: &Form) -> bool {
         let (own_nodes, other_nodes) = (self.source(form), other.source(other_form));
-        let leaf_name = |node: &StoredNode| self.name(node).filter(|_| node.kind.is_leaf() && node.kind.record().is_some());
-        let is_tie = |name| own_nodes.iter().filter(|node| leaf_name(node) == Some(name)).count() > 1;
+        let leaf_name = |node: &StoredNode| {
+            self.name(node).filter(|_| node.kind.is_leaf() && node.kind.record().is_some())
+        };
+        let is_tie =
+            |name| own_nodes.iter().filter(|node| leaf_name(node) == Some(name)).count() > 1;
         let agree = |(own, theirs): (&StoredNode, &StoredNode)| {
             let marks = [own.marks.of(&self.marks), theirs.marks.of(&other.marks)];
-            let [own_marks, other_marks] = marks.map(|marks| marks.iter().filter(|mark| mark.is_significant()));
+            let [own_marks, other_marks] =
+                marks.map(|marks| marks.iter().filter(|mark| mark.is_significant()));
             (own.kind, own.size) == (theirs.kind, theirs.size)
                 && own.types.of(&self.columns) == theirs.types.of(&other.columns)
                 && own_marks.eq(other_marks)
-                && leaf_name(own).is_none_or(|name| other.name(theirs) == Some(name) || !is_tie(name))
+                && leaf_name(own)
+                    .is_none_or(|name| other.name(theirs) == Some(name) || !is_tie(name))
         };
         own_nodes.iter().zip(other_nodes).all(agree)
     }

@@ -55,7 +55,12 @@ pub(super) struct Compiler<'a, 'b> {
 }
 
 impl<'a, 'b> Compiler<'a, 'b> {
-    pub(super) fn new(context: Context<'a>, fragments: &'b Fragments, bench: &'b mut Workbench<'a>, unit: Unit) -> Self {
+    pub(super) fn new(
+        context: Context<'a>,
+        fragments: &'b Fragments,
+        bench: &'b mut Workbench<'a>,
+        unit: Unit,
+    ) -> Self {
         bench.draft.clear();
         Self {
             context,
@@ -95,7 +100,8 @@ impl<'a, 'b> Compiler<'a, 'b> {
     pub(super) fn report(&mut self, problem: Problem) -> Failed {
         self.has_failed |= problem.is_error();
         // The alternatives of a pattern repeat its mistakes.
-        let is_repeat = |earlier: &Problem| (earlier.code, &earlier.site) == (problem.code, &problem.site);
+        let is_repeat =
+            |earlier: &Problem| (earlier.code, &earlier.site) == (problem.code, &problem.site);
         if !self.problems.iter().any(is_repeat) && !self.record().is_broken() {
             self.problems.push(problem);
         }
@@ -114,7 +120,11 @@ impl<'a, 'b> Compiler<'a, 'b> {
     }
 
     pub(super) fn too_large(&mut self, what: &str) -> Failed {
-        self.report(Problem::new(&codes::TOO_LARGE, self.unit.first_site(), format!("this pattern {what}")))
+        self.report(Problem::new(
+            &codes::TOO_LARGE,
+            self.unit.first_site(),
+            format!("this pattern {what}"),
+        ))
     }
 
     pub(super) fn site_of(&self, anchor: Anchor) -> Site {
@@ -131,15 +141,26 @@ impl<'a, 'b> Compiler<'a, 'b> {
     }
 
     /// A problem at a node. If the node comes from a fragment, a note leads there.
-    pub(super) fn problem(&self, code: &'static Code, node: DraftId, message: impl Into<String>) -> Problem {
+    pub(super) fn problem(
+        &self,
+        code: &'static Code,
+        node: DraftId,
+        message: impl Into<String>,
+    ) -> Problem {
         let problem = Problem::new(code, self.head(node), message);
         match self.draft[node].via {
-            Some(fragment) => problem.note(Site::record(fragment), format!("{} is defined here", self.quoted(fragment))),
+            Some(fragment) => problem
+                .note(Site::record(fragment), format!("{} is defined here", self.quoted(fragment))),
             None => problem,
         }
     }
 
-    pub(super) fn refuse(&mut self, code: &'static Code, node: DraftId, message: impl Into<String>) -> Failed {
+    pub(super) fn refuse(
+        &mut self,
+        code: &'static Code,
+        node: DraftId,
+        message: impl Into<String>,
+    ) -> Failed {
         self.report(self.problem(code, node, message))
     }
 
@@ -156,9 +177,13 @@ impl<'a, 'b> Compiler<'a, 'b> {
         let node = &self.draft[id];
         match (node.name, node.kind(), node.record(), node.via) {
             (Some(name), ..) => format!("`${}`", self.text(name)),
-            (_, _, Some(record), Some(fragment)) => format!("{} in {}", self.quoted(record), self.quoted(fragment)),
+            (_, _, Some(record), Some(fragment)) => {
+                format!("{} in {}", self.quoted(record), self.quoted(fragment))
+            }
             (_, _, Some(record), None) => self.quoted(record),
-            (_, Some(NodeKind::Integer(value)), _, Some(fragment)) => format!("`{value}` in {}", self.quoted(fragment)),
+            (_, Some(NodeKind::Integer(value)), _, Some(fragment)) => {
+                format!("`{value}` in {}", self.quoted(fragment))
+            }
             (_, Some(NodeKind::Integer(value)), ..) => format!("`{value}`"),
             _ => "this operand".to_owned(),
         }

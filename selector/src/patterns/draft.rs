@@ -75,7 +75,11 @@ impl DraftNode {
     }
 
     pub(super) fn record(&self) -> Option<RecordId> {
-        if let Head::Fragment(fragment) = self.head { Some(fragment) } else { self.kind()?.record() }
+        if let Head::Fragment(fragment) = self.head {
+            Some(fragment)
+        } else {
+            self.kind()?.record()
+        }
     }
 
     pub(super) fn is_leaf(&self) -> bool {
@@ -112,10 +116,28 @@ impl Draft {
         self.nodes.len() + self.links.len() + self.slots.len() + self.marks.len()
     }
 
-    pub(super) fn add(&mut self, head: Head, anchor: Anchor, children: &[DraftId], results: usize) -> DraftId {
+    pub(super) fn add(
+        &mut self,
+        head: Head,
+        anchor: Anchor,
+        children: &[DraftId],
+        results: usize,
+    ) -> DraftId {
         let results = Run::append(&mut self.slots, std::iter::repeat_n(Slot::default(), results));
         let (run, via) = (Run::default(), None);
-        self.push(DraftNode { head, name: None, anchor, via, children: run, results, marks: run, size: 1 }, children)
+        self.push(
+            DraftNode {
+                head,
+                name: None,
+                anchor,
+                via,
+                children: run,
+                results,
+                marks: run,
+                size: 1,
+            },
+            children,
+        )
     }
 
     fn push(&mut self, mut node: DraftNode, children: &[DraftId]) -> DraftId {
@@ -140,20 +162,23 @@ impl Draft {
     }
 
     pub(super) fn copy_tree(&mut self, root: DraftId) -> DraftId {
-        let children: DraftIds = self.child_list(root).into_iter().map(|child| self.copy_tree(child)).collect();
+        let children: DraftIds =
+            self.child_list(root).into_iter().map(|child| self.copy_tree(child)).collect();
         self.copy(root, &children)
     }
 
     /// A node of another draft, with these children.
     pub(super) fn import(&mut self, from: &Self, model: DraftId, children: &[DraftId]) -> DraftId {
         let mut node = from[model];
-        node.results = Run::append(&mut self.slots, from.slots[node.results.range()].iter().copied());
+        node.results =
+            Run::append(&mut self.slots, from.slots[node.results.range()].iter().copied());
         node.marks = Run::append(&mut self.marks, from.marks(model).iter().copied());
         self.push(node, children)
     }
 
     pub(super) fn import_tree(&mut self, from: &Self, root: DraftId) -> DraftId {
-        let children: DraftIds = from.children(root).iter().map(|&child| self.import_tree(from, child)).collect();
+        let children: DraftIds =
+            from.children(root).iter().map(|&child| self.import_tree(from, child)).collect();
         self.import(from, root, &children)
     }
 
@@ -180,11 +205,17 @@ impl Draft {
     }
 
     pub(super) fn transform(&self, node: DraftId) -> Option<RecordId> {
-        self.marks(node).iter().find_map(|mark| if let Mark::Transform(record) = mark { Some(*record) } else { None })
+        self.marks(node)
+            .iter()
+            .find_map(|mark| if let Mark::Transform(record) = mark { Some(*record) } else { None })
     }
 
     /// Runs are shared between copies, so a change makes a new one.
-    pub(super) fn edit_marks(&mut self, node: DraftId, edit: impl FnOnce(&mut SmallVec<[Mark; 4]>)) {
+    pub(super) fn edit_marks(
+        &mut self,
+        node: DraftId,
+        edit: impl FnOnce(&mut SmallVec<[Mark; 4]>),
+    ) {
         let mut marks = SmallVec::from_slice(self.marks(node));
         edit(&mut marks);
         self[node].marks = Run::append(&mut self.marks, marks);
@@ -205,7 +236,9 @@ impl Draft {
     }
 
     pub(super) fn parents(&self, node: DraftId) -> impl Iterator<Item = DraftId> {
-        (0..self.nodes.len() as u32).map(DraftId).filter(move |&parent| self.children(parent).contains(&node))
+        (0..self.nodes.len() as u32)
+            .map(DraftId)
+            .filter(move |&parent| self.children(parent).contains(&node))
     }
 
     /// The node whose result `slot` types, and which result that is.

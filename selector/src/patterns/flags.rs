@@ -67,21 +67,28 @@ struct Inference<'a> {
 impl Flags {
     pub(super) fn new(context: Context, units: &[Arc<Compiled>]) -> Self {
         let instruction_set = context.world.record(context.target.record()).def("InstructionSet");
-        let guesses = instruction_set.and_then(|set| set.bit("guessInstructionProperties")).unwrap_or(true);
+        let guesses =
+            instruction_set.and_then(|set| set.bit("guessInstructionProperties")).unwrap_or(true);
         let mut inference = Inference { context, guesses, flags: Self::default() };
         // A pattern with a mistake might have settled the flags of what it mentions.
-        let doubtful: FxHashSet<_> = units.iter().filter(|unit| unit.has_failed).flat_map(|unit| &unit.reads).collect();
+        let doubtful: FxHashSet<_> =
+            units.iter().filter(|unit| unit.has_failed).flat_map(|unit| &unit.reads).collect();
 
         let mut effectful = Vec::new();
         for unit in units {
             let instructions: SmallVec<[_; 4]> = (unit.result().iter())
-                .filter_map(|node| if let NodeKind::Instruction(record) = node.kind { Some(record) } else { None })
+                .filter_map(|node| {
+                    if let NodeKind::Instruction(record) = node.kind { Some(record) } else { None }
+                })
                 .filter_map(|record| context.target.instructions().get(record))
                 .collect();
-            if instructions.is_empty() || instructions.iter().any(|instruction| doubtful.contains(&instruction.record)) {
+            if instructions.is_empty()
+                || instructions.iter().any(|instruction| doubtful.contains(&instruction.record))
+            {
                 continue;
             }
-            for form in unit.forms.iter().filter(|form| !form.is_variant && form.viable_modes != 0) {
+            for form in unit.forms.iter().filter(|form| !form.is_variant && form.viable_modes != 0)
+            {
                 let is_sound = match instructions[..] {
                     [only] => inference.infer(unit, form.effects, only),
                     _ => true,
@@ -96,7 +103,9 @@ impl Flags {
         }
         if !guesses {
             let instructions = context.target.instructions().iter();
-            instructions.filter(|each| !each.is_broken && !doubtful.contains(&each.record)).for_each(|each| inference.require_flags(each));
+            instructions
+                .filter(|each| !each.is_broken && !doubtful.contains(&each.record))
+                .for_each(|each| inference.require_flags(each));
         }
         inference.flags
     }
@@ -113,22 +122,30 @@ impl Inference<'_> {
             return true;
         }
         if Effect::ALL.iter().any(|effect| effect.declared(instruction).is_none()) {
-            let [may_load, may_store, has_side_effects] =
-                Effect::ALL.map(|effect| effect.declared(instruction) == Some(true) || effect.is_in(source));
-            let flags = InferredFlags { may_load, may_store, has_side_effects, from: unit.unit.record };
+            let [may_load, may_store, has_side_effects] = Effect::ALL
+                .map(|effect| effect.declared(instruction) == Some(true) || effect.is_in(source));
+            let flags =
+                InferredFlags { may_load, may_store, has_side_effects, from: unit.unit.record };
             self.flags.inferred.insert(instruction.record, flags);
         }
         let mut is_sound = true;
         for effect in Effect::ALL {
             let claim = match (effect.declared(instruction), effect.is_in(source)) {
-                (Some(false), true) => format!("this pattern {}, but `{}` is 0", effect.verb(), effect.field()),
+                (Some(false), true) => {
+                    format!("this pattern {}, but `{}` is 0", effect.verb(), effect.field())
+                }
                 // An instruction may do more than its pattern says, but not store.
-                (Some(true), false) if effect == Effect::Store => "this pattern does not store, but `mayStore` is 1".to_owned(),
+                (Some(true), false) if effect == Effect::Store => {
+                    "this pattern does not store, but `mayStore` is 1".to_owned()
+                }
                 _ => continue,
             };
             let message = format!("{claim} for {}", self.name(instruction.record));
             let problem = Problem::new(&codes::FLAG_MISMATCH, unit.unit.first_site(), message);
-            self.flags.problems.push(problem.note(Site::field(instruction.record, effect.field()), "the flag is set here"));
+            self.flags.problems.push(
+                problem
+                    .note(Site::field(instruction.record, effect.field()), "the flag is set here"),
+            );
             is_sound = false;
         }
         is_sound
@@ -136,7 +153,9 @@ impl Inference<'_> {
 
     fn has(&self, instruction: &Instruction, effect: Effect) -> bool {
         match self.flags.inferred.get(&instruction.record) {
-            Some(flags) => [flags.may_load, flags.may_store, flags.has_side_effects][effect as usize],
+            Some(flags) => {
+                [flags.may_load, flags.may_store, flags.has_side_effects][effect as usize]
+            }
             None => effect.declared(instruction).unwrap_or(self.guesses && effect == Effect::Other),
         }
     }
@@ -148,17 +167,34 @@ impl Inference<'_> {
             Effect::Store => Effect::Other.is_in(source),
             Effect::Other => false,
         };
-        for effect in Effect::ALL.into_iter().filter(|&effect| effect.is_in(source) && !is_excused(effect)) {
+        for effect in
+            Effect::ALL.into_iter().filter(|&effect| effect.is_in(source) && !is_excused(effect))
+        {
             if instructions.iter().any(|instruction| self.has(instruction, effect)) {
                 continue;
             }
-            let names: Vec<_> = instructions.iter().map(|instruction| self.name(instruction.record)).collect();
-            let message = format!("this pattern {}, but `{}` is not set for {}", effect.verb(), effect.field(), listed(&names, "or"));
+            let names: Vec<_> =
+                instructions.iter().map(|instruction| self.name(instruction.record)).collect();
+            let message = format!(
+                "this pattern {}, but `{}` is not set for {}",
+                effect.verb(),
+                effect.field(),
+                listed(&names, "or")
+            );
             let mut problem = Problem::new(&codes::FLAG_MISMATCH, unit.unit.first_site(), message);
             for (instruction, name) in instructions.iter().zip(names) {
-                problem = problem.note(Site::record(instruction.record), format!("{name} is defined here"));
-                if let Some(flags) = self.flags.inferred.get(&instruction.record).filter(|flags| flags.from != instruction.record) {
-                    problem = problem.note(Site::record(flags.from), format!("the flags of {name} are inferred from this pattern"));
+                problem = problem
+                    .note(Site::record(instruction.record), format!("{name} is defined here"));
+                if let Some(flags) = self
+                    .flags
+                    .inferred
+                    .get(&instruction.record)
+                    .filter(|flags| flags.from != instruction.record)
+                {
+                    problem = problem.note(
+                        Site::record(flags.from),
+                        format!("the flags of {name} are inferred from this pattern"),
+                    );
                 }
             }
             self.flags.problems.push(problem);
@@ -176,6 +212,10 @@ impl Inference<'_> {
             self.name(instruction.record),
             listed(&unset, "and"),
         );
-        self.flags.problems.push(Problem::new(&codes::FLAG_MISMATCH, Site::record(instruction.record), message));
+        self.flags.problems.push(Problem::new(
+            &codes::FLAG_MISMATCH,
+            Site::record(instruction.record),
+            message,
+        ));
     }
 }

@@ -47,7 +47,8 @@ impl Fragments {
         let mut records = context.world.derived("PatFrags");
         let output_class = context.world.name("OutPatFrag");
         records.sort_by_cached_key(|record| record.is_a(output_class));
-        let positions = records.iter().enumerate().map(|(position, record)| (record.id(), position)).collect();
+        let positions =
+            records.iter().enumerate().map(|(position, record)| (record.id(), position)).collect();
         let mut fragments = Self { positions, list: Vec::with_capacity(records.len()) };
         let mut bench = Workbench::new(context);
         for record in records.into_iter().map(Record::id) {
@@ -69,7 +70,9 @@ impl Fragments {
     /// written, which loses the types that only its own inference would give.
     pub(super) fn finished(&self, record: RecordId, user: Unit) -> Option<&Fragment> {
         let is_earlier = || self.positions.get(&record) < self.positions.get(&user.record);
-        self.get(record).filter(|_| user.kind != UnitKind::Fragment || is_earlier()).map(|fragment| &**fragment)
+        self.get(record)
+            .filter(|_| user.kind != UnitKind::Fragment || is_earlier())
+            .map(|fragment| &**fragment)
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = (RecordId, &Fragment)> {
@@ -81,7 +84,9 @@ impl Fragments {
         let mut has_grown = true;
         while std::mem::take(&mut has_grown) {
             for (record, fragment) in self.iter() {
-                if !marked.contains(record.index()) && fragment.reads.iter().any(|read| marked.contains(read.index())) {
+                if !marked.contains(record.index())
+                    && fragment.reads.iter().any(|read| marked.contains(read.index()))
+                {
                     marked.grow_and_insert(record.index());
                     has_grown = true;
                 }
@@ -92,7 +97,9 @@ impl Fragments {
     /// The mistakes of the fragments, less those that they only inherit from one that they use.
     pub(super) fn problems(&self) -> impl Iterator<Item = &Problem> {
         let is_own = |&(record, fragment): &(RecordId, &Fragment)| {
-            let is_broken = |read: &RecordId| *read != record && self.get(*read).is_some_and(|used| used.is_broken);
+            let is_broken = |read: &RecordId| {
+                *read != record && self.get(*read).is_some_and(|used| used.is_broken)
+            };
             !fragment.problems.is_empty() && !fragment.reads.iter().any(is_broken)
         };
         self.iter().filter(is_own).flat_map(|(_, fragment)| &fragment.problems)
@@ -107,7 +114,8 @@ impl<'a> Compiler<'a, '_> {
             let mut roots = self.inline_all(&written)?;
             conflict = self.infer_fragment(&mut roots)?;
             let mut draft = Draft::default();
-            let alternatives = roots.iter().map(|&root| draft.import_tree(self.draft, root)).collect();
+            let alternatives =
+                roots.iter().map(|&root| draft.import_tree(self.draft, root)).collect();
             Ok(Body { draft, alternatives, parameters })
         });
         let is_broken = body.is_err();
@@ -137,7 +145,8 @@ impl<'a> Compiler<'a, '_> {
             self.symbol(transform);
             if transform.string("XFormFunction").is_some_and(|code| !code.is_empty()) {
                 for &tree in &trees {
-                    self.draft.edit_marks(tree, |marks| marks.push(Mark::Transform(transform.id())));
+                    self.draft
+                        .edit_marks(tree, |marks| marks.push(Mark::Transform(transform.id())));
                 }
             }
         }
@@ -156,7 +165,11 @@ impl<'a> Compiler<'a, '_> {
     fn parameters(&mut self, trees: &[DraftId]) -> Outcome<Box<[Name]>> {
         let site = Site::field(self.unit.record, "Operands");
         let list = self.record().dag("Operands").ok_or_else(|| self.abandon())?;
-        if !list.operator().def().is_some_and(|operator| matches!(&*operator.name(), "ops" | "ins" | "outs")) {
+        if !list
+            .operator()
+            .def()
+            .is_some_and(|operator| matches!(&*operator.name(), "ops" | "ins" | "outs"))
+        {
             let message = "the operand list of a fragment starts with `ops`";
             self.report(Problem::new(&codes::BAD_FRAGMENT, site.clone().operator(), message));
         }
@@ -164,42 +177,67 @@ impl<'a> Compiler<'a, '_> {
         for (index, argument) in list.arguments().enumerate() {
             let is_node = argument.value.def().is_some_and(|leaf| leaf.name() == "node");
             let message = match argument.key {
-                Some(name) if parameters.contains(&name) => format!("`${}` is listed twice", self.text(name)),
+                Some(name) if parameters.contains(&name) => {
+                    format!("`${}` is listed twice", self.text(name))
+                }
                 Some(name) if is_node => {
                     parameters.push(name);
                     continue;
                 }
-                _ => format!("an operand of a fragment is written `node:${}`", argument.name().unwrap_or("name")),
+                _ => format!(
+                    "an operand of a fragment is written `node:${}`",
+                    argument.name().unwrap_or("name")
+                ),
             };
             self.report(Problem::new(&codes::BAD_FRAGMENT, site.clone().child(index), message));
         }
         self.check()?;
 
         let nodes = trees.iter().flat_map(|&tree| self.draft.walk(tree));
-        let used: Vec<_> = nodes.filter_map(|node| Some((self.parameter_of(self.draft, node)?, node))).collect();
+        let used: Vec<_> =
+            nodes.filter_map(|node| Some((self.parameter_of(self.draft, node)?, node))).collect();
         let is_unused = |name: &Name| used.iter().all(|(used, _)| used != name);
         let unused: Vec<_> = parameters.iter().copied().filter(is_unused).collect();
         for &(name, node) in used.iter().filter(|(name, _)| !parameters.contains(name)) {
             let message = format!("`${}` is not an operand of this fragment", self.text(name));
             let problem = Problem::new(&codes::UNBOUND_NAME, self.site(node).name(), message);
-            self.report(self.with_suggestion(problem, name, &unused).note(site.clone(), "the operands are listed here"));
+            self.report(
+                self.with_suggestion(problem, name, &unused)
+                    .note(site.clone(), "the operands are listed here"),
+            );
         }
         // A misspelt name also leaves the right one unused.
         self.check()?;
-        for (index, &name) in parameters.iter().enumerate().filter(|(_, name)| unused.contains(name)) {
+        for (index, &name) in
+            parameters.iter().enumerate().filter(|(_, name)| unused.contains(name))
+        {
             let name = self.text(name);
-            let message = format!("the fragment never uses its operand `${name}`; a use is written `node:${name}`");
-            self.report(Problem::new(&codes::UNUSED_NAME, site.clone().child(index).name(), message));
+            let message = format!(
+                "the fragment never uses its operand `${name}`; a use is written `node:${name}`"
+            );
+            self.report(Problem::new(
+                &codes::UNUSED_NAME,
+                site.clone().child(index).name(),
+                message,
+            ));
         }
         self.check().map(|()| parameters.into())
     }
 
     /// Proposes the one of `candidates` that `name` was probably meant to be.
-    pub(super) fn with_suggestion(&self, mut problem: Problem, name: Name, candidates: &[Name]) -> Problem {
+    pub(super) fn with_suggestion(
+        &self,
+        mut problem: Problem,
+        name: Name,
+        candidates: &[Name],
+    ) -> Problem {
         let name = self.text(name);
         let closest = match candidates {
             &[only] => Some(self.text(only)),
-            _ => semantics::closest_name(name, candidates.iter().map(|&candidate| self.text(candidate))),
+            _ => semantics::closest_name(
+                name,
+                candidates.iter().map(|&candidate| self.text(candidate)),
+            ),
         };
         let Some(closest) = closest else { return problem };
         problem.message += &format!("; did you mean `${closest}`?");

@@ -22,8 +22,10 @@ impl Index {
             index.add(set, pattern);
         }
         let units = set.units.iter().enumerate().rev();
-        let defaults = units.take_while(|(_, compiled)| compiled.unit.kind == super::unit::UnitKind::Defaults);
-        index.defaults = defaults.map(|(position, compiled)| (compiled.unit.record, position)).collect();
+        let defaults =
+            units.take_while(|(_, compiled)| compiled.unit.kind == super::unit::UnitKind::Defaults);
+        index.defaults =
+            defaults.map(|(position, compiled)| (compiled.unit.record, position)).collect();
         index
     }
 
@@ -35,14 +37,17 @@ impl Index {
         };
         let root = pattern.source();
         match root.kind() {
-            NodeKind::Intrinsic(record) => self.by_intrinsic.entry(record).or_default().push(pattern.id()),
+            NodeKind::Intrinsic(record) => {
+                self.by_intrinsic.entry(record).or_default().push(pattern.id())
+            }
             NodeKind::Complex(record) | NodeKind::ComplexOperator(record) => {
                 let roots = set.complex(record).into_iter().flat_map(|info| &info.roots);
                 roots.filter_map(|&root| set.node(root)).for_each(|info| add(&info.opcode));
             }
             NodeKind::Integer(_) => add("ISD::Constant"),
             NodeKind::AllOnes(_) | NodeKind::AllZeros(_) => {
-                let is_scalable = root.types().iter().any(|&id| set.symbols.types.universe[id].is_scalable);
+                let is_scalable =
+                    root.types().iter().any(|&id| set.symbols.types.universe[id].is_scalable);
                 add(if is_scalable { "ISD::SPLAT_VECTOR" } else { "ISD::BUILD_VECTOR" });
             }
             _ => root.opcode().into_iter().for_each(add),

@@ -34,7 +34,10 @@ impl Compiler<'_, '_> {
 
     fn inline(&mut self, node: DraftId, depth: usize) -> Outcome<Choices> {
         if depth > limits::DEPTH {
-            let what = format!("nests more than {} deep with its fragments inlined; does one use itself?", limits::DEPTH);
+            let what = format!(
+                "nests more than {} deep with its fragments inlined; does one use itself?",
+                limits::DEPTH
+            );
             return Err(self.too_large(&what));
         }
         if let Head::Fragment(fragment) = self.draft[node].head {
@@ -76,7 +79,13 @@ impl Compiler<'_, '_> {
             marks.push(Mark::Predicate { fragment, scope });
         }
         // A transform on the use is lost, as in LLVM.
-        marks.extend(self.draft.marks(node).iter().copied().filter(|mark| !matches!(mark, Mark::Transform(_))));
+        marks.extend(
+            self.draft
+                .marks(node)
+                .iter()
+                .copied()
+                .filter(|mark| !matches!(mark, Mark::Transform(_))),
+        );
 
         let mut trees = Choices::new();
         for &alternative in &body.alternatives {
@@ -114,7 +123,9 @@ impl Compiler<'_, '_> {
         let scope = Scope { owner: self.unit.record, number: self.scopes };
         for (index, argument) in arguments.iter_mut().enumerate() {
             *argument = self.draft.copy_tree(*argument);
-            self.draft.edit_marks(*argument, |marks| marks.push(Mark::Argument { scope, index: index as u16 }));
+            self.draft.edit_marks(*argument, |marks| {
+                marks.push(Mark::Argument { scope, index: index as u16 })
+            });
         }
         scope
     }
@@ -125,7 +136,9 @@ impl Compiler<'_, '_> {
         let from: &Draft = &call.body.draft;
         let mut children = DraftIds::new();
         for &child in from.children(model) {
-            let parameter = from[child].name.and_then(|name| call.body.parameters.iter().position(|&own| own == name));
+            let parameter = from[child]
+                .name
+                .and_then(|name| call.body.parameters.iter().position(|&own| own == name));
             let argument = parameter.filter(|_| self.parameter_of(from, child).is_some());
             children.push(match argument.and_then(|index| call.arguments.get(index)) {
                 Some(&argument) => self.keep_bindings(from, child, argument),
@@ -137,7 +150,8 @@ impl Compiler<'_, '_> {
         let fragment = used.via.unwrap_or(call.fragment);
         (self.draft[copy].anchor, self.draft[copy].via) = (used.anchor, Some(fragment));
         for slot in self.draft[copy].slots() {
-            self.draft.slots[slot].reason = Reason { cause: Cause::Fragment(fragment), anchor: used.anchor };
+            self.draft.slots[slot].reason =
+                Reason { cause: Cause::Fragment(fragment), anchor: used.anchor };
         }
         copy
     }
@@ -149,7 +163,9 @@ impl Compiler<'_, '_> {
             return argument;
         }
         let alias = self.draft.alias(argument, &self.draft.child_list(argument));
-        self.draft.edit_marks(alias, |marks| marks.extend(bindings.iter().copied().filter(|mark| !mark.is_significant())));
+        self.draft.edit_marks(alias, |marks| {
+            marks.extend(bindings.iter().copied().filter(|mark| !mark.is_significant()))
+        });
         alias
     }
 
@@ -163,9 +179,15 @@ impl Compiler<'_, '_> {
     fn check_size(&mut self, trees: &[DraftId]) -> Outcome {
         let sizes = trees.iter().map(|&tree| self.draft[tree].size as usize);
         if sizes.clone().any(|size| size > limits::TREE_NODES) {
-            Err(self.too_large(&format!("has more than {} nodes with its fragments inlined", limits::TREE_NODES)))
+            Err(self.too_large(&format!(
+                "has more than {} nodes with its fragments inlined",
+                limits::TREE_NODES
+            )))
         } else if sizes.sum::<usize>() > limits::ALTERNATIVE_NODES {
-            Err(self.too_large(&format!("has too many alternatives: more than {} nodes in all", limits::ALTERNATIVE_NODES)))
+            Err(self.too_large(&format!(
+                "has too many alternatives: more than {} nodes in all",
+                limits::ALTERNATIVE_NODES
+            )))
         } else {
             Ok(())
         }
@@ -187,7 +209,11 @@ impl<'c, L: AsRef<[DraftId]>> Combinations<'c, L> {
 
     pub(super) fn next(&mut self) -> Option<&[DraftId]> {
         let Some(positions) = &mut self.positions else {
-            self.picked = self.lists.iter().map(|list| list.as_ref().first().copied()).collect::<Option<_>>()?;
+            self.picked = self
+                .lists
+                .iter()
+                .map(|list| list.as_ref().first().copied())
+                .collect::<Option<_>>()?;
             self.positions = Some(smallvec![0; self.lists.len()]);
             return Some(&self.picked);
         };

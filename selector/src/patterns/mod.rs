@@ -88,7 +88,13 @@ impl PatternSet {
     pub fn get(&self, id: PatternId) -> Pattern<'_> {
         let entry = self.ranked[id.index()];
         let compiled = &self.units[entry.unit as usize];
-        Pattern { set: self, id, compiled, form: &compiled.forms[entry.form as usize], mode: entry.mode }
+        Pattern {
+            set: self,
+            id,
+            compiled,
+            form: &compiled.forms[entry.form as usize],
+            mode: entry.mode,
+        }
     }
 
     /// In the order in which LLVM tries them.
@@ -100,7 +106,11 @@ impl PatternSet {
     pub fn of_record(&self, record: RecordId) -> Vec<PatternId> {
         let units = (0..).zip(&self.units).filter(|(_, compiled)| compiled.unit.record == record);
         let units: Vec<u32> = units.map(|(position, _)| position).collect();
-        (0..).zip(&self.ranked).filter(|(_, entry)| units.contains(&entry.unit)).map(|(rank, _)| PatternId(rank)).collect()
+        (0..)
+            .zip(&self.ranked)
+            .filter(|(_, entry)| units.contains(&entry.unit))
+            .map(|(rank, _)| PatternId(rank))
+            .collect()
     }
 
     /// The patterns that are tried for a node with an opcode such as `ISD::ADD`, in rank order.
@@ -135,7 +145,10 @@ impl PatternSet {
     pub fn default_operands(&self, operand: RecordId) -> impl Iterator<Item = Node<'_>> {
         let compiled = self.index().defaults.get(&operand).map(|&position| &self.units[position]);
         compiled.into_iter().flat_map(move |compiled| {
-            let tree_at = move |start: usize| (start < compiled.result().len()).then(|| Node::root(self, compiled, start as u32, ModeId::DEFAULT));
+            let tree_at = move |start: usize| {
+                (start < compiled.result().len())
+                    .then(|| Node::root(self, compiled, start as u32, ModeId::DEFAULT))
+            };
             std::iter::successors(tree_at(0), move |tree| tree_at(tree.index() + tree.size()))
         })
     }

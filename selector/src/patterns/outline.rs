@@ -45,7 +45,9 @@ impl<'w> Outline<'w> {
 
     fn add_matched(&mut self, node: Node, source: Node) {
         self.parts.push(match node.kind() {
-            NodeKind::Operator(record) if let Some(info) = node.set.node(record) => Part::Opcode(info.opcode_key),
+            NodeKind::Operator(record) if let Some(info) = node.set.node(record) => {
+                Part::Opcode(info.opcode_key)
+            }
             NodeKind::ValueType(_) if node.name().is_some() => Part::Any,
             NodeKind::RegisterClass(_) | NodeKind::Any(_) => Part::Any,
             kind => Part::Exact(kind),
@@ -82,8 +84,13 @@ fn binding(name: Name, source: Node) -> Part {
 
 /// The C++ of the pattern's `Predicates`, in the order of their names.
 pub(super) fn conditions<'w>(world: &'w World, pattern: Pattern) -> Vec<&'w str> {
-    let mut predicates: Vec<_> = pattern.predicates().iter().map(|&record| world.record(record)).collect();
+    let mut predicates: Vec<_> =
+        pattern.predicates().iter().map(|&record| world.record(record)).collect();
     predicates.sort_by_key(|predicate| predicate.name());
     predicates.dedup();
-    predicates.iter().filter_map(|predicate| predicate.string("CondString")).filter(|code| !code.is_empty()).collect()
+    predicates
+        .iter()
+        .filter_map(|predicate| predicate.string("CondString"))
+        .filter(|code| !code.is_empty())
+        .collect()
 }

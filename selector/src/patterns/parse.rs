@@ -38,12 +38,25 @@ struct Written<'w> {
 
 impl<'a> Compiler<'a, '_> {
     /// Fails only on a limit. Other mistakes leave [`Head::Invalid`], and fail at the next check.
-    pub(super) fn parse(&mut self, cursor: &mut Cursor, value: Value<'a>, side: Side) -> Outcome<DraftId> {
+    pub(super) fn parse(
+        &mut self,
+        cursor: &mut Cursor,
+        value: Value<'a>,
+        side: Side,
+    ) -> Outcome<DraftId> {
         self.parse_named(cursor, Argument { value, key: None }, side)
     }
 
-    pub(super) fn parse_named(&mut self, cursor: &mut Cursor, argument: Argument<'a>, side: Side) -> Outcome<DraftId> {
-        self.parse_value(cursor, Written { value: argument.value, name: argument.key, side, depth: 0 })
+    pub(super) fn parse_named(
+        &mut self,
+        cursor: &mut Cursor,
+        argument: Argument<'a>,
+        side: Side,
+    ) -> Outcome<DraftId> {
+        self.parse_value(
+            cursor,
+            Written { value: argument.value, name: argument.key, side, depth: 0 },
+        )
     }
 
     fn parse_value(&mut self, cursor: &mut Cursor, written: Written<'a>) -> Outcome<DraftId> {
@@ -62,10 +75,15 @@ impl<'a> Compiler<'a, '_> {
         let Some(dag) = written.value.dag() else { return Ok(self.parse_literal(written, anchor)) };
         let mut children = DraftIds::new();
         for Argument { value, key } in dag.arguments() {
-            children.push(self.parse_value(cursor, Written { value, name: key, depth: written.depth + 1, ..written })?);
+            children.push(self.parse_value(
+                cursor,
+                Written { value, name: key, depth: written.depth + 1, ..written },
+            )?);
         }
         let node = self.parse_dag(dag, written, anchor, &children);
-        if let Some(NodeKind::ComplexOperator(complex)) = self.draft[node].kind().filter(|_| self.draft[node].anchor == anchor) {
+        if let Some(NodeKind::ComplexOperator(complex)) =
+            self.draft[node].kind().filter(|_| self.draft[node].anchor == anchor)
+        {
             self.check_complex_operands(cursor, complex, &children);
         }
         Ok(node)
@@ -81,7 +99,8 @@ impl<'a> Compiler<'a, '_> {
             (_, Some(leaf)) => self.add_named(Head::Node(leaf.kind), written.name, anchor, &[], 1),
             _ if symbol.is_broken => self.invalid(anchor),
             (Some(Operator::Instruction(_) | Operator::Intrinsic(_) | Operator::Transform), _) => {
-                let message = format!("{} is an operator; write `({} ...)`", quoted(record), record.name());
+                let message =
+                    format!("{} is an operator; write `({} ...)`", quoted(record), record.name());
                 self.mistake(&codes::BAD_LEAF, anchor, message)
             }
             _ => {
@@ -115,7 +134,13 @@ impl<'a> Compiler<'a, '_> {
         self.mistake(&codes::BAD_LEAF, anchor, message)
     }
 
-    fn parse_dag(&mut self, dag: Dag<'a>, written: Written<'a>, anchor: Anchor, children: &[DraftId]) -> DraftId {
+    fn parse_dag(
+        &mut self,
+        dag: Dag<'a>,
+        written: Written<'a>,
+        anchor: Anchor,
+        children: &[DraftId],
+    ) -> DraftId {
         let Argument { value: operator, key: own_name } = dag.head();
         if let Some(types) = operator.list() {
             let types: Option<SmallVec<[_; 2]>> = types.iter().map(Value::def).collect();
@@ -125,7 +150,10 @@ impl<'a> Compiler<'a, '_> {
             if matches!(operator.kind(), ValueKind::Unresolved) && self.context.world.has_errors() {
                 return self.invalid(anchor);
             }
-            let message = format!("the operator of a pattern must be a record, but is `{:.80}`", operator.to_string());
+            let message = format!(
+                "the operator of a pattern must be a record, but is `{:.80}`",
+                operator.to_string()
+            );
             return self.mistake(&codes::BAD_OPERATOR, anchor, message);
         };
         let symbol = self.symbol(record);
@@ -141,13 +169,23 @@ impl<'a> Compiler<'a, '_> {
                     Side::Source => "an `SDNode`, fragment, intrinsic or `ComplexPattern`",
                     Side::Result => "an instruction, `OutPatFrag` or `SDNodeXForm`",
                 };
-                let message = format!("{} is not an operator{}; expected {expected}", quoted(record), described(record));
+                let message = format!(
+                    "{} is not an operator{}; expected {expected}",
+                    quoted(record),
+                    described(record)
+                );
                 self.mistake(&codes::BAD_OPERATOR, anchor, message)
             }
         }
     }
 
-    fn parse_cast(&mut self, types: &[Record], written: Written, anchor: Anchor, children: &[DraftId]) -> DraftId {
+    fn parse_cast(
+        &mut self,
+        types: &[Record],
+        written: Written,
+        anchor: Anchor,
+        children: &[DraftId],
+    ) -> DraftId {
         let &[operand] = children else {
             let dag = written.value.dag().expect("a cast is a dag");
             let message = match dag.head().name().filter(|_| children.is_empty()) {
@@ -161,7 +199,8 @@ impl<'a> Compiler<'a, '_> {
             return self.invalid(anchor);
         };
         if let Some(name) = written.name {
-            let message = format!("a cast cannot have a name; put `:${}` on its operand", self.text(name));
+            let message =
+                format!("a cast cannot have a name; put `:${}` on its operand", self.text(name));
             self.report(Problem::new(&codes::BAD_CAST, self.site_of(anchor).name(), message));
         }
         let node = self.draft[operand];
@@ -176,7 +215,11 @@ impl<'a> Compiler<'a, '_> {
         }
         for (slot, &record) in node.slots().zip(types) {
             let Some(Operator::Cast(types)) = self.symbol(record).operator else {
-                return self.mistake(&codes::BAD_CAST, anchor, format!("{} is not a value type", quoted(record)));
+                return self.mistake(
+                    &codes::BAD_CAST,
+                    anchor,
+                    format!("{} is not a value type", quoted(record)),
+                );
             };
             // A conflict is reported, and fails the unit at its next check.
             let _ = self.require(slot, types, Reason { cause: Cause::Cast, anchor });
@@ -193,20 +236,30 @@ impl<'a> Compiler<'a, '_> {
         children: &[DraftId],
     ) -> DraftId {
         if let Some(problem) = self.misplaced(record, operator, written) {
-            let code = if matches!(operator, Operator::Set) { &codes::BAD_SET } else { &codes::BAD_OPERATOR };
+            let code = if matches!(operator, Operator::Set) {
+                &codes::BAD_SET
+            } else {
+                &codes::BAD_OPERATOR
+            };
             return self.mistake(code, anchor, problem);
         }
         let id = record.id();
         let node = |kind: fn(_) -> NodeKind| Head::Node(kind(id));
         let (head, results, operands) = match operator {
             Operator::Node(info) => (node(NodeKind::Operator), info.results, info.operands),
-            Operator::Intrinsic(info) => (node(NodeKind::Intrinsic), info.result_count(), Some(info.parameter_count())),
-            Operator::Instruction(signature) => (node(NodeKind::Instruction), signature.result_count, None),
+            Operator::Intrinsic(info) => {
+                (node(NodeKind::Intrinsic), info.result_count(), Some(info.parameter_count()))
+            }
+            Operator::Instruction(signature) => {
+                (node(NodeKind::Instruction), signature.result_count, None)
+            }
             Operator::Complex(_) => (node(NodeKind::ComplexOperator), 1, None),
             Operator::Transform => (node(NodeKind::Transform), 1, Some(1)),
-            Operator::Fragment(_) => {
-                (Head::Fragment(id), self.fragment_results(record, 0), record.dag("Operands").map(Dag::len))
-            }
+            Operator::Fragment(_) => (
+                Head::Fragment(id),
+                self.fragment_results(record, 0),
+                record.dag("Operands").map(Dag::len),
+            ),
             Operator::Set => (Head::Set, 0, None),
             Operator::Implicit => (Head::Implicit, 0, None),
             Operator::Cast(_) => unreachable!("casts are parsed apart"),
@@ -216,9 +269,16 @@ impl<'a> Compiler<'a, '_> {
                 Some(_) => self.site_of(anchor).child(expected),
                 None => self.unit.head(self.context.world, anchor),
             };
-            let message = format!("{} takes {}, but gets {}", quoted(record), counted(expected, "operand"), children.len());
+            let message = format!(
+                "{} takes {}, but gets {}",
+                quoted(record),
+                counted(expected, "operand"),
+                children.len()
+            );
             let note = format!("{} is defined here", quoted(record));
-            self.report(Problem::new(&codes::OPERAND_COUNT, site, message).note(Site::record(id), note));
+            self.report(
+                Problem::new(&codes::OPERAND_COUNT, site, message).note(Site::record(id), note),
+            );
         }
         self.add_named(head, written.name, anchor, children, results)
     }
@@ -234,28 +294,41 @@ impl<'a> Compiler<'a, '_> {
                 );
             }
             (Operator::Implicit, _) if !self.allows_implicit() => {
-                return Some("`implicit` is no longer part of patterns; list the register in `Defs`".to_owned());
+                return Some(
+                    "`implicit` is no longer part of patterns; list the register in `Defs`"
+                        .to_owned(),
+                );
             }
             (Operator::Set | Operator::Implicit, _) if !is_statement => {
-                return Some(format!("{} must be outermost in the pattern of an instruction", quoted(record)));
+                return Some(format!(
+                    "{} must be outermost in the pattern of an instruction",
+                    quoted(record)
+                ));
             }
             (Operator::Instruction(_), Side::Source) => "an instruction",
             (Operator::Transform, Side::Source) => "a transform",
             (Operator::Intrinsic(_), Side::Result) => "an intrinsic",
-            (Operator::Node(info), Side::Result) if matches!(info.role, NodeRole::Other | NodeRole::Bitconvert) => {
+            (Operator::Node(info), Side::Result)
+                if matches!(info.role, NodeRole::Other | NodeRole::Bitconvert) =>
+            {
                 "a DAG node"
             }
             _ => return None,
         };
         Some(match written.side {
             Side::Source => format!("{} is {what}, which only a result can hold", quoted(record)),
-            Side::Result => format!("{} is {what}, but a result is made of instructions", quoted(record)),
+            Side::Result => {
+                format!("{} is {what}, but a result is made of instructions", quoted(record))
+            }
         })
     }
 
     /// LLVM 20 kept `def implicit` but dropped its meaning. It also gave `ComplexPattern` this field.
     fn allows_implicit(&self) -> bool {
-        self.context.world.class("ComplexPattern").is_none_or(|class| class.field("WantsRoot").is_none())
+        self.context
+            .world
+            .class("ComplexPattern")
+            .is_none_or(|class| class.field("WantsRoot").is_none())
     }
 
     /// How many results a use of `record` has.
@@ -263,9 +336,12 @@ impl<'a> Compiler<'a, '_> {
         if let Some(fragment) = self.fragments.finished(record.id(), self.unit) {
             return fragment.result_count;
         }
-        let first = record.list("Fragments").get(0).and_then(Value::dag).filter(|_| depth < limits::DEPTH);
+        let first =
+            record.list("Fragments").get(0).and_then(Value::dag).filter(|_| depth < limits::DEPTH);
         let Some(operator) = first.map(Dag::operator) else { return 0 };
-        let Some(inner) = operator.def() else { return operator.list().map_or(0, |types| types.len()) };
+        let Some(inner) = operator.def() else {
+            return operator.list().map_or(0, |types| types.len());
+        };
         match &self.symbol(inner).operator {
             Some(Operator::Fragment(_)) => self.fragment_results(inner, depth + 1),
             Some(Operator::Node(info)) => info.results,
@@ -275,12 +351,20 @@ impl<'a> Compiler<'a, '_> {
         }
     }
 
-    fn check_complex_operands(&mut self, cursor: &mut Cursor, complex: semantics::RecordId, children: &[DraftId]) {
+    fn check_complex_operands(
+        &mut self,
+        cursor: &mut Cursor,
+        complex: semantics::RecordId,
+        children: &[DraftId],
+    ) {
         for (index, &child) in children.iter().enumerate() {
             let node = self.draft[child];
             let Some(name) = node.name else {
                 if node.head != Head::Invalid {
-                    let message = format!("the operands of {} name what it yields, so each needs a `$name`", self.quoted(complex));
+                    let message = format!(
+                        "the operands of {} name what it yields, so each needs a `$name`",
+                        self.quoted(complex)
+                    );
                     self.refuse(&codes::BAD_LEAF, child, message);
                 }
                 continue;
@@ -301,7 +385,14 @@ impl<'a> Compiler<'a, '_> {
         }
     }
 
-    fn add_named(&mut self, head: Head, name: Option<Name>, anchor: Anchor, children: &[DraftId], results: usize) -> DraftId {
+    fn add_named(
+        &mut self,
+        head: Head,
+        name: Option<Name>,
+        anchor: Anchor,
+        children: &[DraftId],
+        results: usize,
+    ) -> DraftId {
         let node = self.draft.add(head, anchor, children, results);
         self.draft[node].name = name;
         node
@@ -330,7 +421,9 @@ pub(super) fn arguments_in(tree: Value<'_>) -> impl Iterator<Item = Argument<'_>
     pending.push(Argument { value: tree, key: None });
     let arguments = std::iter::from_fn(move || {
         let argument = pending.pop()?;
-        pending.extend(argument.value.dag().into_iter().flat_map(Dag::arguments).take(limits::TREE_NODES));
+        pending.extend(
+            argument.value.dag().into_iter().flat_map(Dag::arguments).take(limits::TREE_NODES),
+        );
         Some(argument)
     });
     arguments.take(limits::TREE_NODES)
@@ -339,13 +432,16 @@ pub(super) fn arguments_in(tree: Value<'_>) -> impl Iterator<Item = Argument<'_>
 /// A pattern with `null_frag` in it is switched off.
 pub(super) fn mentions_null_fragment(tree: Value) -> bool {
     let Some(null) = tree.world().def("null_frag").map(Record::as_value) else { return false };
-    arguments_in(tree).any(|argument| argument.value.dag().map_or(argument.value, Dag::operator) == null)
+    arguments_in(tree)
+        .any(|argument| argument.value.dag().map_or(argument.value, Dag::operator) == null)
 }
 
 /// The `GPR:$d` of `(i32 GPR:$d)`.
 pub(super) fn without_casts(mut argument: Argument) -> Argument {
-    let is_cast = |dag: &Dag| dag.operator().def().is_some_and(|operator| operator.is_a("ValueType"));
-    while let Some(operand) = argument.value.dag().filter(is_cast).and_then(|cast| cast.argument(0)) {
+    let is_cast =
+        |dag: &Dag| dag.operator().def().is_some_and(|operator| operator.is_a("ValueType"));
+    while let Some(operand) = argument.value.dag().filter(is_cast).and_then(|cast| cast.argument(0))
+    {
         argument = operand;
     }
     argument

@@ -12,10 +12,18 @@ pub(super) fn readable(node: Node, world: &World, out: &mut impl Write) -> fmt::
     write_readable(node, None, world, out)
 }
 
-fn write_readable(node: Node, parent: Option<Node>, world: &World, out: &mut impl Write) -> fmt::Result {
+fn write_readable(
+    node: Node,
+    parent: Option<Node>,
+    world: &World,
+    out: &mut impl Write,
+) -> fmt::Result {
     let universe = &node.set.symbols.types.universe;
     let is_evident = parent.is_some_and(|parent| parent.types().first() == node.types().first())
-        || matches!(node.kind(), NodeKind::ValueType(_) | NodeKind::CondCode(_) | NodeKind::SubRegIndex(_))
+        || matches!(
+            node.kind(),
+            NodeKind::ValueType(_) | NodeKind::CondCode(_) | NodeKind::SubRegIndex(_)
+        )
         || matches!(node.kind(), NodeKind::RegisterClass(_)) && node.name().is_none();
     let names: Vec<_> = node.types().iter().map(|&id| universe[id].name.as_str()).collect();
     let cast = match names[..] {
@@ -28,7 +36,8 @@ fn write_readable(node: Node, parent: Option<Node>, world: &World, out: &mut imp
         write!(out, "({cast} ")?;
     }
 
-    let is_dag = node.size() > 1 || matches!(node.kind(), NodeKind::Instruction(_) | NodeKind::Intrinsic(_));
+    let is_dag =
+        node.size() > 1 || matches!(node.kind(), NodeKind::Instruction(_) | NodeKind::Intrinsic(_));
     if is_dag {
         out.write_char('(')?;
     }
@@ -37,7 +46,8 @@ fn write_readable(node: Node, parent: Option<Node>, world: &World, out: &mut imp
         (_, Some(record)) => out.write_str(&world.record(record).name())?,
         (_, None) => {}
     }
-    let predicates: Vec<_> = node.predicates().map(|call| world.record(call.predicate.record).name()).collect();
+    let predicates: Vec<_> =
+        node.predicates().map(|call| world.record(call.predicate.record).name()).collect();
     if !predicates.is_empty() {
         write!(out, "{{{}}}", predicates.join(", "))?;
     }
@@ -49,8 +59,12 @@ fn write_readable(node: Node, parent: Option<Node>, world: &World, out: &mut imp
         out.write_char(')')?;
     }
     if let Some(name) = node.name() {
-        write!(out, "{}${}", if node.kind() == NodeKind::Unset { "" } else { ":" }, world.text(name))?;
+        write!(
+            out,
+            "{}${}",
+            if node.kind() == NodeKind::Unset { "" } else { ":" },
+            world.text(name)
+        )?;
     }
     out.write_str(if cast.is_some() { ")" } else { "" })
 }
-

@@ -1,8 +1,12 @@
 //! Mistakes in patterns, kept without positions so that they outlive edits elsewhere.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use indexmap::IndexMap;
+use rayon::prelude::*;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use semantics::locate::{self, Site};
-use semantics::{Code, Diagnostic, Fix, Place, Record, Severity, World};
+use semantics::{Code, Diagnostic, Fix, Note, Place, Record, Severity, World};
+
+use super::codes;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Problem {
@@ -17,8 +21,15 @@ pub(super) struct Problem {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Remedy {
     /// Wraps the value in a cast to one of these types.
-    Cast { is_dag: bool, is_named: bool, types: Vec<String> },
-    Replace { old: String, new: String },
+    Cast {
+        is_dag: bool,
+        is_named: bool,
+        types: Vec<String>,
+    },
+    Replace {
+        old: String,
+        new: String,
+    },
 }
 
 impl Problem {
@@ -41,10 +52,34 @@ impl Problem {
         self.code.severity == Severity::Error
     }
 
+    /// A record that is wrong where it stands is blamed where it is chosen, which may be in the
+    /// arguments of a `defm`.
+    fn blamed(&self) -> Site {
+        let is_about_choice = [
+            &codes::TYPE_CONTRADICTION,
+            &codes::BAD_OPERATOR,
+            &codes::BAD_LEAF,
+            &codes::OPERAND_MISMATCH,
+        ];
+        if is_about_choice.contains(&self.code) {
+            self.site.clone().choice()
+        } else {
+            self.site.clone()
+        }
+    }
+
     fn report(&self, world: &World, site: &Site) -> Diagnostic {
         let mut diagnostic = locate::report(world, self.code, self.message.clone(), site);
-        let notes = self.notes.iter().map(|(site, message)| locate::note(world, message.clone(), site));
-        let notes: Vec<_> = notes.filter(|note| note.place != diagnostic.place).collect();
+        let mut notes: Vec<Note> = Vec::new();
+        let own = (self.site.clone(), "it is used here".to_owned());
+        for (site, message) in self.notes.iter().chain([&own]) {
+            let note = locate::note(world, message.clone(), site);
+            if note.place != diagnostic.place
+                && notes.iter().all(|earlier| earlier.place != note.place)
+            {
+                notes.push(note);
+            }
+        }
         diagnostic.notes.splice(0..0, notes);
         diagnostic.fixes = self.fixes(world).unwrap_or_default();
         diagnostic
@@ -87,26 +122,48 @@ impl Problem {
 /// Finds the places of `problems`. A mistake in a class or multiclass is reported once, however
 /// many records are made from it.
 pub(super) fn report_all(world: &World, problems: &[&Problem]) -> Vec<Diagnostic> {
-    let statement = |problem: &Problem| world.record(problem.site.record).origin().next().map(|origin| origin.place);
-    let mut groups: FxHashMap<_, usize> = FxHashMap::default();
-    let mut firsts: Vec<(&Problem, FxHashSet<_>)> = Vec::new();
-    for &problem in problems {
-        let key = (problem.code.name, locate::locate(world, &problem.site));
-        let group = *groups.entry(key).or_insert_with(|| {
-            firsts.push((problem, FxHashSet::default()));
-            firsts.len() - 1
-        });
-        firsts[group].1.insert((statement(problem), problem.site.record));
+    let blamed = |problem: &&Problem| {
+        let site = problem.blamed();
+        (locate::locate(world, &site), site)
+    };
+    let mut groups: IndexMap<_, (Site, Vec<&Problem>), FxBuildHasher> = IndexMap::default();
+    for (&problem, (place, site)) in
+        problems.iter().zip(problems.par_iter().map(blamed).collect::<Vec<_>>())
+    {
+        groups.entry((problem.code.name, place)).or_insert((site, Vec::new())).1.push(problem);
     }
-    let report = |(problem, records): (&Problem, FxHashSet<_>)| {
-        let mut diagnostic = problem.report(world, &problem.site);
+    let report = |(site, group): &(Site, Vec<&Problem>)| {
+        let site = sole_argument_at_fault(world, group).unwrap_or_else(|| site.clone());
+        let mut diagnostic = group[0].report(world, &site);
+        let records: FxHashSet<_> = group.iter().map(|problem| problem.site.record).collect();
         if records.len() > 1 {
-            let others = counted(records.len() - 1, "more record");
-            diagnostic.message += &format!(" (and likewise in {others})");
+            diagnostic.message +=
+                &format!(" (and likewise in {})", counted(records.len() - 1, "more record"));
         }
         diagnostic
     };
-    firsts.into_iter().map(report).collect()
+    groups.into_values().collect::<Vec<_>>().par_iter().map(report).collect()
+}
+
+/// A contradiction in the body of a class or multiclass is more likely the fault of its use, if the
+/// other side of it is an argument, and only one use fails.
+fn sole_argument_at_fault(world: &World, group: &[&Problem]) -> Option<Site> {
+    let as_argument = |site: &Site| {
+        let choice = site.clone().choice();
+        let place = locate::locate(world, &choice);
+        (place != locate::locate(world, site)).then_some((place, choice))
+    };
+    if *group[0].code != codes::TYPE_CONTRADICTION || as_argument(&group[0].site).is_some() {
+        return None;
+    }
+    let mut arguments = group.iter().map(|problem| {
+        let grounds = problem.notes.iter().map(|(site, _)| site);
+        grounds
+            .filter(|site| (site.record, &site.field) == (problem.site.record, &problem.site.field))
+            .find_map(as_argument)
+    });
+    let (place, site) = arguments.next()??;
+    arguments.all(|other| other.is_some_and(|other| other.0 == place)).then_some(site)
 }
 
 /// A record's name for a message. The number of an anonymous record would mean nothing to the
@@ -133,7 +190,9 @@ pub(super) fn listed(items: &[String], conjunction: &str) -> String {
     match items {
         [] => String::new(),
         [only] => only.clone(),
-        [most @ .., last] if items.len() <= LONGEST => format!("{} {conjunction} {last}", most.join(", ")),
+        [most @ .., last] if items.len() <= LONGEST => {
+            format!("{} {conjunction} {last}", most.join(", "))
+        }
         _ => {
             let shown = LONGEST - 2;
             format!("{} {conjunction} {} others", items[..shown].join(", "), items.len() - shown)

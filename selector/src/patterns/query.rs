@@ -35,8 +35,14 @@ impl PatternSet {
         // The first node at an anchor is the root of what is written there. The result of an
         // instruction's own pattern is not written anywhere.
         let mut nodes: BTreeMap<Anchor, &StoredNode> = BTreeMap::new();
-        let sources = compiled.forms.iter().filter(|form| !form.is_variant).flat_map(|form| compiled.source(form));
-        for node in sources.chain(compiled.result().iter().filter(|_| compiled.unit.kind != UnitKind::Instruction)) {
+        let sources = compiled
+            .forms
+            .iter()
+            .filter(|form| !form.is_variant)
+            .flat_map(|form| compiled.source(form));
+        for node in sources
+            .chain(compiled.result().iter().filter(|_| compiled.unit.kind != UnitKind::Instruction))
+        {
             nodes.entry(node.anchor).or_insert(node);
         }
 
@@ -45,10 +51,16 @@ impl PatternSet {
         let mut follows_cast = false;
         for (anchor, (site, value)) in (0..=u16::MAX).map(Anchor).zip(compiled.unit.values(world)) {
             let head = value.dag().map_or(value, |dag| dag.operator());
-            let is_cast = value.dag().is_some() && head.def().is_none_or(|head| head.is_a("ValueType"));
+            let is_cast =
+                value.dag().is_some() && head.def().is_none_or(|head| head.is_a("ValueType"));
             let is_cast_operand = std::mem::replace(&mut follows_cast, is_cast);
             let Some(node) = nodes.get(&anchor) else { continue };
-            let types: Vec<_> = node.types.of(&compiled.columns).iter().map(|&types| describe_types(context, types)).collect();
+            let types: Vec<_> = node
+                .types
+                .of(&compiled.columns)
+                .iter()
+                .map(|&types| describe_types(context, types))
+                .collect();
             if types.is_empty() {
                 continue;
             }
@@ -58,7 +70,9 @@ impl PatternSet {
             };
             typed.push(TypedSite {
                 site,
-                label: compiled.name(node).map_or_else(|| head.to_string(), |name| format!("${}", world.text(name))),
+                label: compiled
+                    .name(node)
+                    .map_or_else(|| head.to_string(), |name| format!("${}", world.text(name))),
                 types: types.join(", "),
                 written: is_cast_operand || stands_for_itself,
             });

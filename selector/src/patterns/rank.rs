@@ -82,16 +82,23 @@ fn listed_forms(units: &[Arc<Compiled>]) -> Vec<(u32, u32)> {
             list.push(((unit as u32, form as u32), (compiled.predicate_list, data.hash)));
         }
     }
-    let mut rivals: FxHashMap<_, SmallVec<[_; 2]>> = variants.iter().map(|&(_, key)| (key, SmallVec::new())).collect();
+    let mut rivals: FxHashMap<_, SmallVec<[_; 2]>> =
+        variants.iter().map(|&(_, key)| (key, SmallVec::new())).collect();
     for (form, key) in &listed {
         rivals.get_mut(key).into_iter().for_each(|rivals| rivals.push(*form));
     }
-    let resolve = |(unit, form): (u32, u32)| (&units[unit as usize], &units[unit as usize].forms[form as usize]);
+    let resolve = |(unit, form): (u32, u32)| {
+        (&units[unit as usize], &units[unit as usize].forms[form as usize])
+    };
     let mut listed: Vec<_> = listed.into_iter().map(|(form, _)| form).collect();
     for (variant, key) in variants {
         let (compiled, form) = resolve(variant);
         let rivals = rivals.entry(key).or_default();
-        if !rivals.iter().map(|&rival| resolve(rival)).any(|(other, other_form)| compiled.is_covered_by(form, other, other_form)) {
+        if !rivals
+            .iter()
+            .map(|&rival| resolve(rival))
+            .any(|(other, other_form)| compiled.is_covered_by(form, other, other_form))
+        {
             rivals.push(variant);
             listed.push(variant);
         }

@@ -50,11 +50,13 @@ impl Unit {
             UnitKind::Instruction => elements("Pattern").collect(),
             UnitKind::Fragment => elements("Fragments").collect(),
             UnitKind::Standalone => {
-                let source = record.get("PatternToMatch").map(|value| (site("PatternToMatch"), value));
+                let source =
+                    record.get("PatternToMatch").map(|value| (site("PatternToMatch"), value));
                 source.into_iter().chain(elements("ResultInstrs")).collect()
             }
             UnitKind::Defaults => {
-                let arguments = record.dag("DefaultOps").into_iter().flat_map(|dag| dag.arguments());
+                let arguments =
+                    record.dag("DefaultOps").into_iter().flat_map(|dag| dag.arguments());
                 (arguments.enumerate())
                     .map(|(index, argument)| (site("DefaultOps").child(index), argument.value))
                     .collect()
@@ -68,8 +70,11 @@ impl Unit {
         pending.reverse();
         std::iter::from_fn(move || {
             let (site, value) = pending.pop()?;
-            let arguments = value.dag().into_iter().flat_map(|dag| dag.arguments().enumerate().rev());
-            pending.extend(arguments.map(|(index, argument)| (site.clone().child(index), argument.value)));
+            let arguments =
+                value.dag().into_iter().flat_map(|dag| dag.arguments().enumerate().rev());
+            pending.extend(
+                arguments.map(|(index, argument)| (site.clone().child(index), argument.value)),
+            );
             Some((site, value))
         })
     }

@@ -29,7 +29,9 @@ pub enum ModeCondition {
     Any,
     In(ModeId),
     /// When none of these modes holds.
-    Default { except: Vec<ModeId> },
+    Default {
+        except: Vec<ModeId>,
+    },
 }
 
 /// One source tree with one type for each node, and the result that replaces it.
@@ -73,7 +75,9 @@ impl<'s> Pattern<'s> {
     pub fn mode(self) -> ModeCondition {
         match (self.form.is_split(), self.mode) {
             (false, _) => ModeCondition::Any,
-            (true, ModeId::DEFAULT) => ModeCondition::Default { except: modes_in(self.form.modes & !1).collect() },
+            (true, ModeId::DEFAULT) => {
+                ModeCondition::Default { except: modes_in(self.form.modes & !1).collect() }
+            }
             (true, mode) => ModeCondition::In(mode),
         }
     }
@@ -124,7 +128,12 @@ pub struct PredicateCall<'s> {
 }
 
 impl<'s> Node<'s> {
-    pub(super) fn root(set: &'s PatternSet, compiled: &'s Compiled, index: u32, mode: ModeId) -> Self {
+    pub(super) fn root(
+        set: &'s PatternSet,
+        compiled: &'s Compiled,
+        index: u32,
+        mode: ModeId,
+    ) -> Self {
         Self { set, compiled, root: index, index, mode }
     }
 
@@ -191,7 +200,8 @@ impl<'s> Node<'s> {
             let operand = |index| {
                 let wanted = Mark::Argument { scope: scope?, index };
                 // A commuted variant can move an operand out from under its predicate's node.
-                let mut nodes = self.descendants().chain(Self { index: self.root, ..self }.descendants());
+                let mut nodes =
+                    self.descendants().chain(Self { index: self.root, ..self }.descendants());
                 nodes.find(|node| node.marks().contains(&wanted))
             };
             let operands = (0..u16::MAX).map_while(operand).collect();

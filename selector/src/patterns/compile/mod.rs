@@ -51,7 +51,11 @@ impl Compiler<'_, '_> {
         let source = record.get("PatternToMatch").filter(|source| source.dag().is_some());
         let Some(source) = source else {
             let message = "this pattern has no source: `PatternToMatch` is not set";
-            return Err(self.report(Problem::new(&codes::BAD_OPERATOR, Site::record(record.id()), message)));
+            return Err(self.report(Problem::new(
+                &codes::BAD_OPERATOR,
+                Site::record(record.id()),
+                message,
+            )));
         };
         let results = record.list("ResultInstrs");
         if results.is_empty() || mentions_null_fragment(source) {
@@ -86,7 +90,12 @@ impl Compiler<'_, '_> {
     }
 
     /// The stages that instructions and standalone patterns share.
-    fn pattern(&mut self, source: DraftId, result: DraftId, implicit_results: Vec<RecordId>) -> Outcome<Trees> {
+    fn pattern(
+        &mut self,
+        source: DraftId,
+        result: DraftId,
+        implicit_results: Vec<RecordId>,
+    ) -> Outcome<Trees> {
         let mut sources = self.inline_all(&[source])?;
         let mut result = self.only_result(result)?;
         if sources.is_empty() {
@@ -99,7 +108,11 @@ impl Compiler<'_, '_> {
             result = self.infer_alone(result)?;
         }
 
-        let mut trees = Trees { results: DraftIds::from_slice(&[result]), sources: Vec::new(), implicit_results };
+        let mut trees = Trees {
+            results: DraftIds::from_slice(&[result]),
+            sources: Vec::new(),
+            implicit_results,
+        };
         let kept = self.keep_matchable(&sources, result);
         for &root in &kept {
             self.validate(root, result);
@@ -108,7 +121,9 @@ impl Compiler<'_, '_> {
         self.warn_if_hopeless(&kept, result);
         trees.sources.extend(kept.iter().map(|&root| Source { root, is_variant: false }));
         for root in kept {
-            trees.sources.extend(self.variants(root)?.into_iter().map(|root| Source { root, is_variant: true }));
+            trees.sources.extend(
+                self.variants(root)?.into_iter().map(|root| Source { root, is_variant: true }),
+            );
         }
         Ok(trees)
     }
@@ -119,11 +134,16 @@ impl Compiler<'_, '_> {
             return Ok(only);
         }
         let has_choice = |&node: &DraftId| match self.draft[node].head {
-            Head::Fragment(fragment) => self.fragments.get(fragment).is_some_and(|used| used.body.alternatives.len() != 1),
+            Head::Fragment(fragment) => {
+                self.fragments.get(fragment).is_some_and(|used| used.body.alternatives.len() != 1)
+            }
             _ => false,
         };
         let culprit = self.draft.walk(result).find(has_choice).unwrap_or(result);
-        let message = format!("{} must stand for exactly one tree to be used in a result", self.label(culprit));
+        let message = format!(
+            "{} must stand for exactly one tree to be used in a result",
+            self.label(culprit)
+        );
         Err(self.refuse(&codes::BAD_RESULT, culprit, message))
     }
 
@@ -138,16 +158,24 @@ impl Compiler<'_, '_> {
 
     fn wrap_in_transform(&mut self, node: DraftId) -> DraftId {
         let Some(transform) = self.draft.transform(node) else { return node };
-        self.draft.edit_marks(node, |marks| marks.retain(|mark| !matches!(mark, Mark::Transform(_))));
+        self.draft
+            .edit_marks(node, |marks| marks.retain(|mark| !matches!(mark, Mark::Transform(_))));
         let inner = self.draft[node];
-        let outer = self.draft.add(Head::Node(NodeKind::Transform(transform)), inner.anchor, &[node], inner.results.len());
+        let outer = self.draft.add(
+            Head::Node(NodeKind::Transform(transform)),
+            inner.anchor,
+            &[node],
+            inner.results.len(),
+        );
         self.draft[outer].via = inner.via;
         outer
     }
 
     /// The first node of a tree of whose type nothing at all is known.
     fn first_untyped(&self, root: DraftId) -> Option<DraftId> {
-        self.draft.walk(root).find(|&node| self.draft.types(node).any(|types| types == Types::UNKNOWN))
+        self.draft
+            .walk(root)
+            .find(|&node| self.draft.types(node).any(|types| types == Types::UNKNOWN))
     }
 }
 

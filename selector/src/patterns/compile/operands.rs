@@ -22,19 +22,31 @@ impl Compiler<'_, '_> {
 
         let node = self.draft[id];
         let Some(name) = node.name else {
-            if let Some(NodeKind::RegisterClass(class)) = node.kind().filter(|_| self.is_class_or_operand(id)) {
+            if let Some(NodeKind::RegisterClass(class)) =
+                node.kind().filter(|_| self.is_class_or_operand(id))
+            {
                 let class = self.context.world.record(class).name();
-                self.refuse(&codes::BAD_LEAF, id, format!("this input needs a name, as in `{class}:$x`"));
+                self.refuse(
+                    &codes::BAD_LEAF,
+                    id,
+                    format!("this input needs a name, as in `{class}:$x`"),
+                );
             }
             return Ok(());
         };
         match node.head {
             Head::Node(NodeKind::Unset) => {
                 let name = self.text(name);
-                let message = format!("in a source, `${name}` needs a register class or type, as in `i32:${name}`");
+                let message = format!(
+                    "in a source, `${name}` needs a register class or type, as in `i32:${name}`"
+                );
                 self.refuse(&codes::BAD_LEAF, id, message);
             }
-            Head::Node(NodeKind::Any(record)) if self.context.world.record(record).name() == "srcvalue" => return Ok(()),
+            Head::Node(NodeKind::Any(record))
+                if self.context.world.record(record).name() == "srcvalue" =>
+            {
+                return Ok(());
+            }
             _ => {}
         }
         match inputs.iter().find(|input| input.0 == name) {
@@ -59,6 +71,8 @@ impl Compiler<'_, '_> {
 
     /// A pointer class may go without a name; the other kinds of register class may not.
     fn is_class_or_operand(&self, node: DraftId) -> bool {
-        self.draft[node].record().is_some_and(|record| !self.context.world.record(record).is_a("PointerLikeRegClass"))
+        self.draft[node]
+            .record()
+            .is_some_and(|record| !self.context.world.record(record).is_a("PointerLikeRegClass"))
     }
 }

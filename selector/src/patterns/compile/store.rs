@@ -27,16 +27,20 @@ struct Packer {
 impl Compiler<'_, '_> {
     pub(super) fn store(mut self, trees: Outcome<Trees>) -> Compiled {
         let compiled = trees.and_then(|trees| self.pack(&trees));
-        let mut compiled = compiled.unwrap_or_else(|_| Compiled { has_failed: true, ..Compiled::empty(self.unit) });
+        let mut compiled = compiled
+            .unwrap_or_else(|_| Compiled { has_failed: true, ..Compiled::empty(self.unit) });
         compiled.reads = self.take_reads();
         compiled.problems = self.problems.into();
         compiled
     }
 
     fn pack(&mut self, trees: &Trees) -> Outcome<Compiled> {
-        let roots = || trees.results.iter().copied().chain(trees.sources.iter().map(|source| source.root));
+        let roots =
+            || trees.results.iter().copied().chain(trees.sources.iter().map(|source| source.root));
         let mut packer = Packer::default();
-        packer.nodes.reserve_exact(roots().map(|root| self.draft[root].size as usize).sum::<usize>().min(limits::DRAFT));
+        packer.nodes.reserve_exact(
+            roots().map(|root| self.draft[root].size as usize).sum::<usize>().min(limits::DRAFT),
+        );
         for &result in &trees.results {
             self.pack_tree(result, &mut packer)?;
         }
@@ -49,11 +53,14 @@ impl Compiler<'_, '_> {
         }
 
         let rows = forms.iter().fold(1, |rows, form| rows | form.modes);
-        let rows = trees.results.iter().fold(rows, |rows, &result| rows | self.mentioned_modes(result));
+        let rows =
+            trees.results.iter().fold(rows, |rows, &result| rows | self.mentioned_modes(result));
         let mut types = Vec::with_capacity(rows.count_ones() as usize * packer.columns.len());
         for mode in modes_in(rows) {
             // No pattern is made for a mode in which a type is missing, so any filler will do.
-            let in_mode = |&column| self.cache.get(column).get(mode).iter().next().unwrap_or(ValueTypeId::from_index(0));
+            let in_mode = |&column| {
+                self.cache.get(column).get(mode).iter().next().unwrap_or(ValueTypeId::from_index(0))
+            };
             types.extend(packer.columns.iter().map(in_mode));
         }
         let instructions = packer.nodes[..result_len].iter().filter_map(|node| match node.kind {
@@ -64,7 +71,8 @@ impl Compiler<'_, '_> {
         Ok(Compiled {
             cost: instructions.clone().map(|signature| signature.cost).sum(),
             // LLVM adds these as unsigned numbers of 32 bits.
-            code_size: instructions.fold(0, |size: u32, signature| size.wrapping_add(signature.code_size as u32)),
+            code_size: instructions
+                .fold(0, |size: u32, signature| size.wrapping_add(signature.code_size as u32)),
             added_complexity: record.int("AddedComplexity").unwrap_or(0) as i32,
             predicate_list: record.get("Predicates").map(Value::id),
             predicates: record.defs("Predicates").map(Record::id).collect(),
@@ -84,7 +92,8 @@ impl Compiler<'_, '_> {
     fn pack_tree(&mut self, id: DraftId, packer: &mut Packer) -> Outcome {
         let node = self.draft[id];
         let Some(kind) = node.kind() else { return Err(self.abandon()) };
-        let types: SmallVec<[_; 2]> = self.draft.types(id).map(|types| self.cache.reduced(types)).collect();
+        let types: SmallVec<[_; 2]> =
+            self.draft.types(id).map(|types| self.cache.reduced(types)).collect();
         let spans = (|| {
             let name = Span::find_or_append(&mut packer.names, node.name.as_slice())?;
             let marks = Span::find_or_append(&mut packer.marks, self.draft.marks(id))?;
@@ -109,13 +118,19 @@ impl Compiler<'_, '_> {
         let mut effects = Properties::default();
         for node in nodes {
             (node.kind, node.size, node.types.of(&packer.columns)).hash(&mut hasher);
-            node.marks.of(&packer.marks).iter().filter(|mark| mark.is_significant()).for_each(|mark| mark.hash(&mut hasher));
-            effects = effects.union(match (node.kind, node.kind.record().and_then(|record| symbols.operator(record))) {
-                (_, Some(Operator::Node(info))) => info.properties,
-                (_, Some(Operator::Intrinsic(info))) => info.effects,
-                (NodeKind::Complex(_), Some(Operator::Complex(info))) => info.properties,
-                _ => Properties::default(),
-            });
+            node.marks
+                .of(&packer.marks)
+                .iter()
+                .filter(|mark| mark.is_significant())
+                .for_each(|mark| mark.hash(&mut hasher));
+            effects = effects.union(
+                match (node.kind, node.kind.record().and_then(|record| symbols.operator(record))) {
+                    (_, Some(Operator::Node(info))) => info.properties,
+                    (_, Some(Operator::Intrinsic(info))) => info.effects,
+                    (NodeKind::Complex(_), Some(Operator::Complex(info))) => info.properties,
+                    _ => Properties::default(),
+                },
+            );
         }
         let added = self.record().int("AddedComplexity").unwrap_or(0);
         Form {
@@ -125,7 +140,9 @@ impl Compiler<'_, '_> {
             viable_modes: self.viable_modes(source.root, result),
             complexity: self.complexity(source.root).wrapping_add(added) as i32,
             root: match nodes[0].kind {
-                NodeKind::Operator(record) if let Some(info) = symbols.node(record) => Root::Opcode(info.opcode_key),
+                NodeKind::Operator(record) if let Some(info) = symbols.node(record) => {
+                    Root::Opcode(info.opcode_key)
+                }
                 other => Root::Other(other.record()),
             },
             effects,
@@ -136,7 +153,9 @@ impl Compiler<'_, '_> {
     /// A bit for each mode that a type of the tree has an entry for.
     fn mentioned_modes(&mut self, root: DraftId) -> u64 {
         let types = self.draft.walk(root).flat_map(|node| self.draft.types(node));
-        types.fold(0, |modes, types| modes | if types.depends_on_mode() { self.cache.get(types).modes() } else { 1 })
+        types.fold(0, |modes, types| {
+            modes | if types.depends_on_mode() { self.cache.get(types).modes() } else { 1 }
+        })
     }
 
     /// Of the modes that a pattern mentions, those in which each of its nodes has a type.
@@ -144,9 +163,15 @@ impl Compiler<'_, '_> {
         let mut modes = (self.mentioned_modes(source) | self.mentioned_modes(result)).max(1);
         if modes > 1 {
             let nodes = self.draft.walk(source).chain(self.draft.walk(result));
-            for types in nodes.flat_map(|node| self.draft.types(node)).filter(|types| types.depends_on_mode()) {
+            for types in nodes
+                .flat_map(|node| self.draft.types(node))
+                .filter(|types| types.depends_on_mode())
+            {
                 let types = self.cache.get(types);
-                modes = modes_in(modes).filter(|&mode| !types.get(mode).is_empty()).map(|mode| 1 << mode.index()).sum();
+                modes = modes_in(modes)
+                    .filter(|&mode| !types.get(mode).is_empty())
+                    .map(|mode| 1 << mode.index())
+                    .sum();
             }
         }
         modes
@@ -158,7 +183,9 @@ impl Compiler<'_, '_> {
         const LITERAL: i64 = 2;
         let own = match self.draft[id].kind() {
             Some(NodeKind::Complex(record) | NodeKind::ComplexOperator(record)) => {
-                return NODE.wrapping_add(self.context.symbols.complex(record).map_or(0, |info| info.complexity));
+                return NODE.wrapping_add(
+                    self.context.symbols.complex(record).map_or(0, |info| info.complexity),
+                );
             }
             Some(NodeKind::Integer(_)) => NODE + LITERAL,
             // The number of the intrinsic is a literal operand.
@@ -175,7 +202,8 @@ impl Compiler<'_, '_> {
                 Some(kind) if kind.is_leaf() => self.draft.has_predicate(child).into(),
                 _ => {
                     let types = self.draft.types(child).next().unwrap_or_default();
-                    let is_value = other.is_none_or(|other| !self.cache.get(types).all().contains(other));
+                    let is_value =
+                        other.is_none_or(|other| !self.cache.get(types).all().contains(other));
                     if is_value { self.complexity(child) } else { 0 }
                 }
             });

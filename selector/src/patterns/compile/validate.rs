@@ -23,7 +23,8 @@ impl Compiler<'_, '_> {
         for &source in sources {
             let bound = self.named_nodes(source);
             for &(name, node) in used.iter().filter(|(name, _)| !has(&bound, *name)) {
-                let mut unused: Vec<_> = bound.iter().map(|entry| entry.0).filter(|&name| !has(&used, name)).collect();
+                let mut unused: Vec<_> =
+                    bound.iter().map(|entry| entry.0).filter(|&name| !has(&used, name)).collect();
                 unused.dedup();
                 let message = format!("the source does not bind `${}`", self.text(name));
                 let problem = Problem::new(&codes::UNBOUND_NAME, self.name_site(node), message);
@@ -37,15 +38,22 @@ impl Compiler<'_, '_> {
         for &(name, node) in bound.iter().filter(|(name, _)| !has(&used, *name)) {
             // A name that occurs twice has a use: it says that the two are one node.
             if bound.iter().filter(|other| other.0 == name).count() == 1 {
-                let message = format!("the result never uses `${}`; write `srcvalue` to match a value and ignore it", self.text(name));
+                let message = format!(
+                    "the result never uses `${}`; write `srcvalue` to match a value and ignore it",
+                    self.text(name)
+                );
                 let problem = self.problem(&codes::UNUSED_NAME, node, message);
                 self.report(Problem { site: self.name_site(node), ..problem });
             }
         }
-        if let Some(NodeKind::Complex(record) | NodeKind::ComplexOperator(record)) = self.draft[source].kind()
+        if let Some(NodeKind::Complex(record) | NodeKind::ComplexOperator(record)) =
+            self.draft[source].kind()
             && self.context.symbols.complex(record).is_some_and(|info| info.roots.is_empty())
         {
-            let message = format!("{} is the whole source, so it must list the nodes that it is tried for", self.quoted(record));
+            let message = format!(
+                "{} is the whole source, so it must list the nodes that it is tried for",
+                self.quoted(record)
+            );
             let problem = self.problem(&codes::BAD_OPERATOR, source, message);
             self.report(problem.note(Site::field(record, "RootNodes"), "list them here"));
         }
@@ -65,18 +73,28 @@ impl Compiler<'_, '_> {
         }
         seen.extend(node.name);
         let Some(kind) = node.kind() else { return };
-        let is_bound = node.name.is_some() || self.draft.marks(id).iter().any(|mark| matches!(mark, Mark::Argument { .. }));
+        let is_bound = node.name.is_some()
+            || self.draft.marks(id).iter().any(|mark| matches!(mark, Mark::Argument { .. }));
         let advice = match kind {
             NodeKind::ComplexOperator(_) => return,
             NodeKind::Complex(_) if !is_bound => "needs a `$name` for what it yields",
-            NodeKind::Operand(_) => "is an operand kind, which matches nothing; use `imm`, an `ImmLeaf` or a `ComplexPattern`",
-            NodeKind::ZeroRegister(_) | NodeKind::UndefinedInput(_) | NodeKind::Instruction(_) | NodeKind::Transform(_) => {
-                "can only stand in a result"
+            NodeKind::Operand(_) => {
+                "is an operand kind, which matches nothing; use `imm`, an `ImmLeaf` or a `ComplexPattern`"
             }
+            NodeKind::ZeroRegister(_)
+            | NodeKind::UndefinedInput(_)
+            | NodeKind::Instruction(_)
+            | NodeKind::Transform(_) => "can only stand in a result",
             NodeKind::Any(record) if self.context.world.record(record).name() == "node" => {
                 "can only stand in a fragment; use a register class or type"
             }
-            _ => return self.draft.child_list(id).into_iter().for_each(|child| self.check_matchable(child, seen)),
+            _ => {
+                return self
+                    .draft
+                    .child_list(id)
+                    .into_iter()
+                    .for_each(|child| self.check_matchable(child, seen));
+            }
         };
         let what = kind.record().map(|record| self.quoted(record)).unwrap_or_default();
         self.refuse(&codes::BAD_LEAF, id, format!("{what} {advice}"));
@@ -99,7 +117,10 @@ impl Compiler<'_, '_> {
                 | NodeKind::UndefinedInput(_),
             ) => {}
             Some(_) => {
-                let message = format!("{} has no value to give an instruction; it needs a `$name` from the source", self.label(id));
+                let message = format!(
+                    "{} has no value to give an instruction; it needs a `$name` from the source",
+                    self.label(id)
+                );
                 self.refuse(&codes::BAD_LEAF, id, message);
             }
         }

@@ -44,9 +44,17 @@ impl Compiler<'_, '_> {
         if !self.can_vary(root) {
             return Ok(Choices::new());
         }
-        let leaves = self.draft.walk(root).map(|node| &self.draft[node]).filter(|node| node.is_leaf() && node.record().is_some());
+        let leaves = self
+            .draft
+            .walk(root)
+            .map(|node| &self.draft[node])
+            .filter(|node| node.is_leaf() && node.record().is_some());
         let names: SmallVec<[Name; 8]> = leaves.filter_map(|node| node.name).collect();
-        let ties = names.iter().enumerate().filter(|&(index, name)| names[..index].contains(name)).map(|(_, &name)| name);
+        let ties = names
+            .iter()
+            .enumerate()
+            .filter(|&(index, name)| names[..index].contains(name))
+            .map(|(_, &name)| name);
         let mut classes = Classes { ties: ties.collect(), ..Classes::default() };
 
         let mut forms = self.forms(root, &mut classes)?;
@@ -59,7 +67,10 @@ impl Compiler<'_, '_> {
     }
 
     fn properties(&self, node: DraftId) -> Properties {
-        self.draft[node].kind().map(|kind| self.context.symbols.properties(kind)).unwrap_or_default()
+        self.draft[node]
+            .kind()
+            .map(|kind| self.context.symbols.properties(kind))
+            .unwrap_or_default()
     }
 
     fn can_vary(&self, root: DraftId) -> bool {
@@ -70,7 +81,9 @@ impl Compiler<'_, '_> {
     }
 
     fn forms(&mut self, node: DraftId, classes: &mut Classes) -> Outcome<Choices> {
-        if !self.can_vary(node) || matches!(self.draft[node].kind(), Some(NodeKind::ComplexOperator(_))) {
+        if !self.can_vary(node)
+            || matches!(self.draft[node].kind(), Some(NodeKind::ComplexOperator(_)))
+        {
             return Ok(smallvec![node]);
         }
         let properties = self.properties(node);
@@ -81,12 +94,17 @@ impl Compiler<'_, '_> {
         // LLVM regroups exactly three terms, and leaves longer chains as they are written.
         let is_regrouped = terms.len() == 3;
         let operands = if is_regrouped { terms } else { self.draft.child_list(node) };
-        let mut choices = operands.iter().map(|&operand| self.forms(operand, classes)).collect::<Outcome<Vec<_>>>()?;
+        let mut choices = operands
+            .iter()
+            .map(|&operand| self.forms(operand, classes))
+            .collect::<Outcome<Vec<_>>>()?;
 
         let mut forms = Forms::default();
         if is_regrouped {
             let mut pairs = Vec::new();
-            for [first, second, rest] in [[0, 1, 2], [1, 0, 2], [0, 2, 1], [2, 0, 1], [1, 2, 0], [2, 1, 0]] {
+            for [first, second, rest] in
+                [[0, 1, 2], [1, 0, 2], [0, 2, 1], [2, 0, 1], [1, 2, 0], [2, 1, 0]]
+            {
                 let mut pair = Forms::default();
                 self.combine(node, &[&choices[first], &choices[second]], &mut pair, classes)?;
                 pairs.push((pair.trees, &choices[rest]));
@@ -100,8 +118,11 @@ impl Compiler<'_, '_> {
             return Ok(forms.trees);
         }
         self.combine(node, &choices, &mut forms, classes)?;
-        let is_register = |&operand: &DraftId| matches!(self.draft[operand].kind(), Some(NodeKind::Register(_)));
-        if properties.has(Property::Commutative) && operands.get(..2).is_some_and(|swapped| !swapped.iter().any(is_register)) {
+        let is_register =
+            |&operand: &DraftId| matches!(self.draft[operand].kind(), Some(NodeKind::Register(_)));
+        if properties.has(Property::Commutative)
+            && operands.get(..2).is_some_and(|swapped| !swapped.iter().any(is_register))
+        {
             choices.swap(0, 1);
             self.combine(node, &choices, &mut forms, classes)?;
         }
@@ -114,22 +135,33 @@ impl Compiler<'_, '_> {
             && self.draft[node].name.is_none()
             && !self.draft.marks(node).iter().any(Mark::is_significant);
         match *self.draft.children(node) {
-            [left, right] if is_link => [left, right].into_iter().for_each(|child| self.gather_terms(top, child, terms)),
+            [left, right] if is_link => {
+                [left, right].into_iter().for_each(|child| self.gather_terms(top, child, terms))
+            }
             _ => terms.push(node),
         }
     }
 
     /// Adds `model` with each combination of `choices` as its children.
-    fn combine(&mut self, model: DraftId, choices: &[impl AsRef<[DraftId]>], forms: &mut Forms, classes: &mut Classes) -> Outcome {
+    fn combine(
+        &mut self,
+        model: DraftId,
+        choices: &[impl AsRef<[DraftId]>],
+        forms: &mut Forms,
+        classes: &mut Classes,
+    ) -> Outcome {
         let mut combinations = Combinations::new(choices);
         while let Some(children) = combinations.next() {
             let tree = self.draft.alias(model, children);
             self.check_extent()?;
-            if self.constant_on_left(model, children).is_none() && forms.seen.insert(self.class(tree, classes)) {
+            if self.constant_on_left(model, children).is_none()
+                && forms.seen.insert(self.class(tree, classes))
+            {
                 forms.trees.push(tree);
             }
             if forms.trees.len() > limits::VARIANTS {
-                return Err(self.too_large(&format!("has more than {} commuted variants", limits::VARIANTS)));
+                return Err(self
+                    .too_large(&format!("has more than {} commuted variants", limits::VARIANTS)));
             }
         }
         Ok(())
@@ -141,7 +173,12 @@ impl Compiler<'_, '_> {
         }
         let node = self.draft[id];
         let shape = Shape {
-            children: self.draft.child_list(id).into_iter().map(|child| self.class(child, classes)).collect(),
+            children: self
+                .draft
+                .child_list(id)
+                .into_iter()
+                .map(|child| self.class(child, classes))
+                .collect(),
             head: node.head,
             tie: node.name.filter(|name| node.is_leaf() && classes.ties.contains(name)),
             types: self.draft.types(id).map(|types| self.cache.reduced(types)).collect(),

@@ -34,22 +34,32 @@ impl Explainer<'_> {
             Rule::BoundBy(Relation::Element, fixed) => {
                 (step.slot, None, format!("{who} needs a vector of {} here", self.types(fixed)))
             }
-            Rule::BoundBy(_, fixed) => {
-                (step.slot, None, format!("{who} needs a type here that is wider than {}", self.types(fixed)))
+            Rule::BoundBy(_, fixed) => (
+                step.slot,
+                None,
+                format!("{who} needs a type here that is wider than {}", self.types(fixed)),
+            ),
+            Rule::Follows(source) => {
+                (step.slot, Some(source), format!("in the source it is {}", self.fact(source)))
             }
-            Rule::Follows(source) => (step.slot, Some(source), format!("in the source it is {}", self.fact(source))),
             Rule::Same(other) => {
                 // Of two values that must agree, the later is more likely the odd one.
                 let is_later = match step.reason.cause {
                     Cause::Constraint { node, index } => self.is_first_later(node, index),
                     _ => false,
                 };
-                let (culprit, partner) = if is_later { (step.slot, other) } else { (other, step.slot) };
+                let (culprit, partner) =
+                    if is_later { (step.slot, other) } else { (other, step.slot) };
                 let fact = self.fact(partner);
                 let demand = match step.reason.cause {
                     Cause::Name => format!("its other use is {fact}"),
-                    Cause::Replacement => format!("it replaces {}, which is {fact}", (self.label)(partner)),
-                    _ => format!("{who} needs it to have the type of {}, which is {fact}", (self.label)(partner)),
+                    Cause::Replacement => {
+                        format!("it replaces {}, which is {fact}", (self.label)(partner))
+                    }
+                    _ => format!(
+                        "{who} needs it to have the type of {}, which is {fact}",
+                        (self.label)(partner)
+                    ),
                 };
                 (culprit, Some(partner), demand)
             }
@@ -58,9 +68,14 @@ impl Explainer<'_> {
                     Cause::Constraint { node, index } => self.is_first_later(node, index),
                     _ => false,
                 };
-                let (culprit, partner) = if is_later { (step.slot, other) } else { (other, step.slot) };
+                let (culprit, partner) =
+                    if is_later { (step.slot, other) } else { (other, step.slot) };
                 let words = relation_words(relation, is_later);
-                let demand = format!("{who} needs it to {words} {}, which is {}", (self.label)(partner), self.fact(partner));
+                let demand = format!(
+                    "{who} needs it to {words} {}, which is {}",
+                    (self.label)(partner),
+                    self.fact(partner)
+                );
                 (culprit, Some(partner), demand)
             }
         };
@@ -73,12 +88,24 @@ impl Explainer<'_> {
             return Explanation { culprit: empty, message, grounds: vec![(reason, String::new())] };
         }
         let message = match own.types {
-            Types::UNKNOWN => format!("{label} can have none of the types that the target's register classes hold: {demand}"),
+            Types::UNKNOWN => format!(
+                "{label} can have none of the types that the target's register classes hold: {demand}"
+            ),
             _ => format!("{label} is {}, but {demand}", self.fact(culprit)),
         };
-        let known = sides.by_ref().map(|side| self.slots[side]).filter(|slot| slot.types != Types::UNKNOWN);
+        let known =
+            sides.by_ref().map(|side| self.slots[side]).filter(|slot| slot.types != Types::UNKNOWN);
         let mut grounds: Vec<_> = known
-            .map(|slot| (slot.reason, format!("{} makes it {}", self.source(slot.reason.cause), self.types(slot.types))))
+            .map(|slot| {
+                (
+                    slot.reason,
+                    format!(
+                        "{} makes it {}",
+                        self.source(slot.reason.cause),
+                        self.types(slot.types)
+                    ),
+                )
+            })
             .collect();
         if !matches!(step.reason.cause, Cause::Name | Cause::Replacement) {
             grounds.push((step.reason, format!("{who} asks for this")));
@@ -89,7 +116,11 @@ impl Explainer<'_> {
     /// "`add` needs an integer" says more than "`add` needs the type of its other operand". So if
     /// the node has a constraint on one value that a side of a failed equality breaks, that is told.
     fn plainer(&self, failed: Step, steps: &[Step]) -> Option<Step> {
-        let (Rule::Same(other), Cause::Constraint { node, .. }) = (failed.rule, failed.reason.cause) else { return None };
+        let (Rule::Same(other), Cause::Constraint { node, .. }) =
+            (failed.rule, failed.reason.cause)
+        else {
+            return None;
+        };
         let siblings = steps.iter().filter(|step| {
             step.reason.anchor == failed.reason.anchor
                 && matches!(step.reason.cause, Cause::Constraint { node: own, .. } if own == node)
@@ -97,7 +128,9 @@ impl Explainer<'_> {
         let mut tied = vec![failed.slot, other];
         for step in siblings.clone() {
             match step.rule {
-                Rule::Same(second) if tied.contains(&step.slot) || tied.contains(&second) => tied.extend([step.slot, second]),
+                Rule::Same(second) if tied.contains(&step.slot) || tied.contains(&second) => {
+                    tied.extend([step.slot, second])
+                }
                 _ => {}
             }
         }
@@ -110,14 +143,20 @@ impl Explainer<'_> {
             };
             // The operands come after the result, which only has their types.
             let broken = tied[..2].iter().copied().filter(&mut breaks).min()?;
-            let is_operand = |slot: &SlotId| self.slots[*slot].reason == self.slots[broken].reason && breaks(slot);
+            let is_operand = |slot: &SlotId| {
+                self.slots[*slot].reason == self.slots[broken].reason && breaks(slot)
+            };
             Some(Step { slot: tied.iter().copied().filter(is_operand).min()?, ..*step })
         })
     }
 
     /// Whether the first value of a binary constraint comes after the second among the node's.
     fn is_first_later(&self, node: RecordId, index: u16) -> bool {
-        let constraint = self.context.symbols.node(node).and_then(|info| info.constraints.get(usize::from(index)));
+        let constraint = self
+            .context
+            .symbols
+            .node(node)
+            .and_then(|info| info.constraints.get(usize::from(index)));
         constraint.is_some_and(|constraint| Some(constraint.operand) > constraint.kind.other())
     }
 
@@ -130,7 +169,9 @@ impl Explainer<'_> {
         match cause {
             Cause::Given => format!("it must be {types}"),
             Cause::Cast => format!("it is cast to {types}"),
-            Cause::Leaf(_) | Cause::Operand { .. } | Cause::ImplicitDef(_) => format!("{who} is {types}"),
+            Cause::Leaf(_) | Cause::Operand { .. } | Cause::ImplicitDef(_) => {
+                format!("{who} is {types}")
+            }
             _ => format!("{who} needs {types} here"),
         }
     }
@@ -138,10 +179,16 @@ impl Explainer<'_> {
     /// "i32 because of `GPR`".
     fn fact(&self, slot: SlotId) -> String {
         match self.slots[slot] {
-            Slot { types: Types::UNKNOWN, .. } => "one of the types that a register class holds".to_owned(),
+            Slot { types: Types::UNKNOWN, .. } => {
+                "one of the types that a register class holds".to_owned()
+            }
             Slot { types, reason: Reason { cause: Cause::Given, .. } } => self.types(types),
-            Slot { types, reason: Reason { cause: Cause::Literal, .. } } => format!("{} as an integer literal", self.types(types)),
-            Slot { types, reason } => format!("{} because of {}", self.types(types), self.source(reason.cause)),
+            Slot { types, reason: Reason { cause: Cause::Literal, .. } } => {
+                format!("{} as an integer literal", self.types(types))
+            }
+            Slot { types, reason } => {
+                format!("{} because of {}", self.types(types), self.source(reason.cause))
+            }
         }
     }
 
@@ -152,15 +199,27 @@ impl Explainer<'_> {
             Cause::Given | Cause::Name | Cause::Replacement => "its use".to_owned(),
             Cause::Cast => "the cast".to_owned(),
             Cause::Literal => "an integer literal".to_owned(),
-            Cause::Leaf(record) | Cause::Operator(record) | Cause::Constraint { node: record, .. } => name(record),
+            Cause::Leaf(record)
+            | Cause::Operator(record)
+            | Cause::Constraint { node: record, .. } => name(record),
             Cause::Fragment(record) => format!("the fragment {}", name(record)),
             Cause::Operand { instruction: record, index } => {
-                let operand = instruction(record).and_then(|found| found.operands.all().get(usize::from(index)));
-                format!("operand `${}` of {}", operand.map_or("", |operand| &operand.name), name(record))
+                let operand = instruction(record)
+                    .and_then(|found| found.operands.all().get(usize::from(index)));
+                format!(
+                    "operand `${}` of {}",
+                    operand.map_or("", |operand| &operand.name),
+                    name(record)
+                )
             }
             Cause::ImplicitDef(record) => {
-                let register = instruction(record).and_then(|found| found.implicit_defs.first().copied());
-                format!("the first implicit def of {}, {},", name(record), register.map(name).unwrap_or_default())
+                let register =
+                    instruction(record).and_then(|found| found.implicit_defs.first().copied());
+                format!(
+                    "the first implicit def of {}, {},",
+                    name(record),
+                    register.map(name).unwrap_or_default()
+                )
             }
         }
     }
@@ -180,7 +239,9 @@ pub(crate) fn describe_types(context: Context, types: Types) -> String {
     let types = table.get(types);
     let default = types.get(ModeId::DEFAULT);
     let others = types.entries().iter().filter(|(_, set)| *set != default);
-    let others: Vec<_> = others.map(|&(mode, set)| format!("{} in `{}`", words(set), context.target.modes()[mode].name)).collect();
+    let others: Vec<_> = others
+        .map(|&(mode, set)| format!("{} in `{}`", words(set), context.target.modes()[mode].name))
+        .collect();
     match (others.is_empty(), default.is_empty()) {
         (true, _) => words(default),
         (false, true) => others.join(", "),

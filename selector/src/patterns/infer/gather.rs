@@ -29,7 +29,11 @@ impl Compiler<'_, '_> {
         }
         match kind {
             NodeKind::Integer(_) => {
-                steps.extend(node.slots().map(|slot| Step { slot, rule: Rule::Has(Kind::Integer), reason: reason(Cause::Literal) }));
+                steps.extend(node.slots().map(|slot| Step {
+                    slot,
+                    rule: Rule::Has(Kind::Integer),
+                    reason: reason(Cause::Literal),
+                }));
             }
             NodeKind::Operator(record) => {
                 children.iter().for_each(|&child| self.gather(child, steps));
@@ -40,7 +44,9 @@ impl Compiler<'_, '_> {
             NodeKind::Intrinsic(record) => {
                 let Some(info) = symbols.intrinsic(record) else { return };
                 let reason = reason(Cause::Operator(record));
-                node.slots().zip(&info.results).for_each(|(slot, &types)| require(steps, Some(slot), types, reason));
+                node.slots()
+                    .zip(&info.results)
+                    .for_each(|(slot, &types)| require(steps, Some(slot), types, reason));
                 for (&child, &types) in children.iter().zip(&info.parameters) {
                     self.gather(child, steps);
                     require(steps, self.draft[child].slot(0), types, reason);
@@ -61,30 +67,52 @@ impl Compiler<'_, '_> {
             NodeKind::Transform(_) => children.iter().for_each(|&child| self.gather(child, steps)),
             leaf => {
                 let Some(record) = leaf.record() else { return };
-                let Some(leaf) = symbols.known(record).and_then(|symbol| symbol.leaf) else { return };
+                let Some(leaf) = symbols.known(record).and_then(|symbol| symbol.leaf) else {
+                    return;
+                };
                 let types = if node.name.is_some() { leaf.named } else { leaf.unnamed };
                 require(steps, node.slot(0), types, reason(Cause::Leaf(record)));
             }
         }
     }
 
-    fn gather_constraints(&mut self, id: DraftId, record: RecordId, info: &NodeInfo, steps: &mut Vec<Step>) {
+    fn gather_constraints(
+        &mut self,
+        id: DraftId,
+        record: RecordId,
+        info: &NodeInfo,
+        steps: &mut Vec<Step>,
+    ) {
         let node = self.draft[id];
         for (index, constraint) in info.constraints.iter().enumerate() {
-            let operand = |number: usize| self.draft.children(id).get(number.checked_sub(info.results)?).copied();
+            let operand = |number: usize| {
+                self.draft.children(id).get(number.checked_sub(info.results)?).copied()
+            };
             let port = |number| match operand(number) {
                 None => Some(Port { slot: node.slot(number)?, named_type: None }),
-                Some(child) => Some(Port { slot: self.draft[child].slot(0)?, named_type: self.named_type(child) }),
+                Some(child) => Some(Port {
+                    slot: self.draft[child].slot(0)?,
+                    named_type: self.named_type(child),
+                }),
             };
             let cause = Cause::Constraint { node: record, index: index as u16 };
-            let problem = match Step::of_constraint(constraint, Reason { cause, anchor: node.anchor }, port) {
+            let problem = match Step::of_constraint(
+                constraint,
+                Reason { cause, anchor: node.anchor },
+                port,
+            ) {
                 Ok(step) => {
                     steps.push(step);
                     continue;
                 }
                 Err(Misfit::NotAValueType) => {
-                    let message = format!("{} needs a value type here, such as `i8`", self.quoted(record));
-                    self.problem(&codes::BAD_LEAF, operand(constraint.operand).unwrap_or(id), message)
+                    let message =
+                        format!("{} needs a value type here, such as `i8`", self.quoted(record));
+                    self.problem(
+                        &codes::BAD_LEAF,
+                        operand(constraint.operand).unwrap_or(id),
+                        message,
+                    )
                 }
                 // The profile is wrong, however the node is used.
                 Err(Misfit::NoSuchOperand(number)) if info.operands.is_some() => {
@@ -93,7 +121,8 @@ impl Compiler<'_, '_> {
                         number as isize,
                         info.shape(node.children.len())
                     );
-                    let problem = Problem::new(&codes::BAD_NODE, info.constraint_site(index), message);
+                    let problem =
+                        Problem::new(&codes::BAD_NODE, info.constraint_site(index), message);
                     self.report(problem.note(self.head(id), "the profile is used here"));
                     continue;
                 }
@@ -116,7 +145,13 @@ impl Compiler<'_, '_> {
         Some(self.context.symbols.known(record)?.leaf?.named)
     }
 
-    fn gather_instruction(&mut self, id: DraftId, record: RecordId, signature: &Signature, steps: &mut Vec<Step>) {
+    fn gather_instruction(
+        &mut self,
+        id: DraftId,
+        record: RecordId,
+        signature: &Signature,
+        steps: &mut Vec<Step>,
+    ) {
         let node = self.draft[id];
         let reason = |cause| Reason { cause, anchor: node.anchor };
         let of_operand = |index| reason(Cause::Operand { instruction: record, index });
@@ -124,21 +159,35 @@ impl Compiler<'_, '_> {
             require(steps, node.slot(index), types, of_operand(index as u16));
         }
         if let Some(types) = signature.implicit_result {
-            require(steps, node.slot(signature.outputs.len()), types, reason(Cause::ImplicitDef(record)));
+            require(
+                steps,
+                node.slot(signature.outputs.len()),
+                types,
+                reason(Cause::ImplicitDef(record)),
+            );
         }
         let children = self.draft.child_list(id);
         match (signature.role, node.slot(0), children.first()) {
             (InstructionRole::InsertSubregister, Some(slot), Some(&whole)) => {
                 let rule = self.draft[whole].slot(0).map(Rule::Same);
-                steps.extend(rule.map(|rule| Step { slot, rule, reason: reason(Cause::Operator(record)) }));
+                steps.extend(rule.map(|rule| Step {
+                    slot,
+                    rule,
+                    reason: reason(Cause::Operator(record)),
+                }));
             }
-            (InstructionRole::RegisterSequence, ..) if !self.check_register_sequence(id, &children) => return,
+            (InstructionRole::RegisterSequence, ..)
+                if !self.check_register_sequence(id, &children) =>
+            {
+                return;
+            }
             _ => {}
         }
 
         let mut given = children.iter().copied().peekable();
         for (position, input) in signature.inputs.iter().enumerate() {
-            let Some(&first) = given.peek().filter(|_| input.presence != Presence::Defaulted) else {
+            let Some(&first) = given.peek().filter(|_| input.presence != Presence::Defaulted)
+            else {
                 if input.presence == Presence::Required {
                     return self.too_few_operands(id, record, &signature.inputs[position..]);
                 }
@@ -146,7 +195,9 @@ impl Compiler<'_, '_> {
             };
             // The parts of a compound operand are given one by one, unless one node fills them all.
             let is_split = self.parts_filled(first) < input.parts.len();
-            for &types in if is_split { &input.parts[..] } else { std::slice::from_ref(&input.types) } {
+            for &types in
+                if is_split { &input.parts[..] } else { std::slice::from_ref(&input.types) }
+            {
                 let Some(child) = given.next() else {
                     return self.too_few_operands(id, record, &signature.inputs[position..]);
                 };
@@ -155,18 +206,33 @@ impl Compiler<'_, '_> {
         }
         let taken = children.len() - given.len();
         if let Some(extra) = given.next().filter(|_| !signature.is_variadic) {
-            let message = format!("{} takes {}, but gets {}", self.quoted(record), counted(taken, "operand"), children.len());
+            let message = format!(
+                "{} takes {}, but gets {}",
+                self.quoted(record),
+                counted(taken, "operand"),
+                children.len()
+            );
             let problem = self.problem(&codes::OPERAND_COUNT, extra, message);
-            self.report(problem.note(Site::field(record, "InOperandList"), "its operands are declared here"));
+            self.report(
+                problem
+                    .note(Site::field(record, "InOperandList"), "its operands are declared here"),
+            );
         }
     }
 
     /// How many machine operands a node of a result stands for.
     fn parts_filled(&self, node: DraftId) -> usize {
         match self.draft[node].kind() {
-            Some(NodeKind::Complex(record) | NodeKind::ComplexOperator(record) | NodeKind::Operand(record)) => {
-                self.context.symbols.known(record).and_then(|symbol| symbol.leaf).map_or(1, |leaf| leaf.parts)
-            }
+            Some(
+                NodeKind::Complex(record)
+                | NodeKind::ComplexOperator(record)
+                | NodeKind::Operand(record),
+            ) => self
+                .context
+                .symbols
+                .known(record)
+                .and_then(|symbol| symbol.leaf)
+                .map_or(1, |leaf| leaf.parts),
             _ => 1,
         }
     }
@@ -180,8 +246,10 @@ impl Compiler<'_, '_> {
                 parts => format!("the {parts} parts of `${name}`"),
             }
         };
-        let is_missing = |&(index, input): &(usize, &Input)| index == 0 || input.presence == Presence::Required;
-        let missing: Vec<_> = rest.iter().enumerate().filter(is_missing).map(|(_, input)| describe(input)).collect();
+        let is_missing =
+            |&(index, input): &(usize, &Input)| index == 0 || input.presence == Presence::Required;
+        let missing: Vec<_> =
+            rest.iter().enumerate().filter(is_missing).map(|(_, input)| describe(input)).collect();
         let message = format!(
             "{} gets {}, which is too few to fill {}",
             self.quoted(record),
@@ -189,7 +257,10 @@ impl Compiler<'_, '_> {
             listed(&missing, "and"),
         );
         let declared = instruction.operands.site(record, rest[0].operand.into());
-        self.report(self.problem(&codes::OPERAND_COUNT, node, message).note(declared, "the operand is declared here"));
+        self.report(
+            self.problem(&codes::OPERAND_COUNT, node, message)
+                .note(declared, "the operand is declared here"),
+        );
     }
 
     /// Whether the operands are a class, then pairs of a value and a subregister index.

@@ -40,7 +40,11 @@ impl System {
 impl Compiler<'_, '_> {
     /// Narrows one slot at once, as a cast does.
     pub(super) fn require(&mut self, slot: SlotId, types: Types, reason: Reason) -> Outcome {
-        let strictness = if self.unit.kind == UnitKind::Fragment { Strictness::Lenient } else { Strictness::Strict };
+        let strictness = if self.unit.kind == UnitKind::Fragment {
+            Strictness::Lenient
+        } else {
+            Strictness::Strict
+        };
         let step = Step { slot, rule: Rule::Is(types), reason };
         match step.apply(&mut self.draft.slots, self.cache, strictness) {
             Ok(_) => Ok(()),
@@ -71,7 +75,11 @@ impl Compiler<'_, '_> {
     }
 
     /// Infers every type of the alternatives of a source and of their result.
-    pub(super) fn infer_pattern(&mut self, sources: &mut DraftIds, result: &mut DraftId) -> Outcome {
+    pub(super) fn infer_pattern(
+        &mut self,
+        sources: &mut DraftIds,
+        result: &mut DraftId,
+    ) -> Outcome {
         let mut source = self.system(sources, None);
         let mut replacement = self.system(&[*result], Some(&source));
         self.check()?;
@@ -84,20 +92,24 @@ impl Compiler<'_, '_> {
             for &matched in &source.roots {
                 for (slot, other) in self.draft[matched].slots().zip(root.slots()) {
                     let step = Step { slot, rule: Rule::Same(other), reason };
-                    has_narrowed |= (step.apply(&mut self.draft.slots, self.cache, Strictness::Strict))
-                        .map_err(|conflict| self.report_conflict(conflict, &[]))?;
+                    has_narrowed |=
+                        (step.apply(&mut self.draft.slots, self.cache, Strictness::Strict))
+                            .map_err(|conflict| self.report_conflict(conflict, &[]))?;
                 }
             }
             // An instruction inside a result often has a choice that nothing can see, such as
             // between the types of its register class. LLVM then takes the first.
             let is_done = !has_narrowed
-                && (self.first_ambiguous(&source.roots).is_some() || !self.pick_instruction_type(replacement.roots[0]));
+                && (self.first_ambiguous(&source.roots).is_some()
+                    || !self.pick_instruction_type(replacement.roots[0]));
             if is_done {
                 break;
             }
         }
         (*sources, *result) = (source.roots, replacement.roots[0]);
-        if let Some(open) = self.first_ambiguous(sources).or_else(|| self.first_ambiguous(&[*result])) {
+        if let Some(open) =
+            self.first_ambiguous(sources).or_else(|| self.first_ambiguous(&[*result]))
+        {
             return Err(self.report_ambiguity(open));
         }
         self.check_integers(sources);
@@ -123,13 +135,20 @@ impl Compiler<'_, '_> {
 
         let mut name_steps = Vec::new();
         for group in named.chunk_by(|left, right| left.0 == right.0) {
-            let slots = group.iter().filter_map(|&(_, node)| Some((node, self.draft[node].slot(0)?)));
-            let step = |(node, slot): (DraftId, SlotId), rule| {
-                Step { slot, rule, reason: Reason { cause: Cause::Name, anchor: self.draft[node].anchor } }
+            let slots =
+                group.iter().filter_map(|&(_, node)| Some((node, self.draft[node].slot(0)?)));
+            let step = |(node, slot): (DraftId, SlotId), rule| Step {
+                slot,
+                rule,
+                reason: Reason { cause: Cause::Name, anchor: self.draft[node].anchor },
             };
-            let bound = source.and_then(|source| self.draft[source.first_named(group[0].0)?].slot(0));
+            let bound =
+                source.and_then(|source| self.draft[source.first_named(group[0].0)?].slot(0));
             // A result that is only `CLASS:$x` changes the type of `$x`, as a `bitconvert` needs.
-            let is_retyped = |node| node == roots[0] && matches!(self.draft[node].kind(), Some(NodeKind::RegisterClass(_)));
+            let is_retyped = |node| {
+                node == roots[0]
+                    && matches!(self.draft[node].kind(), Some(NodeKind::RegisterClass(_)))
+            };
             if let Some(bound) = bound {
                 let followers = slots.clone().filter(|&(node, _)| !is_retyped(node));
                 name_steps.extend(followers.map(|follower| step(follower, Rule::Follows(bound))));
@@ -141,19 +160,22 @@ impl Compiler<'_, '_> {
     }
 
     fn settle(&mut self, system: &mut System) -> Outcome {
-        self.run(system, Strictness::Strict).map_err(|conflict| self.report_conflict(conflict, &system.steps))?;
+        self.run(system, Strictness::Strict)
+            .map_err(|conflict| self.report_conflict(conflict, &system.steps))?;
         self.check()
     }
 
     fn run(&mut self, system: &mut System, strictness: Strictness) -> Result<(), Conflict> {
         for _ in 0..limits::PASSES {
-            let mut has_changed = apply_all(&system.steps, &mut self.draft.slots, self.cache, strictness)?;
+            let mut has_changed =
+                apply_all(&system.steps, &mut self.draft.slots, self.cache, strictness)?;
             if system.has_bitconvert && self.drop_trivial_bitconverts(&mut system.roots) {
                 system.steps.clear();
                 system.roots.iter().for_each(|&root| self.gather(root, &mut system.steps));
                 has_changed = true;
             }
-            has_changed |= apply_all(&system.name_steps, &mut self.draft.slots, self.cache, strictness)?;
+            has_changed |=
+                apply_all(&system.name_steps, &mut self.draft.slots, self.cache, strictness)?;
             if !has_changed {
                 break;
             }
@@ -172,14 +194,20 @@ impl Compiler<'_, '_> {
         for node in nodes {
             while let Some(operand) = self.converted_to_own_type(*node) {
                 if self.draft.has_predicate(*node) {
-                    let message = format!("{} converts a type to itself, so no node is left for its predicate", self.label(*node));
+                    let message = format!(
+                        "{} converts a type to itself, so no node is left for its predicate",
+                        self.label(*node)
+                    );
                     self.refuse(&codes::BAD_OPERATOR, *node, message);
                 }
                 (*node, has_dropped) = (operand, true);
             }
             let mut children = self.draft.child_list(*node);
             if self.drop_trivial_bitconverts(&mut children) {
-                children.iter().enumerate().for_each(|(index, &child)| self.draft.set_child(*node, index, child));
+                children
+                    .iter()
+                    .enumerate()
+                    .for_each(|(index, &child)| self.draft.set_child(*node, index, child));
                 has_dropped = true;
             }
         }
@@ -196,7 +224,9 @@ impl Compiler<'_, '_> {
     /// The outermost slot that has several types left.
     pub(super) fn first_ambiguous(&self, roots: &[DraftId]) -> Option<SlotId> {
         let nodes = roots.iter().flat_map(|&root| self.draft.walk(root));
-        nodes.flat_map(|node| self.draft[node].slots()).find(|&slot| self.draft.slots[slot].types.is_ambiguous())
+        nodes
+            .flat_map(|node| self.draft[node].slots())
+            .find(|&slot| self.draft.slots[slot].types.is_ambiguous())
     }
 
     /// Settles the innermost instruction that has a choice of types. Whether there was one.
@@ -205,7 +235,9 @@ impl Compiler<'_, '_> {
             return true;
         }
         let Some(NodeKind::Instruction(_)) = self.draft[node].kind() else { return false };
-        let Some(open) = self.draft[node].slots().find(|&slot| self.draft.slots[slot].types.is_ambiguous()) else {
+        let Some(open) =
+            self.draft[node].slots().find(|&slot| self.draft.slots[slot].types.is_ambiguous())
+        else {
             return false;
         };
         self.draft.slots[open].types = self.cache.first(self.draft.slots[open].types);

@@ -26,13 +26,17 @@ impl Compiler<'_, '_> {
 
     pub(super) fn conflict_problem(&self, conflict: Conflict, steps: &[Step]) -> Problem {
         let label = |slot| self.slot_label(slot);
-        let explanation = Explainer { context: self.context, slots: &self.draft.slots, label: &label }.explain(conflict, steps);
+        let explanation =
+            Explainer { context: self.context, slots: &self.draft.slots, label: &label }
+                .explain(conflict, steps);
         let anchor = self.draft.owner(explanation.culprit).map(|(node, _)| self.draft[node].anchor);
         let site = self.unit.head(self.context.world, anchor.unwrap_or_default());
         let mut problem = Problem::new(&codes::TYPE_CONTRADICTION, site, explanation.message);
         for (reason, words) in explanation.grounds {
             let inherited = match reason.cause {
-                Cause::Fragment(fragment) => self.fragments.get(fragment).and_then(|fragment| fragment.conflict.as_ref()),
+                Cause::Fragment(fragment) => {
+                    self.fragments.get(fragment).and_then(|fragment| fragment.conflict.as_ref())
+                }
                 _ => None,
             };
             problem = match inherited {
@@ -48,7 +52,8 @@ impl Compiler<'_, '_> {
     fn with_ground(&self, problem: Problem, reason: Reason, words: String) -> Problem {
         let declaration = match reason.cause {
             Cause::Constraint { node, index } => {
-                let site = self.context.symbols.node(node).map(|info| info.constraint_site(index.into()));
+                let site =
+                    self.context.symbols.node(node).map(|info| info.constraint_site(index.into()));
                 site.map(|site| (site, format!("the constraint of {}", self.quoted(node))))
             }
             Cause::Operand { instruction, index } => {
@@ -66,7 +71,9 @@ impl Compiler<'_, '_> {
             _ => None,
         };
         let mut problem = problem.note(self.unit.head(self.context.world, reason.anchor), words);
-        problem.notes.extend(declaration.filter(|declaration| !problem.notes.contains(declaration)));
+        problem
+            .notes
+            .extend(declaration.filter(|declaration| !problem.notes.contains(declaration)));
         problem
     }
 
@@ -85,30 +92,45 @@ impl Compiler<'_, '_> {
         let (node, open) = (self.draft[id], self.draft.slots[slot]);
         let universe = &self.context.symbols.types.universe;
         let sets = self.cache.get(open.types).clone();
-        let candidates = Some(sets.get(ModeId::DEFAULT)).filter(|set| !set.is_empty()).unwrap_or(sets.all());
-        let names = candidates.iter().take(CASTS_OFFERED).map(|id| self.context.world.record(universe[id].record).name());
+        let candidates =
+            Some(sets.get(ModeId::DEFAULT)).filter(|set| !set.is_empty()).unwrap_or(sets.all());
+        let names = candidates
+            .iter()
+            .take(CASTS_OFFERED)
+            .map(|id| self.context.world.record(universe[id].record).name());
         let names: Vec<String> = names.map(Into::into).collect();
 
-        let written = self.unit.values(self.context.world).nth(node.anchor.0.into()).map(|(_, value)| value);
+        let written =
+            self.unit.values(self.context.world).nth(node.anchor.0.into()).map(|(_, value)| value);
         // A cast around the use of a fragment reaches only the fragment's root.
         let is_reachable = node.via.is_none() || self.is_fragment_root(id);
         let advice = match (node.via, node.results.len()) {
-            (Some(fragment), _) if !is_reachable => format!("add a cast in {}", self.quoted(fragment)),
+            (Some(fragment), _) if !is_reachable => {
+                format!("add a cast in {}", self.quoted(fragment))
+            }
             (_, 1) => format!("pick one with a cast, as in `({} ...)`", names[0]),
-            _ => format!("pick one with a cast to a list of types, as in `([{}, ...] ...)`", names[0]),
+            _ => format!(
+                "pick one with a cast to a list of types, as in `([{}, ...] ...)`",
+                names[0]
+            ),
         };
         let message = format!(
             "cannot infer the type of {}: it could be {}; {advice}",
             self.slot_label(slot),
             describe_types(self.context, open.types)
         );
-        let remedy = written.filter(|_| is_reachable && node.results.len() == 1).map(|value| Remedy::Cast {
-            is_dag: value.dag().is_some(),
-            is_named: node.name.is_some(),
-            types: names,
-        });
-        let problem = Problem { site: self.site(id), ..self.problem(&codes::UNINFERRED_TYPE, id, message) };
-        self.report(self.with_ground(problem, open.reason, "these candidates come from here".to_owned()).remedy(remedy))
+        let remedy =
+            written.filter(|_| is_reachable && node.results.len() == 1).map(|value| Remedy::Cast {
+                is_dag: value.dag().is_some(),
+                is_named: node.name.is_some(),
+                types: names,
+            });
+        let problem =
+            Problem { site: self.site(id), ..self.problem(&codes::UNINFERRED_TYPE, id, message) };
+        self.report(
+            self.with_ground(problem, open.reason, "these candidates come from here".to_owned())
+                .remedy(remedy),
+        )
     }
 
     /// Whether no other node from the same use of a fragment has `node` as a child.
@@ -119,20 +141,32 @@ impl Compiler<'_, '_> {
     /// A literal must fit its type, as a signed or as an unsigned number.
     pub(super) fn check_integers(&mut self, roots: &[DraftId]) {
         let literal = |node: DraftId| match self.draft[node].kind() {
-            Some(NodeKind::Integer(value @ (..-1 | 2..))) => Some((node, value, self.draft.types(node).next()?)),
+            Some(NodeKind::Integer(value @ (..-1 | 2..))) => {
+                Some((node, value, self.draft.types(node).next()?))
+            }
             _ => None,
         };
-        let literals: Vec<_> = roots.iter().flat_map(|&root| self.draft.walk(root)).filter_map(literal).collect();
+        let literals: Vec<_> =
+            roots.iter().flat_map(|&root| self.draft.walk(root)).filter_map(literal).collect();
         let universe = &self.context.symbols.types.universe;
         for (node, value, types) in literals.into_iter().filter(|literal| literal.2.is_settled()) {
             let range = |bits: u32| -(1i128 << (bits - 1))..1i128 << bits;
             let is_narrow = |&id: &_| matches!(universe[id].size, bits @ 1..64 if !range(bits).contains(&value.into()));
             let Some(narrow) = self.cache.get(types).all().iter().find(is_narrow) else { continue };
             let (name, range) = (&universe[narrow].name, range(universe[narrow].size));
-            let message = format!("{} does not fit in {name}, which holds {} to {}", self.label(node), range.start, range.end - 1);
+            let message = format!(
+                "{} does not fit in {name}, which holds {} to {}",
+                self.label(node),
+                range.start,
+                range.end - 1
+            );
             let mut problem = self.problem(&codes::INTEGER_TOO_WIDE, node, message);
             if let Some(slot) = self.draft[node].slot(0) {
-                problem = self.with_ground(problem, self.draft.slots[slot].reason, format!("this makes it {name}"));
+                problem = self.with_ground(
+                    problem,
+                    self.draft.slots[slot].reason,
+                    format!("this makes it {name}"),
+                );
             }
             self.report(problem);
         }

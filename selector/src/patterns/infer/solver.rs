@@ -39,7 +39,16 @@ pub struct Solver<'a> {
 impl<'a> Solver<'a> {
     pub(in crate::patterns) fn new(context: Context<'a>, mode: ModeId) -> Self {
         let cache = TypeCache::new(&context.symbols.types);
-        Self { context, mode, cache, slots: Vec::new(), values: Vec::new(), given: Vec::new(), steps: Vec::new(), nodes: 0 }
+        Self {
+            context,
+            mode,
+            cache,
+            slots: Vec::new(),
+            values: Vec::new(),
+            given: Vec::new(),
+            steps: Vec::new(),
+            nodes: 0,
+        }
     }
 
     /// A value of which nothing is known. Messages call it `label`.
@@ -59,11 +68,19 @@ impl<'a> Solver<'a> {
     }
 
     pub fn require(&mut self, variable: TypeVariable, value_type: ValueTypeId) {
-        self.given.push(Step { slot: variable.0, rule: Rule::Is(self.only(value_type)), reason: Reason::default() });
+        self.given.push(Step {
+            slot: variable.0,
+            rule: Rule::Is(self.only(value_type)),
+            reason: Reason::default(),
+        });
     }
 
     pub fn same(&mut self, variable: TypeVariable, other: TypeVariable) {
-        self.steps.push(Step { slot: other.0, rule: Rule::Same(variable.0), reason: Reason::default() });
+        self.steps.push(Step {
+            slot: other.0,
+            rule: Rule::Same(variable.0),
+            reason: Reason::default(),
+        });
     }
 
     /// The value is an integer literal.
@@ -95,7 +112,11 @@ impl<'a> Solver<'a> {
             }
             Some(Operator::Intrinsic(info)) => (results.iter().zip(&info.results))
                 .chain(operands.iter().zip(&info.parameters))
-                .map(|(variable, &types)| Step { slot: variable.0, rule: Rule::Is(types), reason: reason(Cause::Operator(record)) })
+                .map(|(variable, &types)| Step {
+                    slot: variable.0,
+                    rule: Rule::Is(types),
+                    reason: reason(Cause::Operator(record)),
+                })
                 .collect(),
             _ => Vec::new(),
         };
@@ -113,7 +134,8 @@ impl<'a> Solver<'a> {
     /// Narrows the types as far as the constraints go. More can be added afterwards.
     pub fn solve(&mut self) -> Result<(), TypeConflict> {
         let is_equality = |step: &&Step| matches!(step.rule, Rule::Same(_));
-        let spreading: Vec<_> = self.given.iter().chain(self.steps.iter().filter(is_equality)).copied().collect();
+        let spreading: Vec<_> =
+            self.given.iter().chain(self.steps.iter().filter(is_equality)).copied().collect();
         for steps in [&spreading, &self.steps] {
             for _ in 0..limits::PASSES {
                 match apply_all(steps, &mut self.slots, &mut self.cache, Strictness::Strict) {
@@ -121,9 +143,13 @@ impl<'a> Solver<'a> {
                     Ok(false) => break,
                     Err(conflict) => {
                         let label = |slot: SlotId| self.values[slot.index()].0.clone();
-                        let explainer = Explainer { context: self.context, slots: &self.slots, label: &label };
+                        let explainer =
+                            Explainer { context: self.context, slots: &self.slots, label: &label };
                         let explanation = explainer.explain(conflict, &self.steps);
-                        return Err(TypeConflict { variable: TypeVariable(explanation.culprit), message: explanation.message });
+                        return Err(TypeConflict {
+                            variable: TypeVariable(explanation.culprit),
+                            message: explanation.message,
+                        });
                     }
                 }
             }

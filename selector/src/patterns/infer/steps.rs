@@ -57,10 +57,16 @@ pub(crate) enum Cause {
     Leaf(RecordId),
     Literal,
     /// A constraint in the type profile of an `SDNode`.
-    Constraint { node: RecordId, index: u16 },
+    Constraint {
+        node: RecordId,
+        index: u16,
+    },
     /// The signature of an intrinsic, or a rule of a special instruction.
     Operator(RecordId),
-    Operand { instruction: RecordId, index: u16 },
+    Operand {
+        instruction: RecordId,
+        index: u16,
+    },
     ImplicitDef(RecordId),
     Fragment(RecordId),
     /// Nodes with one name have one type.
@@ -136,7 +142,8 @@ impl Step {
             ConstraintKind::SameSizeAs(other) => relates(Relation::SameSize, other)?,
             ConstraintKind::ElementType(_) => Rule::BoundBy(Relation::Element, constraint.types),
             ConstraintKind::TypeSmallerThan(other) => {
-                let rule = Rule::BoundBy(Relation::Smaller, own.named_type.ok_or(Misfit::NotAValueType)?);
+                let rule =
+                    Rule::BoundBy(Relation::Smaller, own.named_type.ok_or(Misfit::NotAValueType)?);
                 return Ok(Self { slot: port(other)?.slot, rule, reason });
             }
         };
@@ -146,13 +153,20 @@ impl Step {
     /// Whether it narrowed anything.
     #[inline]
     #[expect(clippy::ptr_arg, reason = "a `SlotId` indexes the vector")]
-    pub(crate) fn apply(&self, slots: &mut Vec<Slot>, cache: &mut TypeCache, strictness: Strictness) -> Result<bool, Conflict> {
+    pub(crate) fn apply(
+        &self,
+        slots: &mut Vec<Slot>,
+        cache: &mut TypeCache,
+        strictness: Strictness,
+    ) -> Result<bool, Conflict> {
         let own = slots[self.slot];
         let narrowed = |types, reason| Slot { types, reason };
         let (new, other) = match self.rule {
             Rule::Is(types) => (narrowed(cache.meet(own.types, types), self.reason), None),
             Rule::Has(kind) => (narrowed(cache.restrict(own.types, kind), self.reason), None),
-            Rule::Follows(id) => (narrowed(cache.meet(own.types, slots[id].types), slots[id].reason), None),
+            Rule::Follows(id) => {
+                (narrowed(cache.meet(own.types, slots[id].types), slots[id].reason), None)
+            }
             Rule::Same(id) => {
                 let types = cache.meet(own.types, slots[id].types);
                 let back = narrowed(cache.meet(slots[id].types, types), own.reason);
@@ -170,7 +184,8 @@ impl Step {
                 (narrowed(second, self.reason), None)
             }
         };
-        let is_impossible = new.types.is_impossible() || other.is_some_and(|(_, slot)| slot.types.is_impossible());
+        let is_impossible =
+            new.types.is_impossible() || other.is_some_and(|(_, slot)| slot.types.is_impossible());
         if is_impossible && strictness == Strictness::Strict {
             return Err(Conflict(*self));
         }
@@ -180,7 +195,10 @@ impl Step {
             if old.types != slot.types {
                 // A step that only brings in a mode is not the reason for the types.
                 let is_news = cache.reduced(old.types) != cache.reduced(slot.types);
-                *old = Slot { types: slot.types, reason: if is_news { slot.reason } else { old.reason } };
+                *old = Slot {
+                    types: slot.types,
+                    reason: if is_news { slot.reason } else { old.reason },
+                };
                 has_narrowed = true;
             }
         }
@@ -189,6 +207,13 @@ impl Step {
 }
 
 /// One pass over `steps`. Whether it narrowed anything.
-pub(crate) fn apply_all(steps: &[Step], slots: &mut Vec<Slot>, cache: &mut TypeCache, strictness: Strictness) -> Result<bool, Conflict> {
-    steps.iter().try_fold(false, |has_narrowed, step| Ok(step.apply(slots, cache, strictness)? | has_narrowed))
+pub(crate) fn apply_all(
+    steps: &[Step],
+    slots: &mut Vec<Slot>,
+    cache: &mut TypeCache,
+    strictness: Strictness,
+) -> Result<bool, Conflict> {
+    steps.iter().try_fold(false, |has_narrowed, step| {
+        Ok(step.apply(slots, cache, strictness)? | has_narrowed)
+    })
 }

@@ -47,18 +47,28 @@ pub(super) fn steps<'w>(world: &'w World, pattern: Pattern<'w>) -> Vec<Step<'w>>
     let variables: Vec<Vec<_>> = (root.descendants())
         .map(|node| match node.kind() {
             NodeKind::ValueType(record) if node.name().is_none() => {
-                let named = pattern.set.target.value_types().of_record(record).and_then(|types| types.get(pattern.mode));
+                let named = pattern
+                    .set
+                    .target
+                    .value_types()
+                    .of_record(record)
+                    .and_then(|types| types.get(pattern.mode));
                 vec![solver.value_type_operand(named.copied().unwrap_or(node.types()[0]))]
             }
             _ => node.types().iter().map(|_| solver.variable("")).collect(),
         })
         .collect();
     for (node, own) in root.descendants().zip(&variables) {
-        let operands: Vec<_> = node.children().map(|child| variables[child.index() - root.index()][0]).collect();
+        let operands: Vec<_> =
+            node.children().map(|child| variables[child.index() - root.index()][0]).collect();
         match node.kind() {
-            NodeKind::Operator(record) | NodeKind::Intrinsic(record) => solver.node(record, own, &operands),
+            NodeKind::Operator(record) | NodeKind::Intrinsic(record) => {
+                solver.node(record, own, &operands)
+            }
             NodeKind::Integer(_) => solver.integer(own[0]),
-            NodeKind::CondCode(_) | NodeKind::SubRegIndex(_) | NodeKind::Operand(_) => solver.require(own[0], node.types()[0]),
+            NodeKind::CondCode(_) | NodeKind::SubRegIndex(_) | NodeKind::Operand(_) => {
+                solver.require(own[0], node.types()[0])
+            }
             _ => {}
         }
     }
@@ -80,7 +90,9 @@ pub(super) fn steps<'w>(world: &'w World, pattern: Pattern<'w>) -> Vec<Step<'w>>
 impl<'w> Lister<'w> {
     fn node(&mut self, node: Node<'w>, depth: usize) -> Vec<Step<'w>> {
         let mut type_checks = Vec::new();
-        for (&variable, &id) in self.variables[node.index() - self.root.index()].iter().zip(node.types()) {
+        for (&variable, &id) in
+            self.variables[node.index() - self.root.index()].iter().zip(node.types())
+        {
             if self.solver.candidates(variable) != [id] {
                 self.solver.require(variable, id);
                 let _ = self.solver.solve();
@@ -96,7 +108,9 @@ impl<'w> Lister<'w> {
             steps.push((Check::Remember, None));
         }
         match node.kind() {
-            NodeKind::Operator(_) | NodeKind::Intrinsic(_) => self.operator(node, depth, &mut steps),
+            NodeKind::Operator(_) | NodeKind::Intrinsic(_) => {
+                self.operator(node, depth, &mut steps)
+            }
             NodeKind::Integer(value) => steps.push((Check::Integer(value), None)),
             NodeKind::Register(_) => steps.push((Check::Remember, None)),
             kind @ (NodeKind::Complex(record) | NodeKind::ComplexOperator(record)) => {
@@ -104,7 +118,10 @@ impl<'w> Lister<'w> {
                 self.complex.push((Check::Complex(record), None));
             }
             NodeKind::ValueType(_) if node.name().is_some() => {}
-            kind @ (NodeKind::ValueType(_) | NodeKind::CondCode(_) | NodeKind::AllOnes(_) | NodeKind::AllZeros(_)) => {
+            kind @ (NodeKind::ValueType(_)
+            | NodeKind::CondCode(_)
+            | NodeKind::AllOnes(_)
+            | NodeKind::AllZeros(_)) => {
                 steps.push((Check::Leaf(kind), None));
             }
             _ => {}
@@ -118,7 +135,11 @@ impl<'w> Lister<'w> {
         let opcode = node.opcode().unwrap_or_default();
         let mut operands: Vec<_> = node.children().collect();
         let mask = match (opcode, operands.last().map(|last| last.kind())) {
-            ("ISD::AND" | "ISD::OR", Some(NodeKind::Integer(mask))) if node.predicates().next().is_none() => Some(mask),
+            ("ISD::AND" | "ISD::OR", Some(NodeKind::Integer(mask)))
+                if node.predicates().next().is_none() =>
+            {
+                Some(mask)
+            }
             _ => None,
         };
         let mask = mask.filter(|&mask| !(mask as u32).is_power_of_two());
@@ -133,7 +154,9 @@ impl<'w> Lister<'w> {
 
         let has = |property| node.properties().has(property);
         let is_inner = depth > 0;
-        let is_only_operand = depth == 1 && self.root.children().len() == 1 && !self.root.properties().has(Property::HasChain);
+        let is_only_operand = depth == 1
+            && self.root.children().len() == 1
+            && !self.root.properties().has(Property::HasChain);
         let preamble = [
             (has(Property::MemOperand), Check::Capture(Property::MemOperand)),
             (has(Property::HasChain), Check::Remember),
@@ -176,7 +199,10 @@ fn append_child<'w>(steps: &mut Vec<Step<'w>>, number: usize, mut inner: Vec<Ste
     }
     steps.extend(inner.drain(..short).map(|(check, _)| (check, Some(number))));
     if !inner.is_empty() {
-        steps.push((if is_sibling { Check::EnterSibling(number) } else { Check::Enter(number) }, None));
+        steps.push((
+            if is_sibling { Check::EnterSibling(number) } else { Check::Enter(number) },
+            None,
+        ));
         steps.extend(inner);
         steps.push((Check::Leave, None));
     }

@@ -26,7 +26,9 @@ pub(super) fn merged(world: &World, set: &PatternSet) -> Vec<bool> {
         let is_mergeable = matches!(pattern.result().kind(), NodeKind::Instruction(_));
         twin.filter(|_| is_mergeable).is_some_and(|twin| {
             let own = steps(world, pattern);
-            earlier[twin + 1..earlier.len() - 1].iter().all(|&between| can_pass(&own, steps(world, between)))
+            earlier[twin + 1..earlier.len() - 1]
+                .iter()
+                .all(|&between| can_pass(&own, steps(world, between)))
         })
     };
     set.patterns().map(is_merged).collect()
@@ -36,7 +38,10 @@ pub(super) fn merged(world: &World, set: &PatternSet) -> Vec<bool> {
 fn can_pass<'w>(own: &[Step<'w>], mut other: Vec<Step<'w>>) -> bool {
     for step in own {
         // The first step of the same kind counts, if it can be brought to the front.
-        let Some(position) = other.iter().position(|candidate| is_same_kind(step, candidate)) else { return false };
+        let Some(position) = other.iter().position(|candidate| is_same_kind(step, candidate))
+        else {
+            return false;
+        };
         if !other[..position].iter().all(|before| can_swap(&before.0, &step.0)) {
             return false;
         }
@@ -50,21 +55,44 @@ fn can_pass<'w>(own: &[Step<'w>], mut other: Vec<Step<'w>>) -> bool {
 
 fn is_same_kind(left: &Step, right: &Step) -> bool {
     let is_same_leaf = match (&left.0, &right.0) {
-        (Check::Leaf(NodeKind::AllOnes(_) | NodeKind::AllZeros(_)), Check::Leaf(NodeKind::AllOnes(_) | NodeKind::AllZeros(_))) => true,
+        (
+            Check::Leaf(NodeKind::AllOnes(_) | NodeKind::AllZeros(_)),
+            Check::Leaf(NodeKind::AllOnes(_) | NodeKind::AllZeros(_)),
+        ) => true,
         (Check::Leaf(left), Check::Leaf(right)) => discriminant(left) == discriminant(right),
         _ => true,
     };
-    discriminant(&left.0) == discriminant(&right.0) && is_same_leaf && left.1.is_some() == right.1.is_some()
+    discriminant(&left.0) == discriminant(&right.0)
+        && is_same_leaf
+        && left.1.is_some() == right.1.is_some()
 }
 
 fn can_swap(first: &Check, second: &Check) -> bool {
     let is_movable = |check: &Check| {
-        !matches!(check, Check::Enter(_) | Check::EnterSibling(_) | Check::Leave | Check::Capture(_) | Check::Complex(_) | Check::Emit)
+        !matches!(
+            check,
+            Check::Enter(_)
+                | Check::EnterSibling(_)
+                | Check::Leave
+                | Check::Capture(_)
+                | Check::Complex(_)
+                | Check::Emit
+        )
     };
-    is_movable(first) && is_movable(second) && (first, second) != (&Check::Remember, &Check::Remember)
+    is_movable(first)
+        && is_movable(second)
+        && (first, second) != (&Check::Remember, &Check::Remember)
 }
 
 /// Whether no node passes both of two different steps of one kind.
 fn excludes(left: &Step, right: &Step) -> bool {
-    left.1 == right.1 && matches!(left.0, Check::Opcode(_) | Check::Type(_) | Check::Integer(_) | Check::Intrinsic(_) | Check::Leaf(_))
+    left.1 == right.1
+        && matches!(
+            left.0,
+            Check::Opcode(_)
+                | Check::Type(_)
+                | Check::Integer(_)
+                | Check::Intrinsic(_)
+                | Check::Leaf(_)
+        )
 }

@@ -21,7 +21,11 @@ pub struct LlvmFormat<'w> {
 
 impl<'w> LlvmFormat<'w> {
     pub fn new(world: &'w World, set: &PatternSet) -> Self {
-        Self { world, intrinsic_numbers: intrinsic_numbers(world), merged: merge::merged(world, set) }
+        Self {
+            world,
+            intrinsic_numbers: intrinsic_numbers(world),
+            merged: merge::merged(world, set),
+        }
     }
 
     /// Whether the table has a comment for `pattern`. It may lack one that repeats an earlier pattern.
@@ -46,12 +50,15 @@ impl<'w> LlvmFormat<'w> {
         out.write_str(if kind.is_leaf() { "" } else { "(" })?;
         match (kind, kind.record()) {
             (NodeKind::Integer(value), _) => write!(out, "{value}")?,
-            (NodeKind::Intrinsic(record), _) => out.write_str(symbols.intrinsic(record).map_or("", |info| info.node_name))?,
+            (NodeKind::Intrinsic(record), _) => {
+                out.write_str(symbols.intrinsic(record).map_or("", |info| info.node_name))?
+            }
             (_, Some(record)) => out.write_str(&name(record))?,
             (_, None) => out.write_char('?')?,
         }
         for candidates in node.candidate_types() {
-            let names: Vec<_> = candidates.iter().map(|id| symbols.types.universe[id].name.as_str()).collect();
+            let names: Vec<_> =
+                candidates.iter().map(|id| symbols.types.universe[id].name.as_str()).collect();
             write!(out, ":{{ *:[{}] }}", names.join(" "))?;
         }
         let mut separator = " ";

@@ -38,7 +38,9 @@ impl PatternSet {
         }
         // Not `get_or_init`: a thread that waits for the pool must not hold a lock that others wait for.
         let contests = self.contests.get().cloned().unwrap_or_else(|| {
-            Arc::new(by_root.par_iter().map(|(&root, ids)| (root, self.contest(root, ids))).collect())
+            Arc::new(
+                by_root.par_iter().map(|(&root, ids)| (root, self.contest(root, ids))).collect(),
+            )
         });
         let mut winners = vec![None; self.len()];
         for (root, ids) in &by_root {
@@ -51,9 +53,13 @@ impl PatternSet {
     }
 
     fn contest(&self, root: Root, ids: &[PatternId]) -> Arc<Contest> {
-        let members = ids.iter().map(|id| self.ranked[id.index()]).map(|entry| (&self.units[entry.unit as usize], entry.form, entry.mode));
+        let members = ids
+            .iter()
+            .map(|id| self.ranked[id.index()])
+            .map(|entry| (&self.units[entry.unit as usize], entry.form, entry.mode));
         let still_holds = |earlier: &&Arc<Contest>| {
-            let earlier = earlier.members.iter().map(|(unit, form, mode)| (Arc::as_ptr(unit), *form, *mode));
+            let earlier =
+                earlier.members.iter().map(|(unit, form, mode)| (Arc::as_ptr(unit), *form, *mode));
             earlier.eq(members.clone().map(|(unit, form, mode)| (Arc::as_ptr(unit), form, mode)))
         };
         self.earlier_contests.get(&root).filter(still_holds).cloned().unwrap_or_else(|| {
@@ -94,7 +100,11 @@ fn explain(world: &World, loser: Pattern, winner: Pattern) -> Option<Problem> {
         return None;
     }
     if Outline::new(world, loser) == Outline::new(world, winner) {
-        let problem = Problem::new(&codes::DUPLICATE, loser.site(), "this pattern repeats an earlier one, so it is never used");
+        let problem = Problem::new(
+            &codes::DUPLICATE,
+            loser.site(),
+            "this pattern repeats an earlier one, so it is never used",
+        );
         return Some(problem.note(winner.site(), "the earlier pattern"));
     }
     let why = if winner.complexity() > loser.complexity() {
@@ -110,8 +120,10 @@ fn explain(world: &World, loser: Pattern, winner: Pattern) -> Option<Problem> {
         NodeKind::Instruction(record) => format!("a pattern for {}", quoted(world.record(record))),
         _ => "another pattern".to_owned(),
     };
-    let message = format!("this pattern is never used: {rival} matches all that it matches, and {why}");
-    let mut problem = Problem::new(&codes::SHADOWED, loser.site(), message).note(winner.site(), "this pattern wins");
+    let message =
+        format!("this pattern is never used: {rival} matches all that it matches, and {why}");
+    let mut problem = Problem::new(&codes::SHADOWED, loser.site(), message)
+        .note(winner.site(), "this pattern wins");
     if winner.added_complexity() > loser.added_complexity() {
         let words = format!("it has an `AddedComplexity` of {}", winner.added_complexity());
         problem = problem.note(Site::field(winner.record(), "AddedComplexity"), words);

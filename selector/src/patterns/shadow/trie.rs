@@ -47,7 +47,8 @@ struct Subject<'s> {
 
 impl<'s> Subject<'s> {
     fn new(pattern: Pattern<'s>) -> Self {
-        let mut subject = Self { pattern, items: SmallVec::new(), predicates: pattern.predicates().into() };
+        let mut subject =
+            Self { pattern, items: SmallVec::new(), predicates: pattern.predicates().into() };
         subject.predicates.sort_unstable();
         subject.predicates.dedup();
         subject.add(pattern.source());
@@ -57,13 +58,19 @@ impl<'s> Subject<'s> {
     fn add(&mut self, node: Node<'s>) {
         let value_type = node.types().first().copied();
         let token = match node.kind() {
-            NodeKind::Operator(record) if let Some(info) = node.set.node(record) => match info.role {
+            NodeKind::Operator(record) if let Some(info) = node.set.node(record) => match info.role
+            {
                 NodeRole::Constant => Token::Constant(value_type),
                 _ => Token::Opcode(info.opcode_key, node.children().len() as u16, value_type),
             },
-            NodeKind::ComplexOperator(record) => Token::Exact(NodeKind::Complex(record), value_type),
+            NodeKind::ComplexOperator(record) => {
+                Token::Exact(NodeKind::Complex(record), value_type)
+            }
             NodeKind::ValueType(_) if node.name().is_some() => Token::Any(value_type),
-            NodeKind::RegisterClass(_) | NodeKind::Register(_) | NodeKind::Any(_) | NodeKind::Unset => Token::Any(value_type),
+            NodeKind::RegisterClass(_)
+            | NodeKind::Register(_)
+            | NodeKind::Any(_)
+            | NodeKind::Unset => Token::Any(value_type),
             kind => Token::Exact(kind, value_type),
         };
         let position = self.items.len();
@@ -75,7 +82,10 @@ impl<'s> Subject<'s> {
     }
 
     fn path(&self) -> impl Iterator<Item = Token> {
-        let nodes = self.items.iter().flat_map(|item| std::iter::once(item.token).chain(predicates(item.node)));
+        let nodes = self
+            .items
+            .iter()
+            .flat_map(|item| std::iter::once(item.token).chain(predicates(item.node)));
         nodes.chain([Token::End]).chain(self.predicates.iter().copied().map(Token::Predicate))
     }
 }
@@ -110,7 +120,13 @@ pub(super) fn winners(patterns: &[Pattern]) -> Box<[Option<u32>]> {
     let mut trie = Trie::default();
     let judge = |(position, &pattern)| {
         let subject = Subject::new(pattern);
-        let mut search = Search { trie: &trie, earlier: patterns, subject: &subject, steps_left: SEARCH_STEPS, winner: None };
+        let mut search = Search {
+            trie: &trie,
+            earlier: patterns,
+            subject: &subject,
+            steps_left: SEARCH_STEPS,
+            winner: None,
+        };
         search.node(0, 0);
         let winner = search.winner;
         // What a beaten pattern would beat, its winner beats too.
@@ -158,14 +174,22 @@ impl Search<'_, '_> {
             ];
             for (token, next) in options.into_iter().flatten() {
                 if let Some(state) = self.follow(state, token) {
-                    pending.extend(self.with_any_of(state, predicates(item.node)).into_iter().map(|state| (state, next)));
+                    pending.extend(
+                        self.with_any_of(state, predicates(item.node))
+                            .into_iter()
+                            .map(|state| (state, next)),
+                    );
                 }
             }
         }
     }
 
     /// The states that some of `tokens`, in their order, lead to from `state`.
-    fn with_any_of(&mut self, state: State, tokens: impl Iterator<Item = Token>) -> SmallVec<[State; 4]> {
+    fn with_any_of(
+        &mut self,
+        state: State,
+        tokens: impl Iterator<Item = Token>,
+    ) -> SmallVec<[State; 4]> {
         let mut states = SmallVec::from_slice(&[state]);
         for token in tokens {
             for index in 0..states.len() {
@@ -177,7 +201,9 @@ impl Search<'_, '_> {
 
     fn finish(&mut self, state: State) {
         let Some(state) = self.follow(state, Token::End) else { return };
-        for state in self.with_any_of(state, self.subject.predicates.iter().copied().map(Token::Predicate)) {
+        for state in
+            self.with_any_of(state, self.subject.predicates.iter().copied().map(Token::Predicate))
+        {
             let mut rivals = self.trie.ends.get(&state).into_iter().flatten().copied();
             let beating = rivals.find(|&rival| covers(self.earlier[rival as usize], self.subject));
             self.winner = self.winner.into_iter().chain(beating).min();
@@ -190,7 +216,9 @@ impl Search<'_, '_> {
 fn covers(rival: Pattern, subject: &Subject) -> bool {
     let own = subject.pattern;
     let is_tried = !rival.form.is_split()
-        || own.form.is_split() && rival.mode == own.mode && (own.mode.index() > 0 || rival.form.modes & !own.form.modes == 0);
+        || own.form.is_split()
+            && rival.mode == own.mode
+            && (own.mode.index() > 0 || rival.form.modes & !own.form.modes == 0);
     if !is_tried {
         return false;
     }
@@ -200,13 +228,14 @@ fn covers(rival: Pattern, subject: &Subject) -> bool {
         let item = &subject.items[index];
         let is_exact = general.token == item.token;
         index = if is_exact { index + 1 } else { item.end };
-        let is_tied = general.node.name().is_none_or(|name| match ties.iter().find(|tie| tie.0 == name) {
-            Some(&(_, first)) => first.is_some() && first == item.node.name(),
-            None => {
-                ties.push((name, item.node.name()));
-                true
-            }
-        });
+        let is_tied =
+            general.node.name().is_none_or(|name| match ties.iter().find(|tie| tie.0 == name) {
+                Some(&(_, first)) => first.is_some() && first == item.node.name(),
+                None => {
+                    ties.push((name, item.node.name()));
+                    true
+                }
+            });
         is_tied && item.node.types().starts_with(general.node.types())
     })
 }

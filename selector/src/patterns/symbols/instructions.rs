@@ -53,13 +53,15 @@ pub(crate) enum InstructionRole {
 
 impl Reader<'_> {
     pub(super) fn signature(&mut self, record: Record) -> Option<Signature> {
-        let instruction = self.target.instructions().get(record.id()).filter(|found| !found.is_broken)?;
+        let instruction =
+            self.target.instructions().get(record.id()).filter(|found| !found.is_broken)?;
         let operands = instruction.operands.all();
         let declared = instruction.operands.outputs();
         let set = self.outputs_set(record, instruction).unwrap_or(declared.len());
 
         let outputs = declared.iter().take(set);
-        let outputs = outputs.map(|output| self.operand_types(output.record)).collect::<Option<_>>()?;
+        let outputs =
+            outputs.map(|output| self.operand_types(output.record)).collect::<Option<_>>()?;
         let last_required = operands.iter().rposition(|operand| !operand.has_default);
         let mut inputs = Vec::with_capacity(operands.len().saturating_sub(set));
         for (index, operand) in operands.iter().enumerate().skip(set) {
@@ -110,15 +112,18 @@ impl Reader<'_> {
         if trees.is_empty() || trees.iter().any(mentions_null_fragment) {
             return None;
         }
-        let is_set = |dag: &Dag| dag.operator().def().is_some_and(|operator| operator.name() == "set");
+        let is_set =
+            |dag: &Dag| dag.operator().def().is_some_and(|operator| operator.name() == "set");
         let destinations = (trees.iter().filter_map(Value::dag).filter(is_set))
             .flat_map(|set| set.arguments().take(set.len().saturating_sub(1)))
             .map(without_casts)
             .filter(|argument| !argument.value.def().is_some_and(|leaf| leaf.is_a("Register")));
-        let names: SmallVec<[_; 2]> = destinations.map(|argument| argument.name()).collect::<Option<_>>()?;
+        let names: SmallVec<[_; 2]> =
+            destinations.map(|argument| argument.name()).collect::<Option<_>>()?;
         let (set, rest) = instruction.operands.all().split_at_checked(names.len())?;
         let is_accounted_for = |output: &Operand| {
-            self.is_filled_by_default(output) || trees.iter().any(|tree| uses_name(tree, &output.name))
+            self.is_filled_by_default(output)
+                || trees.iter().any(|tree| uses_name(tree, &output.name))
         };
         let outputs_left = instruction.operands.outputs().len().saturating_sub(set.len());
         (set.iter().all(|operand| names.contains(&&*operand.name))

@@ -39,10 +39,13 @@ impl IntrinsicInfo {
 
 impl Reader<'_> {
     pub(super) fn intrinsic(&mut self, record: Record) -> Option<IntrinsicInfo> {
-        let is_void = |declared: &Record| declared.def("VT").is_some_and(|vt| vt.name() == "isVoid");
-        let results: Vec<_> = record.defs("RetTypes").filter(|declared| !is_void(declared)).collect();
+        let is_void =
+            |declared: &Record| declared.def("VT").is_some_and(|vt| vt.name() == "isVoid");
+        let results: Vec<_> =
+            record.defs("RetTypes").filter(|declared| !is_void(declared)).collect();
         let declared = || results.iter().copied().chain(record.defs("ParamTypes"));
-        let overloaded: Vec<_> = declared().filter(|each| each.bit("isAny") == Some(true)).collect();
+        let overloaded: Vec<_> =
+            declared().filter(|each| each.bit("isAny") == Some(true)).collect();
         let mut types = Vec::new();
         for each in declared() {
             self.reads.push(each.id());
@@ -64,14 +67,17 @@ impl Reader<'_> {
                 "IntrNoMem" => (reads, writes) = (false, false),
                 "IntrReadMem" => writes = false,
                 "IntrWriteMem" => reads = false,
-                "IntrArgMemOnly" | "IntrInaccessibleMemOnly" | "IntrInaccessibleMemOrArgMemOnly" => {
+                "IntrArgMemOnly"
+                | "IntrInaccessibleMemOnly"
+                | "IntrInaccessibleMemOrArgMemOnly" => {
                     is_confined = true;
                 }
                 "IntrHasSideEffects" => has_side_effects = true,
                 "Commutative" => is_commutative = true,
                 _ if property.is_a("ImmArg") => {
                     // Number 0 is the result.
-                    immediates.extend(usize::try_from(property.int("ArgNo")?.saturating_sub(1)).ok());
+                    immediates
+                        .extend(usize::try_from(property.int("ArgNo")?.saturating_sub(1)).ok());
                 }
                 _ => is_confined |= property.is_a("IntrRead") || property.is_a("IntrWrite"),
             }
@@ -109,7 +115,9 @@ pub(crate) fn intrinsic_numbers(world: &World) -> FxHashMap<RecordId, usize> {
     intrinsics.sort_by_cached_key(|record| {
         let name = match record.string("LLVMName").filter(|name| !name.is_empty()) {
             Some(name) => name.to_owned(),
-            None => format!("llvm.{}", record.name().get(4..).unwrap_or_default().replace('_', ".")),
+            None => {
+                format!("llvm.{}", record.name().get(4..).unwrap_or_default().replace('_', "."))
+            }
         };
         (record.string("TargetPrefix").is_some_and(|prefix| !prefix.is_empty()), name)
     });

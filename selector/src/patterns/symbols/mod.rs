@@ -85,7 +85,9 @@ impl Symbols {
         by_record.resize(world.record_bound().max(by_record.len()), OnceLock::new());
         for (index, slot) in by_record.iter_mut().enumerate() {
             let Some(symbol) = slot.get() else { continue };
-            if changed.contains(index) || symbol.reads.iter().any(|read| changed.contains(read.index())) {
+            if changed.contains(index)
+                || symbol.reads.iter().any(|read| changed.contains(read.index()))
+            {
                 stale.grow_and_insert(index);
                 slot.take();
             }
@@ -107,7 +109,11 @@ impl Symbols {
     }
 
     pub(super) fn intrinsic(&self, record: RecordId) -> Option<&IntrinsicInfo> {
-        if let Operator::Intrinsic(intrinsic) = self.operator(record)? { Some(intrinsic) } else { None }
+        if let Operator::Intrinsic(intrinsic) = self.operator(record)? {
+            Some(intrinsic)
+        } else {
+            None
+        }
     }
 
     pub(super) fn complex(&self, record: RecordId) -> Option<&ComplexInfo> {
@@ -115,11 +121,19 @@ impl Symbols {
     }
 
     pub(super) fn signature(&self, record: RecordId) -> Option<&Signature> {
-        if let Operator::Instruction(signature) = self.operator(record)? { Some(signature) } else { None }
+        if let Operator::Instruction(signature) = self.operator(record)? {
+            Some(signature)
+        } else {
+            None
+        }
     }
 
     pub(super) fn predicate(&self, record: RecordId) -> Option<&NodePredicate> {
-        if let Operator::Fragment(predicate) = self.operator(record)? { predicate.as_ref() } else { None }
+        if let Operator::Fragment(predicate) = self.operator(record)? {
+            predicate.as_ref()
+        } else {
+            None
+        }
     }
 
     pub(super) fn properties(&self, kind: NodeKind) -> Properties {
@@ -154,7 +168,14 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn new(symbols: &'a Symbols, world: &'a World, target: &'a Target) -> Self {
-        Self { symbols, world, target, reads: Vec::new(), problems: Vec::new(), latent_problems: Vec::new() }
+        Self {
+            symbols,
+            world,
+            target,
+            reads: Vec::new(),
+            problems: Vec::new(),
+            latent_problems: Vec::new(),
+        }
     }
 
     fn symbol(mut self, record: Record) -> Symbol {
@@ -199,7 +220,12 @@ impl<'a> Reader<'a> {
         Some(Symbol { operator, leaf, operand, ..Symbol::default() })
     }
 
-    fn leaf(&mut self, record: Record, operator: Option<&Operator>, operand: Types) -> Option<Leaf> {
+    fn leaf(
+        &mut self,
+        record: Record,
+        operator: Option<&Operator>,
+        operand: Types,
+    ) -> Option<Leaf> {
         let id = record.id();
         let leaf = |kind, types| Leaf { kind, named: types, unnamed: types, parts: 1 };
         let is_class = record.is_a("RegisterClass") || record.is_a("RegisterClassLike");
@@ -215,13 +241,18 @@ impl<'a> Reader<'a> {
             _ if record.is_a("RegisterOperand") || record.is_a("PointerLikeRegClass") => {
                 leaf(NodeKind::RegisterClass(id), operand)
             }
-            _ if is_class => Leaf { unnamed: self.named_type("i32"), ..leaf(NodeKind::RegisterClass(id), operand) },
+            _ if is_class => Leaf {
+                unnamed: self.named_type("i32"),
+                ..leaf(NodeKind::RegisterClass(id), operand)
+            },
             _ if record.is_a("Register") => {
                 let registers = self.target.registers();
                 let types = registers.register_of(id).map(|register| registers.types_of(register));
                 leaf(NodeKind::Register(id), self.types(types.iter().flatten()))
             }
-            _ if record.is_a("SubRegIndex") => leaf(NodeKind::SubRegIndex(id), self.named_type("i32")),
+            _ if record.is_a("SubRegIndex") => {
+                leaf(NodeKind::SubRegIndex(id), self.named_type("i32"))
+            }
             _ if record.is_a("CondCode") => leaf(NodeKind::CondCode(id), self.named_type("Other")),
             _ if record.is_a("Operand") => {
                 let parts = record.dag("MIOperandInfo").map_or(1, |parts| parts.len().max(1));
@@ -264,7 +295,8 @@ impl<'a> Reader<'a> {
             self.named_type("iPTR")
         } else if class.is_a("RegClassByHwMode") {
             self.reads.extend(class.defs("Objects").map(Record::id));
-            let classes = self.target.modes().select(class, |class| Some(ModeTypes::union(listed(class))));
+            let classes =
+                self.target.modes().select(class, |class| Some(ModeTypes::union(listed(class))));
             let entries = classes.iter().map(|(mode, types)| (mode, types.get(mode)));
             self.symbols.types.declared(&ModeTypes::from_entries(entries))
         } else {

@@ -227,7 +227,8 @@ impl Reader<'_> {
             None
         };
 
-        let kind = if let Some((_, field, kind)) = BINARY.iter().find(|entry| record.is_a(entry.0)) {
+        let kind = if let Some((_, field, kind)) = BINARY.iter().find(|entry| record.is_a(entry.0))
+        {
             kind(number(*field)?)
         } else if let Some((_, kind)) = UNARY.into_iter().find(|entry| record.is_a(entry.0)) {
             kind
@@ -239,7 +240,9 @@ impl Reader<'_> {
             ConstraintKind::Type(types)
         } else if record.is_a("SDTCVecEltisVT") {
             let types = named_type()?;
-            let is_element = |id: ValueTypeId| !table[id].is_vector && (table[id].is_integer || table[id].is_float);
+            let is_element = |id: ValueTypeId| {
+                !table[id].is_vector && (table[id].is_integer || table[id].is_float)
+            };
             if let Some((_, &id)) = types.iter().find(|&(_, &id)| !is_element(id)) {
                 let name = &table[id].name;
                 return refuse(format!(
@@ -273,8 +276,11 @@ impl Reader<'_> {
         };
         for (index, property) in record.defs("Properties").enumerate() {
             use Property::{Associative, Commutative, InGlue, OutGlue};
-            if let Some(Commutative | Associative | InGlue | OutGlue) = Property::named(&property.name()) {
-                let message = format!("a `ComplexPattern` cannot have the property {}", quoted(property));
+            if let Some(Commutative | Associative | InGlue | OutGlue) =
+                Property::named(&property.name())
+            {
+                let message =
+                    format!("a `ComplexPattern` cannot have the property {}", quoted(property));
                 let site = Site::field(record.id(), "Properties").child(index);
                 self.problems.push(Problem::new(&codes::BAD_NODE, site, message));
             }
@@ -285,7 +291,10 @@ impl Reader<'_> {
             operands: count.into(),
             roots: record.defs("RootNodes").map(Record::id).collect(),
             properties: Properties::read(record),
-            complexity: record.int("Complexity").filter(|&given| given != -1).unwrap_or(3 * operands),
+            complexity: record
+                .int("Complexity")
+                .filter(|&given| given != -1)
+                .unwrap_or(3 * operands),
             types,
             is_untyped: types == self.named_type("Untyped"),
         })

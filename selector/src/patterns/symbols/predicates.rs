@@ -70,7 +70,8 @@ impl Reader<'_> {
         let accesses: Vec<_> = ANY_ACCESS.iter().copied().filter(|field| is_set(field)).collect();
         let has_code = has_text("PredicateCode") || has_text("ImmediateCode");
         let uses = [("HasNoUse", BuiltinCheck::NoUse), ("HasOneUse", BuiltinCheck::OneUse)];
-        let uses: Vec<_> = uses.into_iter().filter(|entry| is_set(entry.0)).map(|entry| entry.1).collect();
+        let uses: Vec<_> =
+            uses.into_iter().filter(|entry| is_set(entry.0)).map(|entry| entry.1).collect();
         if !has_code && accesses.is_empty() && uses.is_empty() {
             return None;
         }
@@ -83,14 +84,17 @@ impl Reader<'_> {
         if let [first, second, ..] = accesses[..] {
             refuse(second, format!("`{first}` and `{second}` exclude each other"));
         }
-        let mut extensions = requests.iter().filter(|request| matches!(request.0, BuiltinCheck::Extension(_)));
-        if let (Some((_, first, _)), Some((_, second, _))) = (extensions.next(), extensions.next()) {
+        let mut extensions =
+            requests.iter().filter(|request| matches!(request.0, BuiltinCheck::Extension(_)));
+        if let (Some((_, first, _)), Some((_, second, _))) = (extensions.next(), extensions.next())
+        {
             refuse(second, format!("`{first}` and `{second}` exclude each other"));
         }
         requests.retain(|(check, field, applies_to)| {
             let applies = applies_to.iter().any(|access| accesses.contains(access));
             // LLVM ignores these two where they do not apply.
-            let is_optional = matches!(check, BuiltinCheck::AddressSpaces(_) | BuiltinCheck::MinAlignment(_));
+            let is_optional =
+                matches!(check, BuiltinCheck::AddressSpaces(_) | BuiltinCheck::MinAlignment(_));
             if !applies && !is_optional {
                 refuse(field, format!("`{field}` needs `{}` to be set", applies_to.join("` or `")));
             }
@@ -99,7 +103,8 @@ impl Reader<'_> {
         if let [access] = accesses[..]
             && self.memory_checks(record).is_empty()
         {
-            let message = format!("`{access}` checks nothing by itself; add a field such as `MemoryVT`");
+            let message =
+                format!("`{access}` checks nothing by itself; add a field such as `MemoryVT`");
             let site = Site::field(record.id(), access);
             self.latent_problems.push(Problem::new(&codes::BAD_FRAGMENT, site, message));
         }
@@ -115,7 +120,8 @@ impl Reader<'_> {
         use BuiltinCheck as Check;
         let mut requests: Vec<Request> = Vec::new();
         let mut request = |field, applies_to, check: &dyn Fn(semantics::Value) -> Option<Check>| {
-            requests.extend(record.get(field).and_then(check).map(|check| (check, field, applies_to)));
+            requests
+                .extend(record.get(field).and_then(check).map(|check| (check, field, applies_to)));
         };
         let value_type = |value: semantics::Value| {
             self.target.value_types().of_record(value.def()?.id())?.simple().copied()
@@ -123,7 +129,9 @@ impl Reader<'_> {
         let when_set = |value: semantics::Value, check| value.bit()?.then_some(check);
 
         request("AddressSpaces", ANY_ACCESS, &|value| {
-            Some(Check::AddressSpaces(value.list()?.iter().filter_map(|space| space.int()).collect()))
+            Some(Check::AddressSpaces(
+                value.list()?.iter().filter_map(|space| space.int()).collect(),
+            ))
         });
         request("MinAlignment", ANY_ACCESS, &|value| {
             value.int().filter(|&bytes| bytes > 0).map(Check::MinAlignment)
@@ -154,7 +162,9 @@ impl Reader<'_> {
             request(field, &[LOAD, ATOMIC], &|value| when_set(value, Check::Extension(extension)));
         }
         request("IsTruncStore", &[STORE], &|value| value.bit().map(Check::Truncating));
-        request("ScalarMemoryVT", &[LOAD, STORE], &|value| value_type(value).map(Check::ScalarMemoryType));
+        request("ScalarMemoryVT", &[LOAD, STORE], &|value| {
+            value_type(value).map(Check::ScalarMemoryType)
+        });
         requests
     }
 }

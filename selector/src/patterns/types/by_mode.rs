@@ -68,7 +68,8 @@ impl ModeTypes {
     /// Without the entries that say no more than the default, so that equal meanings compare equal.
     pub(super) fn reduced(&self) -> Self {
         let default = self.get(ModeId::DEFAULT);
-        let is_telling = |&(mode, types): &(ModeId, TypeSet)| mode == ModeId::DEFAULT || types != default;
+        let is_telling =
+            |&(mode, types): &(ModeId, TypeSet)| mode == ModeId::DEFAULT || types != default;
         Self(self.0.iter().copied().filter(is_telling).collect())
     }
 
@@ -84,7 +85,8 @@ impl ModeTypes {
 
     pub(super) fn relate(sides: [&Self; 2], relation: Relation, universe: &Universe) -> [Self; 2] {
         let assumed = universe.assumptions(relation).map(Self::uniform);
-        let known = |side: usize| if sides[side].0.is_empty() { &assumed[side] } else { sides[side] };
+        let known =
+            |side: usize| if sides[side].0.is_empty() { &assumed[side] } else { sides[side] };
         let sides = [known(0), known(1)];
         let mut narrowed = [Self::default(), Self::default()];
         for mode in super::modes_in(sides[0].modes() | sides[1].modes()) {

@@ -158,8 +158,9 @@ impl<'a> TypeCache<'a> {
             return other;
         }
         let table = self.table;
-        *(self.meets.entry((own, other)))
-            .or_insert_with(|| table.intern(&table.get(own).meet(&table.get(other), &table.universe)))
+        *(self.meets.entry((own, other))).or_insert_with(|| {
+            table.intern(&table.get(own).meet(&table.get(other), &table.universe))
+        })
     }
 
     pub(crate) fn restrict(&mut self, types: Types, kind: Kind) -> Types {
@@ -177,7 +178,8 @@ impl<'a> TypeCache<'a> {
         let table = self.table;
         *self.relations.entry((sides, relation)).or_insert_with(|| {
             let [left, right] = sides.map(|side| table.get(side));
-            ModeTypes::relate([&left, &right], relation, &table.universe).map(|side| table.intern(&side))
+            ModeTypes::relate([&left, &right], relation, &table.universe)
+                .map(|side| table.intern(&side))
         })
     }
 

@@ -140,7 +140,8 @@ impl Universe {
     /// even be compared, which LLVM refuses although another mode may be fine.
     pub(super) fn relate(&self, relation: Relation, sides: [TypeSet; 2]) -> Option<[TypeSet; 2]> {
         let size = |id| (self.scalable.contains(id), self[id].size);
-        let length = |id| self[id].is_vector.then(|| (self[id].is_scalable, self[id].element_count));
+        let length =
+            |id| self[id].is_vector.then(|| (self[id].is_scalable, self[id].element_count));
         Some(match relation {
             Relation::Smaller => return self.order_by_size(sides),
             Relation::Element => partnered(sides, |part, whole| self[whole].element == Some(part)),
@@ -161,7 +162,8 @@ impl Universe {
         }
         // Where both are possible, LLVM settles on integers.
         let in_both = |family: TypeSet| small.overlaps(family) && big.overlaps(family);
-        let mut family = [self.integers, self.floats].into_iter().find(|&family| in_both(family))?;
+        let mut family =
+            [self.integers, self.floats].into_iter().find(|&family| in_both(family))?;
         if !in_both(family & self.vectors) {
             family = family - self.vectors;
         }
