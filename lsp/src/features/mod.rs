@@ -26,6 +26,8 @@ pub(crate) mod selection;
 pub(crate) mod selection_ranges;
 pub(crate) mod semantic_tokens;
 pub(crate) mod signature_help;
+#[cfg(test)]
+mod tests;
 pub(crate) mod workspace_symbols;
 
 pub(crate) use kind::Kind;

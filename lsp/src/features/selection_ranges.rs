@@ -23,7 +23,9 @@ pub(crate) fn selection_ranges(root: &SyntaxNode, offset: TextSize) -> Vec<TextR
         use SyntaxKind::{ArgumentList, Bits, Dag, List, ParameterList, RangeList};
         if matches!(node.kind(), ArgumentList | Bits | Dag | List | ParameterList | RangeList) {
             let content = inside(node.text_range(), 1);
-            ranges.extend(content.filter(|content| content.contains_range(token.text_range())));
+            // A list that is not closed has no delimiter to leave out.
+            let inner = ranges.last().copied().unwrap_or(token.text_range());
+            ranges.extend(content.filter(|content| content.contains_range(inner)));
         }
         ranges.push(node.text_range());
     }

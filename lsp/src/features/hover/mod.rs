@@ -14,6 +14,8 @@ use super::{Kind, inferred_indices, pattern_types};
 use crate::analysis::{Position, Snapshot};
 use crate::lines::Unit;
 
+const WIDEST_HEADER: usize = 90;
+
 pub(crate) struct Hover {
     pub(crate) range: TextRange,
     pub(crate) markdown: String,
@@ -184,7 +186,6 @@ fn declaration(resolver: &Resolver, declaration: &Declaration, out: &mut Markdow
 
 /// The name, template arguments and parents of a class or multiclass, wrapped if they are long.
 fn template_header(node: &SyntaxNode) -> String {
-    const WIDEST: usize = 90;
     let name = owner(node).unwrap_or_default();
     let parameters: Vec<_> = tree::parameters(node).map(|it| abridge(&tree::header(&it))).collect();
     let parents: Vec<_> = tree::parents(node).filter_map(|it| tree::name_token(&it)).collect();
@@ -193,7 +194,7 @@ fn template_header(node: &SyntaxNode) -> String {
     let on_one_line = format!("{name}<{}>{parents}", parameters.join(", "));
     match parameters.len() {
         0 => name + &parents,
-        _ if on_one_line.len() <= WIDEST => on_one_line,
+        _ if on_one_line.len() <= WIDEST_HEADER => on_one_line,
         _ => format!("{name}<\n  {}\n>{parents}", parameters.join(",\n  ")),
     }
 }
@@ -212,15 +213,20 @@ fn record(resolver: &Resolver, record: Record, out: &mut Markdown) {
     let is_plain = |statement: &SyntaxNode| {
         tree::values(statement).next().is_some_and(|name| name.text() == &*record.name())
     };
-    let header = match &links[..] {
-        [(statement, _)] if is_plain(statement) => tree::header(statement),
-        _ if parents.is_empty() => format!("def {}", record.name()),
-        _ => format!("def {} : {}", record.name(), parents.join(", ")),
+    let written = match &links[..] {
+        [(statement, _)] if is_plain(statement) => Some(tree::header(statement)),
+        _ => None,
+    };
+    let is_generated = written.is_none() && !links.is_empty();
+    let header = match written.filter(|header| header.len() <= WIDEST_HEADER) {
+        Some(header) => header,
+        None if parents.is_empty() => format!("def {}", record.name()),
+        None => format!("def {} : {}", record.name(), parents.join(", ")),
     };
     out.block("tablegen", &abridge(&header));
     out.text(&links.iter().find_map(|(statement, _)| documentation(statement)).unwrap_or_default());
     details(resolver, record, out);
-    if !matches!(&links[..], [(statement, _)] if is_plain(statement)) && !links.is_empty() {
+    if is_generated {
         let steps = links.iter().filter_map(|(statement, place)| {
             Some(format!("{} ({})", code(owner(statement)?), location(snapshot, *place)))
         });
