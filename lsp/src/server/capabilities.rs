@@ -92,8 +92,8 @@ pub(super) fn initialize_result(client: &Client) -> Value {
             "documentLinkProvider": {},
             "workspaceSymbolProvider": true,
             "hoverProvider": true,
-            "completionProvider": { "triggerCharacters": ["!", "$", ".", "@", "/", "\""] },
-            "signatureHelpProvider": { "triggerCharacters": ["<", "(", ","] },
+            "completionProvider": { "triggerCharacters": ["!", "$", ".", ":", "<", "(", "@", "/", "\""] },
+            "signatureHelpProvider": { "triggerCharacters": ["<", "(", ","], "retriggerCharacters": [" ", ">", ")"] },
             "inlayHintProvider": true,
             "codeLensProvider": {},
             "semanticTokensProvider": {

@@ -9,8 +9,9 @@ use tower_lsp::lsp_types::{self as lsp, GotoDefinitionResponse};
 use super::kinds;
 use crate::analysis::{Position, Snapshot};
 use crate::features::cpp::{self, CppLocation, Destination};
+use crate::features::hierarchy::{self, Item};
 use crate::features::references::{self, Role};
-use crate::features::{definition, selection};
+use crate::features::{definition, links, selection, workspace_symbols};
 use crate::server::convert::offset_in;
 use crate::server::dispatch::{Context, Subject};
 
@@ -125,6 +126,83 @@ pub(super) fn highlights(
     Some(highlights.collect())
 }
 
+pub(super) fn implementations(
+    contexts: &[Context],
+    params: GotoImplementationParams,
+) -> Vec<lsp::Location> {
+    of_all_roots(contexts, |context| {
+        let position = context.position(params.text_document_position_params.position)?;
+        Some(context.locations(hierarchy::implementations(&context.snapshot, position)))
+    })
+}
+
+fn hierarchy_items(
+    context: &Context,
+    position: lsp::Position,
+    find: impl FnOnce(&Snapshot, Position) -> Vec<Item>,
+) -> Option<Vec<lsp::TypeHierarchyItem>> {
+    let items =
+        find(&context.snapshot, context.position(position)?).into_iter().filter_map(|item| {
+            let lsp::Location { uri, range: selection_range } =
+                context.convert.location(item.place)?;
+            let range = context
+                .convert
+                .range(Place { range: item.extent.cover(item.place.range), ..item.place })?;
+            let kind = kinds::symbol(item.kind);
+            Some(lsp::TypeHierarchyItem {
+                name: item.name,
+                kind,
+                tags: None,
+                detail: None,
+                uri,
+                range,
+                selection_range,
+                data: None,
+            })
+        });
+    Some(items.collect())
+}
+
+pub(super) fn hierarchy_item(
+    context: &Context,
+    params: lsp::TypeHierarchyPrepareParams,
+) -> Option<Vec<lsp::TypeHierarchyItem>> {
+    let find =
+        |snapshot: &Snapshot, position| Vec::from_iter(hierarchy::item_at(snapshot, position));
+    hierarchy_items(context, params.text_document_position_params.position, find)
+        .filter(|it| !it.is_empty())
+}
+
+pub(super) fn supertypes(
+    context: &Context,
+    params: lsp::TypeHierarchySupertypesParams,
+) -> Option<Vec<lsp::TypeHierarchyItem>> {
+    let find = |snapshot: &Snapshot, position| {
+        hierarchy::supertypes(snapshot, position, &params.item.name)
+    };
+    hierarchy_items(context, params.item.selection_range.start, find)
+}
+
+pub(super) fn subtypes(
+    context: &Context,
+    params: lsp::TypeHierarchySubtypesParams,
+) -> Option<Vec<lsp::TypeHierarchyItem>> {
+    hierarchy_items(context, params.item.selection_range.start, hierarchy::subtypes)
+}
+
+pub(super) fn links(
+    context: &Context,
+    _: lsp::DocumentLinkParams,
+) -> Option<Vec<lsp::DocumentLink>> {
+    let file = context.file()?;
+    let links = links::links(&context.snapshot, file).into_iter().filter_map(|(range, target)| {
+        let (range, target) =
+            (context.convert.range(Place { file, range })?, context.convert.uri(target));
+        Some(lsp::DocumentLink { range, target, tooltip: None, data: None })
+    });
+    Some(links.collect())
+}
+
 /// `SymbolInformation` without its deprecated field.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -134,4 +212,32 @@ pub(super) struct Symbol {
     pub(super) location: lsp::Location,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) container_name: Option<String>,
+}
+
+pub(super) fn workspace_symbols(
+    contexts: &[Context],
+    params: lsp::WorkspaceSymbolParams,
+) -> Vec<Symbol> {
+    let mut ranked = Vec::new();
+    let mut seen = FxHashSet::default();
+    for context in contexts {
+        for (rank, item) in
+            workspace_symbols::search(&context.snapshot, &params.query).into_iter().enumerate()
+        {
+            let Some(location) = context.convert.location(item.place) else { continue };
+            if seen.insert((item.name.clone(), location.uri.clone())) {
+                ranked.push((
+                    rank,
+                    Symbol {
+                        name: item.name,
+                        kind: kinds::symbol(item.kind),
+                        location,
+                        container_name: None,
+                    },
+                ));
+            }
+        }
+    }
+    ranked.sort_by_key(|(rank, _)| *rank);
+    ranked.into_iter().take(MOST_SYMBOLS).map(|(_, symbol)| symbol).collect()
 }

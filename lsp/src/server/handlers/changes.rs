@@ -1,0 +1,141 @@
+//! Requests whose answers change the user's files.
+
+use std::collections::HashMap;
+
+use semantics::{Diagnostic, Fix, Place};
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::lsp_types::{self as lsp, CodeActionKind};
+
+use crate::analysis::Position;
+use crate::features::{
+    Kind, definition, quick_fixes, references, rename, selection, semantic_tokens,
+};
+use crate::lines::{Lines, Unit};
+use crate::project::Project;
+use crate::server::diagnostics::to_lsp;
+use crate::server::dispatch::{Context, refusal};
+
+pub(super) fn prepare_rename(
+    context: &Context,
+    params: lsp::TextDocumentPositionParams,
+) -> Result<Option<lsp::Range>> {
+    let Some(position) = context.position(params.position) else { return Ok(None) };
+    let range = rename::prepare(&context.snapshot, position)
+        .map_err(|reason| refusal(reason.to_string()))?;
+    Ok(context.convert.range(Place { file: position.file, range }))
+}
+
+pub(super) fn rename(
+    contexts: &[Context],
+    params: lsp::RenameParams,
+) -> Result<lsp::WorkspaceEdit> {
+    let mut changes: HashMap<_, Vec<_>> = HashMap::new();
+    for (index, context) in contexts.iter().enumerate() {
+        let Some(position) = context.position(params.text_document_position.position) else {
+            continue;
+        };
+        // In another root, the name may lie in text that an `#ifdef` skips.
+        if index > 0 && references::highlights(&context.snapshot, position).is_empty() {
+            continue;
+        }
+        let places = rename::rename(&context.snapshot, position, &params.new_name)
+            .map_err(|reason| refusal(reason.to_string()))?;
+        if let Some(reason) = (index == 0).then(|| use_in_closed_root(contexts, position)).flatten()
+        {
+            return Err(refusal(reason));
+        }
+        for lsp::Location { uri, range } in
+            places.into_iter().filter_map(|place| context.convert.location(place))
+        {
+            changes
+                .entry(uri)
+                .or_default()
+                .push(lsp::TextEdit::new(range, params.new_name.clone()));
+        }
+    }
+    for edits in changes.values_mut() {
+        edits.sort_by_key(|edit| edit.range.start);
+        edits.dedup();
+    }
+    Ok(lsp::WorkspaceEdit::new(changes))
+}
+
+/// A root that is not loaded cannot be renamed in, so a name that it may use must stay.
+fn use_in_closed_root(contexts: &[Context], position: Position) -> Option<String> {
+    let (snapshot, options) = (&contexts[0].snapshot, &contexts[0].options);
+    let range = rename::prepare(snapshot, position).ok()?;
+    let tokens = semantic_tokens::tokens(snapshot, position.file, Some(range));
+    let kind =
+        tokens.iter().find(|token| token.range.contains_range(range)).map(|token| token.kind);
+    let name = &snapshot.text(position.file)[range];
+    let is_local = |kind| matches!(kind, Kind::TemplateArgument | Kind::Operand | Kind::Variable);
+    if kind.is_some_and(is_local) && snapshot.world().variable(name).is_none() {
+        return None;
+    }
+    let home = snapshot.path(definition::definition(snapshot, position)?.targets.first()?.file);
+    let mut project = Project::around(home, snapshot.disk(), &options.context);
+    project.all_roots().into_iter().find_map(|root| {
+        let mut others = project.files_of(&root).into_iter();
+        others.find_map(|path| {
+            let is_covered = contexts.iter().any(|context| context.snapshot.sources().file(&path).is_some());
+            let text = snapshot.read(&path).filter(|_| !is_covered).filter(|text| text.contains(name))?;
+            let tree = syntax::parse(&text, &[]).syntax();
+            let mut tokens = tree.descendants_with_tokens().filter_map(|element| element.into_token());
+            let token = tokens.find(|token| token.text().trim_matches('"') == name)?;
+            let (line, _) = Lines::new(text).line_and_column(token.text_range().start().into(), Unit::Byte);
+            let (file, root) = (path.file_name()?.display(), root.file_name()?.display());
+            Some(format!("`{name}` is also used at {file}:{}. Open {root} and this file together, and rename it here.", line + 1))
+        })
+    })
+}
+
+pub(super) fn code_actions(
+    context: &Context,
+    params: lsp::CodeActionParams,
+) -> Option<Vec<lsp::CodeAction>> {
+    let file = context.file().filter(|_| context.client().code_action_literals)?;
+    let (snapshot, within) = (&context.snapshot, context.convert.place(file, params.range)?);
+    let action = |fix: &Fix, kind: CodeActionKind, diagnostic: Option<&Diagnostic>| {
+        let is_asked_for = |only: &Vec<CodeActionKind>| {
+            only.iter().any(|it| kind.as_str().starts_with(it.as_str()))
+        };
+        let location = context
+            .convert
+            .location(fix.place)
+            .filter(|_| params.context.only.as_ref().is_none_or(is_asked_for))?;
+        let edit = lsp::TextEdit::new(location.range, fix.replacement.clone());
+        Some(lsp::CodeAction {
+            title: fix.title.clone(),
+            kind: Some(kind),
+            diagnostics: diagnostic.and_then(|it| to_lsp(&context.convert, it)).map(|it| vec![it]),
+            edit: Some(lsp::WorkspaceEdit::new(HashMap::from([(location.uri, vec![edit])]))),
+            is_preferred: diagnostic.map(|diagnostic| diagnostic.fixes.len() == 1),
+            ..lsp::CodeAction::default()
+        })
+    };
+
+    let mut actions = Vec::new();
+    for diagnostic in context.findings.current(snapshot.sources()) {
+        if diagnostic.place.file == file && diagnostic.place.range.intersect(within.range).is_some()
+        {
+            actions.extend(
+                diagnostic
+                    .fixes
+                    .iter()
+                    .filter_map(|fix| action(fix, CodeActionKind::QUICKFIX, Some(&diagnostic))),
+            );
+        }
+    }
+    let more = quick_fixes::fixes(snapshot, within)
+        .into_iter()
+        .filter_map(|fix| action(&fix, CodeActionKind::QUICKFIX, None));
+    for action in more {
+        if actions.iter().all(|known| known.edit != action.edit) {
+            actions.push(action);
+        }
+    }
+    let sample =
+        selection::sample_action(snapshot, Position { file, offset: within.range.start() });
+    actions.extend(sample.and_then(|fix| action(&fix, CodeActionKind::REFACTOR, None)));
+    Some(actions)
+}
