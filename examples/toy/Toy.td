@@ -189,7 +189,7 @@ let rb = 0 in
 def SWAP : FormatR<0x23, (outs GPR:$rd), (ins GPR:$ra), "swap $rd, $ra",
                    [(set GPR:$rd, (toy_swap GPR:$ra))]>;
 
-// There is no conditional move, so C++ expands this into a branch.
+// There is no conditional move, so C++ expands this into arithmetic.
 let isPseudo = true, usesCustomInserter = true in
 def SELECT : ToyInst<0, (outs GPR:$rd), (ins GPR:$test, GPR:$a, GPR:$b), "",
                      [(set GPR:$rd, (select GPR:$test, GPR:$a, GPR:$b))]>;
