@@ -23,7 +23,7 @@ pub(crate) use evaluation::{Evaluation, Lineage};
 use rustc_hash::FxHashMap;
 use selector::patterns::PatternSet;
 use semantics::target::Target;
-use semantics::{Cancelled, File, Place, Program, Root, Source, TextSize, World};
+use semantics::{Cancelled, File, Place, Program, Root, Source, TextRange, TextSize, World};
 pub(crate) use shift::Shift;
 pub(crate) use sources::{Sources, new_database, root_of};
 use syntax::SyntaxNode;
@@ -189,20 +189,25 @@ impl Snapshot {
 
     /// Where a place of the `World` is now. `None` if an edit has destroyed it.
     pub(crate) fn to_current(&self, place: Place) -> Option<Place> {
-        self.shifted(place, |shift| shift)
+        self.shifted(place, Shift::forward)
     }
 
     /// Where a place of the current text was in the `World`. `None` if it is newer.
     pub(crate) fn to_evaluated(&self, place: Place) -> Option<Place> {
-        self.shifted(place, Shift::reversed)
+        self.shifted(place, Shift::backward)
     }
 
-    fn shifted(&self, place: Place, direct: fn(Shift) -> Shift) -> Option<Place> {
-        let shift = (*lock(&self.shifts).entry(place.file).or_insert_with(|| {
+    fn shifted(
+        &self,
+        place: Place,
+        carry: fn(&Shift, TextRange) -> Option<TextRange>,
+    ) -> Option<Place> {
+        let mut shifts = lock(&self.shifts);
+        let shift = shifts.entry(place.file).or_insert_with(|| {
             let (old, new) = (self.world().source(place.file)?, self.sources.source(place.file)?);
             Some(Shift::of(&old.text, &new.text))
-        }))?;
-        Some(Place { range: direct(shift).apply(place.range)?, ..place })
+        });
+        Some(Place { range: carry(shift.as_ref()?, place.range)?, ..place })
     }
 
     /// A value that is computed once for this `World`.

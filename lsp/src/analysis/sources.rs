@@ -63,6 +63,17 @@ impl Sources {
         previous: Option<&Self>,
     ) -> io::Result<Self> {
         let program = semantics::load(database, &root_of(database, recipe)?);
+        Ok(Self::new(database, program, recipe, files, previous))
+    }
+
+    /// For a program that was loaded from `database` by `recipe`.
+    pub(crate) fn new(
+        database: &Database,
+        program: Program,
+        recipe: &Recipe,
+        files: &Files,
+        previous: Option<&Self>,
+    ) -> Self {
         let entry = |source: &Arc<Source>| {
             let old = previous.and_then(|previous| previous.entries.get(&source.file));
             let unchanged = old.filter(|old| is_same_tree(&old.source, source));
@@ -72,13 +83,7 @@ impl Sources {
         };
         let entries: FxHashMap<_, _> = program.sources().iter().map(entry).collect();
         let by_path = entries.iter().map(|(&file, it)| (it.canonical_path.clone(), file)).collect();
-        Ok(Self {
-            program,
-            settings: recipe.settings.clone(),
-            files: files.clone(),
-            entries,
-            by_path,
-        })
+        Self { program, settings: recipe.settings.clone(), files: files.clone(), entries, by_path }
     }
 
     pub(crate) fn source(&self, file: File) -> Option<&Arc<Source>> {

@@ -58,7 +58,8 @@ impl Input {
             let _progress =
                 ProgressLine::start(&format!("Evaluating {}", report::display_path(&recipe.path)));
             let world = semantics::evaluate(&database, &root_of(&database, &recipe)?);
-            let sources = Arc::new(Sources::load(&database, &recipe, &files, None)?);
+            let sources =
+                Arc::new(Sources::new(&database, world.program().clone(), &recipe, &files, None));
             // An `#ifdef` can hide the `include` that led to this root.
             if sources.file(&file).is_some() {
                 let evaluation = Arc::new(Evaluation::new(world, Arc::default()));

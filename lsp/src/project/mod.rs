@@ -24,6 +24,8 @@ pub(crate) use graph::included_names;
 use manifest::Manifest;
 use settings::Settings;
 
+use crate::lines::{Lines, Unit};
+
 /// A root file, and how to read it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Recipe {
@@ -128,9 +130,25 @@ impl<'a> Project<'a> {
         self.recipe_and_reach(root).0
     }
 
-    /// The files that `root` probably reads.
-    pub(crate) fn files_of(&mut self, root: &Path) -> BTreeSet<PathBuf> {
-        self.recipe_and_reach(root).1
+    /// A file and line that spell `name`, in any root that includes the file.
+    pub(crate) fn find_mention(
+        &mut self,
+        name: &str,
+        is_exempt: impl Fn(&Path) -> bool,
+    ) -> Option<(PathBuf, usize)> {
+        let roots = self.all_roots();
+        let files: BTreeSet<_> =
+            roots.iter().flat_map(|root| self.recipe_and_reach(root).1).collect();
+        files.into_iter().filter(|path| !is_exempt(path)).find_map(|path| {
+            let text = self.files.read_text(&path).filter(|text| text.contains(name))?;
+            let elements = syntax::parse(&text, &[]).syntax().descendants_with_tokens();
+            let token = elements
+                .filter_map(|it| it.into_token())
+                .find(|it| it.text().trim_matches('"') == name)?;
+            let (line, _) =
+                Lines::new(text).line_and_column(token.text_range().start().into(), Unit::Byte);
+            Some((path, line + 1))
+        })
     }
 
     /// The likeliest roots of the file, the best first. The file itself is the last resort.

@@ -33,7 +33,11 @@ impl Layer {
                 Some(Shift::of(&self.0.source(place.file)?.text, &current.source(place.file)?.text))
             };
             Some(Place {
-                range: (*shifts.entry(place.file).or_insert_with(shift))?.apply(place.range)?,
+                range: shifts
+                    .entry(place.file)
+                    .or_insert_with(shift)
+                    .as_ref()?
+                    .forward(place.range)?,
                 ..place
             })
         };

@@ -7,10 +7,7 @@ use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{self as lsp, CodeActionKind};
 
 use crate::analysis::Position;
-use crate::features::{
-    Kind, definition, quick_fixes, references, rename, selection, semantic_tokens,
-};
-use crate::lines::{Lines, Unit};
+use crate::features::{Kind, definition, quick_fixes, rename, selection, semantic_tokens};
 use crate::project::Project;
 use crate::server::diagnostics::to_lsp;
 use crate::server::dispatch::{Context, refusal};
@@ -26,67 +23,48 @@ pub(super) fn prepare_rename(
 }
 
 pub(super) fn rename(
-    contexts: &[Context],
+    context: &Context,
     params: lsp::RenameParams,
-) -> Result<lsp::WorkspaceEdit> {
+) -> Result<Option<lsp::WorkspaceEdit>> {
+    let Some(position) = context.position(params.text_document_position.position) else {
+        return Ok(None);
+    };
+    let places = rename::rename(&context.snapshot, position, &params.new_name)
+        .map_err(|reason| refusal(reason.to_string()))?;
+    if let Some(reason) = use_in_distant_root(context, position) {
+        return Err(refusal(reason));
+    }
     let mut changes: HashMap<_, Vec<_>> = HashMap::new();
-    for (index, context) in contexts.iter().enumerate() {
-        let Some(position) = context.position(params.text_document_position.position) else {
-            continue;
-        };
-        // In another root, the name may lie in text that an `#ifdef` skips.
-        if index > 0 && references::highlights(&context.snapshot, position).is_empty() {
-            continue;
-        }
-        let places = rename::rename(&context.snapshot, position, &params.new_name)
-            .map_err(|reason| refusal(reason.to_string()))?;
-        if let Some(reason) = (index == 0).then(|| use_in_closed_root(contexts, position)).flatten()
-        {
-            return Err(refusal(reason));
-        }
-        for lsp::Location { uri, range } in
-            places.into_iter().filter_map(|place| context.convert.location(place))
-        {
-            changes
-                .entry(uri)
-                .or_default()
-                .push(lsp::TextEdit::new(range, params.new_name.clone()));
-        }
+    for lsp::Location { uri, range } in
+        places.into_iter().filter_map(|it| context.convert.location(it))
+    {
+        changes.entry(uri).or_default().push(lsp::TextEdit::new(range, params.new_name.clone()));
     }
-    for edits in changes.values_mut() {
-        edits.sort_by_key(|edit| edit.range.start);
-        edits.dedup();
-    }
-    Ok(lsp::WorkspaceEdit::new(changes))
+    Ok(Some(lsp::WorkspaceEdit::new(changes)))
 }
 
-/// A root that is not loaded cannot be renamed in, so a name that it may use must stay.
-fn use_in_closed_root(contexts: &[Context], position: Position) -> Option<String> {
-    let (snapshot, options) = (&contexts[0].snapshot, &contexts[0].options);
+/// The feature looks at the root's neighbours. A header that is its own root may also be included
+/// from anywhere in the project, which only the workspace's settings can tell.
+fn use_in_distant_root(
+    Context { snapshot, options, .. }: &Context,
+    position: Position,
+) -> Option<String> {
     let range = rename::prepare(snapshot, position).ok()?;
+    let name = &snapshot.text(position.file)[range];
     let tokens = semantic_tokens::tokens(snapshot, position.file, Some(range));
     let kind =
         tokens.iter().find(|token| token.range.contains_range(range)).map(|token| token.kind);
-    let name = &snapshot.text(position.file)[range];
     let is_local = |kind| matches!(kind, Kind::TemplateArgument | Kind::Operand | Kind::Variable);
     if kind.is_some_and(is_local) && snapshot.world().variable(name).is_none() {
         return None;
     }
     let home = snapshot.path(definition::definition(snapshot, position)?.targets.first()?.file);
-    let mut project = Project::around(home, snapshot.disk(), &options.context);
-    project.all_roots().into_iter().find_map(|root| {
-        let mut others = project.files_of(&root).into_iter();
-        others.find_map(|path| {
-            let is_covered = contexts.iter().any(|context| context.snapshot.sources().file(&path).is_some());
-            let text = snapshot.read(&path).filter(|_| !is_covered).filter(|text| text.contains(name))?;
-            let tree = syntax::parse(&text, &[]).syntax();
-            let mut tokens = tree.descendants_with_tokens().filter_map(|element| element.into_token());
-            let token = tokens.find(|token| token.text().trim_matches('"') == name)?;
-            let (line, _) = Lines::new(text).line_and_column(token.text_range().start().into(), Unit::Byte);
-            let (file, root) = (path.file_name()?.display(), root.file_name()?.display());
-            Some(format!("`{name}` is also used at {file}:{}. Open {root} and this file together, and rename it here.", line + 1))
-        })
-    })
+    let (path, line) = Project::around(home, snapshot.disk(), &options.context)
+        .find_mention(name, |path| snapshot.file(path).is_some())?;
+    Some(format!(
+        "Cannot rename: `{name}` is also used by another root, at {}:{line}.",
+        path.file_name()?.display()
+    ))
 }
 
 pub(super) fn code_actions(

@@ -44,7 +44,7 @@ pub(super) fn for_method(method: &str) -> Option<Handler> {
         "textDocument/semanticTokens/range" => Root(Recent, typed(decorations::tokens_in_range)),
 
         "textDocument/prepareRename" => Root(Current, fallible(changes::prepare_rename)),
-        "textDocument/rename" => Sharing(Current, fallible(changes::rename)),
+        "textDocument/rename" => Root(Current, fallible(changes::rename)),
         "textDocument/codeAction" => Root(Recent, typed(changes::code_actions)),
 
         "tdls/explainSelection" => Root(Current, fallible(selection::explain)),

@@ -1,0 +1,9 @@
+//! Tests of the built program, as a shell and an editor use it.
+
+mod client;
+mod commands;
+mod features;
+mod projects;
+mod protocol;
+mod random;
+mod tree;
