@@ -297,7 +297,7 @@ impl Machine<'_> {
         let is_field = matches!(field.kind(), Kind::Variable)
             && field.declaration.in_class
             && self.library.is_own(field);
-        let is_table = || field.file.text()[field.declaration.range.clone()].contains('<');
+        let is_table = || field.text().contains('<');
         if self.is_constructing
             || !is_field
             || !is_table()

@@ -1,6 +1,6 @@
 //! The classes, multiclasses and records that nothing uses.
 //!
-//! Every mention counts as a use, so that what is listed can be deleted.
+//! Every mention of a name counts as a use, so the list errs on the short side.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use semantics::{File, OriginKind, Place, Record, RecordId, Value, ValueKind, World};

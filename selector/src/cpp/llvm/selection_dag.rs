@@ -68,6 +68,8 @@ impl Machine<'_> {
         let [Value::Node(value), rest @ ..] = arguments else { return None };
         let known = self.dag.known_bits(*value);
         let trusts = self.mode == Mode::Likely;
+        // Only a search from depth 0 goes as far as ours.
+        let rest = if let [rest @ .., Value::Integer(0, _)] = rest { rest } else { rest };
         match (name, rest) {
             ("computeKnownBits", []) if known.is_complete || trusts => {
                 let bits = |bits| ApInt::new(bits, known.width).map(Value::ApInt);

@@ -360,7 +360,7 @@ impl<'a> Machine<'a> {
         if overriders.len() > 1 {
             // A pure virtual function is never the one that runs.
             let is_pure = |item: &Item<'_>| {
-                item.file.text()[item.declaration.range.clone()].ends_with("= 0;")
+                item.text().ends_with("= 0;")
             };
             overriders.retain(|items| !items.iter().all(is_pure));
         }

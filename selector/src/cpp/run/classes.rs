@@ -110,7 +110,7 @@ impl<'a> Machine<'a> {
             self.library.index()?.named("getSubtargetImpl").filter(|item| item.has_body());
         let made = format!("make_unique<{class}>");
         let maker =
-            makers.find(|item| item.file.text()[item.declaration.range.clone()].contains(&made))?;
+            makers.find(|item| item.text().contains(&made))?;
         let memory = self.memory.clone();
         let machine = Value::opaque(maker.scope().clone(), true);
         let outcome = self.method(

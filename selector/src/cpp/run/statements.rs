@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::*;
+use crate::cpp::source::Kind;
 use crate::cpp::syntax::{
-    Binary, Expression, Initializer, Loop, Statement, StatementKind, Switch, Variable,
+    Binary, Expression, Initializer, Loop, Path, Statement, StatementKind, Switch, Variable,
 };
 
 /// How a statement ends, on a path that no unknown condition has split from the others.
@@ -68,6 +69,10 @@ impl Machine<'_> {
             return Err(Stop::Stuck(cause));
         }
         for word in words {
+            let macros = self.library.lookup(&Path::plain(word), &self.frame.site, |kind| matches!(kind, Kind::Macro { .. }));
+            if let Some((item, actions)) = macros.first().zip(self.actions.as_mut()) {
+                actions.note_skipped(item.text(), cause.clone());
+            }
             if let Some(place) = self.local(word).or_else(|| self.own_field(word)) {
                 self.forget(&Operand::Place(place), &cause);
             }

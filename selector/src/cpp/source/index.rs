@@ -41,6 +41,11 @@ impl<'i> Item<'i> {
         &self.file.text()[self.declaration.name.clone()]
     }
 
+    /// The whole declaration.
+    pub(crate) fn text(self) -> &'i str {
+        &self.file.text()[self.declaration.range.clone()]
+    }
+
     pub(crate) fn scope(self) -> &'i Name {
         &self.declaration.scope
     }

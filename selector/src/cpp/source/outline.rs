@@ -82,6 +82,12 @@ pub(crate) fn outline(text: &str) -> Outline {
         outer: Vec::new(),
         outline: Outline::default(),
     };
+    // A macro is not bound to the scope or the function in which it is defined.
+    for at in 0..scanner.tokens.len() {
+        if scanner.is(at, TokenKind::Directive) {
+            scanner.definition(scanner.tokens[at]);
+        }
+    }
     while scanner.at < scanner.tokens.len() {
         let before = scanner.at;
         scanner.item();
@@ -237,7 +243,7 @@ impl<'t> Scanner<'t> {
     fn item(&mut self) {
         let start = self.at;
         if self.is(start, TokenKind::Directive) {
-            return self.directive(self.tokens[start]);
+            return self.include(self.tokens[start]);
         }
         match (self.text(start), self.text(start + 1)) {
             (";", _) => {}
@@ -277,23 +283,22 @@ impl<'t> Scanner<'t> {
         }
     }
 
-    fn directive(&mut self, token: Token<'t>) {
-        match directive(token.text) {
-            ("include", rest) => {
-                if let Some(path) = rest.split('"').nth(1) {
-                    let scope = self.scope.name.clone();
-                    self.outline.includes.push(Include { path: path.to_owned(), scope });
-                }
-            }
-            ("define", rest) => {
-                let start = token.start + token.text.trim_end().len() - rest.len();
-                let length = rest.find(|c: char| !c.is_alphanumeric() && c != '_');
-                let Some(length) = length else { return };
-                let kind = Kind::Macro { has_parameters: rest[length..].starts_with('(') };
-                let name = start..start + length;
-                self.declare(kind, Name::default(), name.clone(), name.end..token.end());
-            }
-            _ => {}
+    fn include(&mut self, token: Token<'t>) {
+        if let ("include", rest) = directive(token.text)
+            && let Some(path) = rest.split('"').nth(1)
+        {
+            let scope = self.scope.name.clone();
+            self.outline.includes.push(Include { path: path.to_owned(), scope });
+        }
+    }
+
+    fn definition(&mut self, token: Token<'t>) {
+        if let ("define", rest) = directive(token.text)
+            && let Some(length) = rest.find(|c: char| !c.is_alphanumeric() && c != '_')
+        {
+            let start = token.start + token.text.trim_end().len() - rest.len();
+            let kind = Kind::Macro { has_parameters: rest[length..].starts_with('(') };
+            self.declare(kind, Name::default(), start..start + length, start + length..token.end());
         }
     }
 

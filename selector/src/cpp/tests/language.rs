@@ -142,6 +142,14 @@ const DECLARATIONS: &str = "
     inline void jumps(int &X) { X = 1; goto End; End: X = 2; }
     #define LEAVE(X) return X
     inline bool hides() { LEAVE(false); return true; }
+    inline bool defines() {
+    #define ONE 1
+    #define QUIT(X) return X
+      if (ONE == 2) QUIT(false);
+      return true;
+    }
+    #define ARM(X) case X: return true
+    inline bool labels(int X) { switch (X) { case 0: return false; ARM(1); } return false; }
     inline bool endless() { for (;;) {} }
     inline bool bottomless(int N) { return bottomless(N + 1); }
 ";
@@ -153,7 +161,7 @@ fn calls_into_files() {
         Demo::fits<4>(15) && !(Demo::fits<4, true>(15))
         Demo::kind(1) == 1 && Demo::kind(APInt(8, 1)) == 2
         Demo::factorial(5) == 120
-        Tuned
+        Tuned && defines()
         int x = 2, y = 0; Demo::twice(x); Demo::twice(x, &y); return x == 8 && y == 8;
         Mode a, b(4); Mode c = b; b.scale(); return a.Scale == 1 && b.Scale == 8 && c.Kind == Mode::Plain && a.Range.Low == 1;
         int x = 1, y = 1; elsewhere(x, y); return y == 1;
@@ -210,6 +218,7 @@ fn what_cannot_be_followed_is_unknown() {
         int x = 2; return (x) - 1 * 2 == 1;
         Counter == 0
         hides()
+        labels(1)
         endless()
         bottomless(0)
         1 / 0 == 0
