@@ -353,8 +353,7 @@ impl Library {
     fn find_lowering(&self, subtarget: &str) -> Option<Name> {
         let classes = self.descendants("TargetLowering");
         let fields = self.fields(subtarget).into_iter().rev();
-        let mut declarations =
-            fields.map(|field| field.text());
+        let mut declarations = fields.map(|field| field.text());
         let held = declarations.find_map(|text| {
             let mut words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
             words.find_map(|word| classes.iter().find(|class| last_name(class) == word))

@@ -256,7 +256,7 @@ fn items(argument: &Value) -> &[Value] {
 impl Machine<'_> {
     fn type_argument(&self, ty: &Value) -> Option<Type> {
         match ty {
-            Value::ValueType(ty) => Some(*ty),
+            Value::Type(ty) => Some(*ty),
             number => self.library.types(self.world).numbered(number.integer()?),
         }
     }
@@ -354,14 +354,14 @@ impl Machine<'_> {
                     }
                 }
             }
-            ("isTypeLegal", [Value::ValueType(ty)])
+            ("isTypeLegal", [Value::Type(ty)])
                 if self.library.derives_from(class, "TargetLoweringBase") =>
             {
                 return Ok(Some(
                     self.ask_actions(|actions| actions.is_type_legal(*ty).truth().map(Value::from)),
                 ));
             }
-            ("getOperationAction", [opcode, Value::ValueType(ty)]) => {
+            ("getOperationAction", [opcode, Value::Type(ty)]) => {
                 return Ok(Some(self.ask_actions(|actions| {
                     let (sure, possible) =
                         actions.settings(&self.library.opcodes().name(opcode)?, *ty);

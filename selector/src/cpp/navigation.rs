@@ -83,23 +83,15 @@ impl Library {
             .collect()
     }
 
-    pub(crate) fn find_labels(&self, hook: Hook) -> Vec<Label> {
+    fn hook_classes(&self, hook: Hook) -> Vec<Name> {
         let classes = self.classes();
-        let family =
-            self.family(if hook == Hook::Select { &classes.selector } else { &classes.lowering });
+        self.family(if hook == Hook::Select { &classes.selector } else { &classes.lowering })
+    }
+
+    pub(crate) fn find_labels(&self, hook: Hook) -> Vec<Label> {
+        let family = self.hook_classes(hook);
         let mut functions = self.declared_in(&family, hook.function());
         functions.retain(|function| function.has_body() && self.is_own(*function));
-        // A hook may hand every node on to another method that has the `switch`.
-        for function in functions.clone() {
-            let words = function.file.words_in(function.declaration.range.clone());
-            let callees = words
-                .filter(|(word, _)| word.starts_with("try") && word.ends_with(hook.function()));
-            functions.extend(
-                callees
-                    .flat_map(|(word, _)| self.declared_in(&family, word))
-                    .filter(|item| item.has_body()),
-            );
-        }
         let labels = functions.into_iter().flat_map(|function| {
             function.file.outer_case_labels(function.declaration.range.clone()).into_iter().map(
                 move |label| Label {
@@ -139,10 +131,7 @@ impl Library {
 
     /// Where a hook is defined.
     pub fn hook(&self, hook: Hook) -> Vec<CppPlace> {
-        let classes = self.classes();
-        let family =
-            self.family(if hook == Hook::Select { &classes.selector } else { &classes.lowering });
-        let mut functions = self.declared_in(&family, hook.function());
+        let mut functions = self.declared_in(&self.hook_classes(hook), hook.function());
         functions.retain(|function| self.is_own(*function));
         places(functions)
     }

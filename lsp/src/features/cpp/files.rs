@@ -1,5 +1,6 @@
 //! Keeps the index of a root's C++ files in step with the disk and the editor.
 
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -18,8 +19,8 @@ const MAX_ENTRIES: usize = 10_000;
 struct Reader<'r> {
     files: &'r Files,
     earlier: &'r Texts,
-    read: Mutex<Texts>,
-    folders: Mutex<Vec<(PathBuf, Stamp)>>,
+    read: RefCell<Texts>,
+    folders: RefCell<Vec<(PathBuf, Stamp)>>,
 }
 
 type Texts = FxHashMap<PathBuf, (Stamp, Arc<str>)>;
@@ -33,7 +34,7 @@ impl Sources for Reader<'_> {
         let mut paths: Vec<PathBuf> =
             self.files.all_unsaved().map(|(path, _)| path.to_owned()).collect();
         paths.retain(|path| path.starts_with(folder));
-        lock(&self.folders).push((folder.to_owned(), Stamp::of(folder)));
+        self.folders.borrow_mut().push((folder.to_owned(), Stamp::of(folder)));
         // C++ further down belongs to the target only if some lies beside the root.
         let beside =
             std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
@@ -44,7 +45,7 @@ impl Sources for Reader<'_> {
             walk.into_iter().filter_entry(|entry| !is_hidden(entry)).flatten().take(MAX_ENTRIES)
         {
             if entry.file_type().is_dir() {
-                lock(&self.folders).push((entry.path().to_owned(), Stamp::of(entry.path())));
+                self.folders.borrow_mut().push((entry.path().to_owned(), Stamp::of(entry.path())));
             } else {
                 paths.push(entry.into_path());
             }
@@ -63,7 +64,7 @@ impl Sources for Reader<'_> {
             Some((earlier, text)) if *earlier == stamp => text.clone(),
             _ => self.files.read_text(path)?,
         };
-        lock(&self.read).insert(path.to_owned(), (stamp, text.clone()));
+        self.read.borrow_mut().insert(path.to_owned(), (stamp, text.clone()));
         Some(text)
     }
 }
@@ -108,15 +109,14 @@ fn index(snapshot: &Snapshot) -> Arc<Index> {
     let reader = Reader {
         files: &snapshot.sources().files,
         earlier: &built.texts,
-        read: Mutex::default(),
-        folders: Mutex::default(),
+        read: RefCell::default(),
+        folders: RefCell::default(),
     };
     let include_folders =
         snapshot.root().include_folders.iter().filter(|folder| !folder.as_os_str().is_empty());
     let include_folders: Vec<PathBuf> = include_folders.map(|folder| canonical(folder)).collect();
     let index = Index::build(&reader, folder, &include_folders, built.index.as_deref());
-    let (texts, folders) =
-        (std::mem::take(&mut *lock(&reader.read)), std::mem::take(&mut *lock(&reader.folders)));
+    let (texts, folders) = (reader.read.take(), reader.folders.take());
     // Keeping the same index keeps all that was worked out from it.
     let index =
         built.index.take().filter(|old| old.is_same_as(&index)).unwrap_or_else(|| Arc::new(index));

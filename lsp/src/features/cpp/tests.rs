@@ -7,6 +7,7 @@ use expect_test::{Expect, expect};
 
 use super::*;
 use crate::analysis::fixture::Fixture;
+use crate::features::selection;
 
 const EXAMPLE: [(&str, &str); 6] = [
     ("Toy.td", include_str!("../../../../examples/toy/Toy.td")),
@@ -202,4 +203,50 @@ fn the_index_follows_the_disk() {
 fn cpp_in_a_subfolder_alone_is_not_the_targets() {
     let fixture = Fixture::new("//- main.td\ndef A;\n//- elsewhere/B.cpp\nint b;\n");
     assert!(library(&fixture.snapshot).index().is_none());
+}
+
+#[test]
+fn samples_follow_the_cpp_and_say_what_happens_before_the_matcher() {
+    let fixture = example("");
+    let mut out = String::new();
+    for (subtarget, dag) in [
+        ("-mcpu=generic", "(i32 (load (add i32:$a, (i32 4000))))"),
+        ("-mcpu=toy1", "(i32 (load (add i32:$a, (i32 4000))))"),
+        ("-mcpu=generic", "(rotl i32:$a, i32:$b)"),
+        ("-mcpu=generic", "(mul i32:$a, i32:$b)"),
+        ("-mcpu=generic", "(sdiv i32:$a, i32:$b)"),
+        ("-mcpu=generic", "(xor i32:$a, i32:$b)"),
+        ("-mcpu=generic", "(sra i32:$a, i32:$b)"),
+        ("-mcpu=generic", "(select i32:$a, i32:$b, i32:$c)"),
+    ] {
+        let explanations =
+            selection::explain_text(&fixture.snapshot, dag, Some(subtarget)).unwrap();
+        // The candidates come last, and have the line numbers of Toy.td.
+        let text = explanations[0].plain();
+        out.extend(
+            text.lines()
+                .take_while(|line| !line.contains("Toy.td"))
+                .map(|line| format!("{line}\n")),
+        );
+    }
+    expect![[""]].assert_eq(&out);
+}
+
+#[test]
+fn the_matrix_shows_the_actions() {
+    let fixture = example("");
+    let session = selection::Session::new(&fixture.snapshot).unwrap();
+    let selector = session.selector();
+    let matrix = selector.matrix(&selector.subtarget(&session.defaults).ok().unwrap());
+    let column = matrix.types.iter().position(|ty| ty.name() == "i32").unwrap();
+    let cell = |name: &str| {
+        let (_, cells) = matrix.rows.iter().find(|(row, _)| row == name).unwrap();
+        let cell = cells[column].as_ref().unwrap();
+        format!(
+            "{name}: {:?}{}",
+            cell.treatment(),
+            if cell.is_undecided() { ", undecided" } else { "" }
+        )
+    };
+    expect![[""]].assert_eq(&["add", "rotl", "rotr", "sdiv", "sra"].map(cell).join("\n"));
 }

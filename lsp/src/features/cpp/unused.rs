@@ -17,7 +17,7 @@ const READ_BY_BACKENDS: &str = "CalleeSavedRegs CallingConv ComboFuncUnits Compr
     HwMode InstAlias InstRW InstrMapping InstructionEncoding Intrinsic ItinRW MemoryQueue MnemonicAlias Pattern \
     PfmCountersBinding ProcReadAdvance ProcResourceKind ProcWriteResources Processor ProcessorAlias Register \
     RegisterBank RegisterCategory RegisterFile RegisterTuples RetireControlUnit STIPredicate SchedAlias SearchIndex \
-    SearchableTable SubtargetFeature TIIPredicate Target TokenAlias";
+    SearchableTable SubRegIndex SubtargetFeature TIIPredicate Target TokenAlias";
 
 /// The records that are in the value of another record or of a variable.
 fn records_in_values(world: &World) -> FxHashSet<RecordId> {
@@ -33,7 +33,7 @@ fn records_in_values(world: &World) -> FxHashSet<RecordId> {
         while let Some(value) = pending.pop() {
             match value.kind() {
                 ValueKind::Def(record) if Some(record.id()) != owner => {
-                    drop(used.insert(record.id()))
+                    _ = used.insert(record.id())
                 }
                 ValueKind::List(list) if seen.insert(value.id()) => pending.extend(list.iter()),
                 ValueKind::Dag(dag) if seen.insert(value.id()) => {

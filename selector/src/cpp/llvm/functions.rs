@@ -69,7 +69,7 @@ impl Machine<'_> {
     fn node_operand(&mut self, operand: &Expression) -> Run<Value> {
         let operand = match self.value(operand)? {
             Value::Object(used) if &*used.class == "SDUse" => {
-                self.convert(Value::Object(used), &Shape::Node)?
+                self.unknown("LLVM's versions differ on whether a use is cast as its user")
             }
             Value::Pointer(address) => self.load(&Operand::Place(address)),
             other => other,

@@ -43,7 +43,7 @@ pub(crate) fn model_class(value: &Value) -> &'static str {
         Value::Integer(..) | Value::Symbol(_) => "__Number",
         Value::Float(..) => "APFloat",
         Value::ApInt(_) => "APInt",
-        Value::ValueType(_) => "EVT",
+        Value::Type(_) => "EVT",
         Value::Node(_) => "SDValue",
         Value::NodePointer(_) => "SDNode",
         Value::Object(_) => "SDUse",
@@ -67,7 +67,7 @@ impl Machine<'_> {
             Value::NodePointer(node) => self.node_method(*node, name, &arguments),
             Value::ApInt(value) => self.wide_integer_method(*value, name, &arguments),
             Value::Float(value, format) => self.float_method(*value, *format, name, &arguments),
-            Value::ValueType(ty) => self.type_method(*ty, name, &arguments),
+            Value::Type(ty) => self.type_method(*ty, name, &arguments),
             Value::List(list) => return self.list_method(receiver, list, name, &arguments),
             Value::Object(object) => match &*object.class {
                 "SelectionDAG" => self.dag_method(name, &arguments)?,

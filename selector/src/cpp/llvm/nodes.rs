@@ -111,10 +111,11 @@ impl Machine<'_> {
     ) -> Option<Value> {
         Some(match (name, arguments) {
             ("getNode", []) => Value::NodePointer(value.node),
+            ("get", []) => Value::Node(value),
             ("getResNo", []) => value.result.into(),
             ("getValue", [result]) => Value::Node(value.node.result(result.index()?)),
             ("getValueType" | "getSimpleValueType", []) => {
-                Value::ValueType(self.dag.type_of(value))
+                Value::Type(self.dag.type_of(value))
             }
             ("hasOneUse", []) => (self.dag.use_count(value) == 1).into(),
             ("use_empty", []) => (self.dag.use_count(value) == 0).into(),
@@ -163,7 +164,7 @@ impl Machine<'_> {
             }
             ("getNumValues", []) => (node.types.len() as u32).into(),
             ("getValueType" | "getSimpleValueType", [index]) => {
-                Value::ValueType(*node.types.get(index.index()?)?)
+                Value::Type(*node.types.get(index.index()?)?)
             }
             ("isDivergent", []) => node.is_divergent.into(),
             ("use_size", []) => (uses.len() as u64).into(),
@@ -190,7 +191,7 @@ impl Machine<'_> {
         let memory = self.dag[id].memory?;
         Some(match name {
             "getMemOperand" | "getPointerInfo" => Value::NodePointer(id),
-            "getMemoryVT" => Value::ValueType(memory.ty),
+            "getMemoryVT" => Value::Type(memory.ty),
             "getAlign" | "getAlignment" | "getBaseAlign" | "getOriginalAlign" => {
                 memory.alignment.into()
             }
@@ -230,7 +231,7 @@ impl Machine<'_> {
                     .ok()
                     .filter(|number| number.integer().is_some())?
             }
-            (Payload::Type(ty), "getVT") => Value::ValueType(*ty),
+            (Payload::Type(ty), "getVT") => Value::Type(*ty),
             (Payload::Register(None), "getReg") => 0u32.into(),
             (Payload::Register(Some(record)), "getReg") => {
                 Value::symbol(SymbolKind::Record, record.clone())

@@ -14,7 +14,7 @@ fn types_and_operands(arguments: &[Value]) -> Option<(Vec<Type>, Vec<dag::Value>
         };
         for item in items {
             match item {
-                Value::ValueType(ty) => types.push(*ty),
+                Value::Type(ty) => types.push(*ty),
                 Value::Node(operand) => operands.push(*operand),
                 _ => return None,
             }
@@ -93,8 +93,8 @@ impl Machine<'_> {
     }
 
     fn leaf(&mut self, name: &str, arguments: &[Value]) -> Option<dag::Value> {
-        let at = arguments.iter().position(|argument| matches!(argument, Value::ValueType(_)))?;
-        let Value::ValueType(ty) = arguments[at] else { return None };
+        let at = arguments.iter().position(|argument| matches!(argument, Value::Type(_)))?;
+        let Value::Type(ty) = arguments[at] else { return None };
         let is_target =
             name.contains("Target") || arguments.get(at + 1).map_or(Some(0), Value::integer)? != 0;
         let either = |target, plain| if is_target { target } else { plain };

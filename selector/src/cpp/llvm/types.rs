@@ -85,7 +85,7 @@ impl Types {
     pub(super) fn constant(&self, name: &str) -> Option<Value> {
         let ty = Type::named(name);
         if name == INVALID_TYPE || self.facts(ty).is_some() || ty.bits().is_some() {
-            return Some(Value::ValueType(ty));
+            return Some(Value::Type(ty));
         }
         let (end, family) = name.strip_suffix("VALUETYPE")?.split_once('_')?;
         let family = self.family(&family.to_ascii_lowercase())?;
@@ -94,7 +94,7 @@ impl Types {
             "LAST" => family.last(),
             _ => None,
         }
-        .map(|&ty| Value::ValueType(ty))
+        .map(|&ty| Value::Type(ty))
     }
 }
 
@@ -110,13 +110,13 @@ impl Machine<'_> {
             return None;
         }
         Some(match name {
-            "getSimpleVT" => Value::ValueType(ty),
+            "getSimpleVT" => Value::Type(ty),
             "isSimple" | "isValid" => facts().is_some().into(),
             "isVector" => ty.is_vector().into(),
             "isScalableVector" => ty.is_scalable().into(),
             "isInteger" => ty.is_integer().into(),
             "isFloatingPoint" => ty.is_float().into(),
-            "getScalarType" | "getVectorElementType" => Value::ValueType(ty.scalar()),
+            "getScalarType" | "getVectorElementType" => Value::Type(ty.scalar()),
             "getVectorNumElements" | "getVectorMinNumElements" => ty.lanes()?.into(),
             "getScalarSizeInBits" => ty.scalar_bits().map(u64::from).or_else(size)?.into(),
             "__leastSize" => size()?.into(),
@@ -128,17 +128,17 @@ impl Machine<'_> {
     pub(super) fn type_function(&self, name: &str, arguments: &[Value]) -> Option<Value> {
         if let Some(family) = name.strip_suffix("valuetypes") {
             let family = self.library.types(self.world).family(family)?;
-            return Some(Value::list(family.into_iter().map(Value::ValueType)));
+            return Some(Value::list(family.into_iter().map(Value::Type)));
         }
         let count = |value: &Value| u32::try_from(value.integer()?).ok();
         let arguments = match arguments {
             [Value::Object(context), rest @ ..] if &*context.class == "LLVMContext" => rest,
             all => all,
         };
-        Some(Value::ValueType(match (name, arguments) {
+        Some(Value::Type(match (name, arguments) {
             ("getIntegerVT", [bits]) => Type::integer(count(bits)?),
             ("getFloatingPointVT", [bits]) => Type::named(&format!("f{}", count(bits)?)),
-            ("getVectorVT", [Value::ValueType(element), Value::Object(lanes)]) => {
+            ("getVectorVT", [Value::Type(element), Value::Object(lanes)]) => {
                 match &lanes.fields[..] {
                     [least, scalable] => {
                         element.vector(count(&least.value)?, count(&scalable.value)? != 0)
@@ -146,13 +146,13 @@ impl Machine<'_> {
                     _ => return None,
                 }
             }
-            ("getVectorVT", [Value::ValueType(element), lanes]) => {
+            ("getVectorVT", [Value::Type(element), lanes]) => {
                 element.vector(count(lanes)?, false)
             }
-            ("getVectorVT", [Value::ValueType(element), lanes, scalable]) => {
+            ("getVectorVT", [Value::Type(element), lanes, scalable]) => {
                 element.vector(count(lanes)?, count(scalable)? != 0)
             }
-            ("getScalableVectorVT", [Value::ValueType(element), lanes]) => {
+            ("getScalableVectorVT", [Value::Type(element), lanes]) => {
                 element.vector(count(lanes)?, true)
             }
             _ => return None,

@@ -1,71 +1,15 @@
-//! Calls: finds the function, chooses among overloads and overriders, and runs it.
+//! Calls: finds the function, chooses among overriders, and runs it.
 
 use std::sync::Arc;
 
-use smallvec::SmallVec;
-
-use super::conversions::Fit;
+use super::overloads::{Overload, Signature, function_of};
 use super::*;
 use crate::cpp::library::Items;
 use crate::cpp::source::{Item, Kind};
-use crate::cpp::syntax::{Expression, Function, Initializer, Parsed, Path, Variable};
+use crate::cpp::syntax::{Expression, Path};
 
 pub(super) fn is_function(kind: &Kind) -> bool {
     matches!(kind, Kind::Function { .. })
-}
-
-pub(super) fn function_of(item: Item<'_>) -> Option<&Function> {
-    match item.parsed() {
-        Parsed::Function(function) => Some(function),
-        _ => None,
-    }
-}
-
-fn has_same_parameters(a: &Function, b: &Function) -> bool {
-    let key = |p: &Variable| (p.ty.integer, p.ty.integer.is_none().then(|| p.ty.path.name.clone()));
-    a.parameters.iter().map(key).eq(b.parameters.iter().map(key))
-}
-
-/// One overload. Default arguments and `virtual` are on its declaration.
-#[derive(Clone, Copy)]
-pub(super) struct Overload<'a> {
-    pub(super) item: Item<'a>,
-    pub(super) function: &'a Function,
-    declared: &'a Function,
-}
-
-/// A function with its declaration, either of which may give a default.
-#[derive(Clone, Copy)]
-struct Signature<'f>([&'f Function; 2]);
-
-impl<'a> Overload<'a> {
-    fn signature(self) -> Signature<'a> {
-        Signature([self.function, self.declared])
-    }
-}
-
-impl<'f> Signature<'f> {
-    fn default(self, index: usize) -> Option<&'f Expression> {
-        self.0.iter().find_map(|function| match &function.parameters.get(index)?.initializer {
-            Initializer::Value(default) => Some(default),
-            _ => None,
-        })
-    }
-
-    fn template_default(self, index: usize) -> Option<&'f Expression> {
-        self.0.iter().find_map(|function| function.template_parameters.get(index)?.default.as_ref())
-    }
-
-    fn takes(self, call: Call<'_>) -> bool {
-        let Function { parameters, template_parameters, .. } = self.0[0];
-        let is_deducible =
-            |index: usize| template_parameters[index].ty.is_none() && !parameters.is_empty();
-        call.arguments.len() <= parameters.len()
-            && call.templates.len() <= template_parameters.len()
-            && (call.arguments.len()..parameters.len()).all(|index| self.default(index).is_some())
-            && (call.templates.len()..template_parameters.len())
-                .all(|index| is_deducible(index) || self.template_default(index).is_some())
-    }
 }
 
 /// The arguments of one call.
@@ -131,7 +75,7 @@ impl<'a> Machine<'a> {
         }
         let site = self.frame.site.clone();
         let mut items = self.library.lookup(path, &site, is_function);
-        items.retain(|item| item.scope().rsplit("::").next() != Some(item.name()));
+        items.retain(|item| !item.is_constructor());
         let Some(first) = items.first() else { return self.call_other(path, call) };
         let is_member = this.is_some() && self.library.derives_from(&site.scope, first.scope());
         match this.filter(|_| is_member) {
@@ -246,6 +190,11 @@ impl<'a> Machine<'a> {
                 _ => self.method(Operand::Place(address.clone()), name, templates, arguments),
             };
         }
+        if let (Operand::Either(_, cause), Value::Object(_) | Value::List(_) | Value::ApInt(_)) =
+            (&receiver, &object)
+        {
+            return Err(Stop::Stuck(cause.clone()));
+        }
         if let Some(result) = self.llvm_method(&receiver, call)? {
             return Ok(result);
         }
@@ -310,7 +259,11 @@ impl<'a> Machine<'a> {
                 );
             }
             (Value::Object(used), _) if &*used.class == "SDUse" => {
-                let value = self.convert(object, &Shape::Node)?;
+                // Before LLVM 20, iterating over the uses of a node gives its users.
+                let is_of_use = call.arguments.is_empty()
+                    && matches!(call.name, "getNode" | "getResNo" | "getValueType");
+                let value = self
+                    .convert(object, if is_of_use { &Shape::Node } else { &Shape::NodePointer })?;
                 return self.method(value.into(), call.name, call.templates, call.arguments);
             }
             // `get` of a smart pointer.
@@ -324,7 +277,7 @@ impl<'a> Machine<'a> {
             _ => self.cause(format!("`{}` is not modelled", call.name)),
         };
         call.arguments.iter().for_each(|argument| self.forget(argument, &cause));
-        if !matches!(object, Value::ValueType(_) | Value::Symbol(_) | Value::Integer(..)) {
+        if !matches!(object, Value::Type(_) | Value::Symbol(_) | Value::Integer(..)) {
             self.forget(&receiver, &cause);
         }
         Ok(Value::Unknown(cause).into())
@@ -359,9 +312,7 @@ impl<'a> Machine<'a> {
         }
         if overriders.len() > 1 {
             // A pure virtual function is never the one that runs.
-            let is_pure = |item: &Item<'_>| {
-                item.text().ends_with("= 0;")
-            };
+            let is_pure = |item: &Item<'_>| item.text().ends_with("= 0;");
             overriders.retain(|items| !items.iter().all(is_pure));
         }
         if let [only] = &overriders[..] {
@@ -377,42 +328,6 @@ impl<'a> Machine<'a> {
                 .map(|result| machine.load(&result))
         })
         .map(Operand::Value)
-    }
-
-    /// The overloads that suit the arguments best. None if one of them cannot be read.
-    pub(super) fn best_overloads(
-        &self,
-        items: &Items<'a>,
-        call: Call<'_>,
-    ) -> Option<SmallVec<[Overload<'a>; 2]>> {
-        let mut overloads: SmallVec<[Overload<'a>; 2]> = SmallVec::new();
-        for with_body in [true, false] {
-            for &item in items.iter().filter(|item| item.has_body() == with_body) {
-                let function = function_of(item)?;
-                let defined =
-                    overloads.iter_mut().find(|o| has_same_parameters(o.function, function));
-                match defined {
-                    Some(overload) if !with_body => overload.declared = function,
-                    Some(overload) if overload.function.is_const != function.is_const => {}
-                    _ => overloads.push(Overload { item, function, declared: function }),
-                }
-            }
-        }
-        overloads.retain(|overload| overload.signature().takes(call));
-        if overloads.len() > 1 {
-            let score = |overload: &Overload<'a>| {
-                let site = Site::of(overload.item);
-                let fits = overload.function.parameters.iter().zip(call.arguments).map(
-                    |(parameter, argument)| {
-                        self.fit(&self.load(argument), &self.shape_at(&parameter.ty, &site, 0))
-                    },
-                );
-                fits.map(|fit| (fit != Fit::No).then_some(fit as u32)).sum::<Option<u32>>()
-            };
-            let best = overloads.iter().map(score).max().flatten();
-            overloads.retain(|overload| score(overload) == best);
-        }
-        Some(overloads)
     }
 
     fn call_overloaded(

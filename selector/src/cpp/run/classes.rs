@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use super::calls::{Call, function_of, is_function};
+use super::calls::is_function;
+use super::overloads::function_of;
 use super::*;
-use crate::cpp::library::Items;
+use crate::cpp::library::{Items, last_name};
 use crate::cpp::syntax::{Expression, Parsed, Variable};
 
 impl<'a> Machine<'a> {
     fn constructors(&self, class: &str) -> Items<'a> {
-        let name = class.rsplit("::").next().unwrap_or_default();
-        let mut items = self.library.members(class, name, is_function);
+        let mut items = self.library.members(class, last_name(class), is_function);
         items.retain(|item| &**item.scope() == class);
         items
     }
@@ -109,8 +109,7 @@ impl<'a> Machine<'a> {
         let mut makers =
             self.library.index()?.named("getSubtargetImpl").filter(|item| item.has_body());
         let made = format!("make_unique<{class}>");
-        let maker =
-            makers.find(|item| item.text().contains(&made))?;
+        let maker = makers.find(|item| item.text().contains(&made))?;
         let memory = self.memory.clone();
         let machine = Value::opaque(maker.scope().clone(), true);
         let outcome = self.method(
@@ -173,7 +172,7 @@ impl<'a> Machine<'a> {
                 continue;
             }
             let lineage = self.library.lineage(&self.frame.site.scope);
-            let base = lineage.iter().find(|class| class.rsplit("::").next() == Some(name));
+            let base = lineage.iter().find(|class| last_name(class) == &**name);
             if let Some(base) = base.filter(|base| !self.library.is_modelled(base)) {
                 self.run_constructor(&this, base, &arguments)?;
             }

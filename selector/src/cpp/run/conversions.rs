@@ -95,7 +95,7 @@ impl Machine<'_> {
     pub(super) fn shape_of(&self, value: &Value) -> Shape {
         match value {
             Value::Integer(_, ty) => Shape::Integer(*ty),
-            Value::ValueType(_) => Shape::ValueType,
+            Value::Type(_) => Shape::ValueType,
             Value::Node(_) => Shape::Node,
             Value::ApInt(_) => Shape::ApInt,
             Value::Optional(inner) => Shape::Optional(Arc::new(self.shape_of(inner))),
@@ -113,7 +113,7 @@ impl Machine<'_> {
             ) => Fit::Near,
             (Value::Float(..), Shape::Float(_) | Shape::ApFloat)
             | (Value::Text(_), Shape::Text)
-            | (Value::ValueType(_), Shape::ValueType)
+            | (Value::Type(_), Shape::ValueType)
             | (Value::Node(_), Shape::Node)
             | (Value::NodePointer(_), Shape::NodePointer)
             | (Value::ApInt(_), Shape::ApInt)
@@ -136,7 +136,7 @@ impl Machine<'_> {
             }
             (Value::List(list), _) if list.is_braces => Fit::Converts,
             (Value::Integer(..), Shape::Float(_) | Shape::ValueType)
-            | (Value::Float(..) | Value::ValueType(_), Shape::Integer(_))
+            | (Value::Float(..) | Value::Type(_), Shape::Integer(_))
             | (Value::Object(_), Shape::Node | Shape::Integer(_))
             | (Value::Text(_), Shape::Pointer(_))
             | (
@@ -192,7 +192,7 @@ impl Machine<'_> {
             (Value::Integer(value, _), Shape::Alignment) => Value::from(value as u64),
             (Value::Integer(number, _), Shape::ValueType) => {
                 match self.library.types(self.world).numbered(number) {
-                    Some(ty) => Value::ValueType(ty),
+                    Some(ty) => Value::Type(ty),
                     None => self.unknown(format!("no value type has the number {number}")),
                 }
             }
@@ -203,14 +203,17 @@ impl Machine<'_> {
             }
             (Value::Null, Shape::List(_)) => Value::list([]),
             (value, Shape::List(element)) => Value::list([self.convert(value, element)?]),
-            (Value::Object(object), Shape::Node) if &*object.class == "SDUse" => {
-                let value = self.method(Value::Object(object).into(), "get", &[], &[])?;
+            (Value::Object(object), Shape::Node | Shape::NodePointer)
+                if &*object.class == "SDUse" =>
+            {
+                let getter = if *shape == Shape::Node { "get" } else { "getUser" };
+                let value = self.method(Value::Object(object).into(), getter, &[], &[])?;
                 self.load(&value)
             }
             (value @ (Value::Object(_) | Value::Pointer(_)), Shape::Class(_)) => value,
             (value, Shape::Class(_)) => self.construct(shape, &[value.into()])?,
             // Generated constants keep their names in variables that are wide enough for them.
-            (value @ (Value::Symbol(_) | Value::ValueType(_)), Shape::Integer(ty))
+            (value @ (Value::Symbol(_) | Value::Type(_)), Shape::Integer(ty))
                 if ty.bits >= 16 =>
             {
                 value
@@ -280,7 +283,7 @@ impl Machine<'_> {
             (Shape::Enum, []) => Value::from(0),
             (Shape::Float(format), []) => Value::Float(0.0, *format),
             (Shape::Text, []) => Value::Text(Name::default()),
-            (Shape::ValueType, []) => Value::ValueType(crate::dag::Type::named(INVALID_TYPE)),
+            (Shape::ValueType, []) => Value::Type(crate::dag::Type::named(INVALID_TYPE)),
             (Shape::Alignment, []) => Value::from(1u64),
             (Shape::Node | Shape::NodePointer | Shape::Pointer(_) | Shape::Optional(_), []) => {
                 Value::Null

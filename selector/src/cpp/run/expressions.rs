@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use super::*;
 use crate::cpp::llvm::FloatFormat;
-use crate::cpp::syntax::{Binary, Expression, Lambda, Type};
+use crate::cpp::syntax::{Binary, Expression, IntegerType, Lambda, Type, Unary};
 
 /// The value of a condition, or why it is unknown.
 pub(crate) type Truth = Result<bool, Arc<Cause>>;
 
-pub(crate) fn truth_value(truth: Truth) -> Value {
+pub(super) fn truth_value(truth: Truth) -> Value {
     truth.map_or_else(Value::Unknown, Value::from)
 }
 
@@ -202,7 +202,7 @@ impl Machine<'_> {
     }
 
     /// The type of an integer expression, where it shows without running it.
-    fn integer_type(&mut self, expression: &Expression) -> Option<crate::cpp::syntax::IntegerType> {
+    fn integer_type(&mut self, expression: &Expression) -> Option<IntegerType> {
         match expression {
             Expression::Integer(_, ty) => Some(*ty),
             Expression::Cast(ty, _) => ty.integer,
@@ -210,7 +210,7 @@ impl Machine<'_> {
                 (Value::Integer(_, ty), _) | (_, Shape::Integer(ty)) => Some(*ty),
                 _ => None,
             },
-            Expression::Unary(operator, operand) if *operator != crate::cpp::syntax::Unary::Not => {
+            Expression::Unary(operator, operand) if *operator != Unary::Not => {
                 self.integer_type(operand).map(operators::promoted)
             }
             Expression::Binary(Binary::ShiftLeft | Binary::ShiftRight, operands) => {

@@ -11,6 +11,7 @@ mod conversions;
 mod expressions;
 mod names;
 mod operators;
+mod overloads;
 mod statements;
 mod value;
 

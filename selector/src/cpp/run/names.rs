@@ -58,8 +58,7 @@ impl<'a> Machine<'a> {
         }
         let is_value = |kind: &Kind| !matches!(kind, Kind::Class { .. } | Kind::Enum | Kind::Alias);
         if let Some(&item) = self.library.lookup(path, &self.frame.site, is_value).first()
-            && !(matches!(item.kind(), Kind::Function { .. })
-                && item.scope().rsplit("::").next() == Some(item.name()))
+            && !item.is_constructor()
         {
             let value = match item.kind() {
                 Kind::Function { .. } => Value::Function(path.clone()),
@@ -200,7 +199,7 @@ impl<'a> Machine<'a> {
             (Value::Pointer(address), _) => {
                 return self.field(&Operand::Place(address.clone()), name);
             }
-            (Value::ValueType(_), "SimpleTy") => return Ok(object.clone()),
+            (Value::Type(_), "SimpleTy") => return Ok(object.clone()),
             (Value::List(pair), "first" | "second") if pair.items.len() == 2 => {
                 let index = usize::from(&**name == "second");
                 return Ok(part(index, &pair.items[index]));
@@ -219,9 +218,7 @@ impl<'a> Machine<'a> {
         }
         Ok(self.unknown_from([&whole], || self.missing(name)).into())
     }
-}
 
-impl Machine<'_> {
     /// The namespaces that are open in the current function.
     pub(crate) fn used_namespaces(&self) -> Vec<Name> {
         let site = &self.frame.site;

@@ -205,7 +205,7 @@ impl Machine<'_> {
             }
             (Value::Null, _) | (_, Value::Null) => false,
             (Value::Text(a), Value::Text(b)) => a == b,
-            (Value::ValueType(a), Value::ValueType(b)) => a == b,
+            (Value::Type(a), Value::Type(b)) => a == b,
             (Value::Node(a), Value::Node(b)) => a == b,
             (Value::NodePointer(a), Value::NodePointer(b)) => a == b,
             (Value::Pointer(a), Value::Pointer(b)) => a == b,
@@ -235,7 +235,7 @@ impl Machine<'_> {
     pub(crate) fn number(&mut self, value: &Value) -> Option<(i128, IntegerType)> {
         match value {
             Value::Integer(value, ty) => Some((*value, *ty)),
-            Value::ValueType(ty) => {
+            Value::Type(ty) => {
                 Some((self.library.types(self.world).number(*ty)?.into(), IntegerType::INT))
             }
             Value::Symbol(Symbol { kind: SymbolKind::Opcode, name }) => {

@@ -69,7 +69,9 @@ impl Machine<'_> {
             return Err(Stop::Stuck(cause));
         }
         for word in words {
-            let macros = self.library.lookup(&Path::plain(word), &self.frame.site, |kind| matches!(kind, Kind::Macro { .. }));
+            let macros = self.library.lookup(&Path::plain(word), &self.frame.site, |kind| {
+                matches!(kind, Kind::Macro { .. })
+            });
             if let Some((item, actions)) = macros.first().zip(self.actions.as_mut()) {
                 actions.note_skipped(item.text(), cause.clone());
             }
@@ -230,7 +232,7 @@ impl Machine<'_> {
         let value = self.value(&switch.value)?;
         let mut entries = Vec::new();
         let mut doubt = None;
-        let mut last = switch.default.unwrap_or(switch.body.len());
+        let default = switch.default.unwrap_or(switch.body.len());
         for (label, entry) in &switch.labels {
             let label = self.value(label)?;
             let is_equal = self.binary(Binary::Equal, &value, &label);
@@ -246,12 +248,13 @@ impl Machine<'_> {
                 }
             }
         }
-        let Some(cause) = doubt else { return self.block(&switch.body[last..]) };
-        entries.push(last);
+        let Some(cause) = doubt else { return self.block(&switch.body[default..]) };
+        entries.push(default);
         entries.sort_unstable();
         entries.dedup();
-        last = entries.len();
-        self.branch(&cause, last, |machine, index| machine.block(&switch.body[entries[index]..]))
+        self.branch(&cause, entries.len(), |machine, index| {
+            machine.block(&switch.body[entries[index]..])
+        })
     }
 
     /// For a loop with an unknown number of turns: joins the memory with that of the earlier

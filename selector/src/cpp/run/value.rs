@@ -133,7 +133,7 @@ pub(crate) enum Value {
     Text(Name),
     Symbol(Symbol),
     /// An `MVT` or `EVT`.
-    ValueType(dag::Type),
+    Type(dag::Type),
     /// An `SDValue`.
     Node(dag::Value),
     NodePointer(NodeId),
@@ -259,7 +259,7 @@ impl Value {
             }
             (Value::Text(a), Value::Text(b)) => a == b,
             (Value::Symbol(a), Value::Symbol(b)) => a == b,
-            (Value::ValueType(a), Value::ValueType(b)) => a == b,
+            (Value::Type(a), Value::Type(b)) => a == b,
             (Value::Node(a), Value::Node(b)) => a == b,
             (Value::NodePointer(a), Value::NodePointer(b)) => a == b,
             (Value::ApInt(a), Value::ApInt(b)) => a == b,

@@ -85,7 +85,7 @@ impl SourceFile {
         let mut recent: [Option<Token<'_>>; 2] = [None; 2];
         let mut in_label = false;
         Tokens::new(&self.text, range).splitting_directives().filter_map(move |token| {
-            let before = std::mem::replace(&mut recent, [None; 2]);
+            let before = recent;
             recent = [before[1], Some(token)];
             in_label = token.text == "case" || in_label && (token.is_word() || token.text == "::");
             let [Some(scope), Some(separator)] = before else { return None };

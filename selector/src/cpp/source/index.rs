@@ -4,7 +4,6 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -13,7 +12,7 @@ use super::outline::{Declaration, Kind};
 use crate::cpp::syntax::{self, Name, Parsed};
 
 /// Access to files. Unsaved text takes the place of what is on disk.
-pub trait Sources: Sync {
+pub trait Sources {
     /// The files in a folder and its subfolders.
     fn list(&self, folder: &Path) -> Vec<PathBuf>;
     fn read(&self, path: &Path) -> Option<Arc<str>>;
@@ -62,6 +61,10 @@ impl<'i> Item<'i> {
         self.declaration.inner_scope(self.file.text())
     }
 
+    pub(crate) fn is_constructor(self) -> bool {
+        matches!(self.kind(), Kind::Function { .. }) && is_within(self.scope(), self.name())
+    }
+
     pub(crate) fn place(self) -> CppPlace {
         self.file.place(self.declaration.name.clone())
     }
@@ -70,7 +73,7 @@ impl<'i> Item<'i> {
         self.declaration.parsed.get_or_init(|| {
             let range = self.declaration.range.clone();
             let (text, start) = (&self.file.text()[range.clone()], range.start);
-            match self.kind() {
+            Box::new(match self.kind() {
                 Kind::Class { .. } | Kind::Enum | Kind::Macro { has_parameters: true } => {
                     Parsed::Unreadable
                 }
@@ -78,7 +81,7 @@ impl<'i> Item<'i> {
                 Kind::Function { .. } | Kind::Variable | Kind::Alias => {
                     syntax::parse_declaration(text, start, self.name(), self.declaration.in_class)
                 }
-            }
+            })
         })
     }
 }
@@ -142,7 +145,7 @@ impl Index {
         let mut paths = sources.list(folder);
         paths.retain(|path| is_cpp_file(path));
         paths.sort();
-        let mut files: Vec<Arc<SourceFile>> = paths.par_iter().filter_map(load).collect();
+        let mut files: Vec<Arc<SourceFile>> = paths.iter().filter_map(load).collect();
         let own_count = files.len();
         let mut seen: FxHashSet<PathBuf> = paths.into_iter().collect();
         let mut spellings: FxHashSet<String> = FxHashSet::default();
@@ -165,10 +168,8 @@ impl Index {
                 }
             }
             done = files.len();
-            let found: Vec<_> = wanted
-                .par_iter()
-                .filter_map(|candidates| candidates.iter().find_map(load))
-                .collect();
+            let found: Vec<_> =
+                wanted.iter().filter_map(|candidates| candidates.iter().find_map(load)).collect();
             files.extend(found.into_iter().filter(|file| seen.insert(file.path().to_owned())));
         }
         Index::of_files(files, own_count)
@@ -203,7 +204,8 @@ impl Index {
         &self.files[..self.own_count]
     }
 
-    pub fn file(&self, path: &Path) -> Option<&Arc<SourceFile>> {
+    #[cfg(test)]
+    pub(crate) fn file(&self, path: &Path) -> Option<&Arc<SourceFile>> {
         self.files.iter().find(|file| file.path() == path)
     }
 

@@ -42,7 +42,7 @@ pub(crate) struct Declaration {
     pub(crate) in_class: bool,
     /// Other source files cannot see it, unless it stands in a header.
     pub(crate) is_local: bool,
-    pub(crate) parsed: OnceLock<Parsed>,
+    pub(crate) parsed: OnceLock<Box<Parsed>>,
 }
 
 #[derive(Debug)]
@@ -93,6 +93,7 @@ pub(crate) fn outline(text: &str) -> Outline {
         scanner.item();
         scanner.at = scanner.at.max(before + 1);
     }
+    scanner.outline.declarations.shrink_to_fit();
     scanner.outline
 }
 

@@ -143,8 +143,10 @@ impl Lowering<'_> {
                 }
             }
             "using_declaration" | "static_assert_declaration" | "preproc_call" => nothing,
-// The outline has the macro, and its use is what stops a run. But an included file may use it too.
-"preproc_def" | "preproc_function_def" if !self.text(node).contains("Action(") => nothing,
+            // The outline has the macro, and its use is what stops a run. But an included file may use it too.
+            "preproc_def" | "preproc_function_def" if !self.text(node).contains("Action(") => {
+                nothing
+            }
             _ => return None,
         })
     }
@@ -204,9 +206,15 @@ impl Lowering<'_> {
                 if self.may_hide_label(child) {
                     return None;
                 }
-                let follows_jump = switch.labels.last().map(|label| label.1).max(switch.default) < Some(switch.body.len())
-                    && switch.body.last().is_some_and(|last| matches!(last.kind, StatementKind::Break | StatementKind::Return(_)));
-                if follows_jump && child.kind() == "expression_statement" && first_child(child).is_some() {
+                let follows_jump = switch.labels.last().map(|label| label.1).max(switch.default)
+                    < Some(switch.body.len())
+                    && switch.body.last().is_some_and(|last| {
+                        matches!(last.kind, StatementKind::Break | StatementKind::Return(_))
+                    });
+                if follows_jump
+                    && child.kind() == "expression_statement"
+                    && first_child(child).is_some()
+                {
                     return None;
                 }
                 switch.body.push(self.statement(child));
@@ -221,8 +229,14 @@ impl Lowering<'_> {
             "compound_statement" => {
                 children(statement).iter().any(|child| child.kind() == "case_statement")
             }
-            "if_statement" | "switch_statement" | "for_statement" | "for_range_loop" | "preproc_def" | "preproc_function_def" | "preproc_call" => false,
-"expression_statement" if self.text(statement).starts_with("CASE") => true,
+            "if_statement"
+            | "switch_statement"
+            | "for_statement"
+            | "for_range_loop"
+            | "preproc_def"
+            | "preproc_function_def"
+            | "preproc_call" => false,
+            "expression_statement" if self.text(statement).starts_with("CASE") => true,
             kind => {
                 kind.starts_with("preproc")
                     || statement.has_error() && !self.text(statement).starts_with("LLVM_DEBUG")

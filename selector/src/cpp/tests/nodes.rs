@@ -69,7 +69,8 @@ fn facts_about_nodes() {
         "Operands[0].hasOneUse() && *Operands[0]->user_begin() == N && Operands[0]->use_begin()->getOperandNo() == 0",
         "CurDAG->MaskedValueIsZero(Operands[0]->getBasePtr(), APInt(32, 7))",
         "CurDAG->computeKnownBits(Operands[0]->getBasePtr()).countMinTrailingZeros() == 3",
-"CurDAG->computeKnownBits(N->getOperand(1), 0).isConstant()",
+        "Operands[0]->use_begin()->getNode() != N && (*Operands[0]->use_begin())->getOpcode() == ISD::ADD",
+        "CurDAG->computeKnownBits(N->getOperand(1), 0).isConstant()",
         "CurDAG->ComputeNumSignBits(Operands[0]) == 25 && CurDAG->isBaseWithConstantOffset(Op)",
     ];
     for fact in facts {

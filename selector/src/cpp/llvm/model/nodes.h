@@ -176,7 +176,6 @@ struct SDNode {
   bool isCompressingStore() const { return false; }
 };
 
-// Any other method of an SDUse is that of its value.
 struct SDUse {
   SDNode *User;
   unsigned Number;

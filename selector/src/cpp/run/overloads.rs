@@ -1,0 +1,101 @@
+//! Chooses among the functions of one name.
+
+use smallvec::SmallVec;
+
+use super::conversions::Fit;
+use super::*;
+use crate::cpp::library::Items;
+use crate::cpp::source::Item;
+use crate::cpp::syntax::{Expression, Function, Initializer, Parsed, Variable};
+
+pub(super) fn function_of(item: Item<'_>) -> Option<&Function> {
+    match item.parsed() {
+        Parsed::Function(function) => Some(function),
+        _ => None,
+    }
+}
+
+fn has_same_parameters(a: &Function, b: &Function) -> bool {
+    let key = |p: &Variable| (p.ty.integer, p.ty.integer.is_none().then(|| p.ty.path.name.clone()));
+    a.parameters.iter().map(key).eq(b.parameters.iter().map(key))
+}
+
+/// One overload. Default arguments and `virtual` are on its declaration.
+#[derive(Clone, Copy)]
+pub(super) struct Overload<'a> {
+    pub(super) item: Item<'a>,
+    pub(super) function: &'a Function,
+    declared: &'a Function,
+}
+
+/// A function with its declaration, either of which may give a default.
+#[derive(Clone, Copy)]
+pub(super) struct Signature<'f>(pub(super) [&'f Function; 2]);
+
+impl<'a> Overload<'a> {
+    pub(super) fn signature(self) -> Signature<'a> {
+        Signature([self.function, self.declared])
+    }
+}
+
+impl<'f> Signature<'f> {
+    pub(super) fn default(self, index: usize) -> Option<&'f Expression> {
+        self.0.iter().find_map(|function| match &function.parameters.get(index)?.initializer {
+            Initializer::Value(default) => Some(default),
+            _ => None,
+        })
+    }
+
+    pub(super) fn template_default(self, index: usize) -> Option<&'f Expression> {
+        self.0.iter().find_map(|function| function.template_parameters.get(index)?.default.as_ref())
+    }
+
+    fn takes(self, call: Call<'_>) -> bool {
+        let Function { parameters, template_parameters, .. } = self.0[0];
+        let is_deducible =
+            |index: usize| template_parameters[index].ty.is_none() && !parameters.is_empty();
+        call.arguments.len() <= parameters.len()
+            && call.templates.len() <= template_parameters.len()
+            && (call.arguments.len()..parameters.len()).all(|index| self.default(index).is_some())
+            && (call.templates.len()..template_parameters.len())
+                .all(|index| is_deducible(index) || self.template_default(index).is_some())
+    }
+}
+
+impl<'a> Machine<'a> {
+    /// The overloads that suit the arguments best. None if one of them cannot be read.
+    pub(super) fn best_overloads(
+        &self,
+        items: &Items<'a>,
+        call: Call<'_>,
+    ) -> Option<SmallVec<[Overload<'a>; 2]>> {
+        let mut overloads: SmallVec<[Overload<'a>; 2]> = SmallVec::new();
+        for with_body in [true, false] {
+            for &item in items.iter().filter(|item| item.has_body() == with_body) {
+                let function = function_of(item)?;
+                let defined =
+                    overloads.iter_mut().find(|o| has_same_parameters(o.function, function));
+                match defined {
+                    Some(overload) if !with_body => overload.declared = function,
+                    Some(overload) if overload.function.is_const != function.is_const => {}
+                    _ => overloads.push(Overload { item, function, declared: function }),
+                }
+            }
+        }
+        overloads.retain(|overload| overload.signature().takes(call));
+        if overloads.len() > 1 {
+            let score = |overload: &Overload<'a>| {
+                let site = Site::of(overload.item);
+                let fits = overload.function.parameters.iter().zip(call.arguments).map(
+                    |(parameter, argument)| {
+                        self.fit(&self.load(argument), &self.shape_at(&parameter.ty, &site, 0))
+                    },
+                );
+                fits.map(|fit| (fit != Fit::No).then_some(fit as u32)).sum::<Option<u32>>()
+            };
+            let best = overloads.iter().map(score).max().flatten();
+            overloads.retain(|overload| score(overload) == best);
+        }
+        Some(overloads)
+    }
+}
