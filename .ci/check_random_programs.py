@@ -201,7 +201,7 @@ def main() -> int:
         print(Generator(options.first).program())
         return 0
 
-    outcomes = {"accepted": 0, "rejected": 0, "crashed llvm-tblgen": 0, "differ": 0}
+    outcomes = {"accepted": 0, "rejected": 0, "broke llvm-tblgen": 0, "differ": 0}
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "random.td")
         for seed in range(options.first, options.first + options.count):
@@ -209,11 +209,11 @@ def main() -> int:
             environment = {**os.environ, "LLVM_DISABLE_SYMBOLIZATION": "1"}
             want = subprocess.run([os.environ["LLVM_TBLGEN"], file], capture_output=True, env=environment, check=False)
             got = subprocess.run([options.tdls, "records", file, "-I", folder], capture_output=True, check=False)
-            outcome = {0: "accepted", 1: "rejected"}.get(want.returncode, "crashed llvm-tblgen")
-            if want.returncode and b"[breaks-llvm-tblgen]" in got.stderr:
-                outcome = "crashed llvm-tblgen"
-            allowed = [0, 1] if outcome == "crashed llvm-tblgen" else [want.returncode]
-            if got.returncode not in allowed or (want.returncode == 0 and want.stdout != got.stdout):
+            outcome = {0: "accepted", 1: "rejected"}.get(want.returncode, "broke llvm-tblgen")
+            if b"[breaks-llvm-tblgen]" in got.stderr:
+                outcome = "broke llvm-tblgen"
+            allowed = [0, 1] if outcome == "broke llvm-tblgen" else [want.returncode]
+            if got.returncode not in allowed or (outcome == "accepted" and want.stdout != got.stdout):
                 outcome = "differ"
                 errors = [line[:200] for line in (want.stderr + got.stderr).splitlines() if b"error: " in line]
                 print(f"FAIL seed {seed}: exit {want.returncode} and {got.returncode} {errors[:1]}")

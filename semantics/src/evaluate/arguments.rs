@@ -6,8 +6,10 @@ use syntax::{SyntaxKind, literal};
 
 use super::cursor::Cursor;
 use super::engine::{Engine, Operands};
+use super::fold::Context;
 use super::report::{Namespace, Report};
 use super::scope::{Let, LetMode, OpenTemplate};
+use super::substitute::Bindings;
 use crate::codes;
 use crate::store::*;
 
@@ -93,6 +95,32 @@ impl Engine<'_> {
                     Parameter { name, qualified, variable, type_id, default, is_optional, span };
                 Arc::make_mut(&mut open.template).parameters.push(parameter);
                 open.is_used.push(false);
+            }
+        }
+    }
+
+    /// The pass for a parent also goes over the defaults of the open class. It has no variable
+    /// that they could hold, but it simplifies `!and(0, x)` and the like.
+    pub(super) fn simplify_defaults(&mut self) {
+        let Some(open) = self.scopes.template.as_ref().filter(|open| !open.is_multiclass) else {
+            return;
+        };
+        let defaults =
+            open.template.parameters.iter().map(|parameter| parameter.default).enumerate();
+        let unsimplified: Vec<_> = defaults
+            .filter(|&(_, default)| self.store.mask(default) & Mask::ANY_PASS != 0)
+            .collect();
+        for (position, default) in unsimplified {
+            let mut pass = self.pass(Bindings::default(), Context::RECORD);
+            let (simplified, type_id) =
+                (self.substitute(default, &mut pass), self.store.type_of(default));
+            let default = self.coerce(simplified, type_id).unwrap_or(simplified);
+            let is_optional = self.is_complete(default);
+            if let (Some(open), Some(record)) = (&mut self.scopes.template, &mut self.scopes.record)
+            {
+                let parameter = &mut Arc::make_mut(&mut open.template).parameters[position];
+                (parameter.default, parameter.is_optional, record.snapshot) =
+                    (default, is_optional, None);
             }
         }
     }

@@ -123,6 +123,7 @@ impl Engine<'_> {
             cycle.is_none()
         });
         self.here = span;
+        self.simplify_defaults();
         self.edit_record(|engine, draft| match &used {
             Some((class, arguments)) => engine.inherit(draft, class, arguments, name, span),
             None => engine.inherit_unknown(draft),

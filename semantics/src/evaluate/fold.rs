@@ -191,7 +191,7 @@ impl Engine<'_> {
 
     fn cast_chosen_arm(&mut self, value: ValueId, type_id: TypeId) -> Option<ValueId> {
         let message = format!(
-            "`llvm-tblgen` crashes here: this `!cond` gives {}, but {}; put a `!cast` on that result",
+            "`llvm-tblgen` crashes or loses the value here: this `!cond` gives {}, but {}; put a `!cast` on that result",
             self.a_type(type_id),
             self.what_is(value)
         );

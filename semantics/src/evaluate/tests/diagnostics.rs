@@ -275,7 +275,7 @@ def Scaled : Mode<1>;
         expect![[r#"
         main.td:1:77 `SumTo` warning[breaks-llvm-tblgen]: `llvm-tblgen` never ends this recursion, because it makes both arms of an `!if` that tests a field; test a template argument or a `defvar` instead
           main.td:2:23 `SumTo` note: the recursion starts here
-        main.td:4:14 `Mode<1>` warning[breaks-llvm-tblgen]: `llvm-tblgen` crashes here: this `!cond` gives a `bits<2>`, but `Scale` is an `int`; put a `!cast` on that result
+        main.td:4:14 `Mode<1>` warning[breaks-llvm-tblgen]: `llvm-tblgen` crashes or loses the value here: this `!cond` gives a `bits<2>`, but `Scale` is an `int`; put a `!cast` on that result
           main.td:3:7 `Mode` note: in field `Bits` of class `Mode`
           main.td:4:5 `Scaled` note: in `Scaled`
     "#]],

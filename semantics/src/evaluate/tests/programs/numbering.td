@@ -41,6 +41,10 @@ def UsesShort : Short<0, 1, -1>;
 // There, a variable does not keep an instance waiting.
 multiclass NeverUsed<int x> { def : Box<Nest<!and(0, x)>.Inner.Value>; }
 
+// A parent's pass simplifies such a default too.
+class Plain<int x, int y = !or(-1, x)> { int Y = y; }
+class Derived<int x, int y = !or(-1, x)> : Plain<y>;
+
 // The arguments of a dag resolve before its operator.
 class Order<int n> { dag Node = (Box<!add(n, 30)> Box<!add(n, 31)>); }
 def UsesOrder : Order<0>;
