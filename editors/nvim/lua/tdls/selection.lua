@@ -1,0 +1,141 @@
+-- Explains which instructions are selected for a sample or a dump, and why.
+
+local float = require('tdls.float')
+local server = require('tdls.server')
+
+local M = {}
+
+local VERDICTS =
+  { selected = 'DiagnosticOk', conditional = 'DiagnosticWarn', none = 'DiagnosticError' }
+
+local OUTCOMES = {
+  wins = { '✓', 'DiagnosticOk' },
+  possible = { '?', 'DiagnosticWarn' },
+  loses = { '·', 'Comment' },
+  fails = { '✗', 'DiagnosticError' },
+}
+
+---@param line tdls.Line
+---@param word string
+---@param location? lsp.Location
+local function add_link(line, word, location)
+  if location then
+    local name = vim.fs.basename(vim.uri_to_fname(location.uri))
+    local text = ('  %s%s:%d'):format(word, name, location.range.start.line + 1)
+    table.insert(line, { text, 'Comment', location = location })
+  end
+end
+
+---@param lines tdls.Line[]
+---@param text string
+---@param location? lsp.Location
+local function add_remark(lines, text, location)
+  local line = { { text }, location = location }
+  add_link(line, '', location)
+  table.insert(lines, line)
+end
+
+---@param lines tdls.Line[]
+---@param decision tdls.Decision
+local function add_decision(lines, decision)
+  table.insert(lines, {})
+  table.insert(lines, { { decision.node, 'Title' }, location = decision.location })
+  local width = 0
+  for _, candidate in ipairs(decision.candidates) do
+    width = math.max(width, #candidate.instruction)
+  end
+  for _, candidate in ipairs(decision.candidates) do
+    local mark, group = unpack(OUTCOMES[candidate.outcome])
+    local line = {
+      { '  ' .. mark .. ' ', group },
+      { candidate.instruction, 'Function' },
+      {
+        (' '):rep(width - #candidate.instruction) .. (' %3d  '):format(candidate.complexity),
+        'Number',
+      },
+      { candidate.reason },
+      location = candidate.location,
+    }
+    add_link(line, '', candidate.location)
+    add_link(line, 'from ', candidate.defm)
+    add_link(line, 'by ', candidate.cpp)
+    table.insert(lines, line)
+  end
+  if decision.omitted > 0 then
+    table.insert(
+      lines,
+      { { ('    %d more of other shapes or types'):format(decision.omitted), 'Comment' } }
+    )
+  end
+  for _, it in ipairs(decision.undecided) do
+    local text = '  `%s` is undecided: %s. Settle it with `@assume %s=%s`.'
+    add_remark(lines, text:format(it.name, it.reason, it.name, it.likely), it.location)
+  end
+  for _, remedy in ipairs(decision.remedies) do
+    add_remark(lines, ('  With `%s`, %s matches.'):format(remedy.features, remedy.instruction))
+  end
+end
+
+---@param lines tdls.Line[]
+---@param explanation tdls.Explanation
+local function add_explanation(lines, explanation)
+  local main = explanation.decisions[1]
+  table.insert(lines, {
+    { explanation.summary, VERDICTS[explanation.verdict] },
+    { '  ' .. explanation.subtarget, 'Comment' },
+    location = main and main.location,
+  })
+  for _, code in ipairs(explanation.code) do
+    local decision = code.decision and explanation.decisions[code.decision + 1]
+    table.insert(lines, {
+      { '  ' .. code.text },
+      { code.custom_inserter and '  ; has a custom inserter' or '', 'Comment' },
+      location = decision and decision.location,
+    })
+  end
+  for _, note in ipairs(explanation.notes) do
+    add_remark(lines, 'Note: ' .. note.text, note.location)
+  end
+  for _, decision in ipairs(explanation.decisions) do
+    add_decision(lines, decision)
+  end
+end
+
+---@param explanations tdls.Explanation[]
+---@param client vim.lsp.Client
+local function show(explanations, client)
+  local lines = {}
+  for index, explanation in ipairs(explanations) do
+    if index > 1 then
+      table.insert(lines, {})
+    end
+    add_explanation(lines, explanation)
+  end
+  float.open('Selection', lines, client.offset_encoding)
+end
+
+---@param buffer integer
+---@param params lsp.TextDocumentPositionParams
+function M.explain(buffer, params)
+  server.request(buffer, 'tdls/explainSelection', params, function(explanation, client)
+    if explanation then
+      show({ explanation }, client)
+    else
+      server.notify('Put the cursor in a `// @sample` comment.', vim.log.levels.WARN)
+    end
+  end)
+end
+
+---@param buffer integer Any file of the target.
+---@param text string A DAG, or the output of `llc`.
+function M.select(buffer, text)
+  server.request(buffer, 'tdls/select', { text = text }, function(explanations, client)
+    if #explanations > 0 then
+      show(explanations, client)
+    else
+      server.notify('There is no DAG in that text.', vim.log.levels.WARN)
+    end
+  end)
+end
+
+return M
