@@ -26,12 +26,14 @@ FORMS = {
         | !size(%string%) | !size(%dag%) | !empty(%list<string>%) | !not(%int%) | %Base%.N | %Base%.N | !div(%int%, 2)
         | !head(!listconcat(%list<int>%, [1])) | !find(%string%, %string%) | !isa<Base>(%Base%) | !cast<int>(%bits<4>%)
         | !exists<Base>(%string%) | !initialized(%int%) | !foldl(%int%, %list<int>%, @a:int, @x:int, !add(@a, %int%))
-        | !size(!instances<Base>("^[ot]")) | !cast<int>(!listconcat(%list<int>%, [4, 5])[1]) | !getdagarg<int>((op %int%), 0)""",
+        | !size(!instances<Base>("^[ot]")) | !cast<int>(!listconcat(%list<int>%, [4, 5])[1])
+        | !getdagarg<int>((op %int%), 0)""",
     "bit": """0 | 1 | true | !eq(%int%, %int%) | !ne(%string%, %string%) | !lt(%int%, %bits<4>%) | !eq(%Base%, %Base%)
         | !ge(%string%, %string%) | !match(%string%, "^s[0-9]+$") | !eq(%bit%, %bit%)""",
     "bits<4>": """0b0101 | 0b1100 | {%bit%, 0, %bit%, 1} | {0b10, 1, %bit%} | !cast<bits<4>>(!and(%int%, 7))
         | %Base%.B | !cast<bits<4>>(%bits<4>%){0-3}""",
-    "string": """"" | "one" | "s1" | [{c}] | !strconcat(%string%, %string%) | "p" # %int% | %string% # %string% | %Base%.S
+    "string": """"" | "one" | "s1" | [{c}] | !strconcat(%string%, %string%) | "p" # %int%
+        | %string% # %string% | %Base%.S
         | !cast<string>(%Base%) | !interleave(%list<int>%, ",") | !interleave(%list<string>%, %string%) | !repr(%dag%)
         | !subst("s", %string%, %string%) | !substr(%string%, 0, 2) | !toupper(%string%) | !repr(%list<int>%)""",
     "list<int>": """[1, 2] | []<int> | [%int%, %int%] | !listconcat(%list<int>%, %list<int>%) | [3] # %list<int>%

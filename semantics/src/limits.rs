@@ -15,6 +15,8 @@ pub(crate) const RUNAWAY_STATEMENTS: u32 = 3;
 pub(crate) const RECORDS: usize = 3_000_000;
 /// Records that one multiclass or loop body holds before they are defined.
 pub(crate) const PROTOTYPES: usize = 1_000_000;
+/// Loops and branches that wait inside one another, through any number of multiclasses.
+pub(crate) const LOOP_DEPTH: usize = 256;
 pub(crate) const LIST_LENGTH: usize = 4_000_000;
 pub(crate) const STRING_LENGTH: usize = 64 << 20;
 pub(crate) const BITS_WIDTH: usize = 65_536;

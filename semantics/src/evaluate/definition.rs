@@ -244,8 +244,8 @@ impl Engine<'_> {
                     listed: None,
                     inner: None,
                 };
-                let mut expansion =
-                    Expansion { output: Some(Vec::new()), is_final: false, frame: Some(frame) };
+                let mut expansion = Expansion::new(Some(Vec::new()), false);
+                expansion.frame = Some(frame);
                 engine.use_multiclass(parent, own_name, Casting::AsWritten, &mut expansion);
                 engine.scopes.bodies[0].extend(expansion.output.into_iter().flatten());
             }
@@ -298,11 +298,7 @@ impl Engine<'_> {
             let anonymous = self.new_anonymous_name();
             self.prefixed(anonymous)
         });
-        let mut expansion = Expansion {
-            output: Some(Vec::new()),
-            is_final: self.scopes.bodies.is_empty(),
-            frame: None,
-        };
+        let mut expansion = Expansion::new(Some(Vec::new()), self.scopes.bodies.is_empty());
         let mut parents = parents(statement).enumerate().peekable();
         while let Some((_, parent)) =
             parents.next_if(|&(position, parent)| position == 0 || !self.names_class(parent))

@@ -68,7 +68,7 @@ pub(super) struct Engine<'o> {
     /// The numbers of named records that are spelled `anonymous_N`.
     pub(super) squatters: BTreeSet<u32>,
     pub(super) derived: FxHashMap<Name, Derived>,
-    /// Bytes of the fields of records and multiclasses.
+    /// Bytes of the records, classes and multiclasses.
     pub(super) field_memory: usize,
 
     /// What the current top-level statement has read and done.
@@ -160,8 +160,13 @@ impl<'o> Engine<'o> {
             self.halt = Some(Halt::Cancelled);
         } else if self.steps > limits::STEPS {
             self.exceed("this statement takes", limits::STEPS as usize, "steps");
-        } else if self.store.size() + self.field_memory + self.log.prototype_memory > limits::MEMORY
-        {
+        } else {
+            self.check_memory();
+        }
+    }
+
+    pub(super) fn check_memory(&mut self) {
+        if self.store.size() + self.field_memory + self.log.prototype_memory > limits::MEMORY {
             self.exceed("the values take", limits::MEMORY, "bytes of memory");
         }
     }

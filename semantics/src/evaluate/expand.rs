@@ -18,6 +18,14 @@ pub(super) struct Expansion {
     pub(super) is_final: bool,
     /// Added to the origin of each record.
     pub(super) frame: Option<Frame>,
+    /// The loops around the output that are still waiting for their lists.
+    depth: usize,
+}
+
+impl Expansion {
+    pub(super) fn new(output: Option<Vec<Prototype>>, is_final: bool) -> Self {
+        Self { output, is_final, frame: None, depth: 0 }
+    }
 }
 
 /// Visits each record, also inside loops.
@@ -36,8 +44,7 @@ impl Engine<'_> {
     pub(super) fn add(&mut self, prototype: Prototype) {
         let in_multiclass = self.scopes.template.is_some();
         let in_loop = self.scopes.bodies.len() > usize::from(in_multiclass);
-        let mut expansion =
-            Expansion { output: self.scopes.bodies.pop(), is_final: !in_multiclass, frame: None };
+        let mut expansion = Expansion::new(self.scopes.bodies.pop(), !in_multiclass);
         match prototype {
             // An outermost loop unrolls as far as it can, also inside a multiclass.
             Prototype::Loop(outermost) if !in_loop => {
@@ -106,9 +113,7 @@ impl Engine<'_> {
     fn expand_draft(&mut self, prototype: &Draft, pass: &mut Pass, expansion: &Expansion) -> Draft {
         let mut draft = prototype.clone();
         if expansion.output.is_some() {
-            self.log.prototype_memory += size_of::<Draft>()
-                + size_of_val(&draft.values[..])
-                + size_of_val(&draft.checks[..]);
+            self.log.prototype_memory += draft.size();
         }
         if let Some(frame) = expansion.frame {
             draft.header.origin = self.origin(Frame { inner: Some(draft.header.origin), ..frame });
@@ -167,7 +172,13 @@ impl Engine<'_> {
         bindings: &Bindings,
         expansion: &mut Expansion,
     ) {
-        let mut inner = Expansion { output: Some(Vec::new()), ..*expansion };
+        if expansion.depth >= limits::LOOP_DEPTH {
+            self.exceed("loops and branches nest", limits::LOOP_DEPTH, "levels");
+            return;
+        }
+        self.log.prototype_memory += size_of::<Loop>() + size_of::<Prototype>();
+        let mut inner =
+            Expansion { output: Some(Vec::new()), depth: expansion.depth + 1, ..*expansion };
         self.expand(&prototype.body, bindings, &mut inner);
         let body = inner.output.unwrap_or_default();
         self.emit(Prototype::Loop(Box::new(Loop { list, body, ..*prototype })), expansion);

@@ -147,6 +147,7 @@ impl Engine<'_> {
         self.log.first_position = self.tables.order.len() as u32;
         self.log.epoch += 1;
 
+        self.check_memory();
         evaluate(self);
 
         let log = &mut self.log;
@@ -311,6 +312,7 @@ impl Engine<'_> {
     fn install_class(&mut self, class: Arc<ClassData>) {
         let name = class.template.name;
         self.log.epoch += 1;
+        self.field_memory += class.body.size() + size_of_val(&class.ancestors[..]);
         let was_declared = self.tables.classes.insert(name, class.clone()).is_some();
         if was_declared && class.ancestors.len() > 1 {
             self.derived.clear();

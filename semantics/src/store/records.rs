@@ -182,6 +182,13 @@ pub(crate) struct Draft {
     pub(crate) checks: Vec<Check>,
 }
 
+impl Draft {
+    /// In bytes.
+    pub(crate) fn size(&self) -> usize {
+        size_of::<Self>() + size_of_val(&self.values[..]) + size_of_val(&self.checks[..])
+    }
+}
+
 /// A template argument as declared.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Parameter {

@@ -46,6 +46,18 @@ fn recursion() {
 }
 
 #[test]
+fn branches_nested_through_multiclasses() {
+    let level = |i| format!("multiclass M{i}<bit b> {{ if b then defm _ : M{}<b>; }}\n", i - 1);
+    refused(
+        &format!(
+            "multiclass M0<bit b> {{ if b then def _; }}{}",
+            (1..=256).map(level).collect::<String>()
+        ),
+        "256 levels",
+    );
+}
+
+#[test]
 fn deep_but_finite_input_is_accepted() {
     let recursive =
         "class C<int n> { int X = !if(n, !add(1, C<!sub(n, 1)>.X), 0); } def A : C<3000>;";
