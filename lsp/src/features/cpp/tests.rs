@@ -229,7 +229,38 @@ fn samples_follow_the_cpp_and_say_what_happens_before_the_matcher() {
                 .map(|line| format!("{line}\n")),
         );
     }
-    expect![[""]].assert_eq(&out);
+    expect![[r#"
+        (i32 (load (add i32:$a, (i32 4000))))
+          => LW
+             %0:gpr = LW %a, 4000 :: (load (s32))
+        (i32 (load (add i32:$a, (i32 4000))))
+          => LW
+             %0:gpr = ADDri %a, 4000
+             %1:gpr = LW %0, 0 :: (load (s32))
+        (rotl i32:$a, i32:$b)
+          => no pattern matches
+             %0 = <no pattern: rotl %a, %b>
+          note: `rotl` on `i32` is custom-lowered here, so it may not reach the selector (ToyISelLowering.cpp:22)
+          note: the target's `LowerOperation` has a case for `rotl`, which runs before any pattern (ToyISelLowering.cpp:30)
+        (mul i32:$a, i32:$b)
+          => no pattern matches; `+mul` would give MULrr
+             %0 = <no pattern: mul %a, %b>
+        (sdiv i32:$a, i32:$b)
+          => no pattern matches
+             %0 = <no pattern: sdiv %a, %b>
+          note: `sdiv` on `i32` is Expand here, so it does not reach the selector (ToyISelLowering.cpp:18)
+          note: `sdiv` on `i32` may be LibCall here; that is not decided: `isOSLinux` depends on the target triple (ToyISelLowering.cpp:20)
+        (xor i32:$a, i32:$b)
+          => XORrr
+             %0:gpr = XORrr %a, %b
+        (sra i32:$a, i32:$b)
+          => no pattern matches
+             %0 = <no pattern: sra %a, %b>
+          note: `sra` on `i32` is Legal here, and no C++ selects it: a likely "Cannot select"
+        (select i32:$a, i32:$b, i32:$c)
+          => SELECT
+             %0:gpr = SELECT %a, %b, %c  ; expanded by a custom inserter
+    "#]].assert_eq(&out);
 }
 
 #[test]
@@ -248,5 +279,10 @@ fn the_matrix_shows_the_actions() {
             if cell.is_undecided() { ", undecided" } else { "" }
         )
     };
-    expect![[""]].assert_eq(&["add", "rotl", "rotr", "sdiv", "sra"].map(cell).join("\n"));
+    expect![[r#"
+        add: Matched(Pattern)
+        rotl: Lowered(Custom)
+        rotr: Lowered(Expand)
+        sdiv: Lowered(Expand), undecided
+        sra: Unselectable"#]].assert_eq(&["add", "rotl", "rotr", "sdiv", "sra"].map(cell).join("\n"));
 }
