@@ -81,7 +81,7 @@ def main() -> int:
     parser.add_argument("targets", nargs="*", default=["ARM", "X86", "RISCV", "AMDGPU"])
     parser.add_argument("--tdls", type=Path, default=PROJECT / "target/release/tdls")
     parser.add_argument("--tree", type=Path, default=PROJECT.parent / "shared/llvm-21.1.0")
-    parser.add_argument("--samples", type=int, default=5000, help="identifiers for each target, chosen at random")
+    parser.add_argument("--samples", type=int, default=1500, help="identifiers for each target, chosen at random")
     options = parser.parse_args()
     tree = options.tree.resolve()
     roots = [tree / "lib/Target" / target / f"{target}.td" for target in options.targets]

@@ -49,8 +49,19 @@ pub(super) fn infer(
             }
         }
     }
-    found.retain(|_, inferred| !inferred.types.is_empty());
+    found.retain(|argument, it| {
+        !it.types.is_empty() && !is_identifier_operand(resolver, file, argument)
+    });
     found
+}
+
+/// Whether an argument only picks a subregister index or a class. LLVM passes those as `i32`,
+/// which says nothing about the pattern.
+fn is_identifier_operand(resolver: &Resolver, file: File, argument: &SyntaxNode) -> bool {
+    let is_named = tree::tokens(argument).any(|token| token.kind() == SyntaxKind::VarName);
+    let value = tree::values(argument).next().filter(|_| !is_named);
+    let classes = value.map(|value| resolver.type_of(file, &value).classes()).unwrap_or_default();
+    classes.iter().any(|class| class.is_a("SubRegIndex") || class.is_a("RegisterClass"))
 }
 
 fn anchor(element: syntax::SyntaxElement) -> Option<SyntaxNode> {

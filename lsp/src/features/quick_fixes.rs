@@ -51,7 +51,13 @@ fn missing_cast(resolver: &Resolver, file: File, value: &SyntaxNode) -> Option<F
         (Type::Int | Type::Record(_) | Type::Def(_), Type::String) => true,
         _ => false,
     };
-    (can_cast && !found.fits(&wanted)).then(|| Fix {
+    // Evaluation can know a more exact type than the text shows, and then no cast is needed.
+    let is_reported = || {
+        let errors = resolver.world.diagnostics().iter().filter(|diagnostic| diagnostic.is_error());
+        let mut places = errors.filter_map(|error| resolver.snapshot.to_current(error.place));
+        places.any(|it| it.file == file && it.range.intersect(value.text_range()).is_some())
+    };
+    (can_cast && !found.fits(&wanted) && is_reported()).then(|| Fix {
         title: format!("Cast to `{wanted}`"),
         place: Place { file, range: value.text_range() },
         replacement: format!("!cast<{wanted}>({value})"),

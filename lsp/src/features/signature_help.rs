@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use semantics::{File, Record, TextSize};
+use semantics::target::Operand;
+use semantics::{File, Record, TextSize, World};
 use syntax::{BangOperator, SyntaxKind, SyntaxNode, TypeArgument};
 
 use super::comments::documentation;
@@ -132,6 +133,18 @@ pub(super) fn record_of<'s>(
     }
 }
 
+/// `GPR:$rd`. An anonymous record's number says nothing, so its class is shown instead.
+pub(super) fn operand_label(world: &World, operand: &Operand) -> String {
+    let record = world.record(operand.record);
+    let class = record.parents().next().filter(|_| record.is_anonymous());
+    let kind = match (class, record.def("RegClass")) {
+        (Some(class), Some(registers)) => format!("{}<{}>", class.name(), registers.name()),
+        (Some(class), None) => format!("{}<…>", class.name()),
+        (None, _) => record.name().into_owned(),
+    };
+    format!("{kind}:${}", operand.name)
+}
+
 type Operands<'s> = Vec<(String, Option<Record<'s>>)>;
 
 /// The operands that a pattern gives to an instruction, fragment or intrinsic, and its results.
@@ -142,9 +155,7 @@ pub(super) fn dag_operands<'s>(
     let world = resolver.world;
     if record.is_a("Instruction") {
         let operands = &resolver.snapshot.target()?.instructions().get(record.id())?.operands;
-        let label = |it: &semantics::target::Operand| {
-            format!("{}:${}", world.record(it.record).name(), it.name)
-        };
+        let label = |operand| operand_label(world, operand);
         // A pattern skips operands that have defaults, unless they come last.
         let required =
             operands.inputs().iter().rposition(|it| !it.has_default).map_or(0, |last| last + 1);

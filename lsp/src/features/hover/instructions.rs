@@ -5,6 +5,7 @@ use semantics::{Bits, Record, ValueKind};
 
 use crate::analysis::Snapshot;
 use crate::features::markdown::{Markdown, code, codes, count, some};
+use crate::features::signature_help::operand_label;
 
 pub(super) fn instruction(
     snapshot: &Snapshot,
@@ -16,7 +17,7 @@ pub(super) fn instruction(
     let world = record.world();
     let all = &instruction.operands;
     let describe = |operand: &Operand| {
-        let text = code(format!("{}:${}", world.record(operand.record).name(), operand.name));
+        let text = code(operand_label(world, operand));
         match operand.parts.first().and_then(|part| part.constraint) {
             Some(Constraint::EarlyClobber) => text + " (early clobber)",
             Some(Constraint::TiedTo(index)) => {

@@ -78,7 +78,7 @@ pub(super) fn class(target: &Target, record: Record, out: &mut Markdown) {
     let types = class.types.iter().map(|it| target.value_types().describe(it, target.modes()));
     let members = codes(class.members.iter().map(|&member| &registers[member].name));
     out.facts([
-        ("Types", codes(types)),
+        ("Types", codes(types.collect::<indexmap::IndexSet<_>>())),
         ("Size", by_mode(target, |mode| format!("{} bits", class.size(mode).register))),
         ("Members", members),
         ("Allocatable", if class.is_allocatable { "" } else { "no" }.to_owned()),

@@ -107,6 +107,7 @@ pub(super) struct Resolver<'s> {
     class_fields: Memo<(Name, Name), Option<Declaration>>,
     classes_under: Memo<SyntaxNode, Rc<[Class<'s>]>>,
     variable_types: Memo<Declaration, Type<'s>>,
+    value_types: Memo<SyntaxNode, Type<'s>>,
     record_kinds: Memo<usize, Kind>,
     depth: Cell<usize>,
 }
@@ -122,6 +123,7 @@ impl<'s> Resolver<'s> {
             class_fields: Memo::default(),
             classes_under: Memo::default(),
             variable_types: Memo::default(),
+            value_types: Memo::default(),
             record_kinds: Memo::default(),
             depth: Cell::new(0),
         }

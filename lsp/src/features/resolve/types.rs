@@ -171,7 +171,13 @@ impl<'s> Resolver<'s> {
     }
 
     pub(in crate::features) fn type_of(&self, file: File, value: &SyntaxNode) -> Type<'s> {
-        self.nested(|| self.infer(file, value)).flatten().unwrap_or_default()
+        let infer = || self.nested(|| self.infer(file, value)).flatten().unwrap_or_default();
+        // Each operand of a paste asks for the type of the first, at every level of nesting.
+        if value.first_child().is_some() {
+            self.value_types.get(value.clone(), infer)
+        } else {
+            infer()
+        }
     }
 
     fn infer(&self, file: File, value: &SyntaxNode) -> Option<Type<'s>> {

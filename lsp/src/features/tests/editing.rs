@@ -98,6 +98,14 @@ fn hints_give_the_types_that_are_not_written() {
     "#]].assert_eq(&with_hints(&fixture, hints));
 }
 
+#[test]
+fn a_subregister_index_gets_no_type_hint() {
+    let fixture =
+        toy("def : Pat<(i32 (sra (i32 (trunc PAIR:$p)), (i32 1))), (EXTRACT_SUBREG $p, sub_hi)>;");
+    let hints = inlay_hints::pattern_types(&fixture.snapshot, whole_root(&fixture));
+    assert!(with_hints(&fixture, hints).contains("$p«: i64», sub_hi)"));
+}
+
 /// The last line after each fix at the cursor.
 fn fixed(text: &str) -> String {
     let fixture = Fixture::new(text);
@@ -140,4 +148,6 @@ fn quick_fixes() {
     .assert_eq(&mistakes.map(|text| fixed(&format!("{known}{text}"))).concat());
     assert_eq!(fixed(&format!("{known}def : <|>A<r, 1>;")), "");
     assert_eq!(fixed(&format!("{known}def : C<<|>r>;")), "");
+    let folded = "def s : Sub;\ndefvar all = [r, s];\ndef : C<<|>all[1]>;";
+    assert_eq!(fixed(&format!("{known}{folded}")), "");
 }

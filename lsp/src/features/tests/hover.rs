@@ -233,6 +233,18 @@ fn an_instruction_with_its_encoding() {
 }
 
 #[test]
+fn an_anonymous_operand_shows_its_class() {
+    let fixture =
+        toy("def <|>I : Instruction { let OutOperandList = (outs RegisterOperand<GPR>:$rd);\n\
+         let InOperandList = (ins Operand<i32>:$k); }");
+    let markdown = hover(&fixture.snapshot, fixture.cursor()).unwrap().markdown;
+    assert!(
+        markdown.contains("`RegisterOperand<GPR>:$rd`\n- Inputs: `Operand<…>:$k`"),
+        "{markdown}"
+    );
+}
+
+#[test]
 fn a_pattern_node_with_its_type() {
     check(
         &toy("def : Pat<(<|>sra GPR:$a, GPR:$b), (SRLrr $a, $b)>;"),

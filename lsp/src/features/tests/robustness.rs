@@ -82,6 +82,7 @@ fn long_and_circular_chains_end() {
         "defvar a = [b, b];\ndefvar b = [a, a];\ndefvar c = a[0].<|>x;".to_owned(),
         "def sequence;\ndef { dag d = (sequence \"<|>R%u\", -9223372036854775808, 9223372036854775807); }".to_owned(),
         format!("def a;\ndefvar v = {}<|>a{};", "[a # ".repeat(120), "]".repeat(120)),
+        format!("defvar l = [];\ndefvar v = {}l{} # <|>l;", "[".repeat(30), "] # l # l".repeat(30)),
         "<|>".to_owned(),
     ];
     for text in texts {
