@@ -73,7 +73,7 @@ def check_dumps(tools: Tools) -> Iterator[str | None]:
 def check_examples(tools: Tools) -> Iterator[str | None]:
     for root in EXAMPLE_ROOTS:
         for example in tools.select(root, "--examples", "--json"):
-            if not example["has_cpp"] and not example["is_dead"]:
+            if not example["has_cpp"]:
                 holds = example["outcome"] != "fails"
                 yield None if holds else f"{root}: {example['record']}: {example['dag']}: {example['reason']}"
 

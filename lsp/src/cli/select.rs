@@ -14,7 +14,7 @@ use selector::sample;
 
 use super::input::Input;
 use super::{Error, Outcome, Status, report, stdout};
-use crate::features::selection::{Breadth, Explanation, Palette, Session, counted};
+use crate::features::selection::{Breadth, Explanation, LEGEND, Palette, Session, counted};
 use options::{SampleFiles, SubtargetOptions};
 
 /// How many candidates each of many samples gets.
@@ -234,6 +234,9 @@ impl Printer<'_> {
             }
         }
         if !(arguments.json || arguments.dot || arguments.brief) {
+            if !verdicts.is_empty() {
+                writeln!(out, "{faint}{LEGEND}{faint:#}")?;
+            }
             writeln!(out, "{}", totals(&verdicts))?;
         }
         out.flush()?;

@@ -19,6 +19,8 @@ pub struct Node {
     pub payload: Payload,
     pub flags: Flags,
     pub memory: Option<Memory>,
+    /// Whether the threads of a GPU may see different values, if that is known.
+    pub divergence: Option<bool>,
     pub is_divergent: bool,
 }
 
@@ -36,6 +38,7 @@ impl Node {
             payload: Payload::None,
             flags: Flags::default(),
             memory: None,
+            divergence: Some(false),
             is_divergent: false,
         }
     }

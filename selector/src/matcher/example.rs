@@ -3,10 +3,14 @@
 use rustc_hash::FxHashMap;
 use semantics::Name;
 
-use super::{Selector, Settings, Subtarget};
+use super::remedy::Effort;
+use super::run::Run;
+use super::subtarget::Requirement;
+use super::{Selector, Settings, Stage, Subtarget};
 use crate::cpp::Answer;
 use crate::dag::{Dag, Extension, Indexing, Ordering, Payload, Type, Value, opcode};
 use crate::patterns::{BuiltinCheck, Node, NodeKind, PatternId, Property};
+use crate::sample::{Sample, attribute_names, read_sample};
 
 #[derive(Clone, Debug)]
 pub struct Example {
@@ -16,36 +20,75 @@ pub struct Example {
 }
 
 impl Selector<'_> {
-    /// Constants are found by trying them on the pattern's C++. A `ComplexPattern` gets a plain
-    /// register, which it may well reject.
+    /// Constants and attributes are found by trying them on the pattern's C++. A `ComplexPattern`
+    /// gets a plain register, which it may well reject.
     pub fn example(self, subtarget: &Subtarget, pattern: PatternId) -> Example {
-        let settings = subtarget
-            .settings()
-            .with_features(&self.features_for(subtarget, pattern).unwrap_or_default());
+        let settings = self.settings_for(subtarget.settings(), pattern);
         let changed = self.subtarget(&settings);
         let subtarget = changed.as_deref().unwrap_or(subtarget);
         let source = self.patterns.get(pattern).source();
-        let mut writer = Writer {
-            selector: self,
-            subtarget,
-            uses: FxHashMap::default(),
-            written: FxHashMap::default(),
-            fresh: 0,
+        let write = |extra| {
+            let mut writer = Writer {
+                selector: self,
+                subtarget,
+                extra,
+                uses: FxHashMap::default(),
+                written: FxHashMap::default(),
+                fresh: 0,
+            };
+            for name in source.descendants().filter_map(|node| node.name()) {
+                *writer.uses.entry(name).or_default() += 1;
+            }
+            let dag = writer.node(source);
+            if dag.starts_with('(') { dag } else { format!("({} {dag})", writer.ty(source)) }
         };
-        for name in source.descendants().filter_map(|node| node.name()) {
-            *writer.uses.entry(name).or_default() += 1;
+        let passes_code = |text: &String| {
+            let Ok(Sample { mut dag, focus: Some(root), .. }) = read_sample(self, subtarget, text)
+            else {
+                return false;
+            };
+            let failure =
+                Run { selector: self, subtarget, dag: &mut dag, root }.try_pattern(pattern).failure;
+            failure.is_none_or(|failure| {
+                self.program(pattern).steps[failure.step].check.stage() > Stage::Code
+            })
+        };
+        let has_code = |node: &Node<'_>| {
+            node.children().len() > 0 && node.predicates().any(|call| call.predicate.has_code)
+        };
+        let mut tested = source.descendants().filter(has_code).peekable();
+        let plain = write(None);
+        if tested.peek().is_none() || passes_code(&plain) {
+            return Example { settings, dag: plain };
         }
-        let dag = writer.node(source);
-        Example {
-            dag: if dag.starts_with('(') { dag } else { format!("({} {dag})", writer.ty(source)) },
-            settings,
+        let extras =
+            tested.flat_map(|node| attribute_names().map(move |name| (node.index(), name)));
+        let dag = extras.map(|extra| write(Some(extra))).find(passes_code).unwrap_or(plain);
+        Example { settings, dag }
+    }
+
+    /// A predicate that no feature turns on, such as one on an option of the compiler, is assumed.
+    fn settings_for(self, given: &Settings, pattern: PatternId) -> Settings {
+        let mut settings = given.clone();
+        for _ in 0..=self.program(pattern).requirements.len() {
+            let Ok(subtarget) = self.subtarget(&settings) else { break };
+            match self.enable(&subtarget, pattern, Effort::All) {
+                Ok((features, _)) => return settings.with_features(&features),
+                Err(Some(Requirement::Predicate(record))) => {
+                    settings.assumptions.push((self.name_of(record), true))
+                }
+                Err(_) => break,
+            }
         }
+        given.clone()
     }
 }
 
 struct Writer<'a> {
     selector: Selector<'a>,
     subtarget: &'a Subtarget,
+    /// One more attribute, for the node with this index.
+    extra: Option<(usize, &'static str)>,
     uses: FxHashMap<Name, usize>,
     /// What to write when a name comes again.
     written: FxHashMap<Name, String>,
@@ -134,7 +177,7 @@ impl Writer<'_> {
                 .map(|value| Payload::Integer(ty.wrap(value)))
         };
         let floats =
-            [1.0f64, 0.0, -0.0, 0.5, 2.0, -1.0].map(|value| Payload::Float(value.to_bits()));
+            [1.0f64, 0.0, -0.0, 0.5, -0.5, 2.0, -1.0].map(|value| Payload::Float(value.to_bits()));
         match opcode {
             opcode::CONSTANT => return format!("({ty} {})", self.accepted(node, ty, integers())),
             opcode::TARGET_CONSTANT => {
@@ -302,6 +345,12 @@ impl Writer<'_> {
         attributes.extend(ordering.map(|ordering| ordering.name().to_owned()));
         if node.opcode() == Some(opcode::STORE) && !node.types().is_empty() {
             attributes.push(Indexing::NAMES[0].0.to_owned());
+        }
+        if let Some((_, extra)) = self.extra.filter(|&(index, _)| index == node.index()) {
+            attributes.retain(|attribute| {
+                Indexing::named(attribute).and(Indexing::named(extra)).is_none()
+            });
+            attributes.push(extra.to_owned());
         }
         if node.types().len() > 1 {
             let types: Vec<String> =

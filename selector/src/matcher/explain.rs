@@ -72,7 +72,7 @@ impl Candidate {
 
 fn conditions(doubts: &[Doubt]) -> String {
     let phrase = |doubt: &Doubt| {
-        format!("`{}` {}", doubt.name, if doubt.is_complex { "matches" } else { "allows it" })
+        format!("`{}` {}", doubt.name, if doubt.is_complex { "matches" } else { "holds" })
     };
     doubts
         .iter()
@@ -418,8 +418,10 @@ impl Selector<'_> {
                 self.world.record(*record).string("SelectFunc").unwrap_or_default()
             ),
             &Check::Subtarget(requirement) => {
-                let remedy = self.enable(run.subtarget, trial.pattern, Effort::Mentioned);
-                self.needs(requirement, remedy.as_ref().map(|(features, _)| features.as_str()))
+                match self.enable(run.subtarget, trial.pattern, Effort::Mentioned) {
+                    Ok((features, _)) => self.needs(requirement, Some(&features)),
+                    Err(obstacle) => self.needs(obstacle.unwrap_or(requirement), None),
+                }
             }
             Check::Foldable => match folding_obstacle(dag, &path(program, trial, step.slot)) {
                 Some(Obstacle::Shared(shared)) if shared == value => {

@@ -23,6 +23,24 @@ pub(super) fn guess(run: &Run<'_>, program: &Program, step: &Step, trial: &Trial
             .string("CondString")
             .is_some_and(|code| code.trim_start().starts_with('!')),
         Check::Subtarget(Requirement::Mode(_, holds)) => !holds,
+        // Nearly every encoding of immediates has room for a small number.
+        Check::Code { fragment, .. } => match run.dag[trial.values[step.slot]].integer() {
+            Some(value) => {
+                (0..256).contains(&value)
+                    && run
+                        .selector
+                        .patterns
+                        .get(trial.pattern)
+                        .result()
+                        .descendants()
+                        .all(|node| !matches!(node.kind(), NodeKind::Transform(_)))
+            }
+            None => {
+                let code =
+                    run.selector.world.record(fragment).string("PredicateCode").unwrap_or_default();
+                code.contains("OneUse") && run.dag.use_count(trial.values[step.slot]) == 1
+            }
+        },
         Check::Foldable => true,
         _ => false,
     }
@@ -66,9 +84,8 @@ fn complex_pattern_matches(
         return registers != 2 || variables == 2;
     }
     let is_shift = ["ISD::SHL", "ISD::SRL", "ISD::SRA"].iter().any(|shift| node.is(shift));
-    step.slot != 0
-        && (is_listed || is_shift && info.roots.is_empty() && info.operands > 1)
-        && registers == variables
+    let is_shifted_operand = is_shift && info.roots.is_empty() && info.operands > 1;
+    (is_listed || is_shifted_operand) && (step.slot != 0 || is_shift) && registers == variables
 }
 
 /// How many outputs of the `ComplexPattern` at the step fill register operands of an instruction.

@@ -5,7 +5,7 @@ use semantics::RecordId;
 use semantics::target::{Constraint, Flag, Instruction};
 
 use super::emit::value_count;
-use super::select::is_passive;
+use super::select::needs_selection;
 use super::{Decision, Selector, text};
 use crate::dag::{Dag, Memory, Node, NodeId, Ordering, Payload, Type, Value, opcode};
 use crate::sample::LIVE_OUT;
@@ -48,7 +48,7 @@ pub(super) fn list(
         listing.decision = first_nodes.partition_point(|&first| first <= id.index()).checked_sub(1);
         if node.is_machine {
             listing.instruction(id);
-        } else if !is_passive(node) {
+        } else if needs_selection(dag, id) {
             listing.decision = decisions.iter().position(|decision| decision.node == id);
             listing.unselected(id);
         } else {

@@ -29,6 +29,8 @@ pub struct Cell {
     pub pattern: Option<PatternId>,
     /// `None` without the target's C++.
     pub lowering: Option<Lowering>,
+    /// Ordinary code gives rise to the operation without the target's asking.
+    is_expected: bool,
 }
 
 /// What becomes of an operation, all told.
@@ -56,7 +58,11 @@ impl Cell {
             {
                 Treatment::SelectedByHand
             }
-            Some(lowering) if self.support == Support::Nothing && lowering.needs_pattern() => {
+            Some(lowering)
+                if self.support == Support::Nothing
+                    && self.is_expected
+                    && lowering.needs_pattern() =>
+            {
                 Treatment::Unselectable
             }
             _ => Treatment::Matched(self.support),
@@ -79,6 +85,24 @@ pub struct Matrix {
     pub rows: Vec<(String, Vec<Option<Cell>>)>,
 }
 
+/// These are Legal by default, but arise only if other settings than the table of actions allow them.
+fn is_expected(opcode: &str) -> bool {
+    let optional = [
+        "ATOMIC_",
+        "ADDRSPACECAST",
+        "BITCAST",
+        "PTRADD",
+        "VSCALE",
+        "SIGN_EXTEND_INREG",
+        "STRICT_",
+        "MLOAD",
+        "MSTORE",
+        "MGATHER",
+        "MSCATTER",
+    ];
+    !optional.iter().any(|prefix| opcode.trim_start_matches("ISD::").starts_with(prefix))
+}
+
 impl Selector<'_> {
     pub fn matrix(self, subtarget: &Subtarget) -> Matrix {
         let mut rows: BTreeMap<String, (&str, BTreeMap<ValueTypeId, Cell>)> = BTreeMap::new();
@@ -88,8 +112,10 @@ impl Selector<'_> {
             let is_operation = node.operands != Some(0)
                 && node.opcode.starts_with("ISD::")
                 && !node.opcode.contains("INTRINSIC");
+            let needs_no_pattern =
+                node.opcode.starts_with("ISD::Assert") || &*node.opcode == "ISD::FREEZE";
             if !is_operation
-                || node.opcode.starts_with("ISD::Assert")
+                || needs_no_pattern
                 || self.vocabulary().nodes(&node.opcode).first() != Some(&record.id())
             {
                 continue;
@@ -102,7 +128,10 @@ impl Selector<'_> {
                     continue;
                 };
                 if support > cells.get(&ty).map_or(Support::Nothing, |cell| cell.support) {
-                    cells.insert(ty, Cell { support, pattern: Some(pattern), lowering: None });
+                    cells.insert(
+                        ty,
+                        Cell { support, pattern: Some(pattern), lowering: None, is_expected: true },
+                    );
                     types.insert(ty);
                 }
             }
@@ -123,6 +152,7 @@ impl Selector<'_> {
                         support: Support::Nothing,
                         pattern: None,
                         lowering: None,
+                        is_expected: is_expected(opcode),
                     })
                 };
                 Some(Cell { lowering: lowering(opcode, ty), ..cells.remove(&ty).or_else(empty)? })
@@ -162,6 +192,11 @@ impl Selector<'_> {
         else {
             return false;
         };
+        if ["VECTOR", "VECREDUCE"].iter().any(|word| opcode.contains(word))
+            && !self.type_of(ty).is_vector()
+        {
+            return false;
+        }
         if opcode == "ISD::SIGN_EXTEND_INREG" {
             // Its second operand is a type, which no variable can stand for.
             return self.type_of(ty).is_integer();

@@ -46,7 +46,8 @@ impl Selector<'_> {
                 add(format!("a custom inserter expands {name}"), Some(place));
             }
         }
-        if sample.is_excerpt && selection.main().is_some_and(|main| main.verdict() != Verdict::None)
+        if sample.is_excerpt
+            && selection.main().is_some_and(|main| main.verdict() == Verdict::Selected)
         {
             let text = "llc found no match, so check -mcpu and -mattr; the message also does not show other users of these nodes";
             add(text.to_owned(), None);
@@ -79,6 +80,7 @@ impl Selector<'_> {
         let is_unmatched = decision.verdict() == Verdict::None;
         let result = dag.type_of(decision.node.into());
         if is_unmatched
+            && decision.remedies.is_empty()
             && result.bits().is_some()
             && !self
                 .legal_types(subtarget.mode())

@@ -40,7 +40,7 @@ impl Selector<'_> {
                 .failure
                 .map(|failure| self.program(pattern).steps[failure.step].check.stage());
             if stage == Some(Stage::Subtarget)
-                && let Some((features, changed)) = self.enable(run.subtarget, pattern, Effort::All)
+                && let Ok((features, changed)) = self.enable(run.subtarget, pattern, Effort::All)
                 && !found.iter().any(|(_, remedy)| remedy.features == features)
                 && (Run { selector: self, subtarget: &changed, dag: run.dag, root: run.root })
                     .try_pattern(pattern)
@@ -56,28 +56,29 @@ impl Selector<'_> {
 
     /// What to append to `-mattr` so that no requirement of the pattern fails. Empty if none does.
     pub fn features_for(self, subtarget: &Subtarget, pattern: PatternId) -> Option<String> {
-        self.enable(subtarget, pattern, Effort::All).map(|(features, _)| features)
+        self.enable(subtarget, pattern, Effort::All).ok().map(|(features, _)| features)
     }
 
+    /// The change of features and its outcome; or else the requirement that no feature meets.
     pub(super) fn enable(
         self,
         subtarget: &Subtarget,
         pattern: PatternId,
         effort: Effort,
-    ) -> Option<(String, Arc<Subtarget>)> {
+    ) -> Result<(String, Arc<Subtarget>), Option<Requirement>> {
         let requirements = &self.program(pattern).requirements;
         let mut changes: Vec<String> = Vec::new();
-        let mut current = self.subtarget(subtarget.settings()).ok()?;
-        // One change can undo another, so there is a limit.
-        for _ in 0..=2 * requirements.len() {
-            let Some(unmet) = self.first_unmet(&current, requirements) else {
-                return Some((changes.join(","), current));
-            };
-            let change = self.change_for(&current, unmet, effort)?;
-            current = self.changed(&current, &change)?;
+        let mut current = self.subtarget(subtarget.settings()).map_err(|_| None)?;
+        while let Some(unmet) = self.first_unmet(&current, requirements) {
+            // One change can undo another, so there is a limit.
+            let change = self
+                .change_for(&current, unmet, effort)
+                .filter(|_| changes.len() <= 2 * requirements.len())
+                .ok_or(unmet)?;
+            current = self.changed(&current, &change).ok_or(unmet)?;
             changes.push(change);
         }
-        None
+        Ok((changes.join(","), current))
     }
 
     fn changed(self, subtarget: &Subtarget, change: &str) -> Option<Arc<Subtarget>> {

@@ -105,7 +105,9 @@ impl Run<'_> {
         let (parent, index) = program.parents[step.slot];
         let parent = trial.values[parent];
         let Some(&value) = trial.values.get(step.slot) else {
-            let operand = dag[parent].operands.get(index);
+            // The operands of a node that is not shown are as unknown as it is.
+            let is_unseen = dag[parent].is(opcode::OPAQUE);
+            let operand = if is_unseen { Some(&parent) } else { dag[parent].operands.get(index) };
             trial.values.extend(operand.copied());
             return decided(operand.is_some());
         };

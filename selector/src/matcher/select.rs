@@ -120,8 +120,16 @@ impl Selection {
     }
 }
 
+pub(super) fn needs_selection(dag: &Dag, node: NodeId) -> bool {
+    // The `undef` offset of a load or store that has no pattern is no value.
+    let is_shown = |used: &crate::dag::Use| {
+        text::shown_operands(dag, used.user).any(|operand| operand.node == node)
+    };
+    !is_passive(&dag[node]) && (!dag[node].is(opcode::UNDEF) || dag.uses(node).iter().any(is_shown))
+}
+
 /// Whether LLVM leaves a node as it is.
-pub(super) fn is_passive(node: &Node) -> bool {
+fn is_passive(node: &Node) -> bool {
     const PASSIVE: [&str; 16] = [
         "EntryToken",
         "TokenFactor",
@@ -160,7 +168,7 @@ impl<'a> Selector<'a> {
             && let Some(node) = dag
                 .operands_first(dag.root())
                 .into_iter()
-                .rfind(|node| !done.contains(node) && !is_passive(&dag[*node]))
+                .rfind(|node| !done.contains(node) && needs_selection(&dag, *node))
         {
             done.insert(node);
             let name =
@@ -200,7 +208,16 @@ impl<'a> Selector<'a> {
                     covered.chain([node]).collect::<indexmap::IndexSet<_>>().into_iter().collect();
                 emit(self, subtarget, &mut dag, &trial);
             }
+            let is_stuck = decision.verdict() == Verdict::None;
             decisions.push(decision);
+            if is_stuck && sample.focus == Some(node) {
+                // There is no code to show, and the operands might be folded once a pattern exists.
+                return Selection {
+                    focus: Some(decisions.len() - 1),
+                    decisions,
+                    lines: Vec::new(),
+                };
+            }
         }
         let focus = decisions.iter().position(|decision| Some(decision.node) == sample.focus);
         let lines = list(self, &dag, &decisions, &first_nodes);

@@ -26,6 +26,16 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// The `@subtarget` and `@assume` lines that put these settings in force.
+    pub fn directives(&self) -> Vec<String> {
+        let assumptions =
+            self.assumptions.iter().map(|(name, value)| format!("@assume {name}={value}"));
+        [format!("@subtarget {self}").trim_end().to_owned()]
+            .into_iter()
+            .chain(assumptions)
+            .collect()
+    }
+
     /// With more features, which win over those before them.
     #[must_use]
     pub fn with_features(&self, more: &str) -> Settings {

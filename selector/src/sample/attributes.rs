@@ -9,7 +9,7 @@ use super::term::Attribute;
 use super::{Problem, Word};
 use crate::dag::{Extension, Flags, Indexing, Memory, Ordering, Type};
 
-const OF_ANY_NODE: [&str; 4] = ["uses", "types", "mask", "divergent"];
+const OF_ANY_NODE: [&str; 5] = ["uses", "types", "mask", "divergent", "uniform"];
 const OF_MEMORY: [&str; 10] = [
     "mem",
     "align",
@@ -35,7 +35,7 @@ pub fn attribute_names() -> impl Iterator<Item = &'static str> {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Attributes {
     pub flags: Flags,
-    pub is_divergent: bool,
+    pub divergence: Option<bool>,
     /// How many users the first result has in all.
     pub uses: Option<usize>,
     /// The types of the results.
@@ -144,7 +144,7 @@ impl Attributes {
                 access.ty = Some(ty.ok_or_else(|| fail("takes a value type, as in `mem=i8`"))?);
             }
             _ if !values.is_empty() => return Err(fail("takes no value")),
-            "divergent" => self.is_divergent = true,
+            "divergent" | "uniform" => self.divergence = Some(word == "divergent"),
             "volatile" => access.is_volatile = true,
             "nontemporal" => access.is_non_temporal = true,
             "invariant" => access.is_invariant = true,

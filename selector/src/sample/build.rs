@@ -128,7 +128,7 @@ impl<'a> Builder<'a> {
                     [ty, Type::CHAIN],
                     [Dag::ENTRY.into(), register],
                 );
-                copy.is_divergent = draft.attributes.is_divergent;
+                copy.divergence = draft.attributes.divergence;
                 self.dag.add(copy).into()
             }
             Shape::Integer { .. } | Shape::Float(_) if ty.is_vector() => {
@@ -143,7 +143,7 @@ impl<'a> Builder<'a> {
             Shape::Float(value) => return Err(format!("`{value:?}` is no `{ty}`")),
             &Shape::Integer { value, is_target } => {
                 if !ty.is_integer()
-                    || ty.wrap(value) != value && ty.unsigned(value) != value as u128
+                    || (ty.wrap(value) != value && ty.unsigned(value) != value as u128)
                 {
                     return Err(format!("`{value}` does not fit in `{ty}`"));
                 }
@@ -202,8 +202,14 @@ impl<'a> Builder<'a> {
         let written: Vec<Value> = draft.operands.iter().map(|&port| self.value(port)).collect();
         let mut node = Node::new(opcode, types.iter().copied(), []);
         node.flags = attributes.flags;
-        node.is_divergent = attributes.is_divergent
-            || written.iter().any(|&operand| self.dag[operand].is_divergent);
+        let is_plain = opcode.starts_with("ISD::")
+            && *payload == Payload::None
+            && !draft.has(Property::HasChain);
+        node.divergence =
+            attributes.divergence.or_else(|| self.inherited_divergence(&written, is_plain));
+        if written.is_empty() && matches!(payload, Payload::Index(_) | Payload::Symbol { .. }) {
+            node.divergence = Some(false);
+        }
         if draft.has(Property::HasChain) {
             node.types.push(Type::CHAIN);
             node.operands.push(match draft.chains[..] {
@@ -264,6 +270,16 @@ impl<'a> Builder<'a> {
         }
         node.operands.extend(draft.glue.map(|glue| self.value(glue)));
         Ok(self.dag.add(node))
+    }
+
+    /// Only the target knows whether a node that is not `plain` starts or ends divergence.
+    fn inherited_divergence(&self, operands: &[Value], is_plain: bool) -> Option<bool> {
+        let any = |wanted| operands.iter().any(|&operand| self.dag[operand].divergence == wanted);
+        if is_plain && any(Some(true)) {
+            Some(true)
+        } else {
+            (is_plain && !any(None)).then_some(false)
+        }
     }
 
     /// An intrinsic's `ImmArg` is always a target constant, so the sample need not say so.

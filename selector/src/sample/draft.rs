@@ -10,7 +10,7 @@ use semantics::{Record, RecordId, closest_name};
 use super::attributes::Attributes;
 use super::term::{Attribute, DEPTH_LIMIT, SEQUENCE, Term, TermKind};
 use super::{OPERAND_CLASSES, OPERATOR_CLASSES, Problem, Word, fragments};
-use crate::dag::{Payload, Type, opcode};
+use crate::dag::{Payload, opcode};
 use crate::matcher::Selector;
 use crate::patterns::{Properties, Property};
 
@@ -413,7 +413,17 @@ impl<'a> Drafter<'a> {
         // `(simm12 5)` is the constant 5, with the claim that it fits.
         let is_immediate = record.is_a("ImmLeaf")
             && matches!(operands, [Term { kind: TermKind::Integer(_) | TermKind::Float(_), .. }]);
-        let mut body = fragments::expand(record, if is_immediate { &[] } else { operands }, range)?;
+        let parameters = record.dag("Operands").map_or(0, |parameters| parameters.len());
+        let (chain, own) = match operands {
+            _ if is_immediate => (None, &[][..]),
+            [first, rest @ ..] if rest.len() == parameters => (self.chain(first)?, rest),
+            _ => (None, operands),
+        };
+        let mut body = fragments::expand(
+            record,
+            if chain.is_some() || is_immediate { own } else { operands },
+            range,
+        )?;
         if is_immediate
             && let TermKind::Apply { operands: inner, .. } = &mut body.kind
             && let [Term { kind, .. }] = &mut inner[..]
@@ -426,6 +436,16 @@ impl<'a> Drafter<'a> {
             };
         }
         let port = self.term(&body)?;
+        if let Some(chain) = chain {
+            let draft = &mut self.made.drafts[port.draft];
+            if !draft.has(Property::HasChain) || port.draft <= chain.draft {
+                return Err(Problem::new(
+                    range.clone(),
+                    format!("`{}` takes no chain", record.name()),
+                ));
+            }
+            draft.chains = vec![chain];
+        }
         if let Some(predicate) = self.selector.patterns.predicate(record.id()) {
             let draft = &mut self.made.drafts[port.draft];
             for check in predicate.checks.iter() {
@@ -436,6 +456,13 @@ impl<'a> Drafter<'a> {
             }
         }
         Ok(port)
+    }
+
+    /// The chain that a term stands for, if it stands for one.
+    fn chain(&mut self, term: &Term) -> Result<Option<Port>, Problem> {
+        let port = self.term(term)?;
+        let source = &self.made.drafts[port.draft];
+        Ok((source.has(Property::HasChain) && port.result == source.values).then_some(port))
     }
 
     /// The meaning of a leaf node such as `(timm 1)`, whose arguments are not operands.
@@ -565,10 +592,10 @@ impl<'a> Drafter<'a> {
             // An indexed load, which also gives the new address.
             draft.values += 1;
         } else if !draft.has(Property::Variadic) && !extra.iter().all(is_marker) {
-            if opcode.starts_with("ISD::")
-                && !opcode.contains("FP_ROUND")
-                && !opcode.contains("INTRINSIC")
-            {
+            let is_open_ended = ["FP_ROUND", "INTRINSIC", "CONCAT_VECTORS"]
+                .iter()
+                .any(|name| opcode.contains(name));
+            if opcode.starts_with("ISD::") && !is_open_ended {
                 return Err(problem);
             }
             self.made.warnings.push(problem);
@@ -587,10 +614,7 @@ impl<'a> Drafter<'a> {
         for (result, word) in std::mem::take(&mut draft.attributes.types).into_iter().enumerate() {
             let ty = self.value_type(self.record(&word, &["ValueType"])?);
             let ty = ty.ok_or_else(|| {
-                Problem::new(
-                    word.range.clone(),
-                    format!("`{}` is not a value type", Type::named(&word.text)),
-                )
+                Problem::new(word.range.clone(), format!("`{}` is not a value type", word.text))
             })?;
             self.state(Port { result, ..port }, vec![ty], &word.range)?;
         }

@@ -395,6 +395,7 @@ impl<'t> Reader<'t> {
         for word in details.split('<').next().unwrap_or_default().split([' ', ',']) {
             node.flags.set(word);
         }
+        node.divergence = Some(details.contains("# D:1"));
         node.is_divergent = details.contains("# D:1");
         if inside.starts_with('(') {
             node.memory = Some(memory(inside, ty));

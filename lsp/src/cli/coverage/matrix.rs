@@ -17,7 +17,7 @@ fn describe(treatment: Treatment) -> (&'static str, &'static str) {
     match treatment {
         Treatment::Matched(Support::Pattern) => ("pattern", "a pattern takes any operands"),
         Treatment::Matched(Support::Conditional) => {
-            ("maybe", "a pattern takes any operands if its C++ allows it")
+            ("maybe", "a pattern takes any operands if its C++ agrees")
         }
         Treatment::Matched(Support::Partial) => ("partial", "patterns take only special operands"),
         Treatment::Matched(Support::Nothing) | Treatment::Lowered(Action::Legal) => {

@@ -90,6 +90,7 @@ pub(super) fn examples(session: &Session<'_>, chosen: &[PatternId], as_json: boo
                 "has_cpp": selector.has_cpp(pattern.id()),
                 "cpu": example.settings.cpu,
                 "features": example.settings.features,
+                "assume": example.settings.assumptions.iter().cloned().collect::<std::collections::BTreeMap<_, _>>(),
                 "dag": example.dag,
                 "outcome": outcome.name(),
                 "reason": reason,
@@ -98,7 +99,7 @@ pub(super) fn examples(session: &Session<'_>, chosen: &[PatternId], as_json: boo
             continue;
         }
         if in_force.as_ref() != Some(&example.settings) {
-            writeln!(out, "{}", format!("// @subtarget {}", example.settings).trim_end())?;
+            writeln!(out, "// {}", example.settings.directives().join("\n// "))?;
         }
         let about = format!(
             "{} at {}",

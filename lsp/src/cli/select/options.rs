@@ -119,13 +119,13 @@ pub(crate) fn report_findings(session: &Session<'_>, files: &[Arc<SampleFile>]) 
                 None => {
                     let (problem, code) = (finding.problem, finding.code);
                     let message = format!("{} [{}]", problem.message, code.name);
-                    let (path, text) = (file.path.clone(), file.lines.text().clone());
-                    report::problems(&[crate::project::Problem {
-                        path,
-                        text,
-                        range: problem.range,
-                        message,
-                    }]);
+                    report::outside(
+                        &file.path,
+                        &file.lines,
+                        problem.range,
+                        code.severity,
+                        &message,
+                    );
                     if code.severity == Severity::Error { Status::Errors } else { Status::Success }
                 }
             });

@@ -36,17 +36,7 @@ pub(crate) fn sample_action(snapshot: &Snapshot, position: Position) -> Option<F
 
     let mut directives = vec![format!("@sample {text}")];
     if settings != in_force {
-        let assumptions = written
-            .assumptions
-            .iter()
-            .map(|(name, value)| format!("@assume {}={value}", name.text));
-        let switch = |settings: &Settings| {
-            [format!("@subtarget {settings}")]
-                .into_iter()
-                .chain(assumptions.clone())
-                .collect::<Vec<_>>()
-        };
-        directives.splice(0..0, switch(&settings));
+        directives.splice(0..0, settings.directives());
         // The samples below must keep their meaning.
         let mut below = file
             .iter()
@@ -60,7 +50,7 @@ pub(crate) fn sample_action(snapshot: &Snapshot, position: Position) -> Option<F
             })
         };
         if below.any(inherits) {
-            directives.extend(switch(&in_force));
+            directives.extend(in_force.directives());
         }
     }
     let source = lines.text();
@@ -71,7 +61,7 @@ pub(crate) fn sample_action(snapshot: &Snapshot, position: Position) -> Option<F
         place: Place { file: position.file, range: text_range(&(line.start..line.start)) },
         replacement: directives
             .iter()
-            .map(|directive| format!("{indent}// {}{end}", directive.trim_end()))
+            .map(|directive| format!("{indent}// {directive}{end}"))
             .collect(),
     })
 }

@@ -28,7 +28,7 @@ pub(crate) use explanation::{
     Breadth, Explanation, Location, NO_TARGET, cpp_location, explain, explain_text,
 };
 pub(crate) use hints::{HintKind, hints};
-pub(crate) use render::Palette;
+pub(crate) use render::{LEGEND, Palette};
 pub(crate) use samples::{CODES, SampleFile, diagnostics, sample_ranges};
 
 /// What is kept for one `World` and one state of the C++ files.

@@ -7,6 +7,9 @@ use annotate_snippets::renderer::{AnsiColor, Style};
 use super::explanation::{Candidate, Decision, Explanation, Location};
 use super::{Breadth, counted};
 
+pub(crate) const LEGEND: &str =
+    "Patterns are in LLVM's order, with their complexity: ✓ wins, ? could win, · loses, ✗ fails.";
+
 const CUSTOM_INSERTER: &str = "expanded by a custom inserter";
 
 /// The styles of terminal output. The default has none.
@@ -59,22 +62,23 @@ impl Location {
 }
 
 impl Candidate {
-    fn mark(&self) -> char {
+    /// The likeliest of a conditional answer has not won yet.
+    fn standing(&self, decision: &Decision) -> (&'static str, char) {
         match self.outcome {
-            "wins" => '✓',
-            "possible" => '?',
-            "loses" => '·',
-            _ => '✗',
+            "wins" if decision.verdict == "selected" => ("wins", '✓'),
+            "wins" | "possible" => ("possible", '?'),
+            "loses" => ("loses", '·'),
+            _ => ("fails", '✗'),
         }
     }
 
     /// A pattern of a multiclass is best known by its `defm`.
     fn places(&self) -> String {
-        let places = self
-            .location
-            .iter()
-            .map(Location::short)
-            .chain(self.defm.iter().map(|defm| format!("from {}", defm.short())));
+        let defm = self.defm.iter().map(|defm| match &self.location {
+            Some(own) if own.path == defm.path => format!("defm at {}", defm.line),
+            _ => format!("defm at {}", defm.short()),
+        });
+        let places = self.location.iter().map(Location::short).chain(defm);
         places
             .chain(self.cpp.iter().map(|cpp| format!("see {}", cpp.short())))
             .collect::<Vec<_>>()
@@ -82,16 +86,39 @@ impl Candidate {
     }
 }
 
+/// A candidate, and how many straight after it fail for the same reason.
+struct Row<'c> {
+    candidate: &'c Candidate,
+    alike: usize,
+}
+
+impl Row<'_> {
+    fn suffix(&self) -> String {
+        if self.alike == 0 { String::new() } else { format!(" +{}", self.alike) }
+    }
+}
+
 impl Decision {
-    /// At most `limit` candidates, in rank order. Those that can win are never left out.
-    fn shortlist(&self, limit: usize) -> Vec<&Candidate> {
+    /// At most `limit` rows in rank order, and how many candidates they leave out. Those that can win are always there.
+    fn rows(&self, breadth: Breadth, limit: usize) -> (Vec<Row<'_>>, usize) {
         let can_win = |candidate: &Candidate| matches!(candidate.outcome, "wins" | "possible");
+        let is_alike = |one: &Candidate, other: &Candidate| {
+            breadth != Breadth::All && one.outcome == "fails" && one.reason == other.reason
+        };
         let mut room = limit
             .saturating_sub(self.candidates.iter().filter(|candidate| can_win(candidate)).count());
-        let is_kept = |candidate: &&Candidate| {
-            can_win(candidate) || room.checked_sub(1).inspect(|&left| room = left).is_some()
-        };
-        self.candidates.iter().filter(is_kept).collect()
+        let (mut rows, mut hidden) = (Vec::new(), 0);
+        for run in self.candidates.chunk_by(is_alike) {
+            if !can_win(&run[0]) {
+                if room == 0 {
+                    hidden += run.len();
+                    continue;
+                }
+                room -= 1;
+            }
+            rows.push(Row { candidate: &run[0], alike: run.len() - 1 });
+        }
+        (rows, hidden)
     }
 }
 
@@ -136,7 +163,7 @@ impl Explanation {
             if index > 0 {
                 _ = writeln!(out, "\n  {strong}{}{strong:#}", decision.node);
             }
-            write_candidates(&mut out, palette, decision, limit);
+            write_candidates(&mut out, palette, decision, breadth, limit);
         }
         let is_brief = limit != usize::MAX;
         for undecided in self
@@ -197,22 +224,22 @@ impl Explanation {
                 .unwrap_or_default()
         };
         if let Some(main) = main {
-            let listed = main.shortlist(CANDIDATES);
-            for candidate in &listed {
+            let (rows, hidden) = main.rows(Breadth::Notable, CANDIDATES);
+            for row @ Row { candidate, .. } in &rows {
                 let name =
                     candidate.location.as_ref().map_or(candidate.instruction.clone(), |location| {
                         location.link(&candidate.instruction)
                     });
+                let ((_, mark), Candidate { complexity, reason, cpp, .. }) =
+                    (candidate.standing(main), candidate);
                 _ = writeln!(
                     out,
-                    "- {} {name} (complexity {}): {}{}",
-                    candidate.mark(),
-                    candidate.complexity,
-                    candidate.reason,
-                    link(&candidate.cpp)
+                    "- {mark} {name}{} (complexity {complexity}): {reason}{}",
+                    row.suffix(),
+                    link(cpp)
                 );
             }
-            let more = main.candidates.len() - listed.len() + main.omitted;
+            let more = hidden + main.omitted;
             if more > 0 {
                 _ = writeln!(out, "- and {}", counted(more, "other pattern"));
             }
@@ -238,31 +265,40 @@ impl Explanation {
     }
 }
 
-fn write_candidates(out: &mut String, palette: Palette, decision: &Decision, limit: usize) {
+fn write_candidates(
+    out: &mut String,
+    palette: Palette,
+    decision: &Decision,
+    breadth: Breadth,
+    limit: usize,
+) {
     let faint = palette.faint;
-    let listed = decision.shortlist(limit);
-    let width = |cell: fn(&Candidate) -> String, most: usize| {
-        listed
-            .iter()
-            .map(|candidate| cell(candidate).chars().count())
+    let (rows, hidden) = decision.rows(breadth, limit);
+    let cells = |row: &Row<'_>| {
+        [
+            row.candidate.instruction.clone() + &row.suffix(),
+            row.candidate.complexity.to_string(),
+            row.candidate.reason.clone(),
+        ]
+    };
+    // One very long cell should not push all other rows apart.
+    let width = |column: usize, most: usize| {
+        rows.iter()
+            .map(|row| cells(row)[column].chars().count())
             .filter(|&width| width <= most)
             .max()
             .unwrap_or(0)
     };
-    let names = width(|candidate| candidate.instruction.clone(), 32);
-    let ranks = width(|candidate| candidate.complexity.to_string(), 12);
-    let reasons = width(|candidate| candidate.reason.clone(), 56);
-    for candidate in &listed {
-        let style = palette.of_verdict(candidate.outcome);
-        let Candidate { instruction, complexity, reason, .. } = candidate;
+    let (names, ranks, reasons) = (width(0, 36), width(1, 12), width(2, 64));
+    for row in &rows {
+        let (standing, mark) = row.candidate.standing(decision);
+        let (style, [name, complexity, reason]) = (palette.of_verdict(standing), cells(row));
         _ = writeln!(
             out,
-            "  {style}{}{style:#}  {instruction:names$}  {faint}{complexity:>ranks$}{faint:#}  {reason:reasons$}  {faint}{}{faint:#}",
-            candidate.mark(),
-            candidate.places()
+            "  {style}{mark}{style:#}  {name:names$}  {faint}{complexity:>ranks$}{faint:#}  {reason:reasons$}  {faint}{}{faint:#}",
+            row.candidate.places()
         );
     }
-    let hidden = decision.candidates.len() - listed.len();
     if hidden > 0 {
         _ = writeln!(out, "     {faint}and {hidden} more{faint:#}");
     } else if decision.omitted > 0 && limit == usize::MAX {

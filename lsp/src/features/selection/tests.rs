@@ -63,7 +63,7 @@ fn hints_show_answers_and_what_each_pattern_wins() {
             hint.parts.iter().filter_map(|part| Some(fixture.show(part.place?))).collect();
         _ = writeln!(out, "{} {label} {links:?}", text[..hint.offset.into()].lines().count());
     }
-    expect![[]].assert_eq(&out);
+    expect![[r#""#]].assert_eq(&out);
 }
 
 #[test]
@@ -74,7 +74,7 @@ fn mistakes_are_reported_at_their_place() {
          // @sample (sub i32:$a,\n//   (mull $a, $a))\n// @sampel (add)\n// @sample\n// @assume selectScaeld=true\n\
          // @subtarget -mcpu=bigg -mattr=+mul,-mull\n// @assume x=true\n// @sample (add i32:$a, 1) => SUB\n",
     );
-    expect![[]].assert_eq(
+    expect![[r#""#]].assert_eq(
         &semantics::fixture::render(fixture.snapshot.world(), &diagnostics(&fixture.snapshot))
             .replace(&fixture.path("").display().to_string(), ""),
     );
@@ -88,7 +88,7 @@ fn hover_gives_the_reasons() {
         .split("(<")
         .map(|piece| piece.split_once(">)").map_or(piece, |(_, after)| after))
         .collect();
-    expect![[]].assert_eq(&without_links);
+    expect![[r#""#]].assert_eq(&without_links);
 }
 
 #[test]
@@ -143,7 +143,7 @@ fn a_sample_is_made_from_a_pattern() {
     );
     assert_eq!(made("def NoPat<|>tern;"), None);
     // The sample below it must keep its subtarget.
-    expect![[]].assert_eq(
+    expect![[r#""#]].assert_eq(
         &made("let Predicates = [HasMul] in\n  def DIV : I<sd<|>iv>;\n// @sample (mul i32:$a, $a)")
             .unwrap(),
     );
@@ -163,7 +163,7 @@ fn coverage_counts_only_sure_winners() {
             found.samples
         )
     };
-    expect![[]].assert_eq(&coverage(&fixture.snapshot).iter().map(line).collect::<String>());
+    expect![[r#""#]].assert_eq(&coverage(&fixture.snapshot).iter().map(line).collect::<String>());
 }
 
 #[test]
@@ -171,5 +171,5 @@ fn the_graph_groups_what_one_instruction_covers() {
     let fixture = fixture("");
     let explanations =
         explain_text(&fixture.snapshot, "(mul (add i32:$a, 1), $a)", Some("-mcpu=big")).unwrap();
-    expect![[]].assert_eq(&explanations[0].dot());
+    expect![[r#""#]].assert_eq(&explanations[0].dot());
 }

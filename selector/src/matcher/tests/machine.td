@@ -30,7 +30,6 @@ class Binary<SDPatternOperator operator>
     : I<(outs GPR:$d), (ins GPR:$a, GPR:$b), [(set GPR:$d, (operator GPR:$a, GPR:$b))]>;
 class Unary<dag source> : I<(outs GPR:$d), (ins GPR:$a), [(set GPR:$d, source)]>;
 
-def i32imm : Operand<i32>;
 def simm8 : Operand<i32>, ImmLeaf<i32, [{ return isInt<8>(Imm); }]>;
 def always : OperandWithDefaultOps<i32, (ops (i32 14))>;
 def Negate : SDNodeXForm<imm, [{
@@ -66,8 +65,7 @@ def SEXTB : Unary<(sext_inreg GPR:$a, i8)>;
 def ADDI : I<(outs GPR:$d), (ins GPR:$a, simm8:$k, always:$p), [(set GPR:$d, (add GPR:$a, simm8:$k))]>;
 def SHL : I<(outs GPR:$d), (ins GPR:$a, BYTE:$n), [(set GPR:$d, (shl GPR:$a, BYTE:$n))]>;
 def LI : I<(outs GPR:$d), (ins i32imm:$k), [(set GPR:$d, imm:$k)]>;
-def LIB : I<(outs BYTE:$d), (ins i32imm:$k)>;
-def : Pat<(i8 imm:$k), (LIB 0)>;
+def LIB : I<(outs BYTE:$d), (ins i8imm:$k), [(set BYTE:$d, imm:$k)]>;
 def : Pat<(sub GPR:$a, simm8:$k), (ADDI GPR:$a, (Negate imm:$k))>;
 def : Pat<(or_disjoint GPR:$a, GPR:$b), (ADD GPR:$a, GPR:$b)>;
 def : Pat<(i32 (Mwrapper tglobaladdr:$g)), (LI tglobaladdr:$g)>;

@@ -44,7 +44,7 @@ fn mistakes_are_marked_and_mended() {
         "(add $d, i32:$a):$d",
         "(add i32:$a, (store $a, i32:$p))",
     ];
-    expect![[]].assert_eq(&samples.map(|sample| report("", sample)).concat());
+    expect![[r#""#]].assert_eq(&samples.map(|sample| report("", sample)).concat());
 }
 
 #[test]
@@ -63,7 +63,7 @@ LLVM ERROR: Cannot select: 0x55a0: i32 = mul nsw 0x55b0, 0x55c0, file.c:3:12
     0x55d0: i32,ch = CopyFromReg 0x5510, Register:i32 %0
   0x55c0: i32 = WRAPPER TargetGlobalAddress:i32<ptr @table> + 8 [TF=1]
 In function: f";
-    expect![[]].assert_eq(&report("", message));
+    expect![[r#""#]].assert_eq(&report("", message));
 }
 
 #[test]
@@ -90,7 +90,16 @@ SelectionDAG has 4 nodes:
     t0: ch,glue = EntryToken
   t3: ch = CopyToReg t0, Register:f32 %4, ConstantFP:f32<0.000000e+00>
 ";
-    expect![[]].assert_eq(&report("", log));
+    expect![[r#""#]].assert_eq(&report("", log));
+}
+
+#[test]
+fn operands_that_were_not_pasted_leave_the_answer_open() {
+    let selections = select("+mac", "t3: i32 = add t1, t2").unwrap();
+    assert_eq!(
+        selections[0].main().unwrap().possible(super::fixture::selector()),
+        ["MAC", "ADDI", "ADD"]
+    );
 }
 
 #[test]

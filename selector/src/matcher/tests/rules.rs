@@ -8,33 +8,33 @@ use crate::sample::read_sample;
 
 #[test]
 fn the_first_failed_check_is_the_reason() {
-    expect![[]].assert_eq(&report("", "(add i32:$a, (i32 128))"));
+    expect![[r#""#]].assert_eq(&report("", "(add i32:$a, (i32 128))"));
 }
 
 #[test]
 fn a_later_match_loses_by_rank() {
-    expect![[]].assert_eq(&report("+mac", "(add (mul i32:$a, i32:$b), i32:$c)"));
+    expect![[r#""#]].assert_eq(&report("+mac", "(add (mul i32:$a, i32:$b), i32:$c)"));
 }
 
 #[test]
 fn the_least_feature_that_helps_is_named() {
-    expect![[]].assert_eq(&report("", "(mul i32:$a, i32:$b)"));
+    expect![[r#""#]].assert_eq(&report("", "(mul i32:$a, i32:$b)"));
 }
 
 #[test]
 fn nearest_misses_are_shown_when_nothing_matches() {
-    expect![[]].assert_eq(&report("", "(sext_inreg i32:$a, i16)"));
+    expect![[r#""#]].assert_eq(&report("", "(sext_inreg i32:$a, i16)"));
 }
 
 #[test]
 fn transforms_and_default_operands_are_emitted() {
-    expect![[]].assert_eq(&report("", "(sub i32:$a, 5)"));
+    expect![[r#""#]].assert_eq(&report("", "(sub i32:$a, 5)"));
 }
 
 #[test]
 fn undecided_cpp_makes_the_answer_conditional() {
     // XORT asks the same as XORS, so it can never win.
-    expect![[]].assert_eq(&report("", "(xor (sub i32:$a, i32:$b), 1000)"));
+    expect![[r#""#]].assert_eq(&report("", "(xor (sub i32:$a, i32:$b), 1000)"));
     let [selection] = &select("", "(sdiv i32:$a, i32:$b)").unwrap()[..] else { panic!() };
     let main = selection.main().unwrap();
     assert!(main.verdict() == Verdict::Conditional && main.may_fail());
@@ -93,18 +93,18 @@ fn leaves_of_every_kind_match() {
     );
     assert_eq!(instructions("", "(i32 (setcc i32:$a, i32:$b, SETLT))"), "SLT");
     assert_eq!(instructions("", "(sub (i32 undef), i32:$a)"), "IMPLICIT_DEF SUB");
-    expect![[]].assert_eq(&report("", "(i32 (Mwrapper (tglobaladdr @table, 8)))"));
+    expect![[r#""#]].assert_eq(&report("", "(i32 (Mwrapper (tglobaladdr @table, 8)))"));
 }
 
 #[test]
 fn a_load_is_folded_only_into_its_one_user() {
     assert_eq!(instructions("", "(sub i32:$a, (load i32:$p))"), "SUBM");
-    expect![[]].assert_eq(&report("", "(sub i32:$a, (load[uses=2] i32:$p))"));
+    expect![[r#""#]].assert_eq(&report("", "(sub i32:$a, (load[uses=2] i32:$p))"));
 }
 
 #[test]
 fn folding_makes_no_cycle() {
-    expect![[]]
+    expect![[r#""#]]
         .assert_eq(&report("", "(sub (i32 (load (i32 (load i32:$p)):$first.1, i32:$q)), $first)"));
 }
 
@@ -115,7 +115,7 @@ fn chains_merge_unless_a_node_lies_between() {
         "ORTO"
     );
     assert_eq!(instructions("", "(store (or[uses=2] (load i32:$p), i32:$b), $p)"), "LD OR ST");
-    expect![[]].assert_eq(&report(
+    expect![[r#""#]].assert_eq(&report(
         "",
         "(store (store (i32 (load i32:$p)):$old.1, i32:$b, i32:$q), (or $old, $b), $p)",
     ));
@@ -128,7 +128,7 @@ fn glue_keeps_its_producer() {
 
 #[test]
 fn flags_are_implicit_operands() {
-    expect![[]].assert_eq(&report("", "(add (Msubflags i32:$a, i32:$b):$d, (Mcarry $d.1))"));
+    expect![[r#""#]].assert_eq(&report("", "(add (Msubflags i32:$a, i32:$b):$d, (Mcarry $d.1))"));
 }
 
 #[test]
