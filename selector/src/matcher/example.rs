@@ -9,7 +9,7 @@ use super::subtarget::Requirement;
 use super::{Selector, Settings, Stage, Subtarget};
 use crate::cpp::Answer;
 use crate::dag::{Dag, Extension, Indexing, Ordering, Payload, Type, Value, opcode};
-use crate::patterns::{BuiltinCheck, Node, NodeKind, PatternId, Property};
+use crate::patterns::{BuiltinCheck, ConstraintKind, Node, NodeKind, PatternId};
 use crate::sample::{Sample, attribute_names, read_sample};
 
 #[derive(Clone, Debug)]
@@ -226,13 +226,11 @@ impl Writer<'_> {
         let operands: Vec<String> = node.children().map(|child| self.node(child)).collect();
         let text =
             format!("({})", format!("{name}{attributes} {}", operands.join(", ")).trim_end());
-        let is_tied =
-            |child: Node<'_>| self.ty(child) == ty && node.properties().has(Property::Commutative);
-        if ty == Type::CHAIN || node.children().any(is_tied) && opcode.starts_with("ISD::") {
-            text
-        } else {
-            format!("({ty} {text})")
-        }
+        let profile = node.kind().record().and_then(|record| self.selector.patterns.node(record));
+        let is_tied = profile.into_iter().flat_map(|profile| profile.constraints.iter()).any(|constraint| {
+    matches!(constraint.kind, ConstraintKind::SameAs(other) if constraint.operand.min(other) == 0 && constraint.operand.max(other) >= node.types().len())
+});
+        if ty == Type::CHAIN || is_tied { text } else { format!("({ty} {text})") }
     }
 
     /// The first of `payloads` that no predicate of the leaf rejects.

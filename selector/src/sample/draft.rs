@@ -334,6 +334,11 @@ impl<'a> Drafter<'a> {
                 let problem = Problem::new(range.clone(), "a value in a register needs a name");
                 return Err(problem.suggest(Some(&format!("{text}:$x"))));
             }
+            text if record.is_a("ImmLeaf") => {
+                let message =
+                    format!("`{text}` stands for many constants; a sample needs one, such as `4`");
+                return Err(Problem::new(range.clone(), message));
+            }
             _ => return self.apply(record, word, &[], name, range),
         };
         Ok(self.leaf(shape, range))

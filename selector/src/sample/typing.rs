@@ -77,7 +77,7 @@ impl Typing<'_> {
         match (&draft.name, &draft.shape) {
             (Some(name), _) => format!("`${name}`"),
             (_, Shape::Operator { record, .. }) => {
-                format!("`{}`", self.selector.world.record(*record).name())
+                format!("the result of `{}`", self.selector.name_of(*record))
             }
             (_, Shape::Integer { value, .. }) => format!("`{value}`"),
             (_, Shape::Float(value)) => format!("`{value:?}`"),

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use selector::sample::{self, DIRECTIVES, OPERAND_CLASSES, OPERATOR_CLASSES, WrittenSample};
-use semantics::{OriginKind, Place, Record, TextRange, World};
+use semantics::{OriginKind, Place, Record, TextRange, TextSize, World};
 
 use super::samples::{SampleFile, text_range};
 use super::{Breadth, Session};
@@ -71,9 +71,10 @@ fn cursor<'f>(
     position: Position,
 ) -> Option<Cursor<'f>> {
     let (text, offset) = (snapshot.text(position.file), usize::from(position.offset));
-    if let Some(sample) = file
-        .and_then(|file| file.sample_at(position.offset))
-        .filter(|sample| offset > sample.range.start + DIRECTIVES[0].len())
+    // White space that was just typed is not yet part of the sample.
+    let typed = TextSize::of(text.get(..offset)?.trim_end_matches([' ', '\t']));
+    let sample = file.and_then(|file| file.sample_at(typed));
+    if let Some(sample) = sample.filter(|sample| offset > sample.range.start + DIRECTIVES[0].len())
     {
         let word = word_around(text, offset, is_in_name);
         return Some(Cursor {
@@ -94,11 +95,6 @@ fn cursor<'f>(
         None if before.starts_with('@') => {
             word.start = offset - before.len();
             Expected::Directive
-        }
-        // The white space that was just typed is not yet part of the sample.
-        Some(("@sample", rest)) => {
-            word = word_around(text, offset, is_in_name);
-            in_sample(rest)
         }
         Some(("@assume", _)) if !text[..word.start].ends_with('=') => Expected::Assumption,
         Some(("@subtarget", rest)) => {

@@ -63,7 +63,15 @@ fn hints_show_answers_and_what_each_pattern_wins() {
             hint.parts.iter().filter_map(|part| Some(fixture.show(part.place?))).collect();
         _ = writeln!(out, "{} {label} {links:?}", text[..hint.offset.into()].lines().count());
     }
-    expect![[r#""#]].assert_eq(&out);
+    expect![[r#"
+        3 matches but loses 1 sample ["main.td:10:4 `@sample (add (sub i32:$a, i32:$b),`"]
+        4 wins 1 sample ["main.td:10:4 `@sample (add (sub i32:$a, i32:$b),`"]
+        6 of 2 patterns, 1 wins, 1 matches but loses ["main.td:10:4 `@sample (add (sub i32:$a, i32:$b),`"]
+        7 wins 1 sample ["main.td:10:4 `@sample (add (sub i32:$a, i32:$b),`"]
+        11 → ADDri after SUB ["main.td:4:7 `ri`", "main.td:7:5 `SUB`"]
+        12 → no pattern matches; +mul would give MUL []
+        13 → XOR, unless selectScaled matches (then XORS) ["target.td:15:5 `XOR`"]
+    "#]].assert_eq(&out);
 }
 
 #[test]
@@ -74,7 +82,29 @@ fn mistakes_are_reported_at_their_place() {
          // @sample (sub i32:$a,\n//   (mull $a, $a))\n// @sampel (add)\n// @sample\n// @assume selectScaeld=true\n\
          // @subtarget -mcpu=bigg -mattr=+mul,-mull\n// @assume x=true\n// @sample (add i32:$a, 1) => SUB\n",
     );
-    expect![[r#""#]].assert_eq(
+    expect![[r#"
+        /main.td:10:31 `ADDrr` error[sample-mismatch]: expected ADDrr, but the sample selects ADDri
+          /main.td:4:7 `ri` note: this pattern wins
+          /main.td:10:31 `ADDrr` fix: `ADDri`
+        /main.td:11:31 `ADri` error[invalid-sample]: no instruction is named `ADri`; did you mean `ADDri`?
+          /main.td:11:31 `ADri` fix: `ADDri`
+        /main.td:12:32 `MUL` error[sample-mismatch]: expected MUL, but no pattern matches; `+mul` would give MUL
+        /main.td:14:32 `XOR` warning[sample-undecided]: this test is not decided: XOR, unless `selectScaled` matches (then XORS); settle it with `@assume`
+          /target.td:15:5 `XOR` note: this pattern wins
+        /main.td:15:32 `SUB` error[sample-mismatch]: expected SUB, but the sample selects XOR, unless `selectScaled` matches (then XORS)
+          /target.td:15:5 `XOR` note: this pattern wins
+        /main.td:17:7 `mull` error[invalid-sample]: no record is named `mull`; did you mean `mul`?
+          /main.td:17:7 `mull` fix: `mul`
+        /main.td:18:4 `@sampel` warning[suspicious-sample]: `@sampel` is not a directive; did you mean `@sample`?
+          /main.td:18:4 `@sampel` fix: `@sample`
+        /main.td:19:4 `@sample` error[invalid-sample]: expected a dag, such as `(add i32:$a, i32:$b)`
+        /main.td:20:12 `selectScaeld` warning[suspicious-sample]: no pattern hangs on `selectScaeld`; did you mean `selectScaled`?
+          /main.td:20:12 `selectScaeld` fix: `selectScaled`
+        /main.td:21:21 `bigg` error[invalid-sample]: the target has no processor `bigg`; did you mean `big`?
+          /main.td:21:21 `bigg` fix: `big`
+        /main.td:21:39 `mull` error[invalid-sample]: the target has no feature `mull`; did you mean `mul`?
+          /main.td:21:39 `mull` fix: `mul`
+    "#]].assert_eq(
         &semantics::fixture::render(fixture.snapshot.world(), &diagnostics(&fixture.snapshot))
             .replace(&fixture.path("").display().to_string(), ""),
     );
@@ -88,7 +118,22 @@ fn hover_gives_the_reasons() {
         .split("(<")
         .map(|piece| piece.split_once(">)").map_or(piece, |(_, after)| after))
         .collect();
-    expect![[r#""#]].assert_eq(&without_links);
+    expect![[r#"
+        **ADDrr** · [main.td:3]
+
+        for `-mcpu=big`
+
+        ```mir
+        %0 = <no pattern: 1000>
+        %1:gpr = ADDrr %a, %0
+        ```
+
+        - ✗ [ADDri] (complexity 7): 1000 fails `simm8`
+        - ✓ [ADDrr] (complexity 3): wins
+
+        `(i32 1000)`: no pattern matches
+
+        Note: if the target compiles `imm` on `i32`, it lowers it before selection or selects it in C++"#]].assert_eq(&without_links);
 }
 
 #[test]
@@ -143,7 +188,12 @@ fn a_sample_is_made_from_a_pattern() {
     );
     assert_eq!(made("def NoPat<|>tern;"), None);
     // The sample below it must keep its subtarget.
-    expect![[r#""#]].assert_eq(
+    expect![[r#"
+          // @subtarget -mattr=+mul
+          // @sample (sdiv i32:$a, i32:$b) => DIV
+          // @subtarget
+    "#]]
+    .assert_eq(
         &made("let Predicates = [HasMul] in\n  def DIV : I<sd<|>iv>;\n// @sample (mul i32:$a, $a)")
             .unwrap(),
     );
@@ -163,7 +213,14 @@ fn coverage_counts_only_sure_winners() {
             found.samples
         )
     };
-    expect![[r#""#]].assert_eq(&coverage(&fixture.snapshot).iter().map(line).collect::<String>());
+    expect![[r#"
+        main.td:6:6 `ADD`: 1 of 2, 2 times
+        main.td:7:5 `SUB`: 0 of 1, 0 times
+        main.td:9:7 `MUL`: 0 of 1, 0 times
+        target.td:15:5 `XOR`: 0 of 1, 0 times
+        target.td:17:1 `def`: 0 of 1, 0 times
+    "#]]
+    .assert_eq(&coverage(&fixture.snapshot).iter().map(line).collect::<String>());
 }
 
 #[test]
@@ -171,5 +228,23 @@ fn the_graph_groups_what_one_instruction_covers() {
     let fixture = fixture("");
     let explanations =
         explain_text(&fixture.snapshot, "(mul (add i32:$a, 1), $a)", Some("-mcpu=big")).unwrap();
-    expect![[r#""#]].assert_eq(&explanations[0].dot());
+    expect![[r##"
+        digraph selection {
+          label="(mul (add i32:$a, 1), $a)";
+          labelloc=t;
+          fontname=Helvetica;
+          node [shape=box, style="rounded,filled", fillcolor=white, fontname=Helvetica];
+          n2 [label="$a\ni32"];
+          n3 [label="1\ni32"];
+          n4 [label="add\ni32", ordering=out];
+          n5 [label="mul\ni32", ordering=out];
+          subgraph cluster0 { label="MUL"; style="rounded,filled"; color="#dbeafe"; n5; }
+          subgraph cluster1 { label="ADDri"; style="rounded,filled"; color="#dcfce7"; n3; n4; }
+          n4 -> n2;
+          n4 -> n3;
+          n5 -> n4;
+          n5 -> n2;
+        }
+    "##]]
+    .assert_eq(&explanations[0].dot());
 }

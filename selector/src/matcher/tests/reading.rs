@@ -44,7 +44,35 @@ fn mistakes_are_marked_and_mended() {
         "(add $d, i32:$a):$d",
         "(add i32:$a, (store $a, i32:$p))",
     ];
-    expect![[r#""#]].assert_eq(&samples.map(|sample| report("", sample)).concat());
+    expect![[r#"
+        `add`: expected a dag, such as `(add i32:$a, i32:$b)`, found `add`
+        `(add`: this `(` is never closed
+        `i32`: expected `,` or `)`, found `i32`
+        `)`: this `)` closes nothing
+        `ad`: no record is named `ad`; did you mean `add`?
+        `sign_extend`: no record is named `sign_extend`; did you mean `sext`?
+        `i23`: no record is named `i23`; did you mean `i32`?
+        `(add i32:$a)`: `add` takes 2 operands, but has 1
+        `(add i32:$a, $b, $c)`: `add` takes 2 operands, but has 3
+        `(add i32:$a, i8:$b)`: `$b` is i8, but `add` needs it to have the type of the result of `add`, which is i32
+        `(add f32:$a, $b)`: the result of `add` is f32, but `add` needs an integer here
+        `300`: `300` does not fit in `i8`
+        `1.5`: `1.5` is no `i32`
+        `imm`: `imm` needs a value, as in `(imm 4)`
+        `simm8:$k`: `simm8` stands for many constants; a sample needs one, such as `4`
+        `(simm8 1000)`: the C++ of `simm8` rejects this node
+        `GPR`: a value in a register needs a name; did you mean `GPR:$x`?
+        `ADD`: `ADD` is an instruction, but a sample is the DAG before selection
+        `(load i32:$p)`: nothing decides the type of the result of `ld` among i8, i32, f32, v4i32; give it, as in `(i32 ...)`
+        `(sextload i32:$p)`: give the type in memory, as in `[mem=i8]`
+        `nws`: `nws` is not an attribute; did you mean `nsw`?
+        `volatile`: `volatile` needs a node with a memory operand
+        `3`: `align=` takes a power of two
+        `(sub[uses=1] i32:$a, $b):$d`: `uses=1`, but the sample itself uses this node 2 times
+        `(sub i32:$a, $b).1`: this node has no result 1; its results are counted from 0, and it has 1
+        `$d`: `$d` is used inside the node that it names
+        `(store $a, i32:$p)`: this is no value, and `add` takes no chain or glue here
+    "#]].assert_eq(&samples.map(|sample| report("", sample)).concat());
 }
 
 #[test]
@@ -63,7 +91,11 @@ LLVM ERROR: Cannot select: 0x55a0: i32 = mul nsw 0x55b0, 0x55c0, file.c:3:12
     0x55d0: i32,ch = CopyFromReg 0x5510, Register:i32 %0
   0x55c0: i32 = WRAPPER TargetGlobalAddress:i32<ptr @table> + 8 [TF=1]
 In function: f";
-    expect![[r#""#]].assert_eq(&report("", message));
+    expect![[r#"
+        no pattern matches; `+mul` would give MUL
+          MUL: needs `+mul` (`HasMul`)
+    "#]]
+    .assert_eq(&report("", message));
 }
 
 #[test]
@@ -90,7 +122,20 @@ SelectionDAG has 4 nodes:
     t0: ch,glue = EntryToken
   t3: ch = CopyToReg t0, Register:f32 %4, ConstantFP:f32<0.000000e+00>
 ";
-    expect![[r#""#]].assert_eq(&report("", log));
+    expect![[r#"
+        ST
+            %1:gpr = SEXTB %0
+            %2:gpr = LI -7
+            %3:gpr = SLT %1, %2
+            $r1 = COPY %3
+            ST %0, %0 :: (store (s32))
+          ST: wins
+        FZERO
+            %5:fpr = FZERO
+            %4 = COPY %5
+          FZERO: wins
+    "#]]
+    .assert_eq(&report("", log));
 }
 
 #[test]
@@ -98,7 +143,7 @@ fn operands_that_were_not_pasted_leave_the_answer_open() {
     let selections = select("+mac", "t3: i32 = add t1, t2").unwrap();
     assert_eq!(
         selections[0].main().unwrap().possible(super::fixture::selector()),
-        ["MAC", "ADDI", "ADD"]
+        ["ADDI", "MAC", "ADD"]
     );
 }
 

@@ -8,33 +8,71 @@ use crate::sample::read_sample;
 
 #[test]
 fn the_first_failed_check_is_the_reason() {
-    expect![[r#""#]].assert_eq(&report("", "(add i32:$a, (i32 128))"));
+    expect![[r#"
+        ADD
+            %0:gpr = LI 128
+            %1:gpr = ADD %a, %0
+          ADDI: 128 fails `simm8`
+          DOUBLE: needs 128 and `$a` to be the same node
+          ADD: wins
+    "#]]
+    .assert_eq(&report("", "(add i32:$a, (i32 128))"));
 }
 
 #[test]
 fn a_later_match_loses_by_rank() {
-    expect![[r#""#]].assert_eq(&report("+mac", "(add (mul i32:$a, i32:$b), i32:$c)"));
+    expect![[r#"
+        MAC
+            %0:gpr = MAC %c(tied-def 0), %a, %b
+          MAC: wins
+          DOUBLE: needs `$c` and `(mul ...)` to be the same node
+          ADD: matches, but complexity 3 is below 7
+    "#]]
+    .assert_eq(&report("+mac", "(add (mul i32:$a, i32:$b), i32:$c)"));
 }
 
 #[test]
 fn the_least_feature_that_helps_is_named() {
-    expect![[r#""#]].assert_eq(&report("", "(mul i32:$a, i32:$b)"));
+    expect![[r#"
+        no pattern matches; `+mul` would give MUL
+          MUL: needs `+mul` (`HasMul`)
+    "#]]
+    .assert_eq(&report("", "(mul i32:$a, i32:$b)"));
 }
 
 #[test]
 fn nearest_misses_are_shown_when_nothing_matches() {
-    expect![[r#""#]].assert_eq(&report("", "(sext_inreg i32:$a, i16)"));
+    expect![[r#"
+        no pattern matches
+          SEXTB: needs `i8`, not `i16`
+    "#]]
+    .assert_eq(&report("", "(sext_inreg i32:$a, i16)"));
 }
 
 #[test]
 fn transforms_and_default_operands_are_emitted() {
-    expect![[r#""#]].assert_eq(&report("", "(sub i32:$a, 5)"));
+    expect![[r#"
+        ADDI
+            %0:gpr = ADDI %a, -5, 14
+          ADDI: wins
+          SUB: matches, but complexity 3 is below 7
+    "#]]
+    .assert_eq(&report("", "(sub i32:$a, 5)"));
 }
 
 #[test]
 fn undecided_cpp_makes_the_answer_conditional() {
     // XORT asks the same as XORS, so it can never win.
-    expect![[r#""#]].assert_eq(&report("", "(xor (sub i32:$a, i32:$b), 1000)"));
+    expect![[r#"
+        XOR, unless `selectScaled` matches (then XORS)
+            %0:gpr = SUB %a, %b
+            %1:gpr = LI 1000
+            %2:gpr = XOR %0, %1
+          XORS: wins if `selectScaled` matches
+          XORT: may match, but ties with XORS, which comes first
+          XOR: wins if no pattern above does
+    "#]]
+    .assert_eq(&report("", "(xor (sub i32:$a, i32:$b), 1000)"));
     let [selection] = &select("", "(sdiv i32:$a, i32:$b)").unwrap()[..] else { panic!() };
     let main = selection.main().unwrap();
     assert!(main.verdict() == Verdict::Conditional && main.may_fail());
@@ -93,19 +131,38 @@ fn leaves_of_every_kind_match() {
     );
     assert_eq!(instructions("", "(i32 (setcc i32:$a, i32:$b, SETLT))"), "SLT");
     assert_eq!(instructions("", "(sub (i32 undef), i32:$a)"), "IMPLICIT_DEF SUB");
-    expect![[r#""#]].assert_eq(&report("", "(i32 (Mwrapper (tglobaladdr @table, 8)))"));
+    expect![[r#"
+        LI
+            %0:gpr = LI @table + 8
+          LI: wins
+    "#]]
+    .assert_eq(&report("", "(i32 (Mwrapper (tglobaladdr @table, 8)))"));
 }
 
 #[test]
 fn a_load_is_folded_only_into_its_one_user() {
     assert_eq!(instructions("", "(sub i32:$a, (load i32:$p))"), "SUBM");
-    expect![[r#""#]].assert_eq(&report("", "(sub i32:$a, (load[uses=2] i32:$p))"));
+    expect![[r#"
+        SUB
+            %0:gpr = LD %p :: (load (s32))
+            %1:gpr = SUB %a, %0
+          SUBM: cannot fold `(load ...)`, which has other users
+          SUB: wins
+    "#]]
+    .assert_eq(&report("", "(sub i32:$a, (load[uses=2] i32:$p))"));
 }
 
 #[test]
 fn folding_makes_no_cycle() {
-    expect![[r#""#]]
-        .assert_eq(&report("", "(sub (i32 (load (i32 (load i32:$p)):$first.1, i32:$q)), $first)"));
+    expect![[r#"
+        SUB
+            %0:gpr = LD %p :: (load (s32))
+            %1:gpr = LD %q :: (load (s32))
+            %2:gpr = SUB %1, %0
+          SUBM: cannot fold `$first`, since another operand depends on it
+          SUB: wins
+    "#]]
+    .assert_eq(&report("", "(sub (i32 (load (i32 (load i32:$p)):$first.1, i32:$q)), $first)"));
 }
 
 #[test]
@@ -115,7 +172,16 @@ fn chains_merge_unless_a_node_lies_between() {
         "ORTO"
     );
     assert_eq!(instructions("", "(store (or[uses=2] (load i32:$p), i32:$b), $p)"), "LD OR ST");
-    expect![[r#""#]].assert_eq(&report(
+    expect![[r#"
+        ST
+            %0:gpr = LD %p :: (load (s32))
+            %1:gpr = OR %0, %b
+            ST %b, %q :: (store (s32))
+            ST %1, %p :: (store (s32))
+          ORTO: cannot merge its chained nodes, since another lies between them
+          ST: wins
+    "#]]
+    .assert_eq(&report(
         "",
         "(store (store (i32 (load i32:$p)):$old.1, i32:$b, i32:$q), (or $old, $b), $p)",
     ));
@@ -128,7 +194,15 @@ fn glue_keeps_its_producer() {
 
 #[test]
 fn flags_are_implicit_operands() {
-    expect![[r#""#]].assert_eq(&report("", "(add (Msubflags i32:$a, i32:$b):$d, (Mcarry $d.1))"));
+    expect![[r#"
+        ADD
+            %0:gpr = SUBS %a, %b, implicit-def $flags
+            %1:gpr = SETC implicit $flags
+            %2:gpr = ADD %0, %1
+          DOUBLE: needs `(Mcarry ...)` and `$d` to be the same node
+          ADD: wins
+    "#]]
+    .assert_eq(&report("", "(add (Msubflags i32:$a, i32:$b):$d, (Mcarry $d.1))"));
 }
 
 #[test]
