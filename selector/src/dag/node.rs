@@ -21,7 +21,6 @@ pub struct Node {
     pub memory: Option<Memory>,
     /// Whether the threads of a GPU may see different values, if that is known.
     pub divergence: Option<bool>,
-    pub is_divergent: bool,
 }
 
 impl Node {
@@ -39,7 +38,6 @@ impl Node {
             flags: Flags::default(),
             memory: None,
             divergence: Some(false),
-            is_divergent: false,
         }
     }
 

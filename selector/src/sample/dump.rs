@@ -396,7 +396,6 @@ impl<'t> Reader<'t> {
             node.flags.set(word);
         }
         node.divergence = Some(details.contains("# D:1"));
-        node.is_divergent = details.contains("# D:1");
         if inside.starts_with('(') {
             node.memory = Some(memory(inside, ty));
         }

@@ -166,7 +166,10 @@ impl Machine<'_> {
             ("getValueType" | "getSimpleValueType", [index]) => {
                 Value::Type(*node.types.get(index.index()?)?)
             }
-            ("isDivergent", []) => node.is_divergent.into(),
+            ("isDivergent", []) => node.divergence.map_or_else(
+                || self.unknown("the sample does not say whether the value is divergent"),
+                Value::from,
+            ),
             ("use_size", []) => (uses.len() as u64).into(),
             ("hasNUsesOfValue", [count, result]) => (uses_of(result)? == count.index()?).into(),
             ("hasAnyUseOfValue", [result]) => (uses_of(result)? > 0).into(),
