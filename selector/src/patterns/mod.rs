@@ -28,6 +28,8 @@ mod query;
 mod rank;
 mod shadow;
 mod symbols;
+#[cfg(test)]
+mod tests;
 mod types;
 mod unit;
 mod view;

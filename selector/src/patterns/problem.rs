@@ -54,18 +54,17 @@ impl Problem {
 
     /// A record that is wrong where it stands is blamed where it is chosen, which may be in the
     /// arguments of a `defm`.
-    fn blamed(&self) -> Site {
+    fn blamed(&self, world: &World) -> Site {
         let is_about_choice = [
             &codes::TYPE_CONTRADICTION,
             &codes::BAD_OPERATOR,
             &codes::BAD_LEAF,
             &codes::OPERAND_MISMATCH,
+            &codes::DUPLICATE,
+            &codes::SHADOWED,
         ];
-        if is_about_choice.contains(&self.code) {
-            self.site.clone().choice()
-        } else {
-            self.site.clone()
-        }
+        let argument = is_about_choice.contains(&self.code).then(|| as_argument(world, &self.site));
+        argument.flatten().unwrap_or_else(|| self.site.clone())
     }
 
     fn report(&self, world: &World, site: &Site) -> Diagnostic {
@@ -123,7 +122,7 @@ impl Problem {
 /// many records are made from it.
 pub(super) fn report_all(world: &World, problems: &[&Problem]) -> Vec<Diagnostic> {
     let blamed = |problem: &&Problem| {
-        let site = problem.blamed();
+        let site = problem.blamed(world);
         (locate::locate(world, &site), site)
     };
     let mut groups: IndexMap<_, (Site, Vec<&Problem>), FxBuildHasher> = IndexMap::default();
@@ -148,22 +147,24 @@ pub(super) fn report_all(world: &World, problems: &[&Problem]) -> Vec<Diagnostic
 /// A contradiction in the body of a class or multiclass is more likely the fault of its use, if the
 /// other side of it is an argument, and only one use fails.
 fn sole_argument_at_fault(world: &World, group: &[&Problem]) -> Option<Site> {
-    let as_argument = |site: &Site| {
-        let choice = site.clone().choice();
-        let place = locate::locate(world, &choice);
-        (place != locate::locate(world, site)).then_some((place, choice))
-    };
-    if *group[0].code != codes::TYPE_CONTRADICTION || as_argument(&group[0].site).is_some() {
+    if *group[0].code != codes::TYPE_CONTRADICTION || as_argument(world, &group[0].site).is_some() {
         return None;
     }
     let mut arguments = group.iter().map(|problem| {
-        let grounds = problem.notes.iter().map(|(site, _)| site);
-        grounds
-            .filter(|site| (site.record, &site.field) == (problem.site.record, &problem.site.field))
-            .find_map(as_argument)
+        let is_in_same_tree = |site: &&Site| (site.record, &site.field) == (problem.site.record, &problem.site.field);
+        let mut grounds = problem.notes.iter().map(|(site, _)| site).filter(is_in_same_tree);
+        grounds.find_map(|site| as_argument(world, site))
     });
-    let (place, site) = arguments.next()??;
-    arguments.all(|other| other.is_some_and(|other| other.0 == place)).then_some(site)
+    let site = arguments.next()??;
+    let place = locate::locate(world, &site);
+    arguments.all(|other| other.is_some_and(|other| locate::locate(world, &other) == place)).then_some(site)
+}
+
+/// The template argument that gives the leaf or operator at `site`, if it is not spelled out there.
+pub(super) fn as_argument(world: &World, site: &Site) -> Option<Site> {
+    let choice = site.clone().choice();
+    let [written, chosen] = [site, &choice].map(|site| locate::locate(world, site));
+    (written.file != chosen.file || !written.range.contains_range(chosen.range)).then_some(choice)
 }
 
 /// A record's name for a message. The number of an anonymous record would mean nothing to the

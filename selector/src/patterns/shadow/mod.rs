@@ -12,7 +12,8 @@ use semantics::target::ModeId;
 
 use super::compiled::{Compiled, Root};
 use super::outline::Outline;
-use super::problem::{Problem, quoted};
+use super::problem::{Problem, as_argument, quoted};
+use super::unit::UnitKind;
 use super::{NodeKind, Pattern, PatternId, PatternSet, codes};
 
 /// The patterns with one root, in rank order, and who beats whom. It holds for any later set in
@@ -91,42 +92,56 @@ impl PatternSet {
             Standing::Beaten { loser, winner } => explain(world, self.get(loser), self.get(winner)),
             _ => None,
         };
-        standings.into_iter().filter_map(problem).collect()
+        standings.into_par_iter().filter_map(problem).collect()
     }
 }
 
 fn explain(world: &World, loser: Pattern, winner: Pattern) -> Option<Problem> {
-    if !loser.compiled.problems.is_empty() {
+    let advantage = if winner.complexity() > loser.complexity() {
+        Some(format!("has complexity {} against {}", winner.complexity(), loser.complexity()))
+    } else if winner.cost() < loser.cost() {
+        Some("has a cheaper result".to_owned())
+    } else {
+        (winner.code_size() < loser.code_size()).then(|| "has a smaller `CodeSize`".to_owned())
+    };
+    if !loser.compiled.problems.is_empty() || advantage.is_none() && is_harmless_tie(world, loser, winner) {
         return None;
     }
+    let [site, rival_site] = [loser, winner].map(|pattern| pattern.source().site(world));
+    let rival_site = as_argument(world, &rival_site).unwrap_or(rival_site);
     if Outline::new(world, loser) == Outline::new(world, winner) {
-        let problem = Problem::new(
-            &codes::DUPLICATE,
-            loser.site(),
-            "this pattern repeats an earlier one, so it is never used",
-        );
-        return Some(problem.note(winner.site(), "the earlier pattern"));
+        let message = "this pattern is never used: another does just the same, and is tried first";
+        return Some(Problem::new(&codes::DUPLICATE, site, message).note(rival_site, "the other pattern"));
     }
-    let why = if winner.complexity() > loser.complexity() {
-        format!("has complexity {} against {}", winner.complexity(), loser.complexity())
-    } else if winner.cost() < loser.cost() {
-        "has a cheaper result".to_owned()
-    } else if winner.code_size() < loser.code_size() {
-        "has a smaller `CodeSize`".to_owned()
-    } else {
-        "ties with it but comes first".to_owned()
-    };
     let rival = match winner.result().kind() {
-        NodeKind::Instruction(record) => format!("a pattern for {}", quoted(world.record(record))),
-        _ => "another pattern".to_owned(),
+        NodeKind::Instruction(record) => format!("one for {}", quoted(world.record(record))),
+        _ => "another".to_owned(),
     };
-    let message =
-        format!("this pattern is never used: {rival} matches all that it matches, and {why}");
-    let mut problem = Problem::new(&codes::SHADOWED, loser.site(), message)
-        .note(winner.site(), "this pattern wins");
+    let why = advantage.as_deref().unwrap_or("comes first in a tie");
+    let message = format!("this pattern is never used: {rival} matches all that it matches, and {why}");
+    let mut problem = Problem::new(&codes::SHADOWED, site, message).note(rival_site, "this pattern wins");
     if winner.added_complexity() > loser.added_complexity() {
         let words = format!("it has an `AddedComplexity` of {}", winner.added_complexity());
         problem = problem.note(Site::field(winner.record(), "AddedComplexity"), words);
     }
     Some(problem)
+}
+
+/// Whether the two tie for one of the reasons that targets have for it.
+fn is_harmless_tie(world: &World, loser: Pattern, winner: Pattern) -> bool {
+    // A loop or multiclass over a table often meets a case twice.
+    let statement = |pattern: Pattern| world.record(pattern.record()).origin().next();
+    if statement(loser) == statement(winner) {
+        return true;
+    }
+    // GlobalISel tells pointers from integers, and a later pass may choose between the encodings of
+    // an instruction by the registers that they reach.
+    let is_encoding = loser.compiled.unit.kind == UnitKind::Instruction;
+    let is_pointer = |record| loser.set.target.value_types().address_space(record).is_some();
+    let mut pairs = loser.source().descendants().zip(winner.source().descendants());
+    pairs.any(|(own, other)| match (own.kind(), other.kind()) {
+        (NodeKind::ValueType(own), NodeKind::ValueType(other)) => own != other && (is_pointer(own) || is_pointer(other)),
+        (NodeKind::RegisterClass(own), NodeKind::RegisterClass(other)) => own != other && is_encoding,
+        _ => false,
+    })
 }
