@@ -98,8 +98,7 @@ impl Session {
     /// Gives a statement another form. Returns how many records that compiles.
     fn edit(&mut self, statement: usize, form: usize) -> usize {
         self.choices[statement] = form;
-        let file = self.database.file(Path::new("case.td")).unwrap();
-        self.database.set_text(file, format!("{}\n", text(&self.choices)).into());
+        self.database.set_text(Path::new("case.td"), format!("{}\n", text(&self.choices)));
         let world = self.evaluator.evaluate(&semantics::load(&self.database, &self.root), &mut ()).unwrap();
         let changed = world.changed_since(&self.world).expect("no class is edited");
         self.target = self.target.updated(&world, &changed).unwrap();

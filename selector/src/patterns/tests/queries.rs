@@ -59,7 +59,16 @@ fn types_what_is_written() {
         let place = semantics::fixture::position(&world, locate(&world, &typed.site));
         format!("{place} {}: {}{}\n", typed.label, typed.types, if typed.written { " (written)" } else { "" })
     };
-    expect![[""]].assert_eq(&set.node_types(&world, id(&world, "P")).into_iter().map(line).collect::<String>());
+    expect![[r#"
+        case.td:1:18 zext: i64 (written)
+        case.td:1:29 load: i32 (written)
+        case.td:1:35 $m: i32
+        case.td:2:18 SUBREG_TO_REG: i64
+        case.td:2:38 0: i64 (written)
+        case.td:2:42 LOAD: i32
+        case.td:2:48 $m: i32
+        case.td:2:61 low: i32 (written)
+    "#]].assert_eq(&set.node_types(&world, id(&world, "P")).into_iter().map(line).collect::<String>());
 }
 
 #[test]
