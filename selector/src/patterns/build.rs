@@ -12,11 +12,11 @@ use super::PatternSet;
 use super::compile::has_pattern;
 use super::compiled::Compiled;
 use super::compiler::{Compiler, Context, Workbench};
+use super::dialect::Dialect;
 use super::flags::Flags;
 use super::fragments::Fragments;
 use super::rank::rank;
 use super::symbols::Symbols;
-use super::types::{TypeTable, Universe};
 use super::unit::{Unit, UnitKind};
 
 /// Units that a thread compiles before it looks for more work.
@@ -24,8 +24,7 @@ const BATCH: usize = 128;
 
 impl PatternSet {
     pub fn new(world: &World, target: &Target) -> Self {
-        let symbols = Symbols::new(world, TypeTable::new(Universe::new(world, target)));
-        Self::build(world, target, symbols, None, &FixedBitSet::new())
+        Self::build(world, target, Symbols::new(world, target), None, &FixedBitSet::new())
     }
 
     /// The patterns of `world`, which differs from this set's world in the `changed` records (see
@@ -37,7 +36,10 @@ impl PatternSet {
                 model.value_types().of_record(id).is_some() || model.modes().of_record(id).is_some()
             })
         };
-        if changed.iter().any(is_foundation) || old.legal_types() != target.legal_types() {
+        if changed.iter().any(is_foundation)
+            || old.legal_types() != target.legal_types()
+            || self.symbols.dialect != Dialect::of(world)
+        {
             return Self::new(world, target);
         }
 

@@ -47,6 +47,8 @@ codes! {
         "A pattern is too deep, or expands to too many alternatives or variants.";
     NEVER_MATCHES = Warning "pattern-never-matches"
         "No DAG that LLVM builds can match a pattern, or LLVM leaves it out of the selector.";
+    MISSING_VALUE = Warning "missing-result-value"
+        "The source of a pattern has a value, but its result is an instruction without outputs.";
     DUPLICATE = Warning "duplicate-pattern"
         "An earlier pattern has the same source, result and predicates.";
     SHADOWED = Warning "shadowed-pattern"

@@ -177,6 +177,7 @@ impl<'a, 'b> Compiler<'a, 'b> {
         let node = &self.draft[id];
         match (node.name, node.kind(), node.record(), node.via) {
             (Some(name), ..) => format!("`${}`", self.text(name)),
+            (.., Some(fragment)) if self.draft.is_outermost(id) => self.quoted(fragment),
             (_, _, Some(record), Some(fragment)) => {
                 format!("{} in {}", self.quoted(record), self.quoted(fragment))
             }

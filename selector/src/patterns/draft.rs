@@ -235,10 +235,12 @@ impl Draft {
         })
     }
 
-    pub(super) fn parents(&self, node: DraftId) -> impl Iterator<Item = DraftId> {
-        (0..self.nodes.len() as u32)
-            .map(DraftId)
-            .filter(move |&parent| self.children(parent).contains(&node))
+    /// Whether it is the root of what its anchor stands for, and not inside an inlined fragment.
+    pub(super) fn is_outermost(&self, node: DraftId) -> bool {
+        let is_parent = |other: &DraftNode| self.links[other.children.range()].contains(&node);
+        !self.nodes.iter().any(|other| {
+            other.anchor == self[node].anchor && other.via.is_some() && is_parent(other)
+        })
     }
 
     /// The node whose result `slot` types, and which result that is.

@@ -202,8 +202,12 @@ impl<'a> Compiler<'a, '_> {
             let message = format!("`${}` is not an operand of this fragment", self.text(name));
             let problem = Problem::new(&codes::UNBOUND_NAME, self.site(node).name(), message);
             self.report(
-                self.with_suggestion(problem, name, &unused)
-                    .note(site.clone(), "the operands are listed here"),
+                self.with_suggestion(
+                    problem,
+                    name,
+                    if unused.is_empty() { &parameters } else { &unused },
+                )
+                .note(site.clone(), "the operands are listed here"),
             );
         }
         // A misspelt name also leaves the right one unused.

@@ -11,6 +11,7 @@ mod codes;
 mod compile;
 mod compiled;
 mod compiler;
+mod dialect;
 mod draft;
 mod flags;
 mod fragments;

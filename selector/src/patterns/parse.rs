@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::compiler::{Compiler, Outcome};
 use super::draft::{DraftId, DraftIds, Head};
 use super::infer::{Cause, Reason};
-use super::problem::{Problem, counted, quoted};
+use super::problem::{Problem, Remedy, counted, quoted};
 use super::symbols::{NodeRole, Operator};
 use super::unit::{Anchor, UnitKind};
 use super::{NodeKind, codes, limits};
@@ -188,14 +188,22 @@ impl<'a> Compiler<'a, '_> {
     ) -> DraftId {
         let &[operand] = children else {
             let dag = written.value.dag().expect("a cast is a dag");
-            let message = match dag.head().name().filter(|_| children.is_empty()) {
-                Some(name) => format!(
-                    "the parentheses make this a cast with nothing to cast; write `{}:${name}`",
-                    dag.operator()
+            let site = self.site_of(anchor);
+            self.report(match dag.head().name().filter(|_| children.is_empty()) {
+                Some(name) => {
+                    let new = format!("{}:${name}", dag.operator());
+                    let message = format!(
+                        "the parentheses make this a cast with nothing to cast; write `{new}`"
+                    );
+                    Problem::new(&codes::BAD_CAST, site, message)
+                        .remedy(Remedy::Replace { old: format!("({new})"), new })
+                }
+                None => Problem::new(
+                    &codes::BAD_CAST,
+                    site,
+                    format!("a cast takes 1 operand, but this one has {}", children.len()),
                 ),
-                None => format!("a cast takes 1 operand, but this one has {}", children.len()),
-            };
-            self.report(Problem::new(&codes::BAD_CAST, self.site_of(anchor), message));
+            });
             return self.invalid(anchor);
         };
         if let Some(name) = written.name {
@@ -293,7 +301,7 @@ impl<'a> Compiler<'a, '_> {
                         .to_owned(),
                 );
             }
-            (Operator::Implicit, _) if !self.allows_implicit() => {
+            (Operator::Implicit, _) if !self.context.symbols.dialect.has_implicit => {
                 return Some(
                     "`implicit` is no longer part of patterns; list the register in `Defs`"
                         .to_owned(),
@@ -321,14 +329,6 @@ impl<'a> Compiler<'a, '_> {
                 format!("{} is {what}, but a result is made of instructions", quoted(record))
             }
         })
-    }
-
-    /// LLVM 20 kept `def implicit` but dropped its meaning. It also gave `ComplexPattern` this field.
-    fn allows_implicit(&self) -> bool {
-        self.context
-            .world
-            .class("ComplexPattern")
-            .is_none_or(|class| class.field("WantsRoot").is_none())
     }
 
     /// How many results a use of `record` has.

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use semantics::locate::{self, Site};
-use semantics::{Code, Diagnostic, Fix, Note, Place, Record, Severity, World};
+use semantics::{Code, Diagnostic, Fix, Note, Record, Severity, TextRange, TextSize, World};
 
 use super::codes;
 
@@ -23,7 +23,7 @@ pub(super) enum Remedy {
     /// Wraps the value in a cast to one of these types.
     Cast {
         is_dag: bool,
-        is_named: bool,
+
         types: Vec<String>,
     },
     Replace {
@@ -88,31 +88,27 @@ impl Problem {
         let remedy = self.remedy.as_ref()?;
         let mut place = locate::locate(world, &self.site);
         let source = &world.source(place.file)?.text;
-        let text = |place: Place| source.get(std::ops::Range::<usize>::from(place.range));
+        let text = source.get(std::ops::Range::<usize>::from(place.range))?;
         match remedy {
             Remedy::Replace { old, new } => {
-                let title = format!("Change to `{new}`");
-                (text(place)? == old).then(|| vec![Fix { title, place, replacement: new.clone() }])
+                // The place of a leaf takes in its name.
+                text.strip_prefix(old).filter(|rest| rest.is_empty() || rest.starts_with(':'))?;
+                place.range = TextRange::at(place.range.start(), TextSize::of(old));
+                Some(vec![Fix {
+                    title: format!("Change to `{new}`"),
+                    place,
+                    replacement: new.clone(),
+                }])
             }
-            Remedy::Cast { is_dag, is_named, types } => {
-                if place == world.record(self.site.record).place() {
-                    return None;
-                }
-                if *is_named {
-                    let name = locate::locate(world, &self.site.clone().name());
-                    let gap = u32::from(name.range.start()).checked_sub(place.range.end().into());
-                    if name.file != place.file || gap.is_some_and(|gap| gap > 3) {
-                        return None;
-                    }
-                    place.range = place.range.cover(name.range);
-                }
-                let text = text(place).filter(|text| text.starts_with('(') == *is_dag)?;
+            Remedy::Cast { is_dag, types } => {
+                let is_found = place != world.record(self.site.record).place();
                 let cast = |name| Fix {
                     title: format!("Cast to `{name}`"),
                     place,
                     replacement: format!("({name} {text})"),
                 };
-                Some(types.iter().map(cast).collect())
+                (is_found && text.starts_with('(') == *is_dag)
+                    .then(|| types.iter().map(cast).collect())
             }
         }
     }
@@ -151,13 +147,16 @@ fn sole_argument_at_fault(world: &World, group: &[&Problem]) -> Option<Site> {
         return None;
     }
     let mut arguments = group.iter().map(|problem| {
-        let is_in_same_tree = |site: &&Site| (site.record, &site.field) == (problem.site.record, &problem.site.field);
+        let is_in_same_tree =
+            |site: &&Site| (site.record, &site.field) == (problem.site.record, &problem.site.field);
         let mut grounds = problem.notes.iter().map(|(site, _)| site).filter(is_in_same_tree);
         grounds.find_map(|site| as_argument(world, site))
     });
     let site = arguments.next()??;
     let place = locate::locate(world, &site);
-    arguments.all(|other| other.is_some_and(|other| locate::locate(world, &other) == place)).then_some(site)
+    arguments
+        .all(|other| other.is_some_and(|other| locate::locate(world, &other) == place))
+        .then_some(site)
 }
 
 /// The template argument that gives the leaf or operator at `site`, if it is not spelled out there.

@@ -59,7 +59,7 @@ impl Compiler<'_, '_> {
         others.iter().copied().find(|&child| self.is_constant(child))
     }
 
-    fn is_constant(&self, node: DraftId) -> bool {
+    pub(in crate::patterns) fn is_constant(&self, node: DraftId) -> bool {
         match self.draft[node].kind() {
             Some(NodeKind::Integer(_) | NodeKind::AllOnes(_) | NodeKind::AllZeros(_)) => true,
             Some(NodeKind::Operator(record)) => self

@@ -8,6 +8,7 @@ use crate::patterns::compiler::Compiler;
 use crate::patterns::draft::DraftId;
 use crate::patterns::kind::Mark;
 use crate::patterns::problem::Problem;
+use crate::patterns::unit::UnitKind;
 use crate::patterns::{NodeKind, codes};
 
 type Named = SmallVec<[(Name, DraftId); 16]>;
@@ -59,6 +60,18 @@ impl Compiler<'_, '_> {
         }
         self.check_matchable(source, &mut SmallVec::new());
         self.check_emittable(result);
+        // LLVM then replaces the value by whatever its matcher recorded first.
+        if self.unit.kind == UnitKind::Standalone
+            && self.draft[source].results.len() > 0
+            && self.draft[result].results.len() == 0
+        {
+            let message = format!(
+                "{} has no output, so nothing replaces the value of {}",
+                self.label(result),
+                self.label(source)
+            );
+            self.refuse(&codes::MISSING_VALUE, result, message);
+        }
     }
 
     fn name_site(&self, node: DraftId) -> Site {

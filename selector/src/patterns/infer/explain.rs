@@ -1,6 +1,5 @@
 //! Puts a conflict between type constraints into words.
 
-use semantics::RecordId;
 use semantics::target::ModeId;
 
 use super::steps::{Cause, Conflict, Reason, Rule, Slot, SlotId, Step};
@@ -28,6 +27,10 @@ impl Explainer<'_> {
     pub(super) fn explain(&self, Conflict(step): Conflict, steps: &[Step]) -> Explanation {
         let step = self.plainer(step, steps).unwrap_or(step);
         let who = self.source(step.reason.cause);
+        let partner_label = |partner| match (self.label)(partner) {
+            label if label == format!("the result of {who}") => "its result".to_owned(),
+            label => label,
+        };
         let (culprit, partner, demand) = match step.rule {
             Rule::Is(types) => (step.slot, None, self.demand_of_types(step.reason.cause, types)),
             Rule::Has(kind) => (step.slot, None, format!("{who} needs {} here", kind_words(kind))),
@@ -43,13 +46,8 @@ impl Explainer<'_> {
                 (step.slot, Some(source), format!("in the source it is {}", self.fact(source)))
             }
             Rule::Same(other) => {
-                // Of two values that must agree, the later is more likely the odd one.
-                let is_later = match step.reason.cause {
-                    Cause::Constraint { node, index } => self.is_first_later(node, index),
-                    _ => false,
-                };
-                let (culprit, partner) =
-                    if is_later { (step.slot, other) } else { (other, step.slot) };
+                let (culprit, partner) = self.later_and_earlier(step, other);
+                let partner = self.tied_operand(partner, step, steps);
                 let fact = self.fact(partner);
                 let demand = match step.reason.cause {
                     Cause::Name => format!("its other use is {fact}"),
@@ -58,22 +56,17 @@ impl Explainer<'_> {
                     }
                     _ => format!(
                         "{who} needs it to have the type of {}, which is {fact}",
-                        (self.label)(partner)
+                        partner_label(partner)
                     ),
                 };
                 (culprit, Some(partner), demand)
             }
             Rule::Relates(relation, other) => {
-                let is_later = match step.reason.cause {
-                    Cause::Constraint { node, index } => self.is_first_later(node, index),
-                    _ => false,
-                };
-                let (culprit, partner) =
-                    if is_later { (step.slot, other) } else { (other, step.slot) };
-                let words = relation_words(relation, is_later);
+                let (culprit, partner) = self.later_and_earlier(step, other);
+                let words = relation_words(relation, culprit == step.slot);
                 let demand = format!(
                     "{who} needs it to {words} {}, which is {}",
-                    (self.label)(partner),
+                    partner_label(partner),
                     self.fact(partner)
                 );
                 (culprit, Some(partner), demand)
@@ -116,48 +109,40 @@ impl Explainer<'_> {
     /// "`add` needs an integer" says more than "`add` needs the type of its other operand". So if
     /// the node has a constraint on one value that a side of a failed equality breaks, that is told.
     fn plainer(&self, failed: Step, steps: &[Step]) -> Option<Step> {
-        let (Rule::Same(other), Cause::Constraint { node, .. }) =
-            (failed.rule, failed.reason.cause)
-        else {
-            return None;
-        };
-        let siblings = steps.iter().filter(|step| {
-            step.reason.anchor == failed.reason.anchor
-                && matches!(step.reason.cause, Cause::Constraint { node: own, .. } if own == node)
-        });
-        let mut tied = vec![failed.slot, other];
-        for step in siblings.clone() {
-            match step.rule {
-                Rule::Same(second) if tied.contains(&step.slot) || tied.contains(&second) => {
-                    tied.extend([step.slot, second])
-                }
-                _ => {}
-            }
-        }
+        let Rule::Same(other) = failed.rule else { return None };
+        let tied = tied_slots(failed, steps);
         let mut cache = TypeCache::new(&self.context.symbols.types);
-        siblings.filter(|step| tied.contains(&step.slot)).find_map(|step| {
-            let mut breaks = |slot: &SlotId| match step.rule {
+        siblings(failed, steps).filter(|step| tied.contains(&step.slot)).find_map(|step| {
+            let breaks = |slot: &SlotId| match step.rule {
                 Rule::Has(kind) => cache.restrict(self.slots[*slot].types, kind).is_impossible(),
                 Rule::Is(types) => cache.meet(self.slots[*slot].types, types).is_impossible(),
                 _ => false,
             };
-            // The operands come after the result, which only has their types.
-            let broken = tied[..2].iter().copied().filter(&mut breaks).min()?;
-            let is_operand = |slot: &SlotId| {
-                self.slots[*slot].reason == self.slots[broken].reason && breaks(slot)
-            };
-            Some(Step { slot: tied.iter().copied().filter(is_operand).min()?, ..*step })
+            let broken = [failed.slot, other].into_iter().filter(breaks).min()?;
+            Some(Step { slot: self.tied_operand(broken, failed, steps), ..*step })
         })
     }
 
-    /// Whether the first value of a binary constraint comes after the second among the node's.
-    fn is_first_later(&self, node: RecordId, index: u16) -> bool {
-        let constraint = self
-            .context
-            .symbols
-            .node(node)
-            .and_then(|info| info.constraints.get(usize::from(index)));
-        constraint.is_some_and(|constraint| Some(constraint.operand) > constraint.kind.other())
+    /// The operand that `slot` has its types from, by an equality of the node of `failed`.
+    fn tied_operand(&self, slot: SlotId, failed: Step, steps: &[Step]) -> SlotId {
+        let has_same_origin = |other: &SlotId| self.slots[*other] == self.slots[slot];
+        // An operand gets its slot before its node does.
+        tied_slots(failed, steps).into_iter().filter(has_same_origin).min().unwrap_or(slot)
+    }
+
+    /// The two values of a step. The later is more likely the odd one.
+    fn later_and_earlier(&self, step: Step, other: SlotId) -> (SlotId, SlotId) {
+        let constraint = match step.reason.cause {
+            Cause::Constraint { node, index } => self
+                .context
+                .symbols
+                .node(node)
+                .and_then(|info| info.constraints.get(usize::from(index))),
+            _ => None,
+        };
+        let is_later =
+            constraint.is_some_and(|constraint| Some(constraint.operand) > constraint.kind.other());
+        if is_later { (step.slot, other) } else { (other, step.slot) }
     }
 
     fn demand_of_types(&self, cause: Cause, types: Types) -> String {
@@ -216,9 +201,9 @@ impl Explainer<'_> {
                 let register =
                     instruction(record).and_then(|found| found.implicit_defs.first().copied());
                 format!(
-                    "the first implicit def of {}, {},",
-                    name(record),
-                    register.map(name).unwrap_or_default()
+                    "the implicit def {} of {}",
+                    register.map(name).unwrap_or_default(),
+                    name(record)
                 )
             }
         }
@@ -227,6 +212,30 @@ impl Explainer<'_> {
     fn types(&self, types: Types) -> String {
         describe_types(self.context, types)
     }
+}
+
+/// The steps from the type profile that `step` is from, at the same node.
+fn siblings(step: Step, steps: &[Step]) -> impl Iterator<Item = &Step> {
+    steps.iter().filter(move |other| match (step.reason.cause, other.reason.cause) {
+        (Cause::Constraint { node, .. }, Cause::Constraint { node: same, .. }) => {
+            node == same && step.reason.anchor == other.reason.anchor
+        }
+        _ => false,
+    })
+}
+
+/// The slots that the node of `step` wants to be equal to that of `step`.
+fn tied_slots(step: Step, steps: &[Step]) -> Vec<SlotId> {
+    let pair = |step: &Step| {
+        if let Rule::Same(other) = step.rule { Some([step.slot, other]) } else { None }
+    };
+    let mut tied = Vec::new();
+    for pair in pair(&step).into_iter().chain(siblings(step, steps).filter_map(pair)) {
+        if tied.is_empty() || pair.iter().any(|slot| tied.contains(slot)) {
+            tied.extend(pair);
+        }
+    }
+    if siblings(step, steps).next().is_some() { tied } else { Vec::new() }
 }
 
 /// "i32", "i32 or f32", "i32 (i64 in `Wide`)".

@@ -193,7 +193,7 @@ impl Compiler<'_, '_> {
         let mut has_dropped = false;
         for node in nodes {
             while let Some(operand) = self.converted_to_own_type(*node) {
-                if self.draft.has_predicate(*node) {
+                if self.draft.has_predicate(*node) && !self.context.symbols.dialect.is_lenient {
                     let message = format!(
                         "{} converts a type to itself, so no node is left for its predicate",
                         self.label(*node)

@@ -8,7 +8,7 @@ use super::steps::{Cause, Conflict, Reason, SlotId, Step};
 use crate::patterns::compiler::{Compiler, Failed};
 use crate::patterns::draft::DraftId;
 use crate::patterns::problem::{Problem, Remedy};
-use crate::patterns::types::Kind;
+use crate::patterns::types::{Kind, TypeSet, Types};
 use crate::patterns::{NodeKind, codes};
 
 /// More quick fixes than this would bury the others.
@@ -90,20 +90,11 @@ impl Compiler<'_, '_> {
     pub(crate) fn report_ambiguity(&mut self, slot: SlotId) -> Failed {
         let Some((id, _)) = self.draft.owner(slot) else { return self.abandon() };
         let (node, open) = (self.draft[id], self.draft.slots[slot]);
-        let universe = &self.context.symbols.types.universe;
-        let sets = self.cache.get(open.types).clone();
-        let candidates =
-            Some(sets.get(ModeId::DEFAULT)).filter(|set| !set.is_empty()).unwrap_or(sets.all());
-        let names = candidates
-            .iter()
-            .take(CASTS_OFFERED)
-            .map(|id| self.context.world.record(universe[id].record).name());
-        let names: Vec<String> = names.map(Into::into).collect();
-
+        let names = self.likely_types(id, open.types);
         let written =
             self.unit.values(self.context.world).nth(node.anchor.0.into()).map(|(_, value)| value);
         // A cast around the use of a fragment reaches only the fragment's root.
-        let is_reachable = node.via.is_none() || self.is_fragment_root(id);
+        let is_reachable = self.draft.is_outermost(id);
         let advice = match (node.via, node.results.len()) {
             (Some(fragment), _) if !is_reachable => {
                 format!("add a cast in {}", self.quoted(fragment))
@@ -119,12 +110,9 @@ impl Compiler<'_, '_> {
             self.slot_label(slot),
             describe_types(self.context, open.types)
         );
-        let remedy =
-            written.filter(|_| is_reachable && node.results.len() == 1).map(|value| Remedy::Cast {
-                is_dag: value.dag().is_some(),
-                is_named: node.name.is_some(),
-                types: names,
-            });
+        let remedy = written
+            .filter(|_| is_reachable && node.results.len() == 1)
+            .map(|value| Remedy::Cast { is_dag: value.dag().is_some(), types: names });
         let problem =
             Problem { site: self.site(id), ..self.problem(&codes::UNINFERRED_TYPE, id, message) };
         self.report(
@@ -133,9 +121,27 @@ impl Compiler<'_, '_> {
         )
     }
 
-    /// Whether no other node from the same use of a fragment has `node` as a child.
-    fn is_fragment_root(&self, node: DraftId) -> bool {
-        self.draft.parents(node).all(|parent| self.draft[parent].anchor != self.draft[node].anchor)
+    /// The candidates to offer as casts: first those that the pattern has elsewhere.
+    fn likely_types(&mut self, node: DraftId, types: Types) -> Vec<String> {
+        let universe = &self.context.symbols.types.universe;
+        let sets = self.cache.get(types);
+        let candidates =
+            Some(sets.get(ModeId::DEFAULT)).filter(|set| !set.is_empty()).unwrap_or(sets.all());
+        // LLVM allows a constant to be a vector, but the DAG has none.
+        let scalars = candidates - universe.of_kind(Kind::Vector);
+        let is_scalar =
+            matches!(self.draft[node].kind(), Some(NodeKind::Integer(_) | NodeKind::Operator(_)))
+                && self.is_constant(node)
+                && !scalars.is_empty();
+        let settled = self.draft.slots.iter().filter(|slot| slot.types.is_settled());
+        let elsewhere =
+            settled.fold(TypeSet::EMPTY, |all, slot| all | self.cache.get(slot.types).all());
+        let offered = if is_scalar { scalars } else { candidates };
+        let offered =
+            (offered & elsewhere).iter().chain((offered - elsewhere).iter()).take(CASTS_OFFERED);
+        offered
+            .map(|id| self.context.world.record(universe[id].record).name().into_owned())
+            .collect()
     }
 
     /// A literal must fit its type, as a signed or as an unsigned number.
@@ -149,9 +155,10 @@ impl Compiler<'_, '_> {
         let literals: Vec<_> =
             roots.iter().flat_map(|&root| self.draft.walk(root)).filter_map(literal).collect();
         let universe = &self.context.symbols.types.universe;
+        let checked_below = if self.context.symbols.dialect.is_lenient { 32 } else { 64 };
         for (node, value, types) in literals.into_iter().filter(|literal| literal.2.is_settled()) {
             let range = |bits: u32| -(1i128 << (bits - 1))..1i128 << bits;
-            let is_narrow = |&id: &_| matches!(universe[id].size, bits @ 1..64 if !range(bits).contains(&value.into()));
+            let is_narrow = |&id: &_| matches!(universe[id].size, bits @ 1.. if bits < checked_below && !range(bits).contains(&value.into()));
             let Some(narrow) = self.cache.get(types).all().iter().find(is_narrow) else { continue };
             let (name, range) = (&universe[narrow].name, range(universe[narrow].size));
             let message = format!(

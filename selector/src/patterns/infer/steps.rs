@@ -20,7 +20,7 @@ impl SlotId {
 }
 
 /// The types that one result of one node may still have, and what last narrowed them.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Slot {
     pub(crate) types: Types,
     pub(crate) reason: Reason,

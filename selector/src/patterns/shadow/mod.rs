@@ -104,22 +104,28 @@ fn explain(world: &World, loser: Pattern, winner: Pattern) -> Option<Problem> {
     } else {
         (winner.code_size() < loser.code_size()).then(|| "has a smaller `CodeSize`".to_owned())
     };
-    if !loser.compiled.problems.is_empty() || advantage.is_none() && is_harmless_tie(world, loser, winner) {
+    if !loser.compiled.problems.is_empty()
+        || advantage.is_none() && is_harmless_tie(world, loser, winner)
+    {
         return None;
     }
     let [site, rival_site] = [loser, winner].map(|pattern| pattern.source().site(world));
     let rival_site = as_argument(world, &rival_site).unwrap_or(rival_site);
     if Outline::new(world, loser) == Outline::new(world, winner) {
         let message = "this pattern is never used: another does just the same, and is tried first";
-        return Some(Problem::new(&codes::DUPLICATE, site, message).note(rival_site, "the other pattern"));
+        return Some(
+            Problem::new(&codes::DUPLICATE, site, message).note(rival_site, "the other pattern"),
+        );
     }
     let rival = match winner.result().kind() {
         NodeKind::Instruction(record) => format!("one for {}", quoted(world.record(record))),
         _ => "another".to_owned(),
     };
     let why = advantage.as_deref().unwrap_or("comes first in a tie");
-    let message = format!("this pattern is never used: {rival} matches all that it matches, and {why}");
-    let mut problem = Problem::new(&codes::SHADOWED, site, message).note(rival_site, "this pattern wins");
+    let message =
+        format!("this pattern is never used: {rival} matches all that it matches, and {why}");
+    let mut problem =
+        Problem::new(&codes::SHADOWED, site, message).note(rival_site, "this pattern wins");
     if winner.added_complexity() > loser.added_complexity() {
         let words = format!("it has an `AddedComplexity` of {}", winner.added_complexity());
         problem = problem.note(Site::field(winner.record(), "AddedComplexity"), words);
@@ -140,8 +146,12 @@ fn is_harmless_tie(world: &World, loser: Pattern, winner: Pattern) -> bool {
     let is_pointer = |record| loser.set.target.value_types().address_space(record).is_some();
     let mut pairs = loser.source().descendants().zip(winner.source().descendants());
     pairs.any(|(own, other)| match (own.kind(), other.kind()) {
-        (NodeKind::ValueType(own), NodeKind::ValueType(other)) => own != other && (is_pointer(own) || is_pointer(other)),
-        (NodeKind::RegisterClass(own), NodeKind::RegisterClass(other)) => own != other && is_encoding,
+        (NodeKind::ValueType(own), NodeKind::ValueType(other)) => {
+            own != other && (is_pointer(own) || is_pointer(other))
+        }
+        (NodeKind::RegisterClass(own), NodeKind::RegisterClass(other)) => {
+            own != other && is_encoding
+        }
         _ => false,
     })
 }

@@ -22,8 +22,9 @@ pub use nodes::{ComplexInfo, ConstraintKind, NodeInfo, Properties, Property, Typ
 pub use predicates::{AtomicOrdering, BuiltinCheck, Extension, NodePredicate};
 
 use super::NodeKind;
+use super::dialect::Dialect;
 use super::problem::Problem;
-use super::types::{ModeTypes, TypeTable, Types};
+use super::types::{ModeTypes, TypeTable, Types, Universe};
 
 /// A record can be both an operator and a leaf: an `ImmLeaf` is often an `Operand` too.
 #[derive(Debug, Default)]
@@ -69,13 +70,16 @@ pub(super) struct Leaf {
 
 #[derive(Clone)]
 pub(super) struct Symbols {
+    pub(super) dialect: Dialect,
     pub(super) types: Arc<TypeTable>,
     by_record: Vec<OnceLock<Arc<Symbol>>>,
 }
 
 impl Symbols {
-    pub(super) fn new(world: &World, types: TypeTable) -> Self {
-        Self { types: Arc::new(types), by_record: vec![OnceLock::new(); world.record_bound()] }
+    pub(super) fn new(world: &World, target: &Target) -> Self {
+        let dialect = Dialect::of(world);
+        let types = Arc::new(TypeTable::new(Universe::new(world, target, dialect)));
+        Self { dialect, types, by_record: vec![OnceLock::new(); world.record_bound()] }
     }
 
     /// The symbols that read no `stale` record. Those that do are added to `stale`.
@@ -92,7 +96,7 @@ impl Symbols {
                 slot.take();
             }
         }
-        Self { types: self.types.clone(), by_record }
+        Self { dialect: self.dialect, types: self.types.clone(), by_record }
     }
 
     /// The symbol of a record that has been read.

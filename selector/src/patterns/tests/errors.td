@@ -14,7 +14,7 @@ def : Pat<(add FPR:$x, GPR:$y), (ADD $x, $y)>;
 
 //--- two operands of different types
 def : Pat<(add GPR:$x, PAIR:$y), (ADD $x, $y)>;
-//| 1:24 `PAIR:$y` error[type-contradiction]: `$y` is i64 because of `PAIR`, but `add` needs it to have the type of the result of `add`, which is i32 because of `GPR`
+//| 1:24 `PAIR:$y` error[type-contradiction]: `$y` is i64 because of `PAIR`, but `add` needs it to have the type of `$x`, which is i32 because of `GPR`
 //|   1:16 `GPR:$x` note: `GPR` makes it i32
 //|   1:12 `add` note: `add` asks for this
 //|   library `SDTCisSameAs<0, 1>` note: the constraint of `add`
@@ -52,7 +52,7 @@ def : Pat<(f32 (bitconvert GPR:$x)), (NEG $x)>;
 
 //--- an extension to a narrower type
 def : Pat<(i32 (zext PAIR:$x)), (EXTRACT_SUBREG $x, low)>;
-//| 1:22 `PAIR:$x` error[type-contradiction]: `$x` is i64 because of `PAIR`, but `zext` needs it to be a narrower type of the same kind as the result of `zext`, which is i32 because of the cast
+//| 1:22 `PAIR:$x` error[type-contradiction]: `$x` is i64 because of `PAIR`, but `zext` needs it to be a narrower type of the same kind as its result, which is i32 because of the cast
 //|   1:12 `i32` note: the cast makes it i32
 //|   1:17 `zext` note: `zext` asks for this
 //|   library `SDTCisOpSmallerThanOp<1, 0>` note: the constraint of `zext`
@@ -65,7 +65,7 @@ def : Pat<(sext_inreg GPR:$x, i64), (NEG $x)>;
 
 //--- an element of the wrong type
 def : Pat<(f32 (extractelt (v4i32 VEC:$v), (i32 0))), (COPY_TO_REGCLASS $v, FPR)>;
-//| 1:35 `VEC:$v` error[type-contradiction]: `$v` is v4i32 because of the cast, but `extractelt` needs it to be a vector with elements of the type of the result of `extractelt`, which is f32 because of the cast
+//| 1:35 `VEC:$v` error[type-contradiction]: `$v` is v4i32 because of the cast, but `extractelt` needs it to be a vector with elements of the type of its result, which is f32 because of the cast
 //|   1:29 `v4i32` note: the cast makes it v4i32
 //|   1:12 `f32` note: the cast makes it f32
 //|   1:17 `extractelt` note: `extractelt` asks for this
@@ -100,7 +100,7 @@ def : Pat<(int_poke FPR:$x), (NEG $x)>;
 //--- the implicit def is of another type
 let Defs = [FLAG] in
 def SQUARE : Inst<(outs), (ins GPR:$a), [(set R0, (mul GPR:$a, GPR:$a))]>;
-//| 2:52 `mul` error[type-contradiction]: the result of `SQUARE` is i1 because of the first implicit def of `SQUARE`, `FLAG`,, but it replaces the result of `mul`, which is i32 because of `GPR`
+//| 2:52 `mul` error[type-contradiction]: the result of `SQUARE` is i1 because of the implicit def `FLAG` of `SQUARE`, but it replaces the result of `mul`, which is i32 because of `GPR`
 //|   1:13 `FLAG` note: the first register in `Defs` counts as a result
 //|   2:56 `GPR:$a` note: `GPR` makes it i32
 
@@ -136,7 +136,7 @@ multiclass Binary<SDPatternOperator op> {
 }
 defm : Binary<sub>;
 defm : Binary<xor>;
-//| 2:25 `PAIR:$b` error[type-contradiction]: `$b` is i64 because of `PAIR`, but `sub` needs it to have the type of the result of `sub`, which is i32 because of `GPR` (and likewise in 1 more record)
+//| 2:25 `PAIR:$b` error[type-contradiction]: `$b` is i64 because of `PAIR`, but `sub` needs it to have the type of `$a`, which is i32 because of `GPR` (and likewise in 1 more record)
 //|   2:17 `GPR:$a` note: `GPR` makes it i32
 //|   2:14 `op` note: `sub` asks for this
 //|   library `SDTCisSameAs<0, 1>` note: the constraint of `sub`
@@ -152,22 +152,18 @@ def : Pat<(add VEC:$x, VEC:$y), (VADD $x, $y)>;
 
 //--- a literal of several types
 def : Pat<(shl GPR:$x, 1), (ADD $x, $x)>;
-//| 1:24 `1` error[uninferred-type]: cannot infer the type of `1`: it could be i1, i32, i64, v4i32 or v2i64; pick one with a cast, as in `(i1 ...)`
-//|   1:24 `1` fix: `(i1 1)`
+//| 1:24 `1` error[uninferred-type]: cannot infer the type of `1`: it could be i1, i32, i64, v4i32 or v2i64; pick one with a cast, as in `(i32 ...)`
 //|   1:24 `1` fix: `(i32 1)`
+//|   1:24 `1` fix: `(i1 1)`
 //|   1:24 `1` fix: `(i64 1)`
-//|   1:24 `1` fix: `(v4i32 1)`
-//|   1:24 `1` fix: `(v2i64 1)`
 
 //--- a named leaf of several types
 def : Pat<(shl GPR:$x, imm:$k), (ADDI $x, imm:$k)>;
-//| 1:24 `imm:$k` error[uninferred-type]: cannot infer the type of `$k`: it could be i1, i32, i64, v4i32 or v2i64; pick one with a cast, as in `(i1 ...)`
+//| 1:24 `imm:$k` error[uninferred-type]: cannot infer the type of `$k`: it could be i1, i32, i64, v4i32 or v2i64; pick one with a cast, as in `(i32 ...)`
 //|   library `SDTCisInt<0>` note: the constraint of `imm`
-//|   1:24 `imm:$k` fix: `(i1 imm:$k)`
 //|   1:24 `imm:$k` fix: `(i32 imm:$k)`
+//|   1:24 `imm:$k` fix: `(i1 imm:$k)`
 //|   1:24 `imm:$k` fix: `(i64 imm:$k)`
-//|   1:24 `imm:$k` fix: `(v4i32 imm:$k)`
-//|   1:24 `imm:$k` fix: `(v2i64 imm:$k)`
 
 //--- a type that only a fragment can settle
 def doubled : PatFrag<(ops node:$a), (shl node:$a, 1)>;
@@ -182,8 +178,6 @@ def vague : OperandWithDefaultOps<i32, (ops 14)>;
 //|   1:45 `14` fix: `(i1 14)`
 //|   1:45 `14` fix: `(i32 14)`
 //|   1:45 `14` fix: `(i64 14)`
-//|   1:45 `14` fix: `(v4i32 14)`
-//|   1:45 `14` fix: `(v2i64 14)`
 
 //--- an integer that is too wide
 def : Pat<(sub GPR:$x, 0x100000000), (NEG $x)>;
@@ -302,7 +296,7 @@ def : Pat<(NEG GPR:$x), (sub 0, $x)>;
 
 //--- a node without a result as an operand
 def : Pat<(sub GPR:$x, (store GPR:$x, GPR:$y)), (ADD $x, $y)>;
-//| 1:25 `store` error[bad-pattern-operator]: `st` in `store` has no result, so it cannot be an operand
+//| 1:25 `store` error[bad-pattern-operator]: `store` has no result, so it cannot be an operand
 //|   library `store` note: `store` is defined here
 
 //--- a set in a standalone pattern
@@ -312,6 +306,7 @@ def : Pat<(set GPR:$d, (sub GPR:$x, GPR:$y)), (ADD $x, $y)>;
 //--- a cast of nothing
 def : Pat<(sub (i32:$x), i32:$y), (ADD $x, $y)>;
 //| 1:16 `(i32:$x)` error[bad-pattern-cast]: the parentheses make this a cast with nothing to cast; write `i32:$x`
+//|   1:16 `(i32:$x)` fix: `i32:$x`
 
 //--- a named cast
 def : Pat<(sub GPR:$x, (i32 imm):$k), (ADDI $x, imm:$k)>;
@@ -357,6 +352,7 @@ def : Pat<(xor GPR:$x, GPR:$y), (SUB $x, $y)>;
 def SUB : Inst<(outs GPR:$d), (ins GPR:$a, PAIR:$b), [(set GPR:$d, (sub GPR:$a, GPR:$b))]>;
 //| 1:81 `GPR:$b` error[pattern-operand-mismatch]: `$b` is `GPR` here, but `PAIR` in the operand list
 //|   1:44 `PAIR:$b` note: the operand is declared here
+//|   1:81 `GPR` fix: `PAIR`
 
 //--- an output that is read
 def DEC : Inst<(outs GPR:$d), (ins), [(set GPR:$d, (sub GPR:$d, 1))]>;
@@ -379,8 +375,9 @@ def SUB : Inst<(outs GPR:$d), (ins GPR:$a, GPR:$b), [(set (sub GPR:$a, GPR:$b), 
 def twice : PatFrag<(ops node:$value), (add node:$value, node:$valeu)>;
 def quadruple : PatFrag<(ops node:$a), (twice (twice node:$a))>;
 def : Pat<(quadruple GPR:$x), (NEG $x)>;
-//| 1:63 `$valeu` error[unbound-pattern-name]: `$valeu` is not an operand of this fragment
+//| 1:63 `$valeu` error[unbound-pattern-name]: `$valeu` is not an operand of this fragment; did you mean `$value`?
 //|   1:21 `(ops node:$value)` note: the operands are listed here
+//|   1:63 `$valeu` fix: `$value`
 
 //--- a fragment with an unused operand
 def first : PatFrag<(ops node:$a, node:$b), (add node:$a, 1)>;

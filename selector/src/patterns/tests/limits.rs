@@ -6,17 +6,23 @@ fn check(text: &str, expected: &str) {
     let (world, set) = build(&format!("{text}\ndef : Pat<(ineg GPR:$x), (NEG $x)>;"));
     let reported = diagnostics(&world, &set);
     assert_eq!(reported.matches("error[").count(), 1, "{reported}");
-    assert!(reported.contains("error[pattern-too-large]") && reported.contains(expected), "{reported}");
+    assert!(
+        reported.contains("error[pattern-too-large]") && reported.contains(expected),
+        "{reported}"
+    );
     assert_eq!(set.len(), 1);
 }
 
-/// A fragment `f0` with `first` as its trees, and `count` more that each make `next` of the last.
+/// A fragment `link0` with `first` as its trees, and `count` more that each make `next` of the last.
 fn chain(first: &str, next: &str, count: usize) -> String {
     let link = |index: usize| {
-        let trees = next.replace('@', &format!("f{}", index - 1));
-        format!("def f{index} : PatFrags<(ops node:$a), [{trees}]>;\n")
+        let trees = next.replace('@', &format!("link{}", index - 1));
+        format!("def link{index} : PatFrags<(ops node:$a), [{trees}]>;\n")
     };
-    format!("def f0 : PatFrags<(ops node:$a), [{first}]>;\n{}", (1..=count).map(link).collect::<String>())
+    format!(
+        "def link0 : PatFrags<(ops node:$a), [{first}]>;\n{}",
+        (1..=count).map(link).collect::<String>()
+    )
 }
 
 #[test]
@@ -27,19 +33,22 @@ fn a_deep_tree() {
 
 #[test]
 fn a_tree_that_shares_its_halves() {
-    let tree = "!foldl((i32 1), !range(60), tree, _, (sub tree, tree))";
+    let tree = "!foldl((i32 1), !range(14), tree, _, (sub tree, tree))";
     check(&format!("def : Pat<{tree}, (NEG R0)>;"), "more than 10000 nodes");
 }
 
 #[test]
 fn fragments_that_double_the_tree() {
-    check(&chain("(sub node:$a, 1)", "(sub (@ node:$a), (@ node:$a))", 40), "with its fragments inlined");
+    check(
+        &chain("(sub node:$a, 1)", "(sub (@ node:$a), (@ node:$a))", 16),
+        "with its fragments inlined",
+    );
 }
 
 #[test]
 fn fragments_that_square_the_alternatives() {
     let two = "(sub node:$a, 1), (sub node:$a, 2)";
-    check(&chain(two, "(sub (@ node:$a), (@ node:$a))", 40), "too many alternatives");
+    check(&chain(two, "(sub (@ node:$a), (@ node:$a))", 16), "too many alternatives");
 }
 
 #[test]

@@ -52,8 +52,10 @@ fn patterns(world: &World, set: &PatternSet) -> String {
     let mut out = String::new();
     for pattern in set.patterns().filter(|&pattern| format.lists(pattern)) {
         let text = format.display(pattern).to_string().replace("{ *:[", "").replace("] }", "");
-        let text = text.replace("// Src: ", "").replace("\n// Dst: ", " => ").replace("Predicate_", "");
-        let is_number = |word: &&str| word.strip_suffix(":iPTR,").is_some_and(|id| id.parse::<u32>().is_ok());
+        let text =
+            text.replace("// Src: ", "").replace("\n// Dst: ", " => ").replace("Predicate_", "");
+        let is_number =
+            |word: &&str| word.strip_suffix(":iPTR,").is_some_and(|id| id.parse::<u32>().is_ok());
         let words: Vec<_> = text.split(' ').filter(|word| !is_number(word)).collect();
         writeln!(out, "{}", words.join(" ")).unwrap();
     }
@@ -77,7 +79,10 @@ fn check_cases(file: ExpectFile) {
         out
     };
     let cases: Vec<_> = cases.split("\n//--- ").collect();
-    file.assert_eq(&format!("{header}{}", cases.into_par_iter().map(check_case).collect::<String>()));
+    file.assert_eq(&format!(
+        "{header}{}",
+        cases.into_par_iter().map(check_case).collect::<String>()
+    ));
 }
 
 #[test]

@@ -46,18 +46,26 @@ fn gives_a_predicate_its_operands_in_every_variant() {
     assert_eq!(set.len(), 2);
     for pattern in set.patterns() {
         let call = pattern.source().child(1).unwrap().predicates().next().unwrap();
-        let operands: Vec<_> = call.operands.iter().map(|node| node.display(&world).to_string()).collect();
+        let operands: Vec<_> =
+            call.operands.iter().map(|node| node.display(&world).to_string()).collect();
         assert_eq!(operands, ["(i32 (xor GPR:$y, -1))", "(i32 GPR:$x)"]);
     }
 }
 
 #[test]
 fn types_what_is_written() {
-    let (world, set) = build("def P : Pat<(i64 (zext (i32 (load address:$m)))),
-                 (SUBREG_TO_REG (i64 0), (LOAD address:$m), low)>;");
+    let (world, set) = build(
+        "def P : Pat<(i64 (zext (i32 (load address:$m)))),
+                 (SUBREG_TO_REG (i64 0), (LOAD address:$m), low)>;",
+    );
     let line = |typed: crate::patterns::TypedSite| {
         let place = semantics::fixture::position(&world, locate(&world, &typed.site));
-        format!("{place} {}: {}{}\n", typed.label, typed.types, if typed.written { " (written)" } else { "" })
+        format!(
+            "{place} {}: {}{}\n",
+            typed.label,
+            typed.types,
+            if typed.written { " (written)" } else { "" }
+        )
     };
     expect![[r#"
         case.td:1:18 zext: i64 (written)
@@ -68,7 +76,8 @@ fn types_what_is_written() {
         case.td:2:42 LOAD: i32
         case.td:2:48 $m: i32
         case.td:2:61 low: i32 (written)
-    "#]].assert_eq(&set.node_types(&world, id(&world, "P")).into_iter().map(line).collect::<String>());
+    "#]]
+    .assert_eq(&set.node_types(&world, id(&world, "P")).into_iter().map(line).collect::<String>());
 }
 
 #[test]

@@ -9,6 +9,7 @@ def : Pat<(add imm:$k, GPR:$x), (ADDI $x, imm:$k)>;
 def : Pat<(int_shift GPR:$x, imm:$k), (ADDI $x, imm:$k)>;
 //| 1:30 `imm:$k` warning[pattern-never-matches]: this pattern never matches: this argument of `int_shift` is an `ImmArg`, which arrives as a target constant; match it with `timm`
 //|   target.td:49:27 `[IntrNoMem, ImmArg<ArgIndex<1>>]` note: the `ImmArg` is declared here
+//|   1:30 `imm` fix: `timm`
 //= (intrinsic_wo_chain:i32 GPR:i32:$x, (imm:i32):$k) - Complexity = 11 => (ADDI:i32 ?:i32:$x, (imm:i32):$k)
 
 //--- a target constant for an immediate argument is right
@@ -108,3 +109,9 @@ def SUB : Inst<(outs GPR:$d), (ins GPR:$a), [(set GPR:$d, (ineg GPR:$a))]>;
 def SUBS : Inst<(outs LOW:$d), (ins LOW:$a), [(set LOW:$d, (ineg LOW:$a))]>;
 //= (sub:i32 0:i32, GPR:i32:$a) - Complexity = 8 => (SUB:i32 GPR:i32:$a)
 //= (sub:i32 0:i32, LOW:i32:$a) - Complexity = 8 => (SUBS:i32 LOW:i32:$a)
+
+//--- a result without an output
+def SINK : Inst<(outs), (ins GPR:$a)>;
+def : Pat<(ineg GPR:$x), (SINK $x)>;
+//| 2:27 `SINK` warning[missing-result-value]: `SINK` has no output, so nothing replaces the value of `ineg`
+//= (sub:i32 0:i32, GPR:i32:$x) - Complexity = 8 => (SINK ?:i32:$x)

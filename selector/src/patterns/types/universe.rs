@@ -4,6 +4,7 @@ use semantics::World;
 use semantics::target::{Target, ValueType, ValueTypeId};
 
 use super::TypeSet;
+use crate::patterns::dialect::Dialect;
 
 /// A constraint on one value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -49,7 +50,7 @@ pub(crate) struct Universe {
 }
 
 impl Universe {
-    pub(crate) fn new(world: &World, target: &Target) -> Self {
+    pub(crate) fn new(world: &World, target: &Target, dialect: Dialect) -> Self {
         let table = target.value_types();
         let select = |keep: &dyn Fn(&ValueType) -> bool| -> TypeSet {
             table.iter().filter(|(_, value_type)| keep(value_type)).map(|(id, _)| id).collect()
@@ -64,7 +65,9 @@ impl Universe {
         let vectors = select(&|value_type| value_type.is_vector);
         let capabilities = select(&|value_type| has(value_type, "isCheriCapability"));
 
-        let wildcards = [("iPTR", integers - vectors), ("cPTR", capabilities)]
+        let addresses =
+            if dialect.pointer_matches_anything { select(&|_| true) } else { integers - vectors };
+        let wildcards = [("iPTR", addresses), ("cPTR", capabilities)]
             .into_iter()
             .filter_map(|(name, stands_for)| Some(Wildcard { id: table.named(name)?, stands_for }))
             .collect();
