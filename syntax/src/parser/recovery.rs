@@ -153,8 +153,9 @@ impl Parser<'_> {
     /// Takes tokens that start no item, up to the next that does.
     pub(super) fn skip_stray(&mut self, what: &str) {
         // What is left of a spoilt item needs no error of its own.
-        let follows_mistake = self.failed && self.token().indent > self.tokens[self.item].indent
-            || self.failed && !self.token().starts_line;
+        let token = self.token();
+        let is_inside = !token.starts_line || token.indent > self.tokens[self.item].indent;
+        let follows_mistake = self.failed && is_inside;
         if !follows_mistake {
             self.begin_item();
             self.expected(what);

@@ -134,7 +134,7 @@ fn diagram(runs: &[Run]) -> String {
 /// A node, fragment, intrinsic or `ComplexPattern`.
 pub(super) fn node(record: Record, out: &mut Markdown) {
     let profile = record.def("TypeProfile");
-    let number = |field| Some(profile?.int(field)?).map(usize::try_from);
+    let number = |field| profile?.int(field).map(usize::try_from);
     let shape = number("NumResults").zip(number("NumOperands")).map(|(results, operands)| {
         let operands =
             operands.map_or("any number of operands".to_owned(), |it| count(it, "operand"));

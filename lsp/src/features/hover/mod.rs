@@ -211,7 +211,7 @@ fn record(resolver: &Resolver, record: Record, out: &mut Markdown) {
         .collect();
     let parents: Vec<_> = record.parents().map(|class| class.name()).collect();
     let is_plain = |statement: &SyntaxNode| {
-        tree::values(statement).next().is_some_and(|name| name.text() == &*record.name())
+        tree::values(statement).next().is_some_and(|name| name.text() == *record.name())
     };
     let written = match &links[..] {
         [(statement, _)] if is_plain(statement) => Some(tree::header(statement)),
