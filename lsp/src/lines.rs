@@ -51,6 +51,14 @@ impl Lines {
         Self { text, starts }
     }
 
+    /// For a file on the disk, whose byte-order mark an editor would not count.
+    pub(crate) fn of_saved(text: Arc<str>) -> Self {
+        let mut lines = Self::new(text);
+        lines.starts[0] =
+            (lines.text.len() - lines.text.trim_start_matches('\u{feff}').len()) as u32;
+        lines
+    }
+
     pub(crate) fn text(&self) -> &Arc<str> {
         &self.text
     }
@@ -65,7 +73,7 @@ impl Lines {
 
     /// Both counted from 0.
     pub(crate) fn line_and_column(&self, offset: usize, unit: Unit) -> (usize, usize) {
-        let offset = self.text.floor_char_boundary(offset);
+        let offset = self.text.floor_char_boundary(offset).max(self.starts[0] as usize);
         let line = self.starts.partition_point(|&start| start as usize <= offset) - 1;
         (line, unit.count(&self.text[self.starts[line] as usize..offset]))
     }
@@ -85,6 +93,15 @@ mod tests {
         let lines = Lines::new("a\r\nb\rc\nd\u{2028}e".into());
         let found = [3, 5, 7, 11].map(|offset| lines.line_and_column(offset, Unit::Character));
         assert_eq!(found, [(1, 0), (2, 0), (3, 0), (3, 2)]);
+    }
+
+    #[test]
+    fn a_saved_byte_order_mark_takes_no_column() {
+        let lines = Lines::of_saved("\u{feff}def A;".into());
+        assert_eq!(
+            [0, 7].map(|offset| lines.line_and_column(offset, Unit::Utf16)),
+            [(0, 0), (0, 4)]
+        );
     }
 
     #[test]

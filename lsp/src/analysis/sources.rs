@@ -102,7 +102,9 @@ impl Sources {
 
     pub(crate) fn lines(&self, file: File) -> Option<Arc<Lines>> {
         let entry = self.entries.get(&file)?;
-        Some(entry.cache.get(|| Lines::new(entry.source.text.clone())))
+        let is_open = self.files.unsaved(&entry.canonical_path).is_some();
+        let new = if is_open { Lines::new } else { Lines::of_saved };
+        Some(entry.cache.get(|| new(entry.source.text.clone())))
     }
 
     pub(super) fn cache(&self, file: File) -> Option<&Cache> {

@@ -130,7 +130,7 @@ impl Converter {
             let path = canonical(path);
             let loaded = self.sources.file(&path).and_then(|file| self.sources.lines(file));
             let lines =
-                loaded.or_else(|| Some(Arc::new(Lines::new(self.disk.read_text(&path)?))))?;
+                loaded.or_else(|| Some(Arc::new(Lines::of_saved(self.disk.read_text(&path)?))))?;
             Some((self.uris.uri(&path)?, lines))
         };
         self.other_files.borrow_mut().entry(path.to_owned()).or_insert_with(find).clone()

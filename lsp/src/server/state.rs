@@ -224,8 +224,13 @@ impl State {
             "textDocument/didClose" => {
                 self.close(&lsp::DidCloseTextDocumentParams::deserialize(params)?.text_document.uri)
             }
-            "textDocument/didSave" | "workspace/didChangeWatchedFiles" => {
-                self.next_disk_check = Instant::now()
+            "textDocument/didSave" => self.next_disk_check = Instant::now(),
+            "workspace/didChangeWatchedFiles" => {
+                // A file that comes or goes can matter without being in any folder that we look at.
+                let changes = lsp::DidChangeWatchedFilesParams::deserialize(params)?.changes;
+                self.is_layout_changed |=
+                    changes.iter().any(|it| it.typ != lsp::FileChangeType::CHANGED);
+                self.next_disk_check = Instant::now();
             }
             "workspace/didChangeConfiguration" if self.client.configuration => {
                 self.ask_for_settings()

@@ -101,14 +101,14 @@ fn run(seed: u8, rounds: usize) {
     names.iter().for_each(|name| client.open(name));
     client.settle();
 
-    let mut undo = Vec::new();
+    let mut undo: Vec<(&String, _, String)> = Vec::new();
     for _ in 0..rounds {
         let mut asked = BTreeMap::new();
         for _ in 0..=random.below(3) {
             let name = &names[random.below(names.len())];
             // Undoing keeps most of the target whole, so that the later stages have work to do.
             if let Some((name, range, old)) = undo.pop_if(|_| random.below(5) < 2) {
-                client.edit(name, range, &String::as_str(&old));
+                client.edit(name, range, &old);
             } else {
                 let range = random.range(client.text(name), 6);
                 let borrowed = client.text(name)[random.range(client.text(name), 40)].to_owned();

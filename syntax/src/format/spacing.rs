@@ -7,7 +7,7 @@ use rowan::TextRange;
 
 use super::Edit;
 use super::page::{Page, Token, advance};
-use crate::SyntaxKind::{self, *};
+use crate::SyntaxKind::*;
 
 /// How many lines apart two rows of a table may be.
 const ROW_DISTANCE: usize = 20;
@@ -70,12 +70,14 @@ fn aligned_lines(page: &Page<'_>) -> Vec<bool> {
             if blanks.is_empty() || blanks == " " && wanted(left, right, true) != Some("") {
                 continue;
             }
-            for padded in start..line.tokens.end.min(start + PADDED_TOKENS) {
+            for (padded, &column) in
+                (start..line.tokens.end).zip(&columns[start..]).take(PADDED_TOKENS)
+            {
                 for other in near.clone().filter(|&other| other != index) {
                     // Wide padding that misses its column by one was still meant to reach it.
                     let slack = usize::from(padded == start && blanks.len() > 3);
-                    let mut partners = (columns[padded] - slack..=columns[padded] + slack)
-                        .filter_map(|it| token_at(other, it));
+                    let mut partners =
+                        (column - slack..=column + slack).filter_map(|it| token_at(other, it));
                     if partners.any(|partner| are_one_column(page, padded, partner)) {
                         (is_aligned[index], is_aligned[other]) = (true, true);
                     }
