@@ -199,6 +199,9 @@ impl Engine<'_> {
         }
         let value = self.cast(value, to)?;
         Some(match self.store.type_width(to) {
+            Some(width) if value == ValueId::UNSET => {
+                self.bits(&Operands::from_elem(value, width as usize))
+            }
             Some(width) if self.store.bits_width(value).is_none() => {
                 let bits: Operands =
                     (0..width as usize).map(|position| self.bit_of(value, position)).collect();
@@ -208,13 +211,18 @@ impl Engine<'_> {
         })
     }
 
+    #[inline]
     pub(super) fn bit_of(&mut self, value: ValueId, position: usize) -> ValueId {
         if value.as_bit().is_some() || value == ValueId::UNSET || value == ValueId::FAILED {
             return value;
         }
-        if let Some(bit) = self.store.bits_element(value, position) {
-            return bit;
-        }
+        self.store
+            .bits_element(value, position)
+            .unwrap_or_else(|| self.bit_of_whole(value, position))
+    }
+
+    /// One bit of a value that is not spelled out in bits.
+    fn bit_of_whole(&mut self, value: ValueId, position: usize) -> ValueId {
         if let Some(number) = self.store.int(value) {
             return ValueId::bit(number >> (position % 64) & 1 != 0);
         }

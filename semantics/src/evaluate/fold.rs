@@ -239,7 +239,7 @@ impl Engine<'_> {
             );
             return Some(self.fail(&codes::SELF_REFERENCE, message));
         }
-        let Some((_, value)) = self.read_field(record, name) else {
+        let Some(value) = self.read_field(record, name) else {
             // A class that was completed after the record was made has fields that the record lacks.
             let record = ValueId::def(record);
             if self.is_uncertain(self.store.type_of(record)) {

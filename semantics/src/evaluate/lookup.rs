@@ -96,6 +96,7 @@ impl Engine<'_> {
     }
 
     /// The contents of a record, without logging. One in its final pass shows its current values.
+    #[inline]
     fn peek_record(&self, id: RecordId) -> Option<(&RecordHeader, &[ValueId])> {
         if self.tables.exists(id) {
             return self.store.record(id).map(|data| (data.header(), data.values()));
@@ -105,7 +106,7 @@ impl Engine<'_> {
     }
 
     #[inline]
-    pub(super) fn read_record(&mut self, id: RecordId) -> Option<(&RecordHeader, &[ValueId])> {
+    fn log_record(&mut self, id: RecordId) {
         if self.log.is_recording
             && self
                 .tables
@@ -116,16 +117,18 @@ impl Engine<'_> {
         {
             self.log.read(Question::Record(id), || Read::Record(id, data.clone()));
         }
+    }
+
+    pub(super) fn read_record(&mut self, id: RecordId) -> Option<(&RecordHeader, &[ValueId])> {
+        self.log_record(id);
         self.peek_record(id)
     }
 
-    /// The shape and value of a record's field.
     #[inline]
-    pub(super) fn read_field(&mut self, id: RecordId, name: Name) -> Option<(FieldShape, ValueId)> {
-        self.read_record(id);
+    pub(super) fn read_field(&mut self, id: RecordId, name: Name) -> Option<ValueId> {
+        self.log_record(id);
         let (header, values) = self.peek_record(id)?;
-        let layout = self.store.layout(header.layout);
-        layout.slot(name).map(|slot| (layout.fields[slot], values[slot]))
+        self.store.layout(header.layout).slot(name).map(|slot| values[slot])
     }
 
     /// All records of `class`, in the order of definition. Not logged.

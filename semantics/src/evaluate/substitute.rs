@@ -13,6 +13,8 @@ use crate::store::*;
 use crate::{codes, limits};
 
 const MEMO_BITS: u32 = 12;
+/// Levels of substitution between two looks at the stack.
+const STACK_CHECK_INTERVAL: u32 = 8;
 
 #[derive(Clone, Copy, Default)]
 struct Remembered {
@@ -249,11 +251,31 @@ impl Engine<'_> {
             Some(node) if node.is(Kind::Variable) => {
                 self.look_up(node.first(), pass).unwrap_or(value)
             }
+            Some(node) if node.is(Kind::Field) && node.depth() == 2 => {
+                self.substitute_plain_field(value, pass)
+            }
             Some(node) => self.substitute_or_recall(value, node.mask(), pass),
             None => value,
         }
     }
 
+    /// A short cut for `variable.Field`, the most frequent operator by far.
+    #[inline(never)]
+    fn substitute_plain_field(&mut self, value: ValueId, pass: &mut Pass) -> ValueId {
+        let Some(&[variable, name]) = self.store.operands(value, Kind::Field) else { return value };
+        let record = self
+            .substitute(variable, pass)
+            .as_def()
+            .filter(|&record| Some(record) != pass.context.own);
+        let field =
+            record.zip(name.as_string()).and_then(|(record, name)| self.read_field(record, name));
+        match field {
+            Some(field) if self.store.is_concrete(field) => field,
+            _ => self.substitute_or_recall(value, self.store.mask(value), pass),
+        }
+    }
+
+    #[inline(never)]
     fn substitute_or_recall(&mut self, value: ValueId, mask: u32, pass: &mut Pass) -> ValueId {
         let is_shadowed = mask & pass.view.shadow_mask != 0;
         let stamp = if is_shadowed { pass.view.shadow_stamp } else { pass.stamp }
@@ -268,7 +290,14 @@ impl Engine<'_> {
         }
 
         let Substitutions { cycles, drops, depth, .. } = self.substitutions;
-        let result = self.descend(depth, |engine| engine.substitute_node(value, pass));
+        let result = if depth % STACK_CHECK_INTERVAL == STACK_CHECK_INTERVAL - 1 || !self.step(1) {
+            self.descend(value, pass)
+        } else {
+            self.substitutions.depth = depth + 1;
+            let result = self.substitute_node(value, pass);
+            self.substitutions.depth = depth;
+            result
+        };
         if cycles == self.substitutions.cycles {
             let has_dropped = drops != self.substitutions.drops;
             self.substitutions.memo[slot] = Remembered { value, stamp, result, has_dropped };
@@ -276,24 +305,22 @@ impl Engine<'_> {
         result
     }
 
-    /// Does `work` one level deeper, within the limits and the stack.
-    #[inline]
-    fn descend(&mut self, depth: u32, work: impl FnOnce(&mut Self) -> ValueId) -> ValueId {
+    /// Goes one level deeper, within the limits and with room on the stack.
+    #[inline(never)]
+    fn descend(&mut self, value: ValueId, pass: &mut Pass) -> ValueId {
+        let depth = self.substitutions.depth;
+        if depth >= limits::SUBSTITUTION_DEPTH {
+            return self.exceed(
+                "values depend on one another through",
+                limits::SUBSTITUTION_DEPTH as usize,
+                "levels",
+            );
+        }
         if !self.step(1) {
             return ValueId::FAILED;
         }
         self.substitutions.depth = depth + 1;
-        let result = if depth % 8 != 7 {
-            work(self)
-        } else if depth < limits::SUBSTITUTION_DEPTH {
-            crate::with_stack(|| work(self))
-        } else {
-            self.exceed(
-                "values depend on one another through",
-                limits::SUBSTITUTION_DEPTH as usize,
-                "levels",
-            )
-        };
+        let result = crate::with_stack(|| self.substitute(value, pass));
         self.substitutions.depth = depth;
         result
     }
@@ -362,8 +389,7 @@ impl Engine<'_> {
         }
         let top = View { first_shadowed: pass.shadowed.len(), ..Pass::TOP };
         let view = std::mem::replace(&mut pass.view, top);
-        let result =
-            self.descend(self.substitutions.depth, |engine| engine.substitute(value, pass));
+        let result = self.descend(value, pass);
         pass.view = view;
         result
     }
@@ -378,11 +404,21 @@ impl Engine<'_> {
         is_changed
     }
 
+    #[inline(always)]
     fn substitute_node(&mut self, value: ValueId, pass: &mut Pass) -> ValueId {
         let Some(node) = self.store.node(value) else { return value };
         let (kind, type_id) = (node.kind(), node.type_id());
-        let mut operands = Operands::from_slice(node.operands());
-        let operands = &mut operands[..];
+        let (mut few, mut many);
+        let operands = match node.few_operands() {
+            Some((copy, count)) => {
+                few = copy;
+                &mut few[..count]
+            }
+            None => {
+                many = Operands::from_slice(node.operands());
+                &mut many[..]
+            }
+        };
         let is_changed = match kind {
             Kind::AnonymousName => return self.substitute_anonymous_name(value, pass),
             Kind::Bits => return self.substitute_bits(value, operands, pass),

@@ -64,6 +64,7 @@ impl Store {
         self.names.size() + self.nodes.size() + self.layout_memory + tables
     }
 
+    #[inline]
     pub(crate) fn layout(&self, id: LayoutId) -> &Layout {
         &self.layouts[id.index()]
     }
@@ -72,6 +73,7 @@ impl Store {
         &self.lineages[id.index()]
     }
 
+    #[inline]
     pub(crate) fn record(&self, id: RecordId) -> Option<&RecordData> {
         self.records.get(id.index())?.as_ref()
     }

@@ -22,12 +22,21 @@ impl Name {
     pub(crate) const UNKNOWN_CLASS: Self = Self(3);
 }
 
+/// It repeats the run, so that a lookup touches only the index and the bytes.
+#[derive(Clone, Copy)]
+struct Indexed {
+    hash: u32,
+    name: Name,
+    address: u32,
+    len: u32,
+}
+
 #[derive(Clone)]
 pub(crate) struct Names {
     bytes: Pool<u8>,
     /// Address and length.
     runs: SharedVec<(u32, u32)>,
-    index: Arc<HashTable<(u32, Name)>>,
+    index: Arc<HashTable<Indexed>>,
 }
 
 impl Default for Names {
@@ -57,8 +66,10 @@ fn hash(text: &[u8]) -> u32 {
 impl Names {
     #[inline]
     fn find_hashed(&self, hash: u32, text: &[u8]) -> Option<Name> {
-        let same = |&(other, name): &(u32, Name)| other == hash && self.bytes(name) == text;
-        self.index.find(widen(hash), same).map(|&(_, name)| name)
+        let same = |other: &Indexed| {
+            other.hash == hash && &self.bytes.from(other.address)[..other.len as usize] == text
+        };
+        self.index.find(widen(hash), same).map(|found| found.name)
     }
 
     pub(crate) fn find(&self, text: &[u8]) -> Option<Name> {
@@ -71,9 +82,11 @@ impl Names {
             return name;
         }
         let address = self.bytes.push(&[], text);
-        let name = Name::new(self.runs.push((address, text.len() as u32)));
+        let len = text.len() as u32;
+        let name = Name::new(self.runs.push((address, len)));
+        let indexed = Indexed { hash, name, address, len };
         Arc::make_mut(&mut self.index)
-            .insert_unique(widen(hash), (hash, name), |&(hash, _)| widen(hash));
+            .insert_unique(widen(hash), indexed, |other| widen(other.hash));
         name
     }
 
@@ -91,7 +104,7 @@ impl Names {
     }
 
     pub(crate) fn size(&self) -> usize {
-        self.bytes.size() + self.runs.len() * 16
+        self.bytes.size() + self.runs.len() * 32
     }
 }
 

@@ -26,6 +26,7 @@ impl<T: Clone> SharedVec<T> {
         self.len
     }
 
+    #[inline]
     pub(crate) fn get(&self, index: usize) -> Option<&T> {
         self.chunks.get(index >> VEC_SHIFT)?.get(index % VEC_CHUNK)
     }

@@ -342,6 +342,13 @@ impl<'s> Node<'s> {
         &self.rest[..(self.header[0].0 >> LENGTH_SHIFT) as usize]
     }
 
+    /// A copy of the operands and their number, if they are few. Copying a fixed length is quicker.
+    #[inline]
+    pub(crate) fn few_operands(self) -> Option<([ValueId; 8], usize)> {
+        let count = (self.header[0].0 >> LENGTH_SHIFT) as usize;
+        self.rest.first_chunk().filter(|few| count <= few.len()).map(|few| (*few, count))
+    }
+
     #[inline]
     pub(crate) fn type_id(self) -> TypeId {
         TypeId::new((self.header[1].0 & ((1 << DEPTH_SHIFT) - 1)) as usize)
