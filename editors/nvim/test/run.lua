@@ -230,7 +230,7 @@ test(':Tdls subtarget changes the hint', function()
 end)
 
 test(':Tdls explain leads to a pattern', function()
-  move_to('(i32 |100000)')
+  move_to('|// @sample (add i32:$a, (i32 100000))')
   vim.cmd('Tdls explain')
   local text = await_float()
   assert(text:match('✗ ADDri [^\n]*simm16') and contains(text, '✓ ADDrr'), text)

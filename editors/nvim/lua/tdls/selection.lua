@@ -15,6 +15,16 @@ local OUTCOMES = {
   fails = { '✗', 'DiagnosticError' },
 }
 
+---Adds a sentence, in which the server marks code with backticks.
+---@param line tdls.Line
+---@param text string
+---@param group? string Of the rest.
+local function add_prose(line, text, group)
+  for index, part in ipairs(vim.split(text, '`', { plain = true })) do
+    table.insert(line, { part, index % 2 == 0 and 'Identifier' or group })
+  end
+end
+
 ---@param line tdls.Line
 ---@param word string
 ---@param location? lsp.Location
@@ -30,7 +40,8 @@ end
 ---@param text string
 ---@param location? lsp.Location
 local function add_remark(lines, text, location)
-  local line = { { text }, location = location }
+  local line = { location = location }
+  add_prose(line, text)
   add_link(line, '', location)
   table.insert(lines, line)
 end
@@ -53,9 +64,9 @@ local function add_decision(lines, decision)
         (' '):rep(width - #candidate.instruction) .. (' %3d  '):format(candidate.complexity),
         'Number',
       },
-      { candidate.reason },
       location = candidate.location,
     }
+    add_prose(line, candidate.reason)
     add_link(line, '', candidate.location)
     add_link(line, 'from ', candidate.defm)
     add_link(line, 'by ', candidate.cpp)
@@ -68,8 +79,8 @@ local function add_decision(lines, decision)
     )
   end
   for _, it in ipairs(decision.undecided) do
-    local text = '  `%s` is undecided: %s. Settle it with `@assume %s=%s`.'
-    add_remark(lines, text:format(it.name, it.reason, it.name, it.likely), it.location)
+    local text = '  Undecided: %s. Settle it with `@assume %s=%s`.'
+    add_remark(lines, text:format(it.reason, it.name, it.likely), it.location)
   end
   for _, remedy in ipairs(decision.remedies) do
     add_remark(lines, ('  With `%s`, %s matches.'):format(remedy.features, remedy.instruction))
@@ -80,11 +91,12 @@ end
 ---@param explanation tdls.Explanation
 local function add_explanation(lines, explanation)
   local main = explanation.decisions[1]
-  table.insert(lines, {
-    { explanation.summary, VERDICTS[explanation.verdict] },
-    { '  ' .. explanation.subtarget, 'Comment' },
-    location = main and main.location,
-  })
+  local summary = { location = main and main.location }
+  add_prose(summary, explanation.summary, VERDICTS[explanation.verdict])
+  table.insert(lines, summary)
+  if explanation.subtarget ~= '' then
+    table.insert(lines, { { 'for ' .. explanation.subtarget, 'Comment' } })
+  end
   for _, code in ipairs(explanation.code) do
     local decision = code.decision and explanation.decisions[code.decision + 1]
     table.insert(lines, {
@@ -115,8 +127,15 @@ local function show(explanations, client)
 end
 
 ---@param buffer integer
----@param params lsp.TextDocumentPositionParams
+---@param params { position: lsp.Position }
 function M.explain(buffer, params)
+  -- A sample starts at its `@`, but its whole line should do.
+  local row = params.position.line
+  local line = vim.api.nvim_buf_get_lines(buffer, row, row + 1, false)[1] or ''
+  local leader = line:match('^%s*//%s*')
+  if leader then
+    params = { position = { line = row, character = #leader } }
+  end
   server.request(buffer, 'tdls/explainSelection', params, function(explanation, client)
     if explanation then
       show({ explanation }, client)
