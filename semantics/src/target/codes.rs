@@ -14,7 +14,7 @@ macro_rules! codes {
 
 codes! {
     BAD_TARGET = Error "bad-target"
-        "The program has more than one `Target`.";
+        "There is a second `Target`, or no instruction set, or no allocatable register class.";
     NO_LEGAL_INTEGER = Error "no-legal-integer-type"
         "No register class holds an integer type.";
     BAD_MODE_TABLE = Error "bad-mode-table"

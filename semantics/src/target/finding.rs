@@ -4,11 +4,12 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use crate::locate::{self, Site};
-use crate::{Code, Diagnostic, World};
+use crate::{Code, Diagnostic, Severity, World};
 
 #[derive(Clone, Debug)]
 pub(super) struct Finding {
     code: &'static Code,
+    severity: Severity,
     site: Site,
     message: String,
     notes: Vec<(Site, String)>,
@@ -18,7 +19,14 @@ pub(super) struct Finding {
 
 impl Finding {
     pub(super) fn new(code: &'static Code, site: Site, message: impl Into<String>) -> Self {
-        Self { code, site, message: message.into(), notes: Vec::new(), respelling: None }
+        Self {
+            code,
+            severity: code.severity,
+            site,
+            message: message.into(),
+            notes: Vec::new(),
+            respelling: None,
+        }
     }
 
     pub(super) fn with_note(mut self, site: Site, message: impl Into<String>) -> Self {
@@ -35,8 +43,17 @@ impl Finding {
         self
     }
 
+    /// Makes it a warning, and says why.
+    pub(super) fn softened(mut self, reason: &str) -> Self {
+        self.severity = Severity::Warning;
+        let line_end = self.message.find('\n').unwrap_or(self.message.len());
+        self.message.insert_str(line_end, &format!(" ({reason})"));
+        self
+    }
+
     fn place(&self, world: &World) -> Diagnostic {
         let mut diagnostic = locate::report(world, self.code, self.message.clone(), &self.site);
+        diagnostic.severity = self.severity;
         let notes = self.notes.iter().map(|(site, text)| locate::note(world, text.clone(), site));
         diagnostic.notes.splice(0..0, notes);
         let place = diagnostic.place;

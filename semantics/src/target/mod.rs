@@ -16,6 +16,8 @@ mod instructions;
 mod modes;
 mod registers;
 mod subtargets;
+#[cfg(test)]
+mod tests;
 mod value_types;
 
 use std::sync::{Arc, OnceLock};
@@ -27,12 +29,15 @@ pub use instructions::{
     Constraint, Flag, Instruction, Instructions, Operand, OperandKind, OperandPart, Operands,
 };
 pub use modes::{ByMode, HwMode, HwModes};
-pub use registers::*;
+pub use registers::{
+    BitRange, ClassOrigin, ClassPressure, ClassSize, Hierarchy, IndexOrigin, Lattice, LatticeClass,
+    Pressure, PressureSet, Register, RegisterClass, Registers, SubRegIndex,
+};
 pub use subtargets::{Feature, FeatureSet, NameKind, Processor, Subtargets, UnknownName};
 pub use value_types::{ValueType, ValueTypes};
 
 use crate::locate::Site;
-use crate::{Diagnostic, Record, RecordId, World};
+use crate::{Diagnostic, Record, RecordId, Value, World};
 use finding::Finding;
 
 /// The typed model of the program's `Target`. Cloning shares it.
@@ -167,8 +172,26 @@ impl Target {
         finding::place_all(world, self.registers.findings())
     }
 
+    /// Those of [`Self::diagnostics`] that are about the operands of instructions.
+    pub fn instruction_diagnostics(&self, world: &World) -> Vec<Diagnostic> {
+        finding::place_all(world, self.instructions.findings().iter())
+    }
+
     fn check_target(&self, world: &World) -> Vec<Finding> {
         let mut findings = Vec::new();
+        let mut lacks = |what: &str| {
+            let message = format!("`{}` has no {what}", self.name);
+            findings.push(Finding::new(&codes::BAD_TARGET, Site::record(self.record), message));
+        };
+        // After an error in the language, what is missing may only have been left out.
+        if !world.has_errors() {
+            if world.record(self.record).get("InstructionSet").is_some_and(Value::is_unset) {
+                lacks("`InstructionSet`");
+            }
+            if !self.registers.classes().any(|(_, class)| class.is_allocatable) {
+                lacks("allocatable `RegisterClass`");
+            }
+        }
         for other in world.derived_in_order("Target").skip(1) {
             let message = format!("`{}` is a second `Target`; a program has one", other.name());
             let finding = Finding::new(&codes::BAD_TARGET, Site::record(other.id()), message);

@@ -124,9 +124,11 @@ impl ValueTypes {
             let identity = (record.int("Value"))
                 .map_or_else(|| Identity::Name(value_type.name.clone()), Identity::Number);
             let next = ValueTypeId::from_index(this.types.len());
-            // Number 0 is no type. It only serves as an argument of `PtrValueType`.
             let is_new = !identities.contains_key(&identity);
-            if identity == Identity::Number(0) || is_new && next.index() == Self::CAPACITY {
+            // This one only serves as an argument of `PtrValueType`.
+            let is_no_type =
+                identity == Identity::Number(0) || value_type.name == "INVALID_SIMPLE_VALUE_TYPE";
+            if is_no_type || is_new && next.index() == Self::CAPACITY {
                 continue;
             }
             let id = *identities.entry(identity).or_insert(next);

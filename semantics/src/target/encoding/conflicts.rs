@@ -174,7 +174,7 @@ impl<'w> Decoders<'w> {
             message += &format!("\n  {name:name_width$}  {}", self.picture(candidate));
         }
         Finding::new(&codes::ENCODING_CONFLICT, Site::record(later.record.id()), message)
-            .with_note(Site::record(other.record.id()), format!("`{}` is defined here", names[0]))
+            .with_note(Site::record(other.record.id()), format!("the encoding of `{}`", names[0]))
     }
 
     /// The fixed bits, with a dot for each other, highest first and in bytes.

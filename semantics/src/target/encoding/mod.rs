@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::finding::Finding;
 use super::{ByMode, Flag, HwModes, Instruction, ModeId, Target};
+use crate::locate::Site;
 use crate::{Record, RecordId, Value, ValueKind, World};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +32,8 @@ pub struct EncodingField {
     pub name: String,
     /// Runs of bits, lowest first: where each lies in the instruction, and its first bit in the field.
     pub runs: Vec<(Range<u32>, u32)>,
+    /// The string that first names it, if the encoding is a dag.
+    mention: Option<Site>,
 }
 
 #[derive(Clone, Debug)]
@@ -69,7 +72,7 @@ impl Encoding {
 
     fn push_field_bit(&mut self, name: &str, bit: u32) {
         let field = self.fields.iter().rposition(|field| field.name == name).unwrap_or_else(|| {
-            self.fields.push(EncodingField { name: name.to_owned(), runs: Vec::new() });
+            self.fields.push(EncodingField { name: name.to_owned(), runs: Vec::new(), mention: None });
             self.fields.len() - 1
         });
         let position = self.bits.len() as u32;
@@ -138,6 +141,7 @@ pub(super) fn check(world: &World, target: &Target) -> Vec<Finding> {
         additional.entry(record.def("AliasOf").map(Record::id)).or_default().push(record);
     }
     let mut findings = Vec::new();
+    let mut unfilled = Vec::new();
     let filling = fields::Checker::new(world, target);
     let mut decoders = conflicts::Decoders::new(world, target);
     for instruction in
@@ -157,11 +161,55 @@ pub(super) fn check(world: &World, target: &Target) -> Vec<Finding> {
             let Some(encoding) = encoding else { continue };
             let entry = Entry { instruction, record, mode, encoding };
             if is_emitted {
-                filling.check(&entry, &mut findings);
+                filling.check(&entry, &mut unfilled);
             }
             decoders.add(&entry);
         }
     }
-    findings.extend(decoders.conflicts());
+    findings.extend(if_generated(world, Tool::Emitter, unfilled));
+    findings.extend(if_generated(world, Tool::Decoder, decoders.conflicts()));
     findings
+}
+
+/// What LLVM can generate from the encodings.
+#[derive(Clone, Copy)]
+enum Tool {
+    Emitter,
+    Decoder,
+}
+
+impl Tool {
+    /// Whether any record has a setting that only this tool reads.
+    fn is_customized(self, world: &World) -> bool {
+        let fields = match self {
+            Self::Emitter => ["EncoderMethod", "PostEncoderMethod"],
+            Self::Decoder => ["DecoderMethod", "DecoderNamespace"],
+        };
+        let fields = fields.map(|field| world.name(field));
+        let mut records =
+            world.derived_in_order("DAGOperand").chain(world.derived_in_order("Instruction"));
+        records.any(|record| {
+            fields.iter().any(|&field| record.string(field).is_some_and(|text| !text.is_empty()))
+        })
+    }
+}
+
+/// The errors that `tool` would give, or one warning if the target evidently does without it.
+///
+/// Only the build files say which tools are generated. But a target that customizes only the other
+/// one, and breaks this one's rules again and again, has never run it.
+fn if_generated(world: &World, tool: Tool, mut errors: Vec<Finding>) -> Vec<Finding> {
+    const AGAIN_AND_AGAIN: usize = 5;
+    let (name, other) = match tool {
+        Tool::Emitter => ("an emitter", Tool::Decoder),
+        Tool::Decoder => ("a disassembler", Tool::Emitter),
+    };
+    if errors.len() < AGAIN_AND_AGAIN || tool.is_customized(world) || !other.is_customized(world) {
+        return errors;
+    }
+    let reason = format!(
+        "this and {} more would be errors if the target generated {name}",
+        errors.len() - 1
+    );
+    vec![errors.swap_remove(0).softened(&reason)]
 }

@@ -54,6 +54,9 @@ pub(super) fn read(
             ValueKind::Unresolved => return None,
             _ => Err("expected bits, such as `0b01`, or a dag"),
         };
+        if let Some(field) = encoding.fields.last_mut().filter(|field| field.mention.is_none()) {
+            field.mention = value.dag().map(|_| site.clone().child(0));
+        }
         if let Err(message) = outcome {
             findings.push(Finding::new(&codes::BAD_ENCODING, site, message));
             return None;

@@ -115,7 +115,7 @@ impl<'r> Closure<'r> {
                 let [outer, inner, other] =
                     [outer, inner, first].map(|index| &self.table[index].name);
                 let message = format!("`{inner}` of `{outer}` already has the index `{other}`");
-                let site = Site::field(declared.record, "ComposedOf");
+                let site = Site::record(declared.record);
                 let other = Site::record(self.registers.indices[first.index()].record);
                 let finding = Finding::new(&codes::BAD_SUBREGISTER_INDEX, site, message);
                 self.findings.push(finding.with_note(other, "it is defined here"));

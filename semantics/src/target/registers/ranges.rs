@@ -1,9 +1,9 @@
-//! Checks the bits that subregister indices claim. LLVM trusts them, and debug information and
-//! spills of parts go wrong when they are.
+//! Checks the bits that subregister indices claim. LLVM trusts them for debug information and
+//! for spills of parts, so wrong ones give wrong code in silence.
 
 use rustc_hash::FxHashSet;
 
-use super::{BitRange, Hierarchy, Register, Registers};
+use super::{BitRange, Hierarchy, Register, RegisterClass, Registers};
 use crate::locate::Site;
 use crate::target::finding::Finding;
 use crate::target::{ModeId, RegisterId, SubRegIndexId, codes};
@@ -44,6 +44,7 @@ impl Checker<'_> {
         let site = || Site::field(register.record, "SubRegIndices").child(position);
         if let Some(message) = self.outside(id, outer)
             && self.reported.insert([Some(outer), None, None])
+            && !self.has_gaps_by_design(id, outer)
         {
             self.report(Finding::new(&codes::SUBREGISTER_OUTSIDE, site(), message), outer);
         }
@@ -55,22 +56,40 @@ impl Checker<'_> {
         }
     }
 
+    /// Whether the register is a tuple of every second part of a wider one, whose index it borrows.
+    fn has_gaps_by_design(&self, id: RegisterId, index: SubRegIndexId) -> bool {
+        let register = &self.registers[id];
+        let size = |&(index, _): &(SubRegIndexId, _)| {
+            self.hierarchy[index].range(ModeId::DEFAULT).size.map(u32::from)
+        };
+        let total: Option<u32> = register.subregisters.iter().map(size).sum();
+        let fits = |other| {
+            self.hierarchy.subregister(other, index).is_some()
+                && !self.registers.classes_of(other).is_empty()
+                && self.outside(other, index).is_none()
+        };
+        register.is_tuple
+            && total <= self.widest_class(id, ModeId::DEFAULT).map(|(width, _)| width)
+            && self.registers.iter().any(|(other, _)| fits(other))
+    }
+
+    /// A register has no size of its own, so it is taken to be as wide as its widest class.
+    fn widest_class(&self, id: RegisterId, mode: ModeId) -> Option<(u32, &RegisterClass)> {
+        let classes = self.registers.classes_of(id).iter().map(|&class| &self.registers[class]);
+        let widths =
+            classes.map(|class| (class.size(mode).register.max(class.size(mode).spill), class));
+        widths.max_by_key(|&(width, _)| width)
+    }
+
     /// What is wrong, if `index` reaches past the widest class that holds the register.
     fn outside(&self, id: RegisterId, index: SubRegIndexId) -> Option<String> {
         self.modes().find_map(|mode| {
-            let classes = self.registers.classes_of(id).iter().map(|&class| &self.registers[class]);
-            let width = |class: &super::RegisterClass| {
-                class.size(mode).register.max(class.size(mode).spill)
-            };
-            let widest = classes.max_by_key(|class| width(class))?;
+            let (width, widest) = self.widest_class(id, mode)?;
             let range = self.hierarchy[index].range(mode);
-            (range.end()? > width(widest)).then(|| {
+            (range.end()? > width).then(|| {
                 format!(
                     "`{}` is {range}, but `{}` has only {} bits in `{}`",
-                    self.hierarchy[index].name,
-                    self.registers[id].name,
-                    width(widest),
-                    widest.name,
+                    self.hierarchy[index].name, self.registers[id].name, width, widest.name,
                 )
             })
         })
