@@ -1,13 +1,16 @@
 //! `tdls registers`.
 
+pub(super) mod filter;
 mod listing;
 mod llvm_format;
+pub(super) mod table;
 mod tables;
 #[cfg(test)]
 mod tests;
 
 use std::io::Write;
 
+use self::filter::Filter;
 use self::listing::Listing;
 use super::input::Input;
 use super::{Error, Outcome, Status, report, stdout};
@@ -16,9 +19,9 @@ use super::{Error, Outcome, Status, report, stdout};
 pub(crate) struct Arguments {
     #[command(flatten)]
     input: Input,
-    /// Show only what has this in its name, in any case, and show it in full.
+    /// Show only what has one of these names, and show it in full. A `*` stands for any text.
     #[arg(value_name = "NAME")]
-    filter: Option<String>,
+    names: Vec<String>,
     /// Print JSON.
     #[arg(long)]
     json: bool,
@@ -45,23 +48,21 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
         ));
     }
 
-    let filter = arguments.filter.as_deref().unwrap_or_default().to_lowercase();
-    let is_wanted = |name: &str| filter.is_empty() || name.to_lowercase().contains(&filter);
+    let registers = target.registers();
+    let filter = Filter::new(&arguments.names);
+    let names = (registers.iter().map(|(_, register)| &register.name))
+        .chain(registers.hierarchy().indices().map(|(_, index)| &index.name))
+        .chain(registers.lattice().iter().map(|(_, class)| &class.name));
+    filter.require_matches("register, index or class", names)?;
+
     let mut out = stdout();
     if arguments.llvm_format {
-        llvm_format::write(target, &is_wanted, &mut out)?;
-        return Ok(Status::Success);
-    }
-    let listing = Listing::new(target, &is_wanted);
-    if arguments.json {
-        serde_json::to_writer_pretty(&mut out, &listing)?;
+        llvm_format::write(target, &filter, &mut out)?;
+    } else if arguments.json {
+        serde_json::to_writer_pretty(&mut out, &Listing::new(target, &filter))?;
         writeln!(out)?;
-    } else if let Some(filter) = arguments.filter.as_ref().filter(|_| listing.is_empty()) {
-        return Err(Error::input(format!(
-            "no register, index, class or pressure set has `{filter}` in its name"
-        )));
     } else {
-        tables::write(&listing, arguments.filter.is_some(), &mut out)?;
+        tables::write(&Listing::new(target, &filter), !arguments.names.is_empty(), &mut out)?;
     }
     Ok(Status::Success)
 }

@@ -3,6 +3,8 @@
 use semantics::target::{ModeId, RegisterClassId, RegisterId, SubRegIndexId, Target};
 use serde::Serialize;
 
+use super::filter::Filter;
+
 #[derive(Serialize)]
 pub(super) struct Listing<'t> {
     pub(super) registers: Vec<Register<'t>>,
@@ -77,12 +79,12 @@ pub(super) struct PressureSet<'t> {
 }
 
 impl<'t> Listing<'t> {
-    pub(super) fn new(target: &'t Target, is_wanted: &dyn Fn(&str) -> bool) -> Self {
+    pub(super) fn new(target: &'t Target, filter: &Filter) -> Self {
         let model = target.registers();
-        let registers = model.iter().filter(|(_, register)| is_wanted(&register.name));
-        let indices = model.hierarchy().indices().filter(|(_, index)| is_wanted(&index.name));
-        let classes = model.lattice().iter().filter(|(_, class)| is_wanted(&class.name));
-        let sets = model.pressure().sets().iter().filter(|set| is_wanted(&set.name));
+        let registers = model.iter().filter(|(_, register)| filter.admits(&register.name));
+        let indices = model.hierarchy().indices().filter(|(_, index)| filter.admits(&index.name));
+        let classes = model.lattice().iter().filter(|(_, class)| filter.admits(&class.name));
+        let sets = model.pressure().sets().iter().filter(|set| filter.admits(&set.name));
         Self {
             registers: registers.map(|(id, _)| register(target, id)).collect(),
             indices: indices.map(|(id, _)| index(target, id)).collect(),
@@ -91,11 +93,6 @@ impl<'t> Listing<'t> {
                 .map(|set| PressureSet { name: &set.name, limit: set.limit })
                 .collect(),
         }
-    }
-
-    pub(super) fn is_empty(&self) -> bool {
-        self.registers.len() + self.indices.len() + self.classes.len() + self.pressure_sets.len()
-            == 0
     }
 }
 

@@ -5,19 +5,19 @@ use std::io::{self, Write};
 
 use semantics::target::{ModeId, RegisterClassId, RegisterId, SubRegIndex, Target};
 
-pub(super) fn write(
-    target: &Target,
-    is_wanted: &dyn Fn(&str) -> bool,
-    out: &mut impl Write,
-) -> io::Result<()> {
+use super::filter::Filter;
+
+pub(super) fn write(target: &Target, filter: &Filter, out: &mut impl Write) -> io::Result<()> {
     let registers = target.registers();
-    for (id, _) in registers.lattice().iter().filter(|(_, class)| is_wanted(&class.name)) {
+    for (id, _) in registers.lattice().iter().filter(|(_, class)| filter.admits(&class.name)) {
         class(target, id, out)?;
     }
-    for (_, wanted) in registers.hierarchy().indices().filter(|(_, index)| is_wanted(&index.name)) {
+    for (_, wanted) in
+        registers.hierarchy().indices().filter(|(_, index)| filter.admits(&index.name))
+    {
         index(target, wanted, out)?;
     }
-    for (id, _) in registers.iter().filter(|(_, register)| is_wanted(&register.name)) {
+    for (id, _) in registers.iter().filter(|(_, register)| filter.admits(&register.name)) {
         register(target, id, out)?;
     }
     Ok(())

@@ -3,11 +3,10 @@
 use std::io::{self, Write};
 
 use super::listing::Listing;
+use super::table::table;
 
 /// Longer lists are cut short, unless they are asked for in full.
 const SHORT_LIST: usize = 4;
-/// A wider cell pushes its own row to the right, rather than every row.
-const WIDEST_COLUMN: usize = 32;
 
 pub(super) fn write(listing: &Listing, is_full: bool, out: &mut impl Write) -> io::Result<()> {
     let list = |items: Vec<String>| match &items[..] {
@@ -68,22 +67,4 @@ fn by_mode<'a>(mut values: impl Iterator<Item = (&'a str, String)>) -> String {
     let default = values.next().map(|(_, value)| value).unwrap_or_default();
     let others = values.filter(|(_, value)| *value != default);
     others.fold(default.clone(), |text, (mode, value)| format!("{text} ({mode}: {value})"))
-}
-
-/// Aligned columns, less those that are empty. `None` if there are no rows.
-fn table(headings: &[&str], rows: impl Iterator<Item = Vec<String>>) -> Option<String> {
-    let rows = Some(rows.collect::<Vec<_>>()).filter(|rows| !rows.is_empty())?;
-    let column = |column: usize| {
-        let widths = rows.iter().map(|row| row[column].chars().count());
-        let widest = widths.clone().filter(|&width| width <= WIDEST_COLUMN).max().unwrap_or(0);
-        (widths.max() > Some(0)).then_some((column, widest.max(headings[column].len())))
-    };
-    let columns: Vec<_> = (0..headings.len()).filter_map(column).collect();
-    let headings = headings.iter().map(|&heading| heading.to_owned()).collect();
-    let line = |row: &Vec<String>| {
-        let cells: Vec<_> =
-            columns.iter().map(|&(column, width)| format!("{:width$}", row[column])).collect();
-        cells.join("  ").trim_end().to_owned() + "\n"
-    };
-    Some(std::iter::once(&headings).chain(&rows).map(line).collect())
 }

@@ -42,7 +42,8 @@ impl<'w> Checker<'w> {
                 }
                 Some(_) => {}
                 None if is_dag => {
-                    let site = field.mention.clone().unwrap_or(Site::field(entry.record.id(), "Inst"));
+                    let site =
+                        field.mention.clone().unwrap_or(Site::field(entry.record.id(), "Inst"));
                     findings.push(operands.unknown_name(
                         &codes::UNFILLED_FIELD,
                         instruction,

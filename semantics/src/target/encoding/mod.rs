@@ -72,7 +72,11 @@ impl Encoding {
 
     fn push_field_bit(&mut self, name: &str, bit: u32) {
         let field = self.fields.iter().rposition(|field| field.name == name).unwrap_or_else(|| {
-            self.fields.push(EncodingField { name: name.to_owned(), runs: Vec::new(), mention: None });
+            self.fields.push(EncodingField {
+                name: name.to_owned(),
+                runs: Vec::new(),
+                mention: None,
+            });
             self.fields.len() - 1
         });
         let position = self.bits.len() as u32;

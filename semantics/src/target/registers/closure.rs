@@ -320,8 +320,10 @@ impl<'r> Closure<'r> {
             self.find_secondary(id, &starting_with, &mut subregisters);
             for &(outer, secondary) in &subregisters[primary_count..] {
                 for &(inner, nested) in &self.structures[secondary.index()].subregisters {
-                    if let Some(index) = self.names.get(nested) {
-                        self.table.relate(outer, inner, index);
+                    match self.names.get(nested) {
+                        Some(index) => _ = self.table.relate(outer, inner, index),
+                        None if nested == id => self.report_twins([id, secondary]),
+                        None => {}
                     }
                 }
             }
@@ -329,6 +331,21 @@ impl<'r> Closure<'r> {
             subregisters.shrink_to_fit();
             self.structures[id.index()].subregisters = subregisters;
         }
+    }
+
+    /// Each of two registers that the same parts cover would contain the other.
+    fn report_twins(&mut self, twins: [RegisterId; 2]) {
+        let [later, earlier] = twins.map(|id| &self.registers[id]);
+        let message = format!(
+            "`{}` and `{}` are covered by the same subregisters, so each contains the other",
+            later.name, earlier.name
+        );
+        let finding =
+            Finding::new(&codes::SUBREGISTER_CYCLE, Site::field(later.record, "SubRegs"), message);
+        self.findings.push(finding.with_note(
+            Site::record(earlier.record),
+            format!("`{}` is defined here", earlier.name),
+        ));
     }
 
     fn find_secondary(

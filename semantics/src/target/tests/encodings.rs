@@ -36,11 +36,14 @@ def A : Op<(outs), (ins)> { dag Inst = (ascend 0b1, (operand "$d")); }
 def B : Op<(outs), (ins)> { dag Inst = (ascend 5); }
 def C : Op<(outs GPR:$d), (ins)> { dag Inst = (ascend 0b1, (operand "$x", 3)); }
 "#;
-    check(&format!("{FORMATS}{text}"), expect![[r#"
+    check(
+        &format!("{FORMATS}{text}"),
+        expect![[r#"
         main.td:2:53 `(operand "$d")` error[bad-encoding]: `operand` takes an operand's name and a number of bits
         main.td:3:48 `5` error[bad-encoding]: expected bits, such as `0b01`, or a dag
         main.td:4:47 `(ascend 0b1, (operand "$x", 3))` error[unfilled-encoding-field]: `C` has no operand `$x`; it has `$d`
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -52,14 +55,17 @@ def C : Format<2, (ins GPR:$rs)> { bit wide; let Inst{7} = wide; }
 def D : Format<3, (ins GPR:$rs)> { string DisableEncoding = "$rs"; }
 let isPseudo = true in def E : Format<3, (ins)>;
 "#;
-    check(&format!("{FORMATS}{text}"), expect![[r#"
+    check(
+        &format!("{FORMATS}{text}"),
+        expect![[r#"
         main.td:2:28 `$src` error[unfilled-encoding-field]: `A` has no operand `$rs` to fill the field `rs` in `Inst{5, 4...3}`, and its `$src` fills no field
           main.td:1:220 `rs` note: the field is declared here
         main.td:3:5 `B` error[unfilled-encoding-field]: `B` has no operand `$rs` to fill the field `rs` in `Inst{5, 4...3}`
           main.td:1:220 `rs` note: the field is declared here
         main.td:4:40 `wide` error[unfilled-encoding-field]: `C` has no operand `$wide` to fill the field `wide` in `Inst{7}`
         main.td:5:61 `"$rs"` error[bad-encoding]: `$rs` is disabled here, but `Inst` uses it in `Inst{5, 4...3}`
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -78,10 +84,13 @@ fn a_target_with_only_a_decoder_gets_one_warning() {
     let text = r#"
 foreach i = 0...5 in let DecoderNamespace = "N" # i in def A#i : Format<0, (ins)>;
 "#;
-    check(&format!("{FORMATS}{text}"), expect![[r#"
+    check(
+        &format!("{FORMATS}{text}"),
+        expect![[r#"
         main.td:2:60 `A#i` warning[unfilled-encoding-field]: `A0` has no operand `$rs` to fill the field `rs` in `Inst{5, 4...3}` (this and 5 more would be errors if the target generated an emitter)
           main.td:1:220 `rs` note: the field is declared here
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -92,7 +101,9 @@ def SUB : Format<1, (ins GPR:$rs)>;
 def Left : Byte<{1, 1, 0, ?, ?, ?, ?, ?}>;
 def Right : Byte<{1, 1, ?, 1, ?, ?, ?, ?}>;
 ";
-    check(&format!("{FORMATS}{text}"), expect![[r#"
+    check(
+        &format!("{FORMATS}{text}"),
+        expect![[r#"
         main.td:5:5 `Right` error[encoding-conflict]: the decoder cannot tell `Right` from `Left`: no run of fixed bits divides them
           Left   110.....
           Right  11.1....
@@ -101,7 +112,8 @@ def Right : Byte<{1, 1, ?, 1, ?, ?, ?, ?}>;
           ADD  01......
           SUB  01......
           main.td:2:5 `ADD` note: `ADD` is defined here
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -122,12 +134,15 @@ fn soft_bits_tell_nothing_apart() {
 def A : Byte<0b00000000> { field bits<8> SoftFail = 1; }
 def B : Byte<0b00000001> { field bits<8> SoftFail = 1; }
 ";
-    check(&format!("{FORMATS}{text}"), expect![[r#"
+    check(
+        &format!("{FORMATS}{text}"),
+        expect![[r#"
         main.td:3:5 `B` error[encoding-conflict]: the decoder cannot tell `B` from `A`: they have the same fixed bits
           A  0000000.
           B  0000000.
           main.td:2:5 `A` note: `A` is defined here
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -141,10 +156,13 @@ def A : Op<(outs), (ins)> { Table EncodingInfos = Table<[One, Two]>; }
 def B : Op<(outs), (ins)> { Table EncodingInfos = Table<[Two, Three]>; }
 def C : Byte<3>;
 "#;
-    check(&format!("{FORMATS}{text}"), expect![[r#"
+    check(
+        &format!("{FORMATS}{text}"),
+        expect![[r#"
         main.td:8:5 `C` error[encoding-conflict]: the decoder cannot tell `C` from `B`: they have the same fixed bits
           B  00000011
           C  00000011
           main.td:5:43 `Three` note: `B` is defined here
-    "#]]);
+    "#]],
+    );
 }

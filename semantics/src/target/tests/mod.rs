@@ -84,7 +84,8 @@ fn a_target_needs_instructions_and_integer_registers() {
         main.td:2:5 `A` error[bad-target]: `A` has no `InstructionSet`
         main.td:2:21 `B` error[bad-target]: `B` is a second `Target`; a program has one
           main.td:2:5 `A` note: the first is here
-    "#]].assert_eq(&diagnostics("def A : Target; def B : Target;"));
+    "#]]
+    .assert_eq(&diagnostics("def A : Target; def B : Target;"));
     expect_test::expect![[r#"
         main.td:3:55 `[f32]` error[no-legal-integer-type]: no register class holds an integer type, so the target has no legal one and patterns cannot be typed
     "#]].assert_eq(&diagnostics(

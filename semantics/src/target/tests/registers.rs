@@ -67,7 +67,8 @@ fn nested_subregisters_get_composed_and_concatenated_indices() {
         high64_then_hi 0x4, bits 96 to 127, hi of high64
         high64_then_lo 0x8, bits 64 to 95, lo of high64
         hi_high64_then_lo 0x9, bits 32 to 95, hi + high64_then_lo
-    "#]].assert_eq(&indices.collect::<String>());
+    "#]]
+    .assert_eq(&indices.collect::<String>());
 }
 
 #[test]
@@ -89,7 +90,8 @@ fn missing_classes_are_inferred() {
         PAIR_with_hi_in_LOW has 1: in PAIR, with hi in LOW
         PAIR_with_lo_in_ODD has 1: in PAIR, with lo in ODD
         QUAD has 1: declared
-    "#]].assert_eq(&classes.collect::<String>());
+    "#]]
+    .assert_eq(&classes.collect::<String>());
 }
 
 #[test]
@@ -105,7 +107,8 @@ fn registers_of_one_class_weigh_the_same() {
         ODD_with_WIDE 7
         GPR 8
         GPR_with_WIDE 10
-    "#]].assert_eq(&sets.collect::<String>());
+    "#]]
+    .assert_eq(&sets.collect::<String>());
     let wide = target.registers().class_of(world.def("WIDE").unwrap().id()).unwrap();
     assert_eq!((pressure[wide].weight, pressure[wide].limit), (2, 6));
 }
@@ -241,6 +244,18 @@ def odd : SubRegIndex<8> { let ComposedOf = [lo]; }
 }
 
 #[test]
+fn two_registers_cannot_be_covered_by_the_same_parts() {
+    check(
+        "
+def lo : SubRegIndex<32>; def hi : SubRegIndex<32, 32>;
+def D0 : Reg<[R0, R1], [lo, hi]> { let CoveredBySubRegs = true; }
+def Pairs : RegisterTuples<[lo, hi], [(add R0), (add R1)]>;
+",
+        expect![[""]],
+    );
+}
+
+#[test]
 fn a_mistake_in_a_class_is_reported_once() {
     check(
         "
@@ -259,9 +274,12 @@ foreach i = 0...3 in def P#i : Pair;
 #[test]
 fn a_lane_mask_has_64_bits() {
     model("foreach i = 1...64 in def lane#i : SubRegIndex<1, i>;");
-    check("foreach i = 1...66 in def lane#i : SubRegIndex<1, i>;", expect![[r#"
+    check(
+        "foreach i = 1...66 in def lane#i : SubRegIndex<1, i>;",
+        expect![[r#"
         main.td:1:48 `lane#i` error[too-many-lanes]: 66 subregister indices have no smaller parts, but a lane mask has only 64 bits; `lane65` is the first that gets none
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]

@@ -49,8 +49,11 @@ fn a_mode_asks_for_features() {
 
 #[test]
 fn a_name_is_given_once() {
-    check(&format!("{FEATURES}def Quick : Feature<\"fast\">;"), expect![[r#"
+    check(
+        &format!("{FEATURES}def Quick : Feature<\"fast\">;"),
+        expect![[r#"
         main.td:9:21 `"fast"` warning[duplicate-subtarget-name]: there is already a feature named `fast`
           main.td:7:20 `"fast"` note: the first is here
-    "#]]);
+    "#]],
+    );
 }
