@@ -56,10 +56,9 @@ def our_pressure(model: dict[str, Any]) -> Facts:
 
 
 def llvm_operands(text: str) -> Facts:
-    constraints = re.findall(r"MCOI::OPERAND_\w+, (.*?) \}|::OPERAND_\w+, (.*?) \}", text)
-    constraints = [common or own for common, own in constraints]
-    # The opcode, operands, outputs, size, scheduling class, uses, defs and two offsets.
-    rows = re.findall(r"^\s*\{ (\d+(?:,\s*\d+){6}),\s*[^,]+,\s*(\d+),.*// Inst #\d+ = (\w+)", text, re.M)
+    constraints = re.findall(r"::\w+, (0|MCOI_\S+) \},", text)
+    # The opcode, operands, outputs, size, scheduling class, uses, defs, and where its operands start.
+    rows = re.findall(r"^ *\{ (\d+(?:,\s*\d+){6}),\s*(\d+),.*// Inst #\d+ = (\w+)", text, re.M)
     facts: Facts = {}
     for numbers, start, name in rows:
         _, count, outputs, _, _, uses, defs = map(int, numbers.split(","))

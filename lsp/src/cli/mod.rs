@@ -4,6 +4,7 @@ mod check;
 mod coverage;
 mod format;
 mod input;
+mod instructions;
 mod output;
 mod patterns;
 mod progress;
@@ -47,6 +48,8 @@ enum Command {
     Records(records::Arguments),
     /// Print the registers, subregister indices and register classes.
     Registers(registers::Arguments),
+    /// Print the instructions with their operands, encodings and flags.
+    Instructions(instructions::Arguments),
     /// Print the selection patterns with their inferred types.
     Patterns(patterns::Arguments),
     /// Say which instructions are selected for each sample, or for one DAG.
@@ -135,6 +138,7 @@ fn run(command: Option<Command>) -> Outcome {
         Some(Command::Check(arguments)) => check::run(arguments),
         Some(Command::Records(arguments)) => records::run(arguments),
         Some(Command::Registers(arguments)) => registers::run(arguments),
+        Some(Command::Instructions(arguments)) => instructions::run(arguments),
         Some(Command::Patterns(arguments)) => patterns::run(arguments),
         Some(Command::Select(arguments)) => select::run(arguments),
         Some(Command::Coverage(arguments)) => coverage::run(arguments),

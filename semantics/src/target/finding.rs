@@ -73,7 +73,10 @@ pub(super) fn place_all<'f>(
     findings: impl Iterator<Item = &'f Finding>,
 ) -> Vec<Diagnostic> {
     let mut merged = IndexMap::<_, (&Finding, Vec<_>), FxBuildHasher>::default();
-    for finding in findings.take(crate::limits::DIAGNOSTICS) {
+    // Errors come first, so that no number of warnings can crowd them out.
+    let mut findings: Vec<_> = findings.collect();
+    findings.sort_by_key(|finding| finding.severity);
+    for finding in findings.into_iter().take(crate::limits::DIAGNOSTICS) {
         let key = (finding.code.name, locate::locate(world, &finding.site));
         let (first, others) = merged.entry(key).or_insert((finding, Vec::new()));
         let record = finding.site.record;

@@ -164,7 +164,7 @@ pub(super) fn check(world: &World, target: &Target) -> Vec<Finding> {
                 Encoding::read_checked(record, &mut findings).filter(|_| !record.is_broken());
             let Some(encoding) = encoding else { continue };
             let entry = Entry { instruction, record, mode, encoding };
-            if is_emitted {
+            if is_emitted && unfilled.len() < crate::limits::DIAGNOSTICS {
                 filling.check(&entry, &mut unfilled);
             }
             decoders.add(&entry);

@@ -322,7 +322,7 @@ impl<'r> Closure<'r> {
                 for &(inner, nested) in &self.structures[secondary.index()].subregisters {
                     match self.names.get(nested) {
                         Some(index) => _ = self.table.relate(outer, inner, index),
-                        None if nested == id => self.report_twins([id, secondary]),
+                        None if nested == id => self.findings.push(self.twins([id, secondary])),
                         None => {}
                     }
                 }
@@ -334,7 +334,7 @@ impl<'r> Closure<'r> {
     }
 
     /// Each of two registers that the same parts cover would contain the other.
-    fn report_twins(&mut self, twins: [RegisterId; 2]) {
+    fn twins(&self, twins: [RegisterId; 2]) -> Finding {
         let [later, earlier] = twins.map(|id| &self.registers[id]);
         let message = format!(
             "`{}` and `{}` are covered by the same subregisters, so each contains the other",
@@ -342,10 +342,8 @@ impl<'r> Closure<'r> {
         );
         let finding =
             Finding::new(&codes::SUBREGISTER_CYCLE, Site::field(later.record, "SubRegs"), message);
-        self.findings.push(finding.with_note(
-            Site::record(earlier.record),
-            format!("`{}` is defined here", earlier.name),
-        ));
+        finding
+            .with_note(Site::record(earlier.record), format!("`{}` is defined here", earlier.name))
     }
 
     fn find_secondary(

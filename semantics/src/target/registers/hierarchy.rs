@@ -52,9 +52,10 @@ impl Hierarchy {
         let Closure { table, structures, units, findings, .. } = Closure::compute(registers);
         let early_compositions = table.compositions.clone();
         let mut this = Self { table, early_compositions, structures, units, findings };
-        let mut doubts = this.derive_compositions(registers);
+        let representatives = this.representatives();
+        let mut doubts = this.derive_compositions(registers, &representatives);
         let lane_mistakes = this.assign_lanes();
-        doubts.extend(ranges::check(registers, &this));
+        doubts.extend(ranges::check(registers, &this, &representatives));
         // What is inferred from broken lists is no basis for more findings.
         if this.findings.is_empty() && registers.findings.is_empty() {
             this.findings = if lane_mistakes.is_empty() { doubts } else { lane_mistakes };
@@ -135,11 +136,15 @@ impl Hierarchy {
     }
 
     /// Notes how each two indices compose, and returns the warnings about those that do so in two ways.
-    fn derive_compositions(&mut self, registers: &Registers) -> Vec<Finding> {
+    fn derive_compositions(
+        &mut self,
+        registers: &Registers,
+        representatives: &[RegisterId],
+    ) -> Vec<Finding> {
         let mut names = Names::new(self.structures.len());
         let mut ambiguous = FxHashSet::default();
         let mut findings = Vec::new();
-        for register in self.representatives() {
+        for &register in representatives {
             let subregisters = &self.structures[register.index()].subregisters;
             names.load(subregisters);
             for &(outer, part) in subregisters {

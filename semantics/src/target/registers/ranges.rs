@@ -8,7 +8,12 @@ use crate::locate::Site;
 use crate::target::finding::Finding;
 use crate::target::{ModeId, RegisterId, SubRegIndexId, codes};
 
-pub(super) fn check(registers: &Registers, hierarchy: &Hierarchy) -> Vec<Finding> {
+/// `representatives` are sorted, and hold one register of each shape.
+pub(super) fn check(
+    registers: &Registers,
+    hierarchy: &Hierarchy,
+    representatives: &[RegisterId],
+) -> Vec<Finding> {
     let mut checker =
         Checker { registers, hierarchy, reported: FxHashSet::default(), findings: Vec::new() };
     for (position, declared) in registers.indices.iter().enumerate() {
@@ -18,8 +23,9 @@ pub(super) fn check(registers: &Registers, hierarchy: &Hierarchy) -> Vec<Finding
         }
     }
     for (id, register) in registers.iter() {
+        let shows_shape = representatives.binary_search(&id).is_ok();
         for position in 0..register.subregisters.len() {
-            checker.listed(id, position);
+            checker.listed(id, position, shows_shape);
         }
     }
     checker.findings
@@ -38,7 +44,7 @@ impl Checker<'_> {
         (0..self.registers.mode_count).map(ModeId::from_index)
     }
 
-    fn listed(&mut self, id: RegisterId, position: usize) {
+    fn listed(&mut self, id: RegisterId, position: usize, shows_shape: bool) {
         let register = &self.registers[id];
         let (outer, part) = register.subregisters[position];
         let site = || Site::field(register.record, "SubRegIndices").child(position);
@@ -48,7 +54,7 @@ impl Checker<'_> {
         {
             self.report(Finding::new(&codes::SUBREGISTER_OUTSIDE, site(), message), outer);
         }
-        for &(inner, nested) in &self.registers[part].subregisters {
+        for &(inner, nested) in self.registers[part].subregisters.iter().filter(|_| shows_shape) {
             let all = self.hierarchy.subregisters(id);
             if let Some(&(index, _)) = all.iter().find(|&&(_, other)| other == nested) {
                 self.composition([outer, inner, index], Some((register, nested)), site);
