@@ -179,6 +179,11 @@ mod tests {
             ["MAC", "LW", "JUMP"].map(|name| Instruction::new(world, target, instruction(name)));
         let mut out = Vec::new();
         write_table(&listing, &mut out).unwrap();
-        expect_test::expect![[""]].assert_eq(&String::from_utf8(out).unwrap());
+        expect_test::expect![[r#"
+            INSTRUCTION  OUTPUTS  INPUTS                            ENCODING                                    FLAGS
+            MAC          GPR:$rd  GPR:$sum = $rd, GPR:$ra, GPR:$rb  00100010 rd{3...0} ra{3...0} rb{3...0} 000000000000
+            LW           GPR:$rd  GPR:$ra, simm16:$value            00110000 rd{3...0} ra{3...0} value{15...0}
+            JUMP                  label:$value                      0100000100000000 value{15...0}              isBranch isBarrier isTerminator
+        "#]].assert_eq(&String::from_utf8(out).unwrap());
     }
 }

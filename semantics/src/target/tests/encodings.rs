@@ -39,10 +39,10 @@ def C : Op<(outs GPR:$d), (ins)> { dag Inst = (ascend 0b1, (operand "$x", 3)); }
     check(
         &format!("{FORMATS}{text}"),
         expect![[r#"
-        main.td:2:53 `(operand "$d")` error[bad-encoding]: `operand` takes an operand's name and a number of bits
-        main.td:3:48 `5` error[bad-encoding]: expected bits, such as `0b01`, or a dag
-        main.td:4:47 `(ascend 0b1, (operand "$x", 3))` error[unfilled-encoding-field]: `C` has no operand `$x`; it has `$d`
-    "#]],
+            main.td:2:53 `(operand "$d")` error[bad-encoding]: `operand` takes an operand's name and a number of bits
+            main.td:3:48 `5` error[bad-encoding]: expected bits, such as `0b01`, or a dag
+            main.td:4:69 `"$x"` error[unfilled-encoding-field]: `C` has no operand `$x`; it has `$d`
+        "#]],
     );
 }
 
@@ -104,15 +104,15 @@ def Right : Byte<{1, 1, ?, 1, ?, ?, ?, ?}>;
     check(
         &format!("{FORMATS}{text}"),
         expect![[r#"
-        main.td:5:5 `Right` error[encoding-conflict]: the decoder cannot tell `Right` from `Left`: no run of fixed bits divides them
-          Left   110.....
-          Right  11.1....
-          main.td:4:5 `Left` note: `Left` is defined here
-        main.td:3:5 `SUB` error[encoding-conflict]: the decoder cannot tell `SUB` from `ADD`: they have the same fixed bits
-          ADD  01......
-          SUB  01......
-          main.td:2:5 `ADD` note: `ADD` is defined here
-    "#]],
+            main.td:5:5 `Right` error[encoding-conflict]: the decoder cannot tell `Right` from `Left`: no run of fixed bits divides them
+              Left   110.....
+              Right  11.1....
+              main.td:4:5 `Left` note: the encoding of `Left`
+            main.td:3:5 `SUB` error[encoding-conflict]: the decoder cannot tell `SUB` from `ADD`: they have the same fixed bits
+              ADD  01......
+              SUB  01......
+              main.td:2:5 `ADD` note: the encoding of `ADD`
+        "#]],
     );
 }
 
@@ -137,11 +137,11 @@ def B : Byte<0b00000001> { field bits<8> SoftFail = 1; }
     check(
         &format!("{FORMATS}{text}"),
         expect![[r#"
-        main.td:3:5 `B` error[encoding-conflict]: the decoder cannot tell `B` from `A`: they have the same fixed bits
-          A  0000000.
-          B  0000000.
-          main.td:2:5 `A` note: `A` is defined here
-    "#]],
+            main.td:3:5 `B` error[encoding-conflict]: the decoder cannot tell `B` from `A`: they have the same fixed bits
+              A  0000000.
+              B  0000000.
+              main.td:2:5 `A` note: the encoding of `A`
+        "#]],
     );
 }
 
@@ -159,10 +159,10 @@ def C : Byte<3>;
     check(
         &format!("{FORMATS}{text}"),
         expect![[r#"
-        main.td:8:5 `C` error[encoding-conflict]: the decoder cannot tell `C` from `B`: they have the same fixed bits
-          B  00000011
-          C  00000011
-          main.td:5:43 `Three` note: `B` is defined here
-    "#]],
+            main.td:8:5 `C` error[encoding-conflict]: the decoder cannot tell `C` from `B`: they have the same fixed bits
+              B  00000011
+              C  00000011
+              main.td:5:43 `Three` note: the encoding of `B`
+        "#]],
     );
 }

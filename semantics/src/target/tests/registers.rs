@@ -232,9 +232,8 @@ def odd : SubRegIndex<8> { let ComposedOf = [lo]; }
             main.td:11:45 `[lo]` error[bad-subregister-index]: `ComposedOf` takes two indices: the outer, then the inner
             main.td:3:23 `[lo]` error[bad-subregisters]: `A` has 2 subregisters but 1 subregister index
               main.td:3:13 `[R0, R1]` note: the subregisters
-            Target.td:135:20 `[outer, inner]` error[bad-subregister-index]: `hi` of `pair` already has the index `both`
+            main.td:10:5 `twice` error[bad-subregister-index]: `hi` of `pair` already has the index `both`
               main.td:9:5 `both` note: it is defined here
-              main.td:10:5 `twice` note: in `twice`
             main.td:4:28 `lo` error[bad-subregisters]: `lo` cannot name both `R0` and `R1` in `B`
             main.td:5:18 `R0` error[bad-subregisters]: `C` has `R0` twice
             main.td:6:34 `D` error[subregister-cycle]: `D` cannot be its own subregister
@@ -251,7 +250,10 @@ def lo : SubRegIndex<32>; def hi : SubRegIndex<32, 32>;
 def D0 : Reg<[R0, R1], [lo, hi]> { let CoveredBySubRegs = true; }
 def Pairs : RegisterTuples<[lo, hi], [(add R0), (add R1)]>;
 ",
-        expect![[""]],
+        expect![[r#"
+            main.td:4:38 `[(add R0), (add R1)]` error[subregister-cycle]: `R0_R1` and `D0` are covered by the same subregisters, so each contains the other
+              main.td:3:5 `D0` note: `D0` is defined here
+        "#]],
     );
 }
 
@@ -323,9 +325,9 @@ def A : ValueTypeByHwMode<[DefaultMode, Wide, Wide], [i32, i64, i16]>;
 def B : ValueTypeByHwMode<[DefaultMode, Wide], [i32]>;
 "#,
         expect![[r#"
+            main.td:4:27 `[DefaultMode, Wide]` error[bad-mode-table]: this table has 2 modes but 1 value
             main.td:3:47 `Wide` warning[repeated-mode]: hardware mode `Wide` is listed twice, so this entry is ignored
               main.td:3:41 `Wide` note: the entry that counts
-            main.td:4:27 `[DefaultMode, Wide]` error[bad-mode-table]: this table has 2 modes but 1 value
         "#]],
     );
 }
