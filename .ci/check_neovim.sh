@@ -4,6 +4,7 @@ set -euo pipefail
 
 tdls=$(realpath -e "${1:?usage: $0 TDLS}")
 cd "$(dirname "$0")/../editors/nvim"
+# shellcheck source=.ci/conda.sh
 source ../../.ci/conda.sh
 
 tools=$(conda_prefix nvim=0.12.2 lua-language-server=3.17.1 selene=0.29.0 stylua=2.5.2)

@@ -6,6 +6,7 @@ set -euo pipefail
 
 tdls=$(realpath -e "${1:?usage: $0 TDLS}")
 cd "$(dirname "$0")/../editors/vscode"
+# shellcheck source=.ci/conda.sh
 source ../../.ci/conda.sh
 
 if ! command -v chromium >/dev/null; then

@@ -57,10 +57,10 @@ export class Server implements vscode.Disposable {
   /** Starts and stops take turns. */
   private transition = Promise.resolve();
   private readonly statuses = new Map<string, Status>();
-  private readonly subscriptions: vscode.Disposable[];
+  private readonly subscriptions: vscode.Disposable;
 
   constructor(private readonly extension: vscode.Uri) {
-    this.subscriptions = [
+    this.subscriptions = vscode.Disposable.from(
       this.log,
       this.changed,
       this.ready,
@@ -72,9 +72,14 @@ export class Server implements vscode.Disposable {
           this.isWanted = false;
           this.stopInTurn();
           this.startForOpenDocuments();
+        } else if (event.affectsConfiguration("tdls")) {
+          // The server answers by asking for the settings.
+          void this.client?.sendNotification("workspace/didChangeConfiguration", {
+            settings: null,
+          });
         }
       }),
-    ];
+    );
     this.startForOpenDocuments();
   }
 
@@ -122,12 +127,13 @@ export class Server implements vscode.Disposable {
       },
     ];
     if (this.failure !== undefined) {
-      await (await vscode.window.showErrorMessage(this.failure, ...actions))?.run();
+      const chosen = await vscode.window.showErrorMessage(this.failure, ...actions);
+      void chosen?.run();
     }
   }
 
   dispose(): void {
-    vscode.Disposable.from(...this.subscriptions).dispose();
+    this.subscriptions.dispose();
   }
 
   private stopInTurn(): void {
@@ -184,7 +190,6 @@ export class Server implements vscode.Disposable {
         outputChannel: this.log,
         revealOutputChannelOn: lsp.RevealOutputChannelOn.Never,
         initializationOptions: vscode.workspace.getConfiguration().get("tdls"),
-        synchronize: { configurationSection: "tdls" },
         initializationFailedHandler: () => false,
         errorHandler: { error: () => ({ action: lsp.ErrorAction.Continue }), closed },
       },

@@ -204,6 +204,11 @@ const STEPS: Record<string, () => Promise<void>> = {
     await statusItem("Toy.td").waitFor();
   },
 
+  async "a change of settings reaches the server"() {
+    configureWorkspace({ "tdls.cpp.navigation": false, "tdls.subtarget": "-mcpu=toy1" });
+    await statusItem("toy1").waitFor();
+  },
+
   async "C++ navigation can be turned off"() {
     const isOffered = async () => {
       await workbench.page
