@@ -221,11 +221,11 @@ fn samples_follow_the_cpp_and_say_what_happens_before_the_matcher() {
     ] {
         let explanations =
             selection::explain_text(&fixture.snapshot, dag, Some(subtarget)).unwrap();
-        // The candidates come last, and have the line numbers of Toy.td.
+        // The candidates have the line numbers of Toy.td.
         let text = explanations[0].plain();
         out.extend(
             text.lines()
-                .take_while(|line| !line.contains("Toy.td"))
+                .filter(|line| !line.contains("Toy.td"))
                 .map(|line| format!("{line}\n")),
         );
     }
