@@ -8,6 +8,7 @@ using namespace llvm;
 ToyTargetLowering::ToyTargetLowering(const TargetMachine &TM, const ToySubtarget &Subtarget)
     : TargetLowering(TM) {
   addRegisterClass(MVT::i32, &Toy::GPRRegClass);
+  addRegisterClass(MVT::i64, &Toy::PAIRRegClass);
   if (Subtarget.hasVector()) {
     addRegisterClass(MVT::v4i32, &Toy::VRRegClass);
     addRegisterClass(MVT::v4i1, &Toy::MASKRegClass);

@@ -224,9 +224,7 @@ fn samples_follow_the_cpp_and_say_what_happens_before_the_matcher() {
         // The candidates have the line numbers of Toy.td.
         let text = explanations[0].plain();
         out.extend(
-            text.lines()
-                .filter(|line| !line.contains("Toy.td"))
-                .map(|line| format!("{line}\n")),
+            text.lines().filter(|line| !line.contains("Toy.td")).map(|line| format!("{line}\n")),
         );
     }
     expect![[r#"
@@ -239,27 +237,27 @@ fn samples_follow_the_cpp_and_say_what_happens_before_the_matcher() {
              %1:gpr = LW %0, 0 :: (load (s32))
         (rotl i32:$a, i32:$b)
           => no pattern matches
-             %0 = <no pattern: rotl %a, %b>
-          note: `rotl` on `i32` is custom-lowered here, so it may not reach the selector (ToyISelLowering.cpp:22)
-          note: the target's `LowerOperation` has a case for `rotl`, which runs before any pattern (ToyISelLowering.cpp:30)
+          note: `rotl` on `i32` is custom-lowered here, so it may not reach the selector (ToyISelLowering.cpp:23)
+          note: the target's `LowerOperation` has a case for `rotl`, which runs before any pattern (ToyISelLowering.cpp:31)
         (mul i32:$a, i32:$b)
           => no pattern matches; `+mul` would give MULrr
-             %0 = <no pattern: mul %a, %b>
+          note: `mul` on `i32` is Expand here, so it does not reach the selector (ToyISelLowering.cpp:22)
         (sdiv i32:$a, i32:$b)
           => no pattern matches
-             %0 = <no pattern: sdiv %a, %b>
-          note: `sdiv` on `i32` is Expand here, so it does not reach the selector (ToyISelLowering.cpp:18)
-          note: `sdiv` on `i32` may be LibCall here; that is not decided: `isOSLinux` depends on the target triple (ToyISelLowering.cpp:20)
+          note: `sdiv` on `i32` is Expand here, so it does not reach the selector (ToyISelLowering.cpp:19)
+          note: `sdiv` on `i32` may be LibCall here; that is not decided: `isOSLinux` depends on the target triple (ToyISelLowering.cpp:21)
         (xor i32:$a, i32:$b)
           => XORrr
              %0:gpr = XORrr %a, %b
+             and 1 pattern of other shapes or types
+          note: the target's `PerformDAGCombine` has a case for `xor`, which runs before any pattern (ToyISelLowering.cpp:45)
         (sra i32:$a, i32:$b)
           => no pattern matches
-             %0 = <no pattern: sra %a, %b>
           note: `sra` on `i32` is Legal here, and no C++ selects it: a likely "Cannot select"
         (select i32:$a, i32:$b, i32:$c)
           => SELECT
              %0:gpr = SELECT %a, %b, %c  ; expanded by a custom inserter
+          note: a custom inserter expands SELECT (ToyISelLowering.cpp:81)
     "#]].assert_eq(&out);
 }
 
@@ -284,5 +282,6 @@ fn the_matrix_shows_the_actions() {
         rotl: Lowered(Custom)
         rotr: Lowered(Expand)
         sdiv: Lowered(Expand), undecided
-        sra: Unselectable"#]].assert_eq(&["add", "rotl", "rotr", "sdiv", "sra"].map(cell).join("\n"));
+        sra: Unselectable"#]]
+    .assert_eq(&["add", "rotl", "rotr", "sdiv", "sra"].map(cell).join("\n"));
 }

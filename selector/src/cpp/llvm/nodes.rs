@@ -114,9 +114,7 @@ impl Machine<'_> {
             ("get", []) => Value::Node(value),
             ("getResNo", []) => value.result.into(),
             ("getValue", [result]) => Value::Node(value.node.result(result.index()?)),
-            ("getValueType" | "getSimpleValueType", []) => {
-                Value::Type(self.dag.type_of(value))
-            }
+            ("getValueType" | "getSimpleValueType", []) => Value::Type(self.dag.type_of(value)),
             ("hasOneUse", []) => (self.dag.use_count(value) == 1).into(),
             ("use_empty", []) => (self.dag.use_count(value) == 0).into(),
             _ => return self.node_method(value.node, name, arguments),

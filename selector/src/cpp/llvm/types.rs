@@ -146,9 +146,7 @@ impl Machine<'_> {
                     _ => return None,
                 }
             }
-            ("getVectorVT", [Value::Type(element), lanes]) => {
-                element.vector(count(lanes)?, false)
-            }
+            ("getVectorVT", [Value::Type(element), lanes]) => element.vector(count(lanes)?, false),
             ("getVectorVT", [Value::Type(element), lanes, scalable]) => {
                 element.vector(count(lanes)?, count(scalable)? != 0)
             }

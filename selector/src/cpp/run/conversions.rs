@@ -213,9 +213,7 @@ impl Machine<'_> {
             (value @ (Value::Object(_) | Value::Pointer(_)), Shape::Class(_)) => value,
             (value, Shape::Class(_)) => self.construct(shape, &[value.into()])?,
             // Generated constants keep their names in variables that are wide enough for them.
-            (value @ (Value::Symbol(_) | Value::Type(_)), Shape::Integer(ty))
-                if ty.bits >= 16 =>
-            {
+            (value @ (Value::Symbol(_) | Value::Type(_)), Shape::Integer(ty)) if ty.bits >= 16 => {
                 value
             }
             (value @ Value::Object(_), Shape::Integer(IntegerType::UINT64)) => value,

@@ -36,7 +36,7 @@ impl<'a> Machine<'a> {
     pub(super) fn missing(&self, name: impl std::fmt::Display) -> String {
         match self.library.index() {
             Some(_) => format!("`{name}` is not in the C++ that tdls reads"),
-            None => format!("`{name}` is in C++ files, and the target has none"),
+            None => format!("`{name}` needs the target's C++ files, which were not found"),
         }
     }
 

@@ -128,7 +128,7 @@ fn transforms_make_nodes() {
     expect![[r#"
         ISD::TargetConstant:Integer(-2)
         ISD::TargetConstant:Opaque("lane2")
-        `getImm` is in C++ files, and the target has none"#]]
+        `getImm` needs the target's C++ files, which were not found"#]]
     .assert_eq(&made.join("\n"));
 }
 
@@ -213,7 +213,7 @@ fn complex_patterns_give_their_outputs_and_the_line_that_decided() {
         yes at DemoISel.cpp:17 [x]
         selectRewritten, likely yes: `ReplaceAllUsesWith` rewrites the DAG while a pattern is matched (DemoISel.cpp:20) [x]
         yes at DemoISel.cpp:30 []
-        selectShift: `selectShift` is in C++ files, and the target has none [?]
+        selectShift: `selectShift` needs the target's C++ files, which were not found [?]
         yes [?]"#]].assert_eq(&answers.join("\n"));
 }
 

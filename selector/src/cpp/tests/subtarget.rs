@@ -88,10 +88,10 @@ fn getters_follow_from_the_features_without_cpp() {
         Subtarget->hasL1() && !Subtarget->hasL2() [Level1]: yes
         Subtarget->isWide() [Wide]: yes
         Subtarget->isTuned() && Subtarget->hasFast() []: no
-        Subtarget->isTuned() []: P: `isTuned` is in C++ files, and the target has none
+        Subtarget->isTuned() []: P: `isTuned` needs the target's C++ files, which were not found
         Subtarget->isTuned() [isTuned=true]: yes
         Subtarget->isTuned() [P=false]: no
-        Subtarget->isLittleEndian() []: P, likely yes: `isLittleEndian` is in C++ files, and the target has none
+        Subtarget->isLittleEndian() []: P, likely yes: `isLittleEndian` needs the target's C++ files, which were not found
         shouldOptForSize(MF) || MF->getFunction().hasMinSize() []: no
         shouldOptForSize(MF) [shouldOptForSize=true]: yes
         TM.getCodeModel() == CodeModel::Small []: P, likely yes: the code model depends on the triple and on options
