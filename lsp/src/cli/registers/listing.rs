@@ -101,10 +101,10 @@ fn by_mode<T: PartialEq>(
     target: &Target,
     value: impl Fn(ModeId) -> T,
 ) -> impl Iterator<Item = (&str, T)> {
-    target.modes().iter().filter_map(move |(id, mode)| {
-        (id == ModeId::DEFAULT || value(id) != value(ModeId::DEFAULT))
-            .then(|| (mode.name.as_str(), value(id)))
-    })
+    let default = value(ModeId::DEFAULT);
+    let values = target.modes().iter().map(move |(id, mode)| (id, mode.name.as_str(), value(id)));
+    let distinct = values.filter(move |(id, _, value)| *id == ModeId::DEFAULT || *value != default);
+    distinct.map(|(_, name, value)| (name, value))
 }
 
 fn register(target: &Target, id: RegisterId) -> Register<'_> {

@@ -3,7 +3,7 @@
 //! LLVM names an inferred index after the first register that needs it, so the order in which
 //! registers and their parts are visited here is part of the result.
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 
 use rustc_hash::FxHashSet;
 
@@ -208,10 +208,9 @@ impl<'r> Closure<'r> {
         let mut all: BTreeMap<_, _> = listed.iter().copied().collect();
         let mut unnamed = FxHashSet::default();
         for &(index, nested) in listed.iter().flat_map(|&(_, part)| parts_of(part)) {
-            if all.contains_key(&index) {
-                unnamed.insert(nested);
-            } else {
-                all.insert(index, nested);
+            match all.entry(index) {
+                Entry::Occupied(_) => _ = unnamed.insert(nested),
+                Entry::Vacant(free) => _ = free.insert(nested),
             }
         }
 

@@ -183,11 +183,11 @@ impl Registers {
 
 /// Orders names by how many runs of letters and digits they have, then by the runs of letters,
 /// then by the numbers: `R2`, `R10`, `S1`, `R0_R1`.
-fn name_key(name: &str) -> (usize, Vec<&[u8]>, Vec<(usize, &[u8])>) {
+fn name_key(name: &str) -> impl Ord {
     let runs =
         name.as_bytes().chunk_by(|left, right| left.is_ascii_digit() == right.is_ascii_digit());
     let numbers = runs.clone().skip(1).step_by(2).map(|digits| (digits.len(), digits));
-    (runs.clone().count(), runs.step_by(2).collect(), numbers.collect())
+    (runs.clone().count(), runs.step_by(2).collect::<Vec<_>>(), numbers.collect::<Vec<_>>())
 }
 
 fn read_range(record: Record) -> BitRange {
