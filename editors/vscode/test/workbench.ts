@@ -105,7 +105,8 @@ export class Workbench {
   /** Types into the open picker, and takes the entry with that label. */
   async pick(typed: string, label = typed): Promise<void> {
     await this.page.locator(".quick-input-box input").fill(typed);
-    await this.find(".quick-input-list .monaco-list-row", label).click();
+    await this.find(".quick-input-list .monaco-list-row.focused", label).waitFor();
+    await this.page.keyboard.press("Enter");
   }
 
   async command(title: string): Promise<void> {

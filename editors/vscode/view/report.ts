@@ -30,8 +30,8 @@ function row(candidate: Candidate): HTMLElement {
   const [symbol, meaning] = OUTCOMES[candidate.outcome];
   const mark = html("span", "mark", symbol);
   mark.title = meaning;
-  const complexity = html("span", "complexity", String(candidate.complexity));
-  complexity.title = "Complexity: LLVM tries the highest first";
+  const complexity = html("span", "complexity", `complexity ${candidate.complexity}`);
+  complexity.title = "LLVM tries the highest first";
   const places = [
     place(candidate.location),
     place(candidate.defm, "from "),
@@ -122,7 +122,7 @@ export function report(explanation: Explanation): HTMLElement {
     "report",
     codeListing(explanation),
     ...explanation.notes.map((note) =>
-      html("p", "note", ...prose(note.text), " ", place(note.location)),
+      html("p", "", "Note: ", ...prose(note.text), " ", place(note.location)),
     ),
     ...explanation.decisions.map(decisionSection),
   );
