@@ -25,7 +25,6 @@ import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 from benchmark_client import Editor
@@ -93,6 +92,7 @@ class Benchmark:
         self.target: str = options.target
         self.workload = WORKLOADS[self.target]
         self.file = self.root(self.target).with_name(self.workload.file)
+        self.runs: dict[str, tuple[float, float]] = {}
         self.missed = 0
 
     def root(self, target: str) -> Path:
@@ -106,9 +106,10 @@ class Benchmark:
         runs = [measure(command) for _ in range(3)]
         return statistics.median(run[0] for run in runs), statistics.median(run[1] for run in runs)
 
-    @cache
     def run_of(self, target: str) -> tuple[float, float]:
-        return self.median([self.tblgen, "--null-backend", *self.inputs(self.root(target))])
+        if target not in self.runs:
+            self.runs[target] = self.median([self.tblgen, "--null-backend", *self.inputs(self.root(target))])
+        return self.runs[target]
 
     def row(self, work: str, figure: str, ratio: str = "", goal: str = "", is_met: bool = True) -> None:
         self.missed += not is_met
@@ -196,6 +197,8 @@ class Benchmark:
         self.time_row("The same edit, to all checks", time.monotonic() - started)
 
     def edits(self) -> None:
+        # Measured first, so that llvm-tblgen's time is in no other figure.
+        self.run_of(self.target)
         started = time.monotonic()
         with Editor(self.tdls, self.tree) as editor:
             editor.open(self.file)
@@ -209,12 +212,14 @@ class Benchmark:
             self.time_row("A wrong pattern, to its type error", seconds, 30)
             self.time_row("An edited sample, to its hint", self.sample_edit(editor), 30)
             peak, theirs = editor.memory_mib("VmHWM"), self.run_of(self.target)[1]
-            self.row("The server's peak memory", f"{peak:.0f} MiB", f"{peak / theirs:.2f}x a run's", "1x", peak <= theirs)
+            ratio = f"{peak / theirs:.2f}x a run's"
+            self.row("The server's peak memory", f"{peak:.0f} MiB", ratio, "1x", peak <= theirs)
             self.base_class_edit(editor)
         self.time_row("Selecting one sample, warm", self.warm_selection(), 1000)
 
     def largest(self) -> None:
         path = max(self.tree.glob("lib/Target/*/*.td"), key=lambda file: file.stat().st_size)
+        self.run_of(path.parent.name)
         with Editor(self.tdls, self.tree) as editor:
             editor.open(path)
             middle = editor.texts[path].index("\ndef ", len(editor.texts[path]) // 2) + 1
@@ -242,8 +247,8 @@ class Benchmark:
                 editor.edit(self.file, start, len(editor.texts[self.file]), text)
             tenth = max(1, self.edit_count // 10)
             early, late = statistics.median(memory[tenth : 2 * tenth]), statistics.median(memory[-tenth:])
-            figure = f"{early:.0f} to {late:.0f} MiB"
-            self.row(f"Memory over {self.edit_count} edits", figure, f"{late / early:.2f}x", "1.1x", late <= 1.1 * early)
+            figure, ratio = f"{early:.0f} to {late:.0f} MiB", f"{late / early:.2f}x"
+            self.row(f"Memory over {self.edit_count} edits", figure, ratio, "1.1x", late <= 1.1 * early)
             editor.close(self.file)
             time.sleep(10)
             rest = editor.memory_mib()

@@ -1,5 +1,6 @@
 """The little of an editor that benchmark.py needs. Memory figures come from /proc, so it needs Linux."""
 
+import contextlib
 import json
 import queue
 import re
@@ -40,9 +41,11 @@ class Editor:
 
     def _read(self) -> None:
         assert self.process.stdout
-        while header := self.process.stdout.readline():
-            self.process.stdout.readline()
-            self._inbox.put(json.loads(self.process.stdout.read(int(header.split(b":")[1]))))
+        # A server that is killed may stop in mid-message.
+        with contextlib.suppress(ValueError, IndexError):
+            while header := self.process.stdout.readline():
+                self.process.stdout.readline()
+                self._inbox.put(json.loads(self.process.stdout.read(int(header.split(b":")[1]))))
         self._inbox.put(None)
 
     def _send(self, message: Json) -> None:

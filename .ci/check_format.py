@@ -65,7 +65,8 @@ def main() -> int:
             shutil.copyfile(options.tree / file, copy / file)
         for flags in ([], ["--check"]):
             subprocess.run([options.tdls.resolve(), "fmt", *flags, *files], cwd=copy, check=True)
-        changed, total = map(sum, zip(*(changed_lines(options.tree / file, copy / file) for file in files)))
+        counts = [changed_lines(options.tree / file, copy / file) for file in files]
+        changed, total = sum(count[0] for count in counts), sum(count[1] for count in counts)
 
         command = [os.path.abspath(tblgen), "--print-records"]
         harmed = [r for r in roots if records_digest(command, options.tree, r) != records_digest(command, copy, r)]

@@ -72,13 +72,6 @@ impl Fixture {
         Position { file: self.file(name), offset: *offset }
     }
 
-    pub(crate) fn selection(&self) -> Place {
-        let [(name, start), (_, end)] = &self.markers[..] else {
-            panic!("the fixture needs two markers")
-        };
-        Place { file: self.file(name), range: TextRange::new(*start, *end) }
-    }
-
     /// What each `// ^^^ note` marks in the last line of code above it, with its note.
     pub(crate) fn annotations(&self) -> Vec<(Place, String)> {
         let mut found = Vec::new();

@@ -14,12 +14,16 @@ mod report;
 mod select;
 mod xref;
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use output::stdout;
-use tracing_subscriber::fmt::format::FmtSpan;
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::fmt;
+use tracing_subscriber::prelude::*;
 
 const AFTER_HELP: &str = "\
 Without a command, tdls is a language server on standard input and output.
@@ -109,7 +113,7 @@ impl From<serde_json::Error> for Error {
 pub(crate) type Outcome = Result<Status, Error>;
 
 pub(crate) fn main() -> ExitCode {
-    let arguments = Arguments::parse();
+    let arguments = Arguments::parse_from(std::env::args_os().map(with_two_dashes));
     start_logging();
     crate::threads::start_pool();
     let outcome = match crate::threads::spawn("tdls", || run(arguments.command)) {
@@ -130,6 +134,16 @@ pub(crate) fn main() -> ExitCode {
         return ExitCode::from(status.max(1));
     }
     ExitCode::from(status)
+}
+
+/// Lets `-mcpu` and `-mattr` be written as for `llc`.
+fn with_two_dashes(word: OsString) -> OsString {
+    match word.to_str() {
+        Some(text) if matches!(text.split('=').next(), Some("-mcpu" | "-mattr")) => {
+            format!("-{text}").into()
+        }
+        _ => word,
+    }
 }
 
 fn run(command: Option<Command>) -> Outcome {
@@ -157,11 +171,12 @@ fn run(command: Option<Command>) -> Outcome {
 /// `TDLS_LOG` names the level, such as `debug`.
 fn start_logging() {
     let level = std::env::var("TDLS_LOG").ok().and_then(|level| level.parse().ok());
-    let level = level.unwrap_or(tracing::Level::ERROR);
-    tracing_subscriber::fmt()
+    let ours = Targets::new()
+        .with_target("tdls", level.unwrap_or(Level::ERROR))
+        .with_default(Level::ERROR);
+    let lines = fmt::layer()
         .with_writer(io::stderr)
-        .with_max_level(level)
-        .with_span_events(FmtSpan::CLOSE)
-        .log_internal_errors(false)
-        .init();
+        .with_span_events(fmt::format::FmtSpan::CLOSE)
+        .log_internal_errors(false);
+    tracing_subscriber::registry().with(lines).with(ours).init();
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use rustc_hash::FxHashMap;
-use semantics::{Database, File};
+use semantics::{Database, File, Program};
 
 use super::background::{self, CheckInput, Report, Reporter, Worker};
 use super::diagnostics::Findings;
@@ -14,7 +14,7 @@ use crate::analysis::{Evaluation, Snapshot, Sources, new_database};
 use crate::project::Recipe;
 use crate::project::files::{Files, Stamp};
 
-/// A statement that is half typed would take all its users down with it. So an edit that leaves a
+/// A statement that is half typed would take all its users down with it. So an edit that adds a
 /// syntax error is evaluated only once the typing pauses.
 const BROKEN_SYNTAX_DELAY: Duration = Duration::from_millis(400);
 
@@ -140,13 +140,10 @@ impl Root {
         let mut recipe = self.recipe.clone();
         recipe.settings.subtarget = self.subtarget.clone().or(recipe.settings.subtarget);
         let sources = Arc::new(Sources::load(&self.database, &recipe, files, Some(&self.sources))?);
-        let is_edited = |file| match (self.sources.source(file), sources.source(file)) {
-            (Some(old), Some(new)) => !Arc::ptr_eq(&old.text, &new.text),
-            _ => false,
-        };
-        let mut syntax_errors = sources.program.diagnostics().iter().filter(|it| it.is_error());
-        self.is_deferred =
-            self.evaluation.is_some() && syntax_errors.any(|it| is_edited(it.place.file));
+        let errors =
+            |program: &Program| program.diagnostics().iter().filter(|it| it.is_error()).count();
+        let evaluated = self.evaluation.as_ref().map(|evaluation| evaluation.world().program());
+        self.is_deferred = evaluated.is_some_and(|old| errors(&sources.program) > errors(old));
         let delay = if self.is_deferred { BROKEN_SYNTAX_DELAY } else { Duration::ZERO };
         self.evaluator.submit(sources.clone(), delay);
         self.sources = sources;

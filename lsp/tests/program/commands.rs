@@ -98,6 +98,37 @@ fn with_include_folders_the_file_is_the_root() {
 }
 
 #[test]
+fn an_installed_llvm_supplies_headers_and_its_version() {
+    let program = format!("sdk/bin/llvm-config{}", std::env::consts::EXE_SUFFIX);
+    let tree = Tree::new(&[
+        (&program, ""),
+        ("sdk/include/llvm/Config/llvm-config.h", "#define LLVM_VERSION_MAJOR 16\n"),
+        ("sdk/include/llvm/Only/Here.td", "class Here;"),
+        (
+            "backend/a.td",
+            "include \"llvm/Only/Here.td\"\ndef A : Here { string s = !toupper(\"a\"); }",
+        ),
+    ]);
+    let output = command(&tree, "check backend/a.td")
+        .env("PATH", tree.top.join("sdk/bin"))
+        .output()
+        .unwrap();
+    let errors = String::from_utf8(output.stderr).unwrap();
+    assert!(
+        errors.matches("error:").count() == 1 && errors.contains("[unsupported-in-version]"),
+        "{errors}"
+    );
+}
+
+#[test]
+fn subtarget_flags_may_be_written_as_for_llc() {
+    let tree = Tree::example();
+    let mut command = command(&tree, "select Toy.td --brief -mcpu=toy1 -mattr=+mac");
+    let output = command.args(["--dag", "(add (mul i32:$a, i32:$b), i32:$c)"]).output().unwrap();
+    assert!(String::from_utf8(output.stdout).unwrap().contains("MAC"));
+}
+
+#[test]
 fn a_wrong_call_exits_with_two() {
     let tree = Tree::new(&[("a.td", "")]);
     for arguments in [
