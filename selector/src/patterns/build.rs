@@ -96,8 +96,8 @@ impl PatternSet {
                 && !compiled.reads.iter().any(|read| stale.contains(read.index()))
         };
         let kept: FxHashMap<_, _> = older
-            .into_iter()
-            .flat_map(|older| &older.units)
+            .map_or(&[][..], |older| &older.units)
+            .par_iter()
             .filter(is_fresh)
             .map(|compiled| (compiled.unit, compiled))
             .collect();
@@ -109,17 +109,16 @@ impl PatternSet {
             .filter_map(|unit| kept.get(unit).map(|&kept| kept.clone()).or_else(|| compiled.next()))
             .collect();
 
-        let (ranked, flags) = rayon::join(
-            || rank(world, &symbols.types.universe, &units),
-            || Flags::new(context, &units),
-        );
+        let (ranking, flags) = rayon::join(|| rank(world, &units), || Flags::new(context, &units));
         Self {
             target: target.clone(),
             described,
             fragments,
             units,
-            ranked,
+            ranked: ranking.entries,
+            by_root: ranking.by_root,
             flags,
+            #[cfg(test)]
             compiled_count: pending.len(),
             earlier_contests: older.map(Self::latest_contests).unwrap_or_default(),
             contests: OnceLock::new(),

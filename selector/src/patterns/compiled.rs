@@ -68,6 +68,9 @@ pub(super) struct Form {
     pub(super) modes: u64,
     /// Those of the modes in which every node has a type.
     pub(super) viable_modes: u64,
+    /// The modes in which its value is a vector, and those in which it is floating-point.
+    pub(super) vector_modes: u64,
+    pub(super) float_modes: u64,
     pub(super) complexity: i32,
     pub(super) root: Root,
     /// The properties of all its nodes together.
@@ -88,7 +91,8 @@ pub(super) struct Compiled {
     /// The result, or the default values of an operand, and then the tree of each form.
     pub(super) nodes: Box<[StoredNode]>,
     pub(super) result_len: u32,
-    pub(super) forms: Box<[Form]>,
+    /// Most units have one, and the passes over all patterns then need not look further.
+    pub(super) forms: SmallVec<[Form; 1]>,
     pub(super) names: Box<[Name]>,
     pub(super) marks: Box<[Mark]>,
     /// The distinct types of the nodes. All modes share the trees, and have a row in `types`.
@@ -106,6 +110,8 @@ pub(super) struct Compiled {
     pub(super) reads: Box<[RecordId]>,
     pub(super) problems: Box<[Problem]>,
     pub(super) has_failed: bool,
+    /// Whether its instructions declare all their flags, and those agree with every form.
+    pub(super) has_settled_flags: bool,
 }
 
 impl Compiled {
@@ -114,7 +120,7 @@ impl Compiled {
             unit,
             nodes: Box::default(),
             result_len: 0,
-            forms: Box::default(),
+            forms: SmallVec::new(),
             names: Box::default(),
             marks: Box::default(),
             columns: Box::default(),
@@ -129,6 +135,7 @@ impl Compiled {
             reads: Box::default(),
             problems: Box::default(),
             has_failed: false,
+            has_settled_flags: true,
         }
     }
 

@@ -13,7 +13,7 @@ use super::problem::{Problem, quoted};
 use super::symbols::{Symbol, Symbols};
 use super::types::TypeCache;
 use super::unit::{Anchor, Unit};
-use super::{NodeKind, codes};
+use super::{NodeKind, codes, limits};
 
 /// The unit has a mistake that makes further work pointless. It has been reported, or it follows
 /// from one that is reported elsewhere.
@@ -51,6 +51,7 @@ pub(super) struct Compiler<'a, 'b> {
     /// The records that the unit mentions.
     reads: Vec<RecordId>,
     has_failed: bool,
+    reports: usize,
     pub(super) scopes: u32,
 }
 
@@ -71,6 +72,7 @@ impl<'a, 'b> Compiler<'a, 'b> {
             problems: Vec::new(),
             reads: Vec::with_capacity(32),
             has_failed: context.world.record(unit.record).is_broken(),
+            reports: 0,
             scopes: 0,
         }
     }
@@ -102,10 +104,19 @@ impl<'a, 'b> Compiler<'a, 'b> {
         // The alternatives of a pattern repeat its mistakes.
         let is_repeat =
             |earlier: &Problem| (earlier.code, &earlier.site) == (problem.code, &problem.site);
-        if !self.problems.iter().any(is_repeat) && !self.record().is_broken() {
+        if !self.has_reported_enough()
+            && !self.problems.iter().any(is_repeat)
+            && !self.record().is_broken()
+        {
             self.problems.push(problem);
         }
+        self.reports += 1;
         Failed
+    }
+
+    /// From then on, problems are dropped, so their places and words are not worth finding.
+    fn has_reported_enough(&self) -> bool {
+        self.reports >= limits::REPORTS
     }
 
     /// Gives up without a word, because of a mistake that is reported elsewhere.
@@ -128,7 +139,17 @@ impl<'a, 'b> Compiler<'a, 'b> {
     }
 
     pub(super) fn site_of(&self, anchor: Anchor) -> Site {
-        self.unit.site(self.context.world, anchor)
+        self.unit.site(
+            self.context.world,
+            if self.has_reported_enough() { Anchor::default() } else { anchor },
+        )
+    }
+
+    pub(super) fn head_of(&self, anchor: Anchor) -> Site {
+        self.unit.head(
+            self.context.world,
+            if self.has_reported_enough() { Anchor::default() } else { anchor },
+        )
     }
 
     pub(super) fn site(&self, node: DraftId) -> Site {
@@ -137,7 +158,7 @@ impl<'a, 'b> Compiler<'a, 'b> {
 
     /// The operator of a node, or the leaf.
     pub(super) fn head(&self, node: DraftId) -> Site {
-        self.unit.head(self.context.world, self.draft[node].anchor)
+        self.head_of(self.draft[node].anchor)
     }
 
     /// A problem at a node. If the node comes from a fragment, a note leads there.
@@ -177,7 +198,9 @@ impl<'a, 'b> Compiler<'a, 'b> {
         let node = &self.draft[id];
         match (node.name, node.kind(), node.record(), node.via) {
             (Some(name), ..) => format!("`${}`", self.text(name)),
-            (.., Some(fragment)) if self.draft.is_outermost(id) => self.quoted(fragment),
+            (.., Some(fragment)) if self.has_reported_enough() || self.draft.is_outermost(id) => {
+                self.quoted(fragment)
+            }
             (_, _, Some(record), Some(fragment)) => {
                 format!("{} in {}", self.quoted(record), self.quoted(fragment))
             }

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use semantics::RecordId;
 use semantics::locate::Site;
-use semantics::target::Instruction;
+use semantics::target::{Instruction, Target};
 use smallvec::SmallVec;
 
-use super::compiled::Compiled;
+use super::compiled::{Compiled, Form, StoredNode};
 use super::compiler::Context;
 use super::problem::{Problem, listed, quoted};
 use super::{NodeKind, Properties, Property, codes};
@@ -64,6 +64,29 @@ struct Inference<'a> {
     flags: Flags,
 }
 
+fn instructions_in<'t>(
+    target: &'t Target,
+    result: &[StoredNode],
+) -> SmallVec<[&'t Instruction; 4]> {
+    let instruction = |node: &StoredNode| match node.kind {
+        NodeKind::Instruction(record) => target.instructions().get(record),
+        _ => None,
+    };
+    result.iter().filter_map(instruction).collect()
+}
+
+/// Whether a pattern has nothing to infer and nothing to report, whatever the other patterns are.
+pub(super) fn are_settled(target: &Target, result: &[StoredNode], forms: &[Form]) -> bool {
+    let instructions = instructions_in(target, result);
+    Effect::ALL.into_iter().all(|effect| {
+        let mut declared = instructions.iter().map(|instruction| effect.declared(instruction));
+        let is_set = declared.clone().any(|flag| flag == Some(true));
+        let agrees =
+            |form: &Form| effect.is_in(form.effects) == is_set || is_set && effect != Effect::Store;
+        declared.all(|flag| flag.is_some()) && forms.iter().all(agrees)
+    })
+}
+
 impl Flags {
     pub(super) fn new(context: Context, units: &[Arc<Compiled>]) -> Self {
         let instruction_set = context.world.record(context.target.record()).def("InstructionSet");
@@ -75,13 +98,8 @@ impl Flags {
             units.iter().filter(|unit| unit.has_failed).flat_map(|unit| &unit.reads).collect();
 
         let mut effectful = Vec::new();
-        for unit in units {
-            let instructions: SmallVec<[_; 4]> = (unit.result().iter())
-                .filter_map(|node| {
-                    if let NodeKind::Instruction(record) = node.kind { Some(record) } else { None }
-                })
-                .filter_map(|record| context.target.instructions().get(record))
-                .collect();
+        for unit in units.iter().filter(|unit| !unit.has_settled_flags) {
+            let instructions = instructions_in(context.target, unit.result());
             if instructions.is_empty()
                 || instructions.iter().any(|instruction| doubtful.contains(&instruction.record))
             {

@@ -19,3 +19,6 @@ pub(super) const DRAFT: usize = 2_000_000;
 
 /// Passes over the constraints. Each pass narrows a type, so real patterns need a handful.
 pub(super) const PASSES: usize = 1_000;
+
+/// Mistakes looked into for one record. Finding the place of each costs a walk of its trees.
+pub(super) const REPORTS: usize = 100;

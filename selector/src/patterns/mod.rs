@@ -37,6 +37,7 @@ mod view;
 
 use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHashMap;
 use semantics::target::{ModeId, Target};
 use semantics::{Diagnostic, RecordId, World};
 
@@ -52,7 +53,7 @@ pub use symbols::{
 };
 pub use view::{Children, ModeCondition, Node, Pattern, PatternId, PredicateCall};
 
-use compiled::Compiled;
+use compiled::{Compiled, Root};
 use compiler::Context;
 use index::Index;
 
@@ -65,7 +66,11 @@ pub struct PatternSet {
     fragments: fragments::Fragments,
     units: Vec<Arc<Compiled>>,
     ranked: Vec<rank::Entry>,
+    /// Each list is in rank order.
+    by_root: FxHashMap<Root, Vec<PatternId>>,
     flags: flags::Flags,
+    /// How many units were compiled for this set, rather than taken from the one before.
+    #[cfg(test)]
     compiled_count: usize,
     earlier_contests: shadow::Contests,
     contests: OnceLock<shadow::Contests>,
@@ -79,11 +84,6 @@ impl PatternSet {
 
     pub fn is_empty(&self) -> bool {
         self.ranked.is_empty()
-    }
-
-    /// How many records were compiled to make this set, rather than taken from the one before.
-    pub fn compiled_count(&self) -> usize {
-        self.compiled_count
     }
 
     /// # Panics
@@ -122,7 +122,7 @@ impl PatternSet {
     }
 
     pub fn intrinsic_candidates(&self, intrinsic: RecordId) -> &[PatternId] {
-        self.index().by_intrinsic.get(&intrinsic).map_or(&[], Vec::as_slice)
+        self.by_root.get(&Root::Other(Some(intrinsic))).map_or(&[], Vec::as_slice)
     }
 
     pub fn node(&self, record: RecordId) -> Option<&NodeInfo> {

@@ -128,7 +128,8 @@ impl<'a> Compiler<'a, '_> {
                 "a string cannot be an operand of a pattern; `!cast` it to get the record of that name".to_owned()
             }
             (_, ValueKind::List(_), _) => "a list cannot be an operand of a pattern".to_owned(),
-            _ if self.context.world.has_errors() => return self.invalid(anchor),
+            // The evaluator has reported it.
+(_, ValueKind::Unresolved, _) => return self.invalid(anchor),
             _ => format!("`{:.80}` has no value here", written.value.to_string()),
         };
         self.mistake(&codes::BAD_LEAF, anchor, message)
@@ -147,7 +148,7 @@ impl<'a> Compiler<'a, '_> {
             return self.parse_cast(&types.unwrap_or_default(), written, anchor, children);
         }
         let Some(record) = operator.def() else {
-            if matches!(operator.kind(), ValueKind::Unresolved) && self.context.world.has_errors() {
+            if matches!(operator.kind(), ValueKind::Unresolved) {
                 return self.invalid(anchor);
             }
             let message = format!(
@@ -275,7 +276,7 @@ impl<'a> Compiler<'a, '_> {
         if let Some(expected) = operands.filter(|&expected| expected != children.len()) {
             let site = match children.get(expected) {
                 Some(_) => self.site_of(anchor).child(expected),
-                None => self.unit.head(self.context.world, anchor),
+                None => self.head_of(anchor),
             };
             let message = format!(
                 "{} takes {}, but gets {}",
@@ -404,7 +405,7 @@ impl<'a> Compiler<'a, '_> {
     }
 
     fn mistake(&mut self, code: &'static Code, anchor: Anchor, message: String) -> DraftId {
-        self.report(Problem::new(code, self.unit.head(self.context.world, anchor), message));
+        self.report(Problem::new(code, self.head_of(anchor), message));
         self.invalid(anchor)
     }
 }

@@ -1,16 +1,17 @@
 //! Puts the patterns of all records into the order in which LLVM tries them.
+//!
+//! This runs after every edit, over all patterns, so it reads nothing of a unit but its forms.
 
-use std::cmp::Reverse;
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use semantics::World;
 use semantics::target::ModeId;
 use smallvec::SmallVec;
 
-use super::compiled::Compiled;
-use super::types::{Universe, modes_in};
+use super::PatternId;
+use super::compiled::{Compiled, Form, Root};
+use super::types::modes_in;
 
 /// One pattern: a form of a unit, in one mode.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,57 +21,58 @@ pub(super) struct Entry {
     pub(super) mode: ModeId,
 }
 
-/// The lower is tried first.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Key {
-    is_vector: bool,
-    is_float: bool,
-    complexity: Reverse<i32>,
-    cost: u32,
-    code_size: u32,
-    identity: Identity,
-    /// The position in LLVM's list of patterns.
-    position: u32,
+pub(super) struct Ranking {
+    pub(super) entries: Vec<Entry>,
+    pub(super) by_root: FxHashMap<Root, Vec<PatternId>>,
 }
 
-/// LLVM numbers a pattern as its record, and gives fresh numbers to the patterns that it derives.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Identity {
-    Written(u32),
-    Variant,
-    SplitByMode,
+/// All that ranks a pattern before LLVM's number for it does, as one integer. The lower is tried
+/// first: scalars, then integers, then higher complexity, lower cost and smaller code.
+fn merit(compiled: &Compiled, form: &Form, mode: ModeId) -> u128 {
+    let holds = |modes: u64| u128::from(modes >> mode.index() & 1);
+    let simplicity = (i64::from(i32::MAX) - i64::from(form.complexity)) as u128;
+    holds(form.vector_modes) << 95
+        | holds(form.float_modes) << 94
+        | simplicity << 62
+        | u128::from(compiled.cost) << 32
+        | u128::from(compiled.code_size)
 }
 
 /// `units` are in the order of LLVM's list: instructions as defined, then other patterns by name.
-pub(super) fn rank(world: &World, universe: &Universe, units: &[Arc<Compiled>]) -> Vec<Entry> {
-    let mut keyed = Vec::new();
+pub(super) fn rank(world: &World, units: &[Arc<Compiled>]) -> Ranking {
+    // LLVM numbers a written pattern as its record. It then gives fresh numbers to the variants,
+    // and after those to the patterns that it splits by mode.
+    let (mut written, mut variants, mut split) = (Vec::new(), Vec::new(), Vec::new());
     for (unit, form) in listed_forms(units) {
         let compiled = &units[unit as usize];
         let data = &compiled.forms[form as usize];
-        let root = &compiled.nodes[data.start as usize];
         // The default mode comes after the others.
         for mode in modes_in(data.viable_modes & !1).chain(modes_in(data.viable_modes & 1)) {
-            let value_type = root.types.of(compiled.row(mode)).first().map(|&id| &universe[id]);
-            let key = Key {
-                is_vector: value_type.is_some_and(|value_type| value_type.is_vector),
-                is_float: value_type.is_some_and(|value_type| value_type.is_float),
-                complexity: Reverse(data.complexity),
-                cost: compiled.cost,
-                code_size: compiled.code_size,
-                identity: match (data.is_split(), data.is_variant) {
-                    (true, _) => Identity::SplitByMode,
-                    (false, true) => Identity::Variant,
-                    (false, false) => Identity::Written(world.record(compiled.unit.record).order()),
-                },
-                position: keyed.len() as u32,
-            };
-            keyed.push((key, Entry { unit, form, mode }));
+            let pattern = (merit(compiled, data, mode), data.root, Entry { unit, form, mode });
+            match (data.is_split(), data.is_variant) {
+                (true, _) => split.push(pattern),
+                (false, true) => variants.push(pattern),
+                (false, false) => {
+                    written.push((world.record(compiled.unit.record).order(), pattern))
+                }
+            }
         }
     }
-    keyed.par_sort_unstable_by(|left, right| left.0.cmp(&right.0));
-    let mut entries: Vec<_> = keyed.into_iter().map(|(_, entry)| entry).collect();
-    entries.shrink_to_fit();
-    entries
+    written.sort_by_key(|&(order, _)| order);
+    let numbered: Vec<_> =
+        written.into_iter().map(|(_, pattern)| pattern).chain(variants).chain(split).collect();
+
+    let mut keys: Vec<u128> =
+        (0..).zip(&numbered).map(|(number, pattern)| pattern.0 << 32 | number).collect();
+    keys.sort_unstable();
+    let mut ranking =
+        Ranking { entries: Vec::with_capacity(keys.len()), by_root: FxHashMap::default() };
+    for (rank, key) in (0..).zip(keys) {
+        let (_, root, entry) = numbered[key as u32 as usize];
+        ranking.entries.push(entry);
+        ranking.by_root.entry(root).or_default().push(PatternId(rank));
+    }
+    ranking
 }
 
 /// All written forms, then each variant that no form before it makes needless.

@@ -9,7 +9,7 @@ mod validate;
 mod variants;
 
 use semantics::locate::Site;
-use semantics::{Dag, Record, RecordId, Value};
+use semantics::{Dag, Name, Record, RecordId, Value};
 
 use super::compiled::Compiled;
 use super::compiler::{Compiler, Outcome};
@@ -179,8 +179,8 @@ impl Compiler<'_, '_> {
     }
 }
 
-/// Whether an instruction has a pattern that is switched on.
-pub(super) fn has_pattern(instruction: Record, field: Option<semantics::Name>) -> bool {
+/// Whether the `Pattern` of an instruction, which `field` names, has any tree.
+pub(super) fn has_pattern(instruction: Record, field: Option<Name>) -> bool {
     let trees = instruction.get(field).and_then(Value::list);
     trees.is_some_and(|trees| !trees.is_empty())
 }

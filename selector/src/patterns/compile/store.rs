@@ -13,8 +13,8 @@ use crate::patterns::compiler::{Compiler, Outcome};
 use crate::patterns::draft::DraftId;
 use crate::patterns::kind::Mark;
 use crate::patterns::symbols::Operator;
-use crate::patterns::types::{Types, modes_in};
-use crate::patterns::{NodeKind, Properties, limits};
+use crate::patterns::types::{Kind, Types, modes_in};
+use crate::patterns::{NodeKind, Properties, flags, limits};
 
 #[derive(Default)]
 struct Packer {
@@ -45,7 +45,7 @@ impl Compiler<'_, '_> {
             self.pack_tree(result, &mut packer)?;
         }
         let result_len = packer.nodes.len();
-        let mut forms = Vec::with_capacity(trees.sources.len());
+        let mut forms = SmallVec::<[Form; 1]>::with_capacity(trees.sources.len());
         for source in &trees.sources {
             let start = packer.nodes.len();
             self.pack_tree(source.root, &mut packer)?;
@@ -69,6 +69,11 @@ impl Compiler<'_, '_> {
         });
         let record = self.record();
         Ok(Compiled {
+            has_settled_flags: flags::are_settled(
+                self.context.target,
+                &packer.nodes[..result_len],
+                &forms,
+            ),
             cost: instructions.clone().map(|signature| signature.cost).sum(),
             // LLVM adds these as unsigned numbers of 32 bits.
             code_size: instructions
@@ -84,7 +89,7 @@ impl Compiler<'_, '_> {
             columns: packer.columns[..].into(),
             rows,
             types: types.into(),
-            forms: forms.into(),
+            forms,
             ..Compiled::empty(self.unit)
         })
     }
@@ -133,11 +138,22 @@ impl Compiler<'_, '_> {
             );
         }
         let added = self.record().int("AddedComplexity").unwrap_or(0);
+        let viable_modes = self.viable_modes(source.root, result);
+        let value = self.draft.types(source.root).next().unwrap_or_default();
+        let [vector_modes, float_modes] = [Kind::Vector, Kind::Float].map(|kind| {
+            let (value, of_kind) = (self.cache.get(value), symbols.types.universe.of_kind(kind));
+            modes_in(viable_modes)
+                .filter(|&mode| value.get(mode).overlaps(of_kind))
+                .map(|mode| 1 << mode.index())
+                .sum()
+        });
         Form {
             start: start as u32,
             is_variant: source.is_variant,
             modes: self.mentioned_modes(source.root) | self.mentioned_modes(result),
-            viable_modes: self.viable_modes(source.root, result),
+            viable_modes,
+            vector_modes,
+            float_modes,
             complexity: self.complexity(source.root).wrapping_add(added) as i32,
             root: match nodes[0].kind {
                 NodeKind::Operator(record) if let Some(info) = symbols.node(record) => {

@@ -30,7 +30,7 @@ impl Compiler<'_, '_> {
             Explainer { context: self.context, slots: &self.draft.slots, label: &label }
                 .explain(conflict, steps);
         let anchor = self.draft.owner(explanation.culprit).map(|(node, _)| self.draft[node].anchor);
-        let site = self.unit.head(self.context.world, anchor.unwrap_or_default());
+        let site = self.head_of(anchor.unwrap_or_default());
         let mut problem = Problem::new(&codes::TYPE_CONTRADICTION, site, explanation.message);
         for (reason, words) in explanation.grounds {
             let inherited = match reason.cause {
@@ -70,7 +70,7 @@ impl Compiler<'_, '_> {
             }
             _ => None,
         };
-        let mut problem = problem.note(self.unit.head(self.context.world, reason.anchor), words);
+        let mut problem = problem.note(self.head_of(reason.anchor), words);
         problem
             .notes
             .extend(declaration.filter(|declaration| !problem.notes.contains(declaration)));

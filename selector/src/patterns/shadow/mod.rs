@@ -33,18 +33,17 @@ impl PatternSet {
 
     /// For each pattern, the first that always beats it.
     fn winners(&self) -> Vec<Option<PatternId>> {
-        let mut by_root: FxHashMap<Root, Vec<PatternId>> = FxHashMap::default();
-        for pattern in self.patterns() {
-            by_root.entry(pattern.form.root).or_default().push(pattern.id());
-        }
         // Not `get_or_init`: a thread that waits for the pool must not hold a lock that others wait for.
         let contests = self.contests.get().cloned().unwrap_or_else(|| {
             Arc::new(
-                by_root.par_iter().map(|(&root, ids)| (root, self.contest(root, ids))).collect(),
+                self.by_root
+                    .par_iter()
+                    .map(|(&root, ids)| (root, self.contest(root, ids)))
+                    .collect(),
             )
         });
         let mut winners = vec![None; self.len()];
-        for (root, ids) in &by_root {
+        for (root, ids) in &self.by_root {
             for (id, winner) in ids.iter().zip(&contests[root].winners) {
                 winners[id.index()] = winner.map(|winner| ids[winner as usize]);
             }
@@ -80,11 +79,13 @@ impl PatternSet {
             Wins,
         }
         let mut standings = vec![Standing::Untried; self.units.len()];
-        for (loser, winner) in self.patterns().zip(self.winners()) {
-            let standing = &mut standings[self.ranked[loser.id().index()].unit as usize];
+        for ((rank, entry), winner) in (0..).zip(&self.ranked).zip(self.winners()) {
+            let standing = &mut standings[entry.unit as usize];
             *standing = match (*standing, winner) {
                 (_, None) => Standing::Wins,
-                (Standing::Untried, Some(winner)) => Standing::Beaten { loser: loser.id(), winner },
+                (Standing::Untried, Some(winner)) => {
+                    Standing::Beaten { loser: PatternId(rank), winner }
+                }
                 (standing, Some(_)) => standing,
             };
         }

@@ -112,3 +112,7 @@ def : Pat<(null_frag FPR:$x, 1, 2), (NEG $y)>;
 def OFF : Inst<(outs GPR:$d), (ins), [(set GPR:$d, (add null_frag, 1))]>;
 def : Pat<(ineg GPR:$x), (NEG $x)>;
 //= (sub:i32 0:i32, GPR:i32:$x) - Complexity = 8 => (NEG:i32 ?:i32:$x)
+
+//--- a pointer counts as wider than any integer
+def : Pat<(i32 (trunc iPTR:$p)), (COPY_TO_REGCLASS $p, GPR)>;
+//= (trunc:i32 iPTR:iPTR:$p) - Complexity = 3 => (COPY_TO_REGCLASS:i32 ?:iPTR:$p, GPR:i32)

@@ -109,7 +109,7 @@ impl Session {
         self.target = self.target.updated(&world, &changed).unwrap();
         self.set = self.set.updated(&world, &self.target, &changed);
         self.world = world;
-        self.set.compiled_count()
+        self.set.compiled_count
     }
 }
 
@@ -127,7 +127,7 @@ fn summary(world: &World, set: &PatternSet) -> String {
 fn compiles_only_what_an_edit_reaches() {
     let mut session = Session::new();
     // Four patterns, and the default operand of the target.
-    assert_eq!(session.set.compiled_count(), 5);
+    assert_eq!(session.set.compiled_count, 5);
     assert_eq!(session.edit(10, 1), 1, "a new pattern, which renumbers those after it");
     assert_eq!(session.edit(8, 1), 0, "a predicate that nothing uses");
     assert_eq!(session.edit(6, 1), 1, "a fragment within a fragment");

@@ -56,3 +56,10 @@ fn too_many_variants() {
     let tree = "!foldl((f32 FPR:$x), !range(40), tree, _, (fadd tree, (fsub FPR:$x, FPR:$y)))";
     check(&format!("def : Pat<{tree}, (FADD $x, $y)>;"), "variants");
 }
+
+#[test]
+fn a_record_with_endless_mistakes_reports_the_first() {
+    let operands = vec!["HasFast"; 500].join(", ");
+    let (world, set) = build(&format!("def : Pat<(build_vector {operands}), (NEG R0)>;"));
+    assert_eq!(set.diagnostics(&world).len(), crate::patterns::limits::REPORTS);
+}

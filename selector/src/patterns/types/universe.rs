@@ -175,7 +175,9 @@ impl Universe {
         // LLVM compares only with one extreme scalar and one extreme vector, and fixed vectors sort
         // before scalable ones. That leaves more types than a pairwise comparison would.
         let shape = |id: ValueTypeId| (self[id].is_vector, self[id].is_scalable);
-        let width = |id: ValueTypeId| (self[id].scalar_size(), self[id].size);
+        // A pointer has no size of its own, and llvm-tblgen takes it to be wider than any other type.
+        let is_pointer = |id| self.wildcards.iter().any(|wildcard| wildcard.id == id);
+        let width = |id: ValueTypeId| (is_pointer(id), self[id].scalar_size(), self[id].size);
         let order = |&id: &ValueTypeId| (shape(id), width(id));
         for group in [family - self.vectors, family & self.vectors] {
             if let Some(least) = (small & group).iter().min_by_key(order) {
