@@ -117,7 +117,7 @@ export class Server implements vscode.Disposable {
 
   /** Says what is wrong, with buttons that may mend it. */
   async offerHelp(): Promise<void> {
-    const actions = [
+    const actions: { title: string; run: () => unknown }[] = [
       { title: "Restart", run: () => this.restart() },
       { title: "Show Log", run: () => this.log.show() },
       {
@@ -128,7 +128,7 @@ export class Server implements vscode.Disposable {
     ];
     if (this.failure !== undefined) {
       const chosen = await vscode.window.showErrorMessage(this.failure, ...actions);
-      void chosen?.run();
+      await chosen?.run();
     }
   }
 
