@@ -6,4 +6,5 @@ mod features;
 mod projects;
 mod protocol;
 mod random;
+mod selection;
 mod tree;

@@ -204,11 +204,6 @@ impl Dag {
     pub fn use_count(&self, value: Value) -> usize {
         self.uses(value.node).iter().filter(|used| used.result == value.result).count()
     }
-
-    /// Whether the root still reaches the node.
-    pub fn is_live(&self, node: NodeId) -> bool {
-        node == self.root || !self.uses(node).is_empty()
-    }
 }
 
 impl Index<NodeId> for Dag {

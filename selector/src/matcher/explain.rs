@@ -45,8 +45,6 @@ pub struct Candidate {
     pub outcome: Outcome,
     /// A phrase, with names in backquotes.
     pub reason: String,
-    /// The fragment, predicate or `ComplexPattern` that the reason names.
-    pub record: Option<RecordId>,
     /// The line of C++ that decided, or could not be followed.
     pub place: Option<CppPlace>,
     /// How many of its checks passed.
@@ -193,14 +191,7 @@ impl Selector<'_> {
                 |features: &String| remedies.iter().all(|remedy| remedy.features != *features);
             let new = features.filter(is_new);
             remedies.extend(new.map(|features| Remedy { pattern, features }));
-            Candidate {
-                pattern,
-                outcome,
-                reason,
-                record: unmet.map(Requirement::record),
-                place: None,
-                progress,
-            }
+            Candidate { pattern, outcome, reason, place: None, progress }
         };
         let candidates = Candidate::best_of_each_record(
             self,
@@ -294,21 +285,12 @@ impl Selector<'_> {
         trial: &Trial,
     ) -> Candidate {
         let outcome = self.outcome(decision, trial);
-        let doubt = trial.doubts.first();
-        let (mut record, mut place) =
-            (doubt.and_then(|doubt| doubt.record), doubt.and_then(|doubt| doubt.place.clone()));
+        let place = match &trial.failure {
+            Some(failure) => failure.place.clone(),
+            None => trial.doubts.first().and_then(|doubt| doubt.place.clone()),
+        };
         let reason = match (&trial.failure, outcome) {
-            (Some(failure), _) => {
-                place = failure.place.clone();
-                record = match self.program(trial.pattern).steps[failure.step].check {
-                    Check::Field { fragment: record, .. }
-                    | Check::Code { fragment: record, .. }
-                    | Check::Complex(record) => Some(record),
-                    Check::Subtarget(requirement) => Some(requirement.record()),
-                    _ => None,
-                };
-                self.failure(run, sample, trial, failure)
-            }
+            (Some(failure), _) => self.failure(run, sample, trial, failure),
             (None, Outcome::Loses) => {
                 let is_beaten_by = |earlier: &&Contender| {
                     earlier
@@ -330,7 +312,7 @@ impl Selector<'_> {
             _ => "wins".to_owned(),
         };
         let progress = trial.failure.as_ref().map_or(usize::MAX, |failure| failure.step);
-        Candidate { pattern: trial.pattern, outcome, reason, record, place, progress }
+        Candidate { pattern: trial.pattern, outcome, reason, place, progress }
     }
 
     /// The first rule of LLVM's order that puts `loser` after `winner`.
@@ -409,6 +391,9 @@ impl Selector<'_> {
                 "needs a vector of {}, not {subject}",
                 if *is_ones { "all ones" } else { "zeros" }
             ),
+            Check::Field { fragment, check } if step.slot == 0 => {
+                format!("`{}` needs {}", name(*fragment), self.demand(check))
+            }
             Check::Field { fragment, check } => {
                 format!("{subject} fails `{}`, which needs {}", name(*fragment), self.demand(check))
             }

@@ -33,7 +33,7 @@ pub(super) enum Effort {
 impl Selector<'_> {
     /// Those of `patterns` that fail only for the subtarget, each change of features once.
     pub(super) fn remedies(self, run: &mut Run<'_>, patterns: &[PatternId]) -> Vec<Remedy> {
-        let mut found: Vec<(usize, Remedy)> = Vec::new();
+        let mut found = Vec::new();
         for &pattern in patterns {
             let stage = run
                 .try_pattern(pattern)
@@ -41,21 +41,28 @@ impl Selector<'_> {
                 .map(|failure| self.program(pattern).steps[failure.step].check.stage());
             if stage == Some(Stage::Subtarget)
                 && let Ok((features, changed)) = self.enable(run.subtarget, pattern, Effort::All)
-                && !found.iter().any(|(_, remedy)| remedy.features == features)
-                && (Run { selector: self, subtarget: &changed, dag: run.dag, root: run.root })
-                    .try_pattern(pattern)
-                    .failure
-                    .is_none()
+                && let trial =
+                    (Run { selector: self, subtarget: &changed, dag: run.dag, root: run.root })
+                        .try_pattern(pattern)
+                && trial.failure.is_none()
             {
-                found.push((distance(run.subtarget, &changed), Remedy { pattern, features }));
+                let is_unlikely = trial.doubts.iter().any(|doubt| !doubt.is_likely);
+                let rating =
+                    (is_unlikely, features.matches(',').count(), distance(run.subtarget, &changed));
+                found.push((rating, Remedy { pattern, features }));
             }
         }
-        found.sort_by_key(|(distance, remedy)| (remedy.features.matches(',').count(), *distance));
-        found.into_iter().map(|(_, remedy)| remedy).collect()
+        found.sort_by_key(|(rating, _)| *rating);
+        let mut seen = rustc_hash::FxHashSet::default();
+        found
+            .into_iter()
+            .map(|(_, remedy)| remedy)
+            .filter(|remedy| seen.insert(remedy.features.clone()))
+            .collect()
     }
 
     /// What to append to `-mattr` so that no requirement of the pattern fails. Empty if none does.
-    pub fn features_for(self, subtarget: &Subtarget, pattern: PatternId) -> Option<String> {
+    pub(super) fn features_for(self, subtarget: &Subtarget, pattern: PatternId) -> Option<String> {
         self.enable(subtarget, pattern, Effort::All).ok().map(|(features, _)| features)
     }
 

@@ -17,7 +17,7 @@ pub(super) fn build(
 ) -> Result<Sample, Problem> {
     let mode = subtarget.mode();
     let mut made = draft(selector, mode, term)?;
-    let types = typing::infer(selector, mode, &mut made)?;
+    let types = typing::infer(selector, subtarget, &mut made)?;
     let mut builder = Builder::build(selector, &made, &types)?;
 
     // Fragments such as `or_disjoint` say in C++ what their node is like. Find out by asking it.

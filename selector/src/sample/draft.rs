@@ -8,6 +8,7 @@ use semantics::target::{ModeId, ValueTypeId};
 use semantics::{Record, RecordId, closest_name};
 
 use super::attributes::Attributes;
+use super::literals::{Literal, literal};
 use super::term::{Attribute, DEPTH_LIMIT, SEQUENCE, Term, TermKind};
 use super::{OPERAND_CLASSES, OPERATOR_CLASSES, Problem, Word, fragments};
 use crate::dag::{Payload, opcode};
@@ -367,7 +368,7 @@ impl<'a> Drafter<'a> {
             return self.fragment(record, operands, range);
         }
         if let Some(node) = patterns.node(record.id()) {
-            let payload = match self.literal(&node.opcode, operator, operands, name, range)? {
+            let payload = match literal(&node.opcode, operator, operands, name, range)? {
                 Some(Literal::Constant(shape)) => return Ok(self.leaf(shape, range)),
                 Some(Literal::Payload(payload)) => Some(payload),
                 None => None,
@@ -470,63 +471,6 @@ impl<'a> Drafter<'a> {
         Ok((source.has(Property::HasChain) && port.result == source.values).then_some(port))
     }
 
-    /// The meaning of a leaf node such as `(timm 1)`, whose arguments are not operands.
-    fn literal(
-        &self,
-        opcode: &str,
-        operator: &Word,
-        arguments: &[Term],
-        name: Option<&str>,
-        range: &Range<usize>,
-    ) -> Result<Option<Literal>, Problem> {
-        let kind = opcode.strip_prefix("ISD::").unwrap_or_default();
-        let kinds: Vec<&TermKind> = arguments.iter().map(|argument| &argument.kind).collect();
-        let symbol = |name: String, offset: i128| {
-            Literal::Payload(Payload::Symbol { name: name.into(), offset: offset as i64 })
-        };
-        let text = &operator.text;
-        let fail = |example: &str| {
-            Err(Problem::new(range.clone(), format!("`{text}` needs a value, as in `{example}`")))
-        };
-        Ok(Some(match (kind.strip_prefix("Target").unwrap_or(kind), &kinds[..]) {
-            ("Constant", &[&TermKind::Integer(value)]) => Literal::Constant(Shape::Integer {
-                value,
-                is_target: opcode == opcode::TARGET_CONSTANT,
-            }),
-            ("Constant", _) => return fail(&format!("({text} 4)")),
-            ("ConstantFP", &[&TermKind::Integer(value)]) => {
-                Literal::Constant(Shape::Float(value as f64))
-            }
-            ("ConstantFP", &[&TermKind::Float(value)]) => Literal::Constant(Shape::Float(value)),
-            ("ConstantFP", _) => return fail("(f32 1.5)"),
-            ("CONDCODE", _) => return fail("SETLT"),
-            ("VALUETYPE", _) => return fail("i8"),
-            ("FrameIndex" | "JumpTable" | "ConstantPool", []) => {
-                Literal::Payload(Payload::Index(0))
-            }
-            ("FrameIndex" | "JumpTable" | "ConstantPool", &[&TermKind::Integer(index)]) => {
-                Literal::Payload(Payload::Index(index as i64))
-            }
-            ("BasicBlock", []) => symbol(format!("%bb.{}", name.unwrap_or("1")), 0),
-            ("ExternalSymbol" | "MCSymbol", []) => {
-                symbol(format!("&{}", name.unwrap_or("symbol")), 0)
-            }
-            (
-                "GlobalAddress" | "GlobalTLSAddress" | "BlockAddress" | "ExternalSymbol"
-                | "MCSymbol",
-                arguments,
-            ) => match arguments {
-                [] => symbol(format!("@{}", name.unwrap_or("global")), 0),
-                [TermKind::Symbol(name)] => symbol(name.clone(), 0),
-                [TermKind::Symbol(name), TermKind::Integer(offset)] => {
-                    symbol(name.clone(), *offset)
-                }
-                _ => return fail(&format!("({text} @name, 8)")),
-            },
-            _ => return Ok(None),
-        }))
-    }
-
     fn operator(
         &mut self,
         shape: Shape,
@@ -625,9 +569,4 @@ impl<'a> Drafter<'a> {
         }
         Ok(())
     }
-}
-
-enum Literal {
-    Constant(Shape),
-    Payload(Payload),
 }

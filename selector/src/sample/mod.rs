@@ -9,6 +9,7 @@ mod comments;
 mod draft;
 mod dump;
 mod fragments;
+mod literals;
 mod term;
 mod typing;
 mod vocabulary;

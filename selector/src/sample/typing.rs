@@ -10,22 +10,24 @@ use semantics::target::{ModeId, ValueTypeId};
 use super::Problem;
 use super::draft::{Draft, Drafts, Port, Shape};
 use crate::dag::{Payload, Type, opcode};
-use crate::matcher::Selector;
+use crate::matcher::{Selector, Subtarget};
 use crate::patterns::{ConstraintKind, ModeCondition, Solver, TypeVariable};
 
 /// The types of the values of each draft.
 pub(super) fn infer(
     selector: Selector<'_>,
-    mode: ModeId,
+    subtarget: &Subtarget,
     made: &mut Drafts,
 ) -> Result<Vec<Vec<Type>>, Problem> {
     // LLVM does not hold real nodes to their profiles, and several records with other profiles can
     // share an opcode. So a node that breaks its profile gets a second try without it.
+    let mode = subtarget.mode();
     let mut exempt = FxHashSet::default();
     let mut first_problem = None;
     loop {
         let mut typing = Typing {
             selector,
+            subtarget,
             mode,
             drafts: &made.drafts,
             solver: selector.patterns.solver(selector.world, mode),
@@ -62,6 +64,7 @@ fn has_several_profiles(selector: Selector<'_>, opcode: &str) -> bool {
 
 struct Typing<'a> {
     selector: Selector<'a>,
+    subtarget: &'a Subtarget,
     mode: ModeId,
     drafts: &'a [Draft],
     solver: Solver<'a>,
@@ -211,8 +214,9 @@ impl Typing<'_> {
             && !matches!(self.solver.candidates(self.variable(port))[..], [ty] if !self.selector.is_pointer(ty))
     }
 
-    /// The type on which all patterns of a node agree for `port`, given the node's other types.
-    fn agreed_by_patterns(&self, index: usize, port: Port) -> Option<ValueTypeId> {
+    /// The types that the patterns of a node have for `port`, given the node's other types. Those of
+    /// the subtarget count, or all if it has none.
+    fn types_in_patterns(&self, index: usize, port: Port) -> Option<Vec<ValueTypeId>> {
         let draft = &self.drafts[index];
         let Shape::Operator { record, opcode, payload, .. } = &draft.shape else { return None };
         let results = (0..draft.values).map(|result| Port { draft: index, result });
@@ -224,7 +228,7 @@ impl Typing<'_> {
             Payload::Intrinsic(_) => patterns.intrinsic_candidates(*record),
             _ => patterns.candidates(opcode),
         };
-        let mut types = candidates.iter().filter_map(|&id| {
+        let types = candidates.iter().filter_map(|&id| {
             let pattern = patterns.get(id);
             let is_in_mode = match pattern.mode() {
                 ModeCondition::Any => true,
@@ -250,22 +254,46 @@ impl Typing<'_> {
             let applies = is_in_mode
                 && source.opcode().is_some()
                 && types.iter().zip(&choices).zip(&ports).all(fits);
-            types
+            let ty = types
                 .get(position)
                 .copied()
                 .flatten()
-                .filter(|&ty| applies && !self.selector.is_pointer(ty))
+                .filter(|&ty| applies && !self.selector.is_pointer(ty))?;
+            Some((ty, self.selector.is_enabled(self.subtarget, pattern)))
         });
-        let first = types.next()?;
-        types.all(|other| other == first).then_some(first)
+        let types: Vec<_> = types.collect();
+        let has_enabled = types.iter().any(|&(_, is_enabled)| is_enabled);
+        let mut types: Vec<_> = types
+            .into_iter()
+            .filter(|&(_, is_enabled)| is_enabled == has_enabled)
+            .map(|(ty, _)| ty)
+            .collect();
+        types.sort_unstable();
+        types.dedup();
+        Some(types)
     }
 
     /// A type for `port` that needs no guess.
     fn forced(&self, port: Port) -> Option<ValueTypeId> {
-        match self.choices(port)[..] {
-            [only] => Some(only),
-            _ => (0..self.drafts.len()).find_map(|index| self.agreed_by_patterns(index, port)),
-        }
+        let only = |types: Vec<ValueTypeId>| (types.len() == 1).then(|| types[0]);
+        only(self.choices(port)).or_else(|| {
+            (0..self.drafts.len()).find_map(|index| only(self.types_in_patterns(index, port)?))
+        })
+    }
+
+    /// A constant that may have any of several types, as the amount of a shift may, takes its user's.
+    fn of_user(&self, port: Port) -> Option<ValueTypeId> {
+        let user = self
+            .drafts
+            .iter()
+            .position(|draft| draft.operands.contains(&port) && draft.values > 0)?;
+        let [ty] = self.choices(Port { draft: user, result: 0 })[..] else { return None };
+        let in_patterns = self.types_in_patterns(user, port)?;
+        let is_constant = matches!(self.drafts[port.draft].shape, Shape::Integer { .. });
+        (is_constant
+            && self.choices(port).contains(&ty)
+            && (in_patterns.is_empty() || in_patterns.contains(&ty)))
+        .then_some(ty)
     }
 
     fn settle(&mut self) -> Result<Vec<Vec<Type>>, Problem> {
@@ -284,7 +312,10 @@ impl Typing<'_> {
                     .filter(is_unused)
                     .find_map(|port| Some((port, *self.choices(port).first()?)))
             };
-            let Some((port, ty)) = forced.or_else(free) else { return Err(self.unclear(first)) };
+            let inherited = || open.iter().find_map(|&port| Some((port, self.of_user(port)?)));
+            let Some((port, ty)) = forced.or_else(free).or_else(inherited) else {
+                return Err(self.unclear(first));
+            };
             self.choose(port, ty)?;
             open.retain(|&other| other != port);
         }

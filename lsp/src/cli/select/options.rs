@@ -9,6 +9,7 @@ use semantics::Severity;
 use crate::analysis::Snapshot;
 use crate::cli::{Error, Status, report};
 use crate::features::selection::{NO_TARGET, SampleFile, Session};
+use crate::lines::Lines;
 use crate::project::files::canonical;
 
 const HEADING: &str = "Subtarget (for samples under no @subtarget)";
@@ -46,7 +47,14 @@ impl SubtargetOptions {
         session.defaults = session.defaults.with_features(&self.mattr.join(","));
         for (name, value) in self.assume.iter().flat_map(|written| &written.assumptions) {
             if let Some(problem) = session.misspelled_assumption(name) {
-                return Err(Error::input(problem.message));
+                let lines = Lines::new(name.text.as_str().into());
+                report::outside(
+                    "--assume".as_ref(),
+                    &lines,
+                    0..name.text.len(),
+                    Severity::Warning,
+                    &problem.message,
+                );
             }
             session.defaults.assumptions.retain(|(earlier, _)| *earlier != name.text);
             session.defaults.assumptions.push((name.text.clone(), *value));

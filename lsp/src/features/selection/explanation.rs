@@ -371,7 +371,7 @@ impl Session<'_> {
         Candidate {
             instruction: self.selector().title_of(candidate.pattern),
             source: pattern.source().display(world).to_string(),
-            complexity: pattern.complexity().into(),
+            complexity: pattern.complexity(),
             outcome: candidate.outcome.name(),
             reason: candidate.reason.clone(),
             location: self.pattern_location(candidate.pattern),

@@ -23,7 +23,7 @@ use crate::analysis::{Snapshot, lock};
 
 pub(crate) use action::sample_action;
 pub(crate) use assist::{CompletionKind, completions, definition, hover};
-pub(crate) use coverage::{Coverage, PatternCoverage, Reach, coverage};
+pub(crate) use coverage::{PatternCoverage, Reach, coverage};
 pub(crate) use explanation::{
     Breadth, Explanation, Location, NO_TARGET, cpp_location, explain, explain_text,
 };

@@ -325,6 +325,10 @@ impl Session<'_> {
             return None;
         }
         let suggestion = closest_name(&name.text, known.iter().map(String::as_str))?;
+        let call = format!("{}(", name.text);
+        if world.sources().iter().any(|source| source.text.contains(&call)) {
+            return None;
+        }
         let message = format!("no pattern hangs on `{}`; did you mean `{suggestion}`?", name.text);
         Some(Problem {
             range: name.range.clone(),

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use expect_test::expect;
 use semantics::{Place, TextRange, TextSize};
 
+use super::coverage::Coverage;
 use super::*;
 use crate::analysis::fixture::Fixture;
 

@@ -11,6 +11,8 @@ fn types_come_from_profiles_classes_and_patterns() {
     // Every shift of this machine takes a byte.
     assert_eq!(instructions("", "(shl i32:$a, 3)"), "LIB SHL");
     assert_eq!(instructions("", "(setlt $a, $b)"), "SLT");
+    // With no pattern to ask, the answer is that there is none, and not a question about types.
+    assert_eq!(report("", "(rotl i32:$a, 3)"), "no pattern matches\n");
 }
 
 #[test]
