@@ -189,14 +189,10 @@ fn a_sample_is_made_from_a_pattern() {
     );
     assert_eq!(made("def NoPat<|>tern;"), None);
     // The sample below it must keep its subtarget.
-    expect![[r#"
-          // @subtarget -mattr=+mul
-          // @sample (sdiv i32:$a, i32:$b) => DIV
-          // @subtarget
-    "#]]
-    .assert_eq(
-        &made("let Predicates = [HasMul] in\n  def DIV : I<sd<|>iv>;\n// @sample (mul i32:$a, $a)")
+    assert_eq!(
+        made("let Predicates = [HasMul] in\n  def DIV : I<sd<|>iv>;\n// @sample (mul i32:$a, $a)")
             .unwrap(),
+        "  // @subtarget -mattr=+mul\n  // @sample (sdiv i32:$a, i32:$b) => DIV\n  // @subtarget\n"
     );
 }
 

@@ -56,7 +56,7 @@ fn mistakes_are_marked_and_mended() {
         `i23`: no record is named `i23`; did you mean `i32`?
         `(add i32:$a)`: `add` takes 2 operands, but has 1
         `(add i32:$a, $b, $c)`: `add` takes 2 operands, but has 3
-        `(add i32:$a, i8:$b)`: `$b` is i8, but `add` needs it to have the type of the result of `add`, which is i32
+        `(add i32:$a, i8:$b)`: `$b` is i8, but `add` needs it to have the type of `$a`, which is i32
         `(add f32:$a, $b)`: the result of `add` is f32, but `add` needs an integer here
         `300`: `300` does not fit in `i8`
         `1.5`: `1.5` is no `i32`
