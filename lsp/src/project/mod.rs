@@ -60,11 +60,17 @@ pub(crate) fn is_configuration(path: &Path) -> bool {
     path.ends_with(manifest::NAME) || path.ends_with(compile_commands::NAME)
 }
 
+/// Whether the file is named after its folder. Such a file stays a root when another wraps it to
+/// add records that only one backend may see.
+pub(crate) fn is_main(file: &Path) -> bool {
+    file.file_stem() == file.parent().and_then(Path::file_name)
+}
+
 /// A TableGen file of the target whose C++ file is at `path`.
 pub(crate) fn tablegen_beside(path: &Path, files: &Files) -> Option<PathBuf> {
     layout::nearby_folders(path).into_iter().find_map(|folder| {
         let candidates = files.list(folder).into_iter();
-        candidates.min_by_key(|file| file.file_stem() != folder.file_name())
+        candidates.min_by_key(|file| !is_main(file))
     })
 }
 
@@ -174,11 +180,13 @@ impl<'a> Project<'a> {
         roots
     }
 
-    /// Whether the file is declared a root, or no file near it includes it.
+    /// Whether the file is declared a root, is a main file, or is included by no file near it.
     pub(crate) fn is_root(&mut self) -> bool {
         let mut declared = self.manifest.roots.iter().chain(&self.built_roots);
-        declared.any(|(path, _)| path == self.file)
-            || self.nearby_tops(self.file).iter().all(|top| top == self.file)
+        declared.any(|(path, _)| path == self.file) || {
+            let tops = self.nearby_tops(self.file);
+            tops.is_empty() || tops.contains(self.file)
+        }
     }
 
     /// Every root that the user might choose for the file. This may search the whole tree.
@@ -220,7 +228,7 @@ impl<'a> Project<'a> {
         for candidate in candidates {
             let (recipe, reach) = self.recipe_and_reach(&candidate);
             if reach.contains(self.file) {
-                let is_main = candidate.file_stem() == candidate.parent().and_then(Path::file_name);
+                let is_main = is_main(&candidate);
                 let size: u64 = reach.iter().filter_map(|it| Some(it.metadata().ok()?.len())).sum();
                 let nearness = std::cmp::Reverse((shared_depth(&candidate, self.file), is_main));
                 ranked.push(((nearness, size), recipe));
@@ -240,7 +248,7 @@ impl<'a> Project<'a> {
         })
     }
 
-    /// Follows includes backwards from `file`, to the files that nothing includes.
+    /// Follows includes backwards from `file`, to the main files and those that nothing includes.
     fn tops(&mut self, file: &Path, scope: impl Fn(&Path) -> Vec<PathBuf>) -> BTreeSet<PathBuf> {
         let folders = self.common_folders();
         let mut tops = BTreeSet::new();
@@ -248,7 +256,7 @@ impl<'a> Project<'a> {
         let mut pending = vec![file.to_owned()];
         while let Some(file) = pending.pop() {
             let includers = self.graph.includers(&file, &scope(&file), &folders);
-            if includers.is_empty() {
+            if includers.is_empty() || is_main(&file) && !self.graph.names(&file).is_empty() {
                 tops.insert(file);
             }
             pending.extend(includers.into_iter().filter(|includer| seen.insert(includer.clone())));

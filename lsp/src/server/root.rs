@@ -11,8 +11,8 @@ use semantics::{Database, File, Program};
 use super::background::{self, CheckInput, Report, Reporter, Worker};
 use super::diagnostics::Findings;
 use crate::analysis::{Evaluation, Snapshot, Sources, new_database};
-use crate::project::Recipe;
 use crate::project::files::{Files, Stamp};
+use crate::project::{Recipe, is_main};
 
 /// A statement that is half typed would take all its users down with it. So an edit that adds a
 /// syntax error is evaluated only once the typing pauses.
@@ -82,6 +82,13 @@ impl Root {
 
     pub(super) fn includes(&self, path: &Path) -> bool {
         self.sources.file(path).is_some()
+    }
+
+    /// Whether it only adds to the main root of its folder, which the files of both then prefer.
+    pub(super) fn is_wrapper(&self) -> bool {
+        let included = self.sources.program.sources().iter().skip(1);
+        let mut paths = included.filter_map(|source| self.sources.path(source.file));
+        paths.any(|path| is_main(path) && path.parent() == self.recipe.path.parent())
     }
 
     /// Whether a change to this C++ file may alter a selection.

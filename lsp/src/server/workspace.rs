@@ -154,6 +154,7 @@ impl State {
             let is_wider = |other: &Root| {
                 contains(other, own)
                     && !contains(own, other)
+                    && !other.is_wrapper()
                     && document.path.as_ref().is_some_and(|it| other.includes(it))
             };
             if let Some((&id, _)) = self
@@ -192,12 +193,20 @@ impl State {
                 None => self.documents[index].chosen_root = None,
             }
         }
-        let in_use =
-            current.into_iter().chain(self.documents.values().rev().filter_map(|it| it.root));
         let includes = |id: &RootId| self.roots.get(id).is_some_and(|root| root.includes(&path));
-        in_use.chain(self.roots.keys().copied()).find(includes).or_else(|| {
+        let in_use = self
+            .documents
+            .values()
+            .rev()
+            .filter_map(|it| it.root)
+            .chain(self.roots.keys().copied());
+        let suitable = in_use.filter(includes).find(|id| !self.roots[id].is_wrapper());
+        current.filter(includes).or(suitable).or_else(|| {
             let recipes = self.ask_project(&path, &[], |project| project.roots());
-            recipes.into_iter().find_map(|recipe| self.open_root(recipe, Some(&path)))
+            recipes.into_iter().find_map(|recipe| match self.root_at(&recipe.path) {
+                Some(id) => self.roots[&id].includes(&path).then_some(id),
+                None => self.open_root(recipe, Some(&path)),
+            })
         })
     }
 
@@ -224,9 +233,6 @@ impl State {
     }
 
     fn open_root(&mut self, recipe: Recipe, wanted: Option<&Path>) -> Option<RootId> {
-        if self.root_at(&recipe.path).is_some() {
-            return None;
-        }
         // The root may lie under another `tdls.toml` than the file that led to it.
         let recipe = self.ask_project(&recipe.path, &[], |project| project.recipe(&recipe.path));
         let id = self.next_root;

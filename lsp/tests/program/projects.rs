@@ -59,6 +59,21 @@ fn a_shared_file_takes_the_root_in_use_and_can_be_switched() {
 }
 
 #[test]
+fn a_main_root_wins_over_a_file_that_wraps_it() {
+    let (main, part, wrapper) = ("lib/First/First.td", "lib/First/Part.td", "lib/First/Extra.td");
+    let tree = two_targets();
+    tree.write(wrapper, "include \"First.td\"\n");
+    for order in [[part, main, wrapper], [wrapper, part, main]] {
+        let mut client = Client::start(&tree);
+        order.iter().for_each(|name| client.open(name));
+        client.append(main, "include \"base/Missing.td\"\n");
+        assert_eq!([part, main, wrapper].map(|name| client.root_of(name)), [main, main, wrapper]);
+        let roots = client.request("tdls/roots", client.document(part));
+        assert_eq!(roots, json!([wrapper, main, part].map(|name| client.uri(name))));
+    }
+}
+
+#[test]
 fn closing_a_roots_last_file_withdraws_its_diagnostics() {
     let tree = two_targets();
     let mut client = Client::start(&tree);
