@@ -21,7 +21,8 @@ pub(crate) const LIST_LENGTH: usize = 4_000_000;
 pub(crate) const STRING_LENGTH: usize = 64 << 20;
 pub(crate) const BITS_WIDTH: usize = 65_536;
 pub(crate) const VALUE_DEPTH: u32 = 4_000;
-/// The parts of a value, counted as it would print.
+/// The parts of a known value, counted as it would print. One that waits for variables may be
+/// far larger in real targets, but its parts are shared and visited once.
 pub(crate) const VALUE_SIZE: u32 = 1 << 26;
 /// Bytes of values and fields.
 pub(crate) const MEMORY: usize = 1 << 30;

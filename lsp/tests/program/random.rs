@@ -160,7 +160,7 @@ fn random_edits_end_where_a_fresh_server_starts() {
 }
 
 #[test]
-#[ignore = "takes minutes; `.ci/run` runs it"]
+#[ignore = "takes minutes; run it with `-- --ignored`"]
 fn so_do_many_more() {
     (2..30).for_each(|seed| run(seed, 12));
 }

@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use rustc_hash::FxHashMap;
 
-use super::records_by_name;
+use super::{drain_if_full, records_by_name};
 use crate::store::{Kind, Name, Printer, Span, ValueId, superclasses};
-use crate::{File, Record, World};
+use crate::{File, Record, World, limits};
 
 /// Writes the JSON value that `llvm-tblgen --dump-json` does.
 pub fn json(world: &World, out: &mut dyn Write) -> io::Result<()> {
@@ -21,7 +21,7 @@ pub fn json(world: &World, out: &mut dyn Write) -> io::Result<()> {
     let mut json = Json {
         world,
         out: Vec::new(),
-        printer: world.printer(usize::MAX),
+        printer: world.printer(limits::MEMORY),
         lines: FxHashMap::default(),
     };
     json.raw("{\"!instanceof\":");
@@ -36,10 +36,7 @@ pub fn json(world: &World, out: &mut dyn Write) -> io::Result<()> {
         json.raw(",");
         json.key(name);
         json.record(name, *record);
-        if json.out.len() >= 1 << 16 {
-            out.write_all(&json.out)?;
-            json.out.clear();
-        }
+        drain_if_full(&mut json.out, out)?;
     }
     json.raw("}\n");
     out.write_all(&json.out)
@@ -80,6 +77,9 @@ impl Json<'_> {
     ) {
         self.raw(&brackets[..1]);
         for (position, item) in items.into_iter().enumerate() {
+            if self.out.len() > limits::MEMORY {
+                break;
+            }
             if position > 0 {
                 self.raw(",");
             }

@@ -8,22 +8,22 @@ use std::io::{self, Write};
 pub use json::json;
 
 use crate::store::Printer;
-use crate::{Class, Record, World};
+use crate::{Class, Record, World, limits};
 
 /// Writes what `llvm-tblgen --print-records` does.
 pub fn text(world: &World, out: &mut dyn Write) -> io::Result<()> {
-    let mut printer = world.printer(usize::MAX);
+    let mut printer = world.printer(limits::MEMORY);
     printer.text("------------- Classes -----------------\n");
     for class in world.classes() {
         print_class(world, &mut printer, class);
-        drain_if_full(&mut printer, out)?;
+        drain_if_full(&mut printer.out, out)?;
     }
     printer.text("------------- Defs -----------------\n");
     for (name, record) in records_by_name(world) {
         printer.text("def ");
         printer.out.extend_from_slice(&name);
         printer.body(record.parent_names(), record.layout(), record.data.values());
-        drain_if_full(&mut printer, out)?;
+        drain_if_full(&mut printer.out, out)?;
     }
     out.write_all(&printer.out)
 }
@@ -51,10 +51,15 @@ fn records_by_name(world: &World) -> Vec<(Cow<'_, [u8]>, Record<'_>)> {
     records
 }
 
-fn drain_if_full(printer: &mut Printer<'_>, out: &mut dyn Write) -> io::Result<()> {
-    if printer.out.len() >= 1 << 16 {
-        out.write_all(&printer.out)?;
-        printer.out.clear();
+/// Called after each class and record. A printer stops at the limit, so what is longer is cut.
+fn drain_if_full(text: &mut Vec<u8>, out: &mut dyn Write) -> io::Result<()> {
+    if text.len() > limits::MEMORY {
+        let message = format!("a record prints as more than the limit of {} bytes", limits::MEMORY);
+        return Err(io::Error::other(message));
+    }
+    if text.len() >= 1 << 16 {
+        out.write_all(text)?;
+        text.clear();
     }
     Ok(())
 }

@@ -74,13 +74,19 @@ impl Engine<'_> {
                 if self.store.element_type(list_type).is_none() {
                     return Some(first);
                 }
-                // The limit on the size of `first` bounds this.
-                lists
+                let length = lists
                     .iter()
-                    .map(|&list| self.elements(list))
-                    .collect::<Option<Vec<_>>>()?
-                    .concat()
-                    .into()
+                    .map(|&list| Some(self.elements(list)?.len() as u64))
+                    .sum::<Option<u64>>()?;
+                if !self.allows_list(length) {
+                    return Some(ValueId::FAILED);
+                }
+                self.elements(first)?
+                    .iter()
+                    .filter_map(|&list| self.elements(list))
+                    .flatten()
+                    .copied()
+                    .collect()
             }
             Kind::ListSplat => {
                 let count = self.store.int(operands[1]).filter(|_| first != ValueId::UNSET)?;

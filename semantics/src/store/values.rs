@@ -586,7 +586,9 @@ impl Store {
         if depth >= limits::VALUE_DEPTH {
             return Err(Refusal::TooDeep);
         }
-        if size > u64::from(limits::VALUE_SIZE) || operands.len() > 2 * limits::LIST_LENGTH + 2 {
+        if (concrete && size > u64::from(limits::VALUE_SIZE))
+            || operands.len() > 2 * limits::LIST_LENGTH + 2
+        {
             return Err(Refusal::TooLarge);
         }
         if let Some(body) = kind.body_position() {
@@ -600,7 +602,7 @@ impl Store {
                 | (operands.len() as u32) << LENGTH_SHIFT,
             type_id.index() as u32 | (depth + 1) << DEPTH_SHIFT,
             mask | self.own_mask(kind, type_id, operands),
-            size as u32,
+            u32::try_from(size).unwrap_or(u32::MAX),
         ])
     }
 
