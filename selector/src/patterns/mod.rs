@@ -105,17 +105,6 @@ impl PatternSet {
         (0..self.ranked.len() as u32).map(|rank| self.get(PatternId(rank)))
     }
 
-    /// The patterns that a `Pat` or an instruction's own pattern gives, in rank order.
-    pub fn of_record(&self, record: RecordId) -> Vec<PatternId> {
-        let units = (0..).zip(&self.units).filter(|(_, compiled)| compiled.unit.record == record);
-        let units: Vec<u32> = units.map(|(position, _)| position).collect();
-        (0..)
-            .zip(&self.ranked)
-            .filter(|(_, entry)| units.contains(&entry.unit))
-            .map(|(rank, _)| PatternId(rank))
-            .collect()
-    }
-
     /// The patterns that are tried for a node with an opcode such as `ISD::ADD`, in rank order.
     pub fn candidates(&self, opcode: &str) -> &[PatternId] {
         self.index().by_opcode.get(opcode).map_or(&[], Vec::as_slice)

@@ -84,7 +84,7 @@ impl<'a> Solver<'a> {
     }
 
     /// The value is an integer literal.
-    pub fn integer(&mut self, variable: TypeVariable) {
+    pub(in crate::patterns) fn integer(&mut self, variable: TypeVariable) {
         let reason = Reason { cause: Cause::Literal, anchor: Anchor::default() };
         self.steps.push(Step { slot: variable.0, rule: Rule::Has(Kind::Integer), reason });
     }

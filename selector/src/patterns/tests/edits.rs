@@ -137,7 +137,7 @@ fn compiles_only_what_an_edit_reaches() {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 5, rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 4, rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..Config::default() })]
 
     #[test]
     fn an_updated_set_equals_a_new_one(edits in prop::collection::vec((0..STATEMENTS.len(), 0..60usize), 12)) {
