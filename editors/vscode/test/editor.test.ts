@@ -172,7 +172,7 @@ const STEPS: Record<string, () => Promise<void>> = {
   },
 
   async "a code lens shows an expansion"() {
-    await workbench.find(".codelens-decoration a", "2 records").click();
+    await workbench.page.getByRole("button", { name: "2 records", exact: true }).first().click();
     await workbench.page
       .locator("[data-uri^='tdls-expansion'] .view-line")
       .filter({ hasText: /def\s\w+r[ri]/ })

@@ -89,7 +89,7 @@ export class Workbench {
   find(selector: string, text: string): Locator {
     return this.page
       .locator(selector)
-      .filter({ hasText: loosely(text) })
+      .filter({ hasText: loosely(text), visible: true })
       .first();
   }
 
