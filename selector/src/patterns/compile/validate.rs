@@ -60,8 +60,10 @@ impl Compiler<'_, '_> {
         }
         self.check_matchable(source, &mut SmallVec::new());
         self.check_emittable(result);
-        // LLVM then replaces the value by whatever its matcher recorded first.
+        // LLVM then replaces the value by whatever its matcher recorded first. That is harmless if
+        // a predicate makes sure that the value is unused, as for an atomic that returns nothing.
         if self.unit.kind == UnitKind::Standalone
+            && !self.draft.has_predicate(source)
             && self.draft[source].results.len() > 0
             && self.draft[result].results.len() == 0
         {

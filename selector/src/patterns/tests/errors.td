@@ -387,10 +387,6 @@ def first : PatFrag<(ops node:$a, node:$b), (add node:$a, 1)>;
 def next : PatFrag<(ops GPR:$a), (add node:$a, 1)>;
 //| 1:25 `GPR:$a` error[bad-fragment]: an operand of a fragment is written `node:$a`
 
-//--- a fragment that uses itself
-def again : PatFrag<(ops node:$a), (add (again node:$a), 1)>;
-//| 1:36 `(add (again node:$a), 1)` error[pattern-too-large]: this pattern nests more than 128 deep with its fragments inlined; does one use itself?
-
 //--- a memory field without an access
 def narrow : PatFrag<(ops node:$a), (load node:$a), [{ return true; }]> { let MemoryVT = i8; }
 def : Pat<(i32 (narrow address:$m)), (LOAD address:$m)>;

@@ -63,3 +63,9 @@ fn a_record_with_endless_mistakes_reports_the_first() {
     let (world, set) = build(&format!("def : Pat<(build_vector {operands}), (NEG R0)>;"));
     assert_eq!(set.diagnostics(&world).len(), crate::patterns::limits::REPORTS);
 }
+
+/// llvm-tblgen accepts this one, and leaves the fragment without alternatives.
+#[test]
+fn a_fragment_that_uses_itself() {
+    check("def again : PatFrag<(ops node:$a), (add (again node:$a), 1)>;", "does one use itself?");
+}
