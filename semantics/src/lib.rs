@@ -27,8 +27,8 @@ pub use program::{Program, Root, Source, Tree, load};
 pub use rowan::{TextRange, TextSize};
 pub use store::{Name, OriginKind, RecordId, ValueId};
 pub use world::{
-    Argument, Bits, Class, Dag, Field, Key, List, Multiclass, Origin, Record, TemplateArgument, Type,
-    TypeKind, Value, ValueKind, Variable, World,
+    Argument, Bits, Class, Dag, Field, Key, List, Multiclass, Origin, Record, TemplateArgument,
+    Type, TypeKind, Value, ValueKind, Variable, World,
 };
 
 /// Runs one level of a recursion whose depth the input decides, on more stack if little is left.

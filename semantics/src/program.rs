@@ -76,11 +76,13 @@ impl Source {
     }
 }
 
+/// The inclusion that has an `include`, and where that statement ends. The root has none.
+pub(crate) type Includer = Option<(usize, TextSize)>;
+
 /// One reading of a file. A file that is included twice has two.
 #[derive(Clone, Debug)]
 pub(crate) struct Inclusion {
-    /// The inclusion that has the `include`, and where that statement ends. The root has none.
-    pub(crate) from: Option<(usize, TextSize)>,
+    pub(crate) from: Includer,
     /// `None` if the `include` failed.
     pub(crate) source: Option<Arc<Source>>,
 }
@@ -212,7 +214,7 @@ impl Loader<'_> {
             .collect()
     }
 
-    fn read(&mut self, file: File, path: PathBuf, from: Option<(usize, TextSize)>) {
+    fn read(&mut self, file: File, path: PathBuf, from: Includer) {
         let mut source = self.parse(file, &path, self.relevant_macros(file));
         let mut kinds = source.parse.events().iter().map(|event| event.kind);
         let is_unsettled = kinds.any(|kind| kind == EventKind::Include)

@@ -58,6 +58,9 @@ impl PatternSet {
                 .filter(|&id| types(old, id) != types(target, id))
                 .for_each(|id| stale.grow_and_insert(id.index()));
         }
+        // A broken instruction has not read the operands whose repair would mend it.
+        let broken = old.instructions().iter().filter(|instruction| instruction.is_broken);
+        broken.for_each(|instruction| stale.grow_and_insert(instruction.record.index()));
         let symbols = self.symbols.without(world, &mut stale);
         self.fragments.mark_users(&mut stale);
         Self::build(world, target, symbols, Some(self), &stale)

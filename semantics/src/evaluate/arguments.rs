@@ -214,7 +214,7 @@ impl Engine<'_> {
                     "template argument `{}` is given twice",
                     self.text(template.parameters[slot].name)
                 );
-                Err(Report::new(&codes::BAD_ARGUMENT, self.span(argument.range()), message))
+                Err(Report::new(&codes::BAD_ARGUMENT, self.span(argument.range()), message).into())
             });
             match slot {
                 Ok(slot) => {
@@ -227,7 +227,7 @@ impl Engine<'_> {
                 }
                 Err(report) => {
                     if std::mem::replace(&mut is_sound, false) {
-                        self.report(report);
+                        self.report(*report);
                     }
                     self.value(value_node, Some(TypeId::UNKNOWN));
                 }
@@ -267,14 +267,11 @@ impl Engine<'_> {
         position: usize,
         has_named: bool,
         template: &Template,
-    ) -> Result<usize, Report> {
+    ) -> Result<usize, Box<Report>> {
         let span = self.span(argument.range());
         if has_named {
-            return Err(Report::new(
-                &codes::BAD_ARGUMENT,
-                span,
-                "an argument without a name cannot follow a named one".into(),
-            ));
+            let message = "an argument without a name cannot follow a named one".into();
+            return Err(Report::new(&codes::BAD_ARGUMENT, span, message).into());
         }
         let count = template.parameters.len();
         if position < count {
@@ -286,10 +283,14 @@ impl Engine<'_> {
             span,
             format!("`{name}` takes {count} template argument{plural}, but is given more"),
         );
-        Err(report.note(template.span, format!("`{name}` is defined here")))
+        Err(report.note(template.span, format!("`{name}` is defined here")).into())
     }
 
-    fn named_slot(&mut self, argument: Cursor<'_>, template: &Template) -> Result<usize, Report> {
+    fn named_slot(
+        &mut self,
+        argument: Cursor<'_>,
+        template: &Template,
+    ) -> Result<usize, Box<Report>> {
         let (text, range) = argument
             .tokens()
             .next()
@@ -304,7 +305,7 @@ impl Engine<'_> {
             );
             let suggestion =
                 self.closest(name, template.parameters.iter().map(|parameter| parameter.name));
-            Report::new(&codes::BAD_ARGUMENT, span, message).suggest(suggestion)
+            Report::new(&codes::BAD_ARGUMENT, span, message).suggest(suggestion).into()
         })
     }
 

@@ -12,7 +12,7 @@ use super::engine::{Engine, Halt};
 use super::journal::{Effect, Entry};
 use super::lost::LostName;
 use super::report::Report;
-use crate::program::Inclusion;
+use crate::program::{Includer, Inclusion};
 use crate::store::{Span, UnitId};
 use crate::{Encoding, File, Place, Program, Source, codes, limits};
 
@@ -87,8 +87,8 @@ impl Units {
 pub(super) struct Feed<'o> {
     incoming: Box<dyn Iterator<Item = Inclusion> + 'o>,
     count: usize,
-    /// By the inclusion that has the `include`, and the end of that statement.
-    arrived: FxHashMap<Option<(usize, TextSize)>, (usize, Option<Arc<Source>>)>,
+    /// Each with its index, until its `include` is met.
+    arrived: FxHashMap<Includer, (usize, Option<Arc<Source>>)>,
     /// Takes the files that have been read.
     used: Option<mpsc::Sender<Arc<Source>>>,
 }
@@ -106,7 +106,7 @@ impl<'o> Feed<'o> {
         self.incoming.by_ref().for_each(drop);
     }
 
-    fn take(&mut self, from: Option<(usize, TextSize)>) -> Option<(usize, Arc<Source>)> {
+    fn take(&mut self, from: Includer) -> Option<(usize, Arc<Source>)> {
         while !self.arrived.contains_key(&from) {
             let inclusion = self.incoming.next()?;
             self.arrived.insert(inclusion.from, (self.count, inclusion.source));
@@ -165,7 +165,7 @@ impl Engine<'_> {
         self.read_file(from);
     }
 
-    fn read_file(&mut self, from: Option<(usize, TextSize)>) {
+    fn read_file(&mut self, from: Includer) {
         let Some((inclusion, source)) = self.feed.take(from) else {
             return self.lost.add(Arc::new(LostName::Anything));
         };
