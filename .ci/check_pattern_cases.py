@@ -12,8 +12,8 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Iterator, Optional
 
 PROJECT = Path(__file__).resolve().parent.parent
 CASES = PROJECT / "selector" / "src" / "patterns" / "tests"
@@ -34,11 +34,11 @@ def shortened(table: str) -> set[str]:
     return {f"{source} => {result}" for source, result in pairs}
 
 
-def run(*command: str) -> subprocess.CompletedProcess:
+def run(*command: str) -> subprocess.CompletedProcess[str]:
     return subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=120)
 
 
-def problem(options: argparse.Namespace, file: Path, text: str) -> Optional[str]:
+def problem(options: argparse.Namespace, file: Path, text: str) -> str | None:
     file.write_text(f'include "target.td"\n{text}')
     inputs = (str(file), "-I", str(CASES), "-I", str(options.include))
     is_mistake = " error[" in text
