@@ -3,6 +3,7 @@
 mod client;
 mod commands;
 mod features;
+mod manual;
 mod projects;
 mod protocol;
 mod random;
