@@ -115,19 +115,17 @@ fn the_matrix_joins_patterns_and_lowering() {
 }
 
 #[test]
-fn the_manual_s_samples_hold() {
+fn a_pattern_covers_its_immediates_and_what_a_complex_pattern_folds() {
     let tree = Tree::example();
-    let manual = include_str!("../../../docs/selection.md");
-    tree.write(
-        "manual.td",
-        manual.split("```tablegen").nth(1).unwrap().split("```").next().unwrap(),
-    );
-    let (status, output, errors) = run(&tree, &["select", "--brief", "--samples", "manual.td"], "");
-    assert_eq!((status, &*errors), (0, ""));
-    assert!(
-        output
-            .lines()
-            .last()
-            .is_some_and(|line| line.starts_with("manual.td") && line.ends_with("=> MAC"))
-    );
+    let covered = |dag: &str| {
+        let (_, output, _) = run(&tree, &["select", "--json", "--dag", dag], "");
+        let answer: Value = serde_json::from_str(&output).unwrap();
+        let covers = answer["decisions"][0]["covers"].as_array().unwrap();
+        let nodes = answer["nodes"].as_array().unwrap().iter();
+        let nodes = nodes.filter(|node| covers.contains(&node["id"]));
+        nodes.map(|node| node["label"].as_str().unwrap()).collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(covered("(i32 (load (add i32:$base, (i32 8))))"), "8 add load");
+    assert_eq!(covered("(i32 (load (sub i32:$base, i32:$offset)))"), "load");
+    assert_eq!(covered("(i32 (setcc i32:$a, i32:$b, SETLT))"), "SETLT setcc");
 }

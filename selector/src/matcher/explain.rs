@@ -23,7 +23,8 @@ pub enum Outcome {
     Loses,
     /// It could win, but is not the likeliest.
     Possible,
-    /// It wins, or is the likeliest to.
+    /// It is the likeliest of several that could win, or wins only if its doubts hold.
+    Likeliest,
     Wins,
 }
 
@@ -32,7 +33,7 @@ impl Outcome {
         match self {
             Outcome::Fails(_) => "fails",
             Outcome::Loses => "loses",
-            Outcome::Possible => "possible",
+            Outcome::Possible | Outcome::Likeliest => "possible",
             Outcome::Wins => "wins",
         }
     }
@@ -265,7 +266,10 @@ impl Selector<'_> {
             Some(failure) => {
                 Outcome::Fails(self.program(trial.pattern).steps[failure.step].check.stage())
             }
-            None if decision.winner() == Some(trial.pattern) => Outcome::Wins,
+            None if decision.winner() == Some(trial.pattern) => match decision.verdict() {
+                Verdict::Selected => Outcome::Wins,
+                _ => Outcome::Likeliest,
+            },
             None if decision
                 .contenders
                 .iter()

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexSet;
+use rustc_hash::FxHashSet;
 use semantics::RecordId;
 
 use super::emit::{emit, value_count};
@@ -50,7 +52,7 @@ pub struct Decision {
     pub likeliest: usize,
     /// The instruction that LLVM's selector makes for this opcode without asking any pattern.
     pub built_in: Option<&'static str>,
-    /// The nodes that the likeliest pattern covers.
+    /// The nodes that the likeliest pattern covers, `node` first.
     pub covered: Vec<NodeId>,
     /// The patterns that match, or may, but cannot win. Needs [`Detail::Losers`].
     pub losers: Vec<PatternId>,
@@ -84,11 +86,7 @@ impl Decision {
             .contenders
             .iter()
             .filter_map(|contender| selector.instruction_of(contender.pattern));
-        names
-            .chain(self.built_in.map(str::to_owned))
-            .collect::<indexmap::IndexSet<_>>()
-            .into_iter()
-            .collect()
+        names.chain(self.built_in.map(str::to_owned)).collect::<IndexSet<_>>().into_iter().collect()
     }
 
     /// Whether every contender may fail.
@@ -128,6 +126,12 @@ pub(super) fn needs_selection(dag: &Dag, node: NodeId) -> bool {
     !is_passive(&dag[node]) && (!dag[node].is(opcode::UNDEF) || dag.uses(node).iter().any(is_shown))
 }
 
+/// Whether a node is written into the instruction that uses it, and never held in a register.
+fn is_immediate(node: &Node) -> bool {
+    let name = node.opcode.strip_prefix("ISD::").unwrap_or_default();
+    name.starts_with("Target") || ["CONDCODE", "VALUETYPE", "BasicBlock"].contains(&name)
+}
+
 /// Whether LLVM leaves a node as it is.
 fn is_passive(node: &Node) -> bool {
     const PASSIVE: [&str; 16] = [
@@ -159,7 +163,7 @@ impl<'a> Selector<'a> {
     pub fn select(self, subtarget: &Subtarget, sample: &Sample, detail: Detail) -> Selection {
         let mut dag = sample.dag.clone();
         let mut decisions = Vec::new();
-        let mut done = rustc_hash::FxHashSet::default();
+        let mut done = FxHashSet::default();
         // The number of nodes before each decision tells which decision made a node.
         let mut first_nodes = Vec::new();
         // A transform may make a node that needs the same pattern again.
@@ -202,11 +206,9 @@ impl<'a> Selector<'a> {
             } else if let Some(trial) =
                 self.decide(subtarget, sample, &mut dag, &mut decision, detail)
             {
-                let covered =
-                    self.program(trial.pattern).covered.iter().map(|&slot| trial.values[slot].node);
-                decision.covered =
-                    covered.chain([node]).collect::<indexmap::IndexSet<_>>().into_iter().collect();
+                let operands = dag.operands_first(node);
                 emit(self, subtarget, &mut dag, &trial);
+                decision.covered = self.covered(&sample.dag, &dag, &trial, &operands);
             }
             let is_stuck = decision.verdict() == Verdict::None;
             decisions.push(decision);
@@ -222,6 +224,22 @@ impl<'a> Selector<'a> {
         let focus = decisions.iter().position(|decision| Some(decision.node) == sample.focus);
         let lines = list(self, &dag, &decisions, &first_nodes);
         Selection { decisions, focus, lines }
+    }
+
+    /// The nodes of the sample that become part of a pattern's instructions: those that it spells
+    /// out, those that a `ComplexPattern` folds, and their immediates. `dag` has those instructions.
+    fn covered(self, sample: &Dag, dag: &Dag, trial: &Trial, operands: &[NodeId]) -> Vec<NodeId> {
+        let slots = [0].iter().chain(&self.program(trial.pattern).covered);
+        let mut covered: IndexSet<_> = slots.map(|&slot| trial.values[slot].node).collect();
+        let alive: FxHashSet<_> = dag.operands_first(dag.root()).into_iter().collect();
+        let operands = operands.iter().filter(|node| node.index() < sample.len());
+        covered.extend(operands.filter(|&&node| !alive.contains(&node) && !is_passive(&dag[node])));
+        let written = covered.iter().filter(|node| node.index() < sample.len());
+        let immediates: Vec<_> = (written.flat_map(|&node| &sample[node].operands))
+            .map(|operand| operand.node)
+            .filter(|&node| is_immediate(&sample[node]))
+            .collect();
+        covered.into_iter().chain(immediates).collect::<IndexSet<_>>().into_iter().collect()
     }
 
     /// The patterns that LLVM tries for a node, in order.

@@ -62,13 +62,12 @@ impl Location {
 }
 
 impl Candidate {
-    /// The likeliest of a conditional answer has not won yet.
-    fn standing(&self, decision: &Decision) -> (&'static str, char) {
+    fn mark(&self) -> char {
         match self.outcome {
-            "wins" if decision.verdict == "selected" => ("wins", '✓'),
-            "wins" | "possible" => ("possible", '?'),
-            "loses" => ("loses", '·'),
-            _ => ("fails", '✗'),
+            "wins" => '✓',
+            "possible" => '?',
+            "loses" => '·',
+            _ => '✗',
         }
     }
 
@@ -230,8 +229,8 @@ impl Explanation {
                     candidate.location.as_ref().map_or(candidate.instruction.clone(), |location| {
                         location.link(&candidate.instruction)
                     });
-                let ((_, mark), Candidate { complexity, reason, cpp, .. }) =
-                    (candidate.standing(main), candidate);
+                let (mark, Candidate { complexity, reason, cpp, .. }) =
+                    (candidate.mark(), candidate);
                 _ = writeln!(
                     out,
                     "- {mark} {name}{} (complexity {complexity}): {reason}{}",
@@ -291,8 +290,8 @@ fn write_candidates(
     };
     let (names, ranks, reasons) = (width(0, 36), width(1, 12), width(2, 64));
     for row in &rows {
-        let (standing, mark) = row.candidate.standing(decision);
-        let (style, [name, complexity, reason]) = (palette.of_verdict(standing), cells(row));
+        let (mark, style) = (row.candidate.mark(), palette.of_verdict(row.candidate.outcome));
+        let [name, complexity, reason] = cells(row);
         _ = writeln!(
             out,
             "  {style}{mark}{style:#}  {name:names$}  {faint}{complexity:>ranks$}{faint:#}  {reason:reasons$}  {faint}{}{faint:#}",

@@ -245,3 +245,12 @@ fn the_graph_groups_what_one_instruction_covers() {
     "##]]
     .assert_eq(&explanations[0].dot());
 }
+
+#[test]
+fn the_likeliest_of_a_conditional_answer_has_not_won() {
+    let fixture = fixture("");
+    let explanations = explain_text(&fixture.snapshot, "(xor i32:$a, i32:$b)", None).unwrap();
+    let decision = &explanations[0].decisions[0];
+    let outcomes: Vec<_> = decision.candidates.iter().map(|candidate| candidate.outcome).collect();
+    assert_eq!((decision.verdict, &outcomes[..]), ("conditional", &["possible", "possible"][..]));
+}
