@@ -1,9 +1,10 @@
 //! Hints for the names of template arguments, and for the inferred types in patterns.
 
+use indexmap::IndexMap;
 use semantics::{Place, TextRange, TextSize};
 use syntax::{SyntaxKind, SyntaxNode};
 
-use super::pattern_types::{self, MOST_RECORDS};
+use super::pattern_types::{self, Inferred, MOST_RECORDS};
 use super::resolve::{Resolver, tree};
 use crate::analysis::Snapshot;
 
@@ -50,7 +51,7 @@ fn is_named(argument: &SyntaxNode, name: &str) -> bool {
         || trivia.any(|element| element.kind() == SyntaxKind::BlockComment)
 }
 
-/// `: type` after each value of a pattern whose type is not written.
+/// `: type` after each value of a pattern whose type is neither written nor said before.
 pub(crate) fn pattern_types(snapshot: &Snapshot, place: Place) -> Vec<Hint> {
     const MOST_TYPES: usize = 3;
     let resolver = Resolver::new(snapshot);
@@ -67,17 +68,44 @@ pub(crate) fn pattern_types(snapshot: &Snapshot, place: Place) -> Vec<Hint> {
         if records.len() > MOST_RECORDS {
             continue;
         }
-        for (argument, inferred) in
-            pattern_types::infer(&resolver, place.file, &statement, &records)
-        {
+        let found = pattern_types::infer(&resolver, place.file, &statement, &records);
+        for (argument, inferred) in &found {
             let offset = argument.text_range().end();
-            let is_wanted = !inferred.is_written && inferred.types.len() <= MOST_TYPES;
-            if is_wanted && place.range.contains_range(TextRange::empty(offset)) {
-                let types = inferred.types.join(" | ").replace('`', "");
-                hints.push(Hint { offset, label: format!(": {types}") });
+            let is_wanted = !inferred.is_written && inferred.brief.len() <= MOST_TYPES;
+            if is_wanted
+                && place.range.contains_range(TextRange::empty(offset))
+                && model(&found, argument).is_none_or(|model| model.types != inferred.types)
+            {
+                let types: Vec<_> = inferred.brief.iter().map(String::as_str).collect();
+                hints.push(Hint { offset, label: format!(": {}", types.join(" | ")) });
             }
         }
     }
     hints.sort_by_key(|hint| hint.offset);
     hints
+}
+
+/// The value whose type a reader takes `argument` to have: an earlier use of its `$name`, or else
+/// the operation around it, or else the root of the pattern's source.
+fn model<'f>(
+    found: &'f IndexMap<SyntaxNode, Inferred>,
+    argument: &SyntaxNode,
+) -> Option<&'f Inferred> {
+    let name = |argument: &SyntaxNode| {
+        let name = tree::tokens(argument).find(|token| token.kind() == SyntaxKind::VarName);
+        name.map(|token| token.text().to_owned())
+    };
+    let earlier =
+        || found.iter().filter(|(other, _)| other.text_range().end() < argument.text_range().end());
+    let namesake =
+        name(argument).and_then(|own| earlier().find(|(it, _)| name(it).as_ref() == Some(&own)));
+    let operators: Vec<_> = (argument.ancestors())
+        .filter(|node| node.kind() == SyntaxKind::Dag)
+        .filter_map(|dag| tree::child(&dag, SyntaxKind::DagArgument))
+        .collect();
+    let around = || operators.iter().filter(|&it| it != argument).find_map(|it| found.get(it));
+    // Only the outermost operator of a result stands for the source's root.
+    let is_root = || operators.last() == Some(argument);
+    let source = || earlier().min_by_key(|(it, _)| it.text_range().start()).filter(|_| is_root());
+    namesake.map(|(_, it)| it).or_else(around).or_else(|| source().map(|(_, it)| it))
 }

@@ -1,6 +1,6 @@
 //! The inferred types of the values that a statement's patterns spell out.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use semantics::locate::locate;
 use semantics::{File, RecordId};
 use syntax::{SyntaxKind, SyntaxNode, SyntaxToken};
@@ -15,6 +15,8 @@ pub(super) const MOST_RECORDS: usize = 16;
 pub(super) struct Inferred {
     /// The distinct types, one for each group of records that agree.
     pub(super) types: Vec<String>,
+    /// The same without the names of modes.
+    pub(super) brief: IndexSet<String>,
     /// Whether the text already says them.
     pub(super) is_written: bool,
 }
@@ -46,6 +48,7 @@ pub(super) fn infer(
             inferred.is_written |= typed.written;
             if !typed.types.is_empty() && !inferred.types.contains(&typed.types) {
                 inferred.types.push(typed.types);
+                inferred.brief.insert(typed.brief);
             }
         }
     }

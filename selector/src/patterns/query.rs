@@ -8,7 +8,8 @@ use semantics::{RecordId, World};
 
 use super::compiled::{Compiled, StoredNode};
 use super::compiler::Context;
-use super::infer::describe_types;
+use super::infer::{describe_types, describe_types_briefly};
+use super::types::Types;
 use super::unit::{Anchor, UnitKind};
 use super::{NodeKind, PatternSet};
 
@@ -20,6 +21,8 @@ pub struct TypedSite {
     pub label: String,
     /// Such as "i32", "i32 (i64 in `Wide`)", or "i32, i1" for two results.
     pub types: String,
+    /// The same without the names of modes: "i32/i64".
+    pub brief: String,
     /// Whether the source already says the type, with a cast or as in `i32:$x`.
     pub written: bool,
 }
@@ -55,15 +58,13 @@ impl PatternSet {
                 value.dag().is_some() && head.def().is_none_or(|head| head.is_a("ValueType"));
             let is_cast_operand = std::mem::replace(&mut follows_cast, is_cast);
             let Some(node) = nodes.get(&anchor) else { continue };
-            let types: Vec<_> = node
-                .types
-                .of(&compiled.columns)
-                .iter()
-                .map(|&types| describe_types(context, types))
-                .collect();
+            let types = node.types.of(&compiled.columns);
             if types.is_empty() {
                 continue;
             }
+            let join = |describe: fn(Context, Types) -> String| {
+                types.iter().map(|&types| describe(context, types)).collect::<Vec<_>>().join(", ")
+            };
             let stands_for_itself = match node.kind {
                 NodeKind::ValueType(_) | NodeKind::CondCode(_) | NodeKind::SubRegIndex(_) => true,
                 kind => matches!(kind, NodeKind::RegisterClass(_)) && compiled.name(node).is_none(),
@@ -73,7 +74,8 @@ impl PatternSet {
                 label: compiled
                     .name(node)
                     .map_or_else(|| head.to_string(), |name| format!("${}", world.text(name))),
-                types: types.join(", "),
+                types: join(describe_types),
+                brief: join(describe_types_briefly),
                 written: is_cast_operand || stands_for_itself,
             });
         }

@@ -87,15 +87,27 @@ fn hints_name_the_arguments_that_do_not_name_themselves() {
 }
 
 #[test]
-fn hints_give_the_types_that_are_not_written() {
+fn hints_give_a_type_where_it_changes() {
     let fixture = toy("def : Pat<(i64 (sext (sra GPR:$a, i32:$b))), (COPY (SRLrr $a, $b))>;\n\
          foreach class_ = [GPR, VR] in def : Pat<(ineg class_:$a), (COPY $a)>;");
     let hints = inlay_hints::pattern_types(&fixture.snapshot, whole_root(&fixture));
     expect![[r#"
         include "Toy.td"
-        def : Pat<(i64 (sext (sra«: i32» GPR:$a«: i32», i32:$b))), (COPY«: i64» (SRLrr«: i32» $a«: i32», $b«: i32»))>;
-        foreach class_ = [GPR, VR] in def : Pat<(ineg«: i32 | v4i32» class_:$a«: i32 | v4i32»), (COPY«: i32 | v4i32» $a«: i32 | v4i32»)>;
-    "#]].assert_eq(&with_hints(&fixture, hints));
+        def : Pat<(i64 (sext (sra«: i32» GPR:$a, i32:$b))), (COPY (SRLrr«: i32» $a, $b))>;
+        foreach class_ = [GPR, VR] in def : Pat<(ineg«: i32 | v4i32» class_:$a), (COPY $a)>;
+    "#]]
+    .assert_eq(&with_hints(&fixture, hints));
+}
+
+#[test]
+fn a_hint_lists_the_types_of_all_modes_without_their_names() {
+    let fixture = toy(r#"def Wide : HwMode<"+wide", []>;
+        def Word : ValueTypeByHwMode<[DefaultMode, Wide], [i32, i64]>;
+        def WORD : RegisterClass<"Toy", [Word], 32, (add R0)>;
+        def : Pat<(ineg WORD:$a), (COPY $a)>;"#);
+    let hints = inlay_hints::pattern_types(&fixture.snapshot, whole_root(&fixture));
+    let shown = with_hints(&fixture, hints);
+    assert!(shown.contains("Pat<(ineg«: i32/i64» WORD:$a), (COPY $a)>"), "{shown}");
 }
 
 #[test]
@@ -103,7 +115,10 @@ fn a_subregister_index_gets_no_type_hint() {
     let fixture =
         toy("def : Pat<(i32 (sra (i32 (trunc PAIR:$p)), (i32 1))), (EXTRACT_SUBREG $p, sub_hi)>;");
     let hints = inlay_hints::pattern_types(&fixture.snapshot, whole_root(&fixture));
-    assert!(with_hints(&fixture, hints).contains("$p«: i64», sub_hi)"));
+    assert!(
+        with_hints(&fixture, hints)
+            .contains("PAIR:$p«: i64»)), (i32 1))), (EXTRACT_SUBREG $p, sub_hi)")
+    );
 }
 
 /// The last line after each fix at the cursor.

@@ -1,5 +1,6 @@
 //! Puts a conflict between type constraints into words.
 
+use indexmap::IndexSet;
 use semantics::target::ModeId;
 
 use super::steps::{Cause, Conflict, Reason, Rule, Slot, SlotId, Step};
@@ -256,6 +257,16 @@ pub(crate) fn describe_types(context: Context, types: Types) -> String {
         (false, true) => others.join(", "),
         (false, false) => format!("{} ({})", words(default), others.join(", ")),
     }
+}
+
+/// Each type that some mode has: "i32/i64".
+pub(crate) fn describe_types_briefly(context: Context, types: Types) -> String {
+    let table = &context.symbols.types;
+    let types = table.get(types);
+    let sets = types.entries().iter().map(|&(_, set)| set);
+    let sets = [types.get(ModeId::DEFAULT)].into_iter().chain(sets);
+    let ids: IndexSet<_> = sets.flat_map(|set| set.iter().collect::<Vec<_>>()).collect();
+    ids.into_iter().map(|id| &*table.universe[id].name).collect::<Vec<_>>().join("/")
 }
 
 fn kind_words(kind: Kind) -> &'static str {

@@ -8,7 +8,7 @@ mod steps;
 
 use semantics::Name;
 
-pub(super) use explain::describe_types;
+pub(super) use explain::{describe_types, describe_types_briefly};
 pub use solver::{Solver, TypeConflict, TypeVariable};
 pub(super) use steps::{Cause, Reason, Slot, SlotId};
 use steps::{Conflict, Rule, Step, Strictness, apply_all};
