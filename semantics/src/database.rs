@@ -150,5 +150,5 @@ impl Database {
 /// The tree of a file, given the macros that other files define for it.
 #[salsa::tracked(returns(clone), no_eq)]
 pub fn parse(db: &dyn salsa::Database, file: File, macros: Vec<Macro>) -> Parse {
-    syntax::parse(file.text(db), &macros)
+    syntax::parse_lazily(file.text(db).clone(), &macros)
 }

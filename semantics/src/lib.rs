@@ -14,7 +14,6 @@ pub mod fixture;
 mod limits;
 pub mod locate;
 mod program;
-pub mod resolve;
 mod store;
 pub mod target;
 mod world;

@@ -35,8 +35,8 @@ pub struct Source {
     pub parse: Tree,
 }
 
-/// A file's [`Parse`]. Trees take more memory than all records, so a single run lets go of them,
-/// and one is parsed again when something asks for it.
+/// A file's [`Parse`]. A single run lets go of it to save memory, and it is parsed again when
+/// something asks for it.
 #[derive(Debug)]
 pub struct Tree {
     parse: OnceLock<Parse>,
@@ -48,7 +48,7 @@ impl std::ops::Deref for Tree {
     type Target = Parse;
 
     fn deref(&self) -> &Parse {
-        self.parse.get_or_init(|| syntax::parse(&self.text, &self.macros))
+        self.parse.get_or_init(|| syntax::parse_lazily(self.text.clone(), &self.macros))
     }
 }
 
@@ -191,7 +191,7 @@ impl Loader<'_> {
     fn parse(&self, file: File, path: &Path, macros: Vec<Macro>) -> Arc<Source> {
         let (text, encoding) = (file.text(self.database).clone(), file.encoding(self.database));
         let parse = match self.announce {
-            Some(_) => syntax::parse(&text, &macros),
+            Some(_) => syntax::parse_lazily(text.clone(), &macros),
             None => crate::parse(self.database, file, macros.clone()),
         };
         let parse = Tree { parse: parse.into(), text: text.clone(), macros: macros.clone() };
@@ -216,9 +216,10 @@ impl Loader<'_> {
 
     fn read(&mut self, file: File, path: PathBuf, from: Includer) {
         let mut source = self.parse(file, &path, self.relevant_macros(file));
-        let mut kinds = source.parse.events().iter().map(|event| event.kind);
-        let is_unsettled = kinds.any(|kind| kind == EventKind::Include)
-            && kinds.any(|kind| matches!(kind, EventKind::Test { .. }));
+        let is_test = |event: &Event| matches!(event.kind, EventKind::Test { .. });
+        let mut events = source.parse.events().iter();
+        let mut is_unsettled =
+            events.any(|event| event.kind == EventKind::Include) && events.any(is_test);
         let index = self.program.inclusions.len();
         self.unsettled += usize::from(is_unsettled);
         self.add(Inclusion { from, source: Some(source.clone()) });
@@ -246,15 +247,24 @@ impl Loader<'_> {
                 EventKind::Test { .. } => {}
             }
             position += 1;
+            if is_unsettled && !source.parse.events()[position..].iter().any(is_test) {
+                is_unsettled = false;
+                self.settle(index, source.clone());
+            }
+        }
+        if is_unsettled {
+            self.settle(index, source.clone());
         }
         self.open.pop();
 
         self.check(&source);
-        if is_unsettled {
-            self.program.inclusions[index].source = Some(source);
-            self.unsettled -= 1;
-            self.announce_settled();
-        }
+    }
+
+    /// The tree of an inclusion can no longer change.
+    fn settle(&mut self, index: usize, source: Arc<Source>) {
+        self.program.inclusions[index].source = Some(source);
+        self.unsettled -= 1;
+        self.announce_settled();
     }
 
     fn include(&mut self, parent: usize, place: Place, event: &Event) {

@@ -1,11 +1,13 @@
 //! The entry point, and its result.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rowan::{GreenNode, TextRange, TextSize};
 
 use crate::ast::SourceFile;
-use crate::{SyntaxError, SyntaxNode, lexer, parser};
+use crate::lexer::Lexed;
+use crate::skeleton::Skeleton;
+use crate::{Cursor, SyntaxError, SyntaxNode, green, lexer, parser};
 
 /// A macro that is defined outside the text: on the command line, or by another file.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -36,12 +38,15 @@ pub enum EventKind {
 }
 
 /// A parsed text. Clones share their data.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Parse(Arc<Parsed>);
 
-#[derive(Debug, PartialEq, Eq)]
-struct Parsed {
-    green: GreenNode,
+#[derive(Debug)]
+pub(crate) struct Parsed {
+    pub(crate) text: Arc<str>,
+    pub(crate) skeleton: Skeleton,
+    macros: Vec<Macro>,
+    green: OnceLock<GreenNode>,
     errors: Vec<SyntaxError>,
     inactive: Vec<TextRange>,
     events: Vec<Event>,
@@ -49,21 +54,41 @@ struct Parsed {
 
 /// Parses any text of less than 4 GiB.
 pub fn parse(text: &str, macros: &[Macro]) -> Parse {
-    let lexed = lexer::lex(text, macros);
-    let (green, mut errors) = parser::parse(text, &lexed);
-    errors.extend(lexed.token_errors);
-    errors.extend(lexed.directive_errors);
+    let (parse, tokens) = parse_and_lex(text.into(), macros);
+    parse.0.green.get_or_init(|| green::build(text, &tokens, &parse.0.skeleton));
+    parse
+}
+
+/// The same, but the lossless tree is made only if [`Parse::syntax`] asks for it.
+pub fn parse_lazily(text: Arc<str>, macros: &[Macro]) -> Parse {
+    parse_and_lex(text, macros).0
+}
+
+fn parse_and_lex(text: Arc<str>, macros: &[Macro]) -> (Parse, Vec<lexer::Token>) {
+    let lexed = lexer::lex(&text, macros);
+    let (skeleton, mut errors) = parser::parse(&text, &lexed);
+    let Lexed { tokens, token_errors, directive_errors, inactive, events, .. } = lexed;
+    errors.extend(token_errors);
+    errors.extend(directive_errors);
     errors.sort_by_key(|error| error.range.start());
-    Parse(Arc::new(Parsed { green, errors, inactive: lexed.inactive, events: lexed.events }))
+    let (macros, green) = (macros.to_vec(), OnceLock::new());
+    (Parse(Arc::new(Parsed { text, skeleton, macros, green, errors, inactive, events })), tokens)
 }
 
 impl Parse {
-    pub fn green(&self) -> &GreenNode {
-        &self.0.green
+    /// Whether one is a clone of the other.
+    pub fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    pub fn cursor(&self) -> Cursor<'_> {
+        Cursor::root(&self.0)
     }
 
     pub fn syntax(&self) -> SyntaxNode {
-        SyntaxNode::new_root(self.0.green.clone())
+        let Parsed { text, skeleton, macros, green, .. } = &*self.0;
+        let build = || green::build(text, &lexer::lex(text, macros).tokens, skeleton);
+        SyntaxNode::new_root(green.get_or_init(build).clone())
     }
 
     pub fn tree(&self) -> SourceFile {
@@ -93,7 +118,6 @@ impl Parse {
     }
 
     pub fn has_byte_order_mark(&self) -> bool {
-        let first = self.0.green.children().next();
-        first.is_some_and(|first| first.kind() == crate::SyntaxKind::ByteOrderMark.to_raw())
+        self.0.text.starts_with('\u{feff}')
     }
 }

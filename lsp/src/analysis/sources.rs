@@ -76,7 +76,7 @@ impl Sources {
     ) -> Self {
         let entry = |source: &Arc<Source>| {
             let old = previous.and_then(|previous| previous.entries.get(&source.file));
-            let unchanged = old.filter(|old| is_same_tree(&old.source, source));
+            let unchanged = old.filter(|old| old.source.parse.is_same(&source.parse));
             let cache = unchanged.map(|old| old.cache.clone()).unwrap_or_default();
             let canonical_path = source.file.path(database).to_owned();
             (source.file, Entry { source: source.clone(), canonical_path, cache })
@@ -110,8 +110,4 @@ impl Sources {
     pub(super) fn cache(&self, file: File) -> Option<&Cache> {
         self.entries.get(&file).map(|entry| &*entry.cache)
     }
-}
-
-fn is_same_tree(old: &Source, new: &Source) -> bool {
-    std::ptr::eq::<syntax::GreenNodeData>(&**old.parse.green(), &**new.parse.green())
 }

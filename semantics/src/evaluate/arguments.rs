@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use syntax::{SyntaxKind, literal};
+use syntax::{Cursor, SyntaxKind, literal};
 
-use super::cursor::Cursor;
 use super::engine::{Engine, Operands};
 use super::fold::Context;
 use super::report::{Namespace, Report};

@@ -1,8 +1,7 @@
 //! The body of a class or `def`, and the statements that may stand in one.
 
-use syntax::SyntaxKind;
+use syntax::{Cursor, SyntaxKind};
 
-use super::cursor::Cursor;
 use super::engine::Engine;
 use super::fold::Context;
 use super::journal::Effect;

@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use syntax::SyntaxKind;
+use syntax::{Cursor, SyntaxKind};
 
 use super::arguments::Casting;
-use super::cursor::Cursor;
 use super::engine::Engine;
 use super::expand::{Expansion, for_each_draft};
 use super::expression::Mode;

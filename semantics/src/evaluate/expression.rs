@@ -7,9 +7,8 @@ use std::borrow::Cow;
 
 use rowan::TextRange;
 use smallvec::SmallVec;
-use syntax::{SyntaxKind, literal};
+use syntax::{Cursor, SyntaxKind, literal};
 
-use super::cursor::Cursor;
 use super::engine::{Engine, Operands};
 use super::fold::Context;
 use super::report::{Namespace, Report};

@@ -13,7 +13,6 @@
 mod arguments;
 mod body;
 mod convert;
-mod cursor;
 mod definition;
 mod engine;
 mod expand;
@@ -108,7 +107,7 @@ impl Evaluator {
         let memory = self.take_memory(program.root().version);
         let mut engine = Engine::new(
             memory,
-            Feed::new(program.inclusions().iter().cloned(), None),
+            Feed::new(program.inclusions().iter().cloned()),
             self.version,
             observer,
         );
@@ -151,23 +150,19 @@ impl Evaluator {
 
 /// Loads and evaluates a root once. Files are parsed on a second thread meanwhile.
 pub fn evaluate(database: &Database, root: &Root) -> World {
-    // Few trees wait at any time, and they go back to be freed on the thread that has time for it.
-    const FILES_AHEAD: usize = 6;
+    // Bounds the trees that wait, should a file be included over and over.
+    const FILES_AHEAD: usize = 32;
     let (sender, receiver) = mpsc::sync_channel(FILES_AHEAD);
-    let (used_sender, used) = mpsc::channel();
     let database = database.clone();
     std::thread::scope(|scope| {
         let loader = scope.spawn(move || {
-            let mut announce = |inclusion| {
-                _ = sender.send(inclusion);
-                used.try_iter().for_each(drop);
-            };
+            let mut announce = |inclusion| _ = sender.send(inclusion);
             crate::program::load_with(&database, root, Some(&mut announce))
         });
         let mut memory = Memory::default();
         memory.index.nodes.first_place_wins = true;
         let mut observer = ();
-        let feed = Feed::new(receiver.into_iter(), Some(used_sender));
+        let feed = Feed::new(receiver.into_iter());
         let mut engine = Engine::new(memory, feed, root.version, &mut observer);
         engine.evaluate_program();
         engine.feed.drain();

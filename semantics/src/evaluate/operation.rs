@@ -1,9 +1,8 @@
 //! The bang operators in the text: the types of their operands and results.
 
 use smallvec::SmallVec;
-use syntax::{BangOperator, SyntaxKind};
+use syntax::{BangOperator, Cursor, SyntaxKind};
 
-use super::cursor::Cursor;
 use super::engine::{Engine, Operands};
 use super::report::Report;
 use crate::codes;

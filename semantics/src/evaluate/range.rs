@@ -1,8 +1,7 @@
 //! Ranges in the text: of bits, of list elements, and of loops.
 
-use syntax::SyntaxKind;
+use syntax::{Cursor, SyntaxKind};
 
-use super::cursor::Cursor;
 use super::engine::{Engine, Operands};
 use crate::store::*;
 use crate::{codes, limits};

@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use syntax::SyntaxKind;
+use syntax::{Cursor, SyntaxKind};
 
-use super::cursor::Cursor;
 use super::engine::{Engine, Halt};
 use super::expand::for_each_draft;
 use super::fold::Context;

@@ -1,13 +1,13 @@
 //! Walks a program file by file, and splits it into units: the statements that the journal knows.
 
-use std::sync::{Arc, mpsc};
+use std::sync::Arc;
 
 use rowan::{TextRange, TextSize};
 use rustc_hash::FxHashMap;
+use syntax::Cursor;
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
 use super::Progress;
-use super::cursor::Cursor;
 use super::engine::{Engine, Halt};
 use super::journal::{Effect, Entry};
 use super::lost::LostName;
@@ -89,16 +89,11 @@ pub(super) struct Feed<'o> {
     count: usize,
     /// Each with its index, until its `include` is met.
     arrived: FxHashMap<Includer, (usize, Option<Arc<Source>>)>,
-    /// Takes the files that have been read.
-    used: Option<mpsc::Sender<Arc<Source>>>,
 }
 
 impl<'o> Feed<'o> {
-    pub(super) fn new(
-        incoming: impl Iterator<Item = Inclusion> + 'o,
-        used: Option<mpsc::Sender<Arc<Source>>>,
-    ) -> Self {
-        Self { incoming: Box::new(incoming), count: 0, arrived: FxHashMap::default(), used }
+    pub(super) fn new(incoming: impl Iterator<Item = Inclusion> + 'o) -> Self {
+        Self { incoming: Box::new(incoming), count: 0, arrived: FxHashMap::default() }
     }
 
     /// Lets the loader finish, also if evaluation has stopped early.
@@ -176,14 +171,11 @@ impl Engine<'_> {
         if self.progress.nesting > 0 {
             self.enter_unit(whole);
         }
-        self.statements(Cursor::root(source.parse.green()));
+        self.statements(source.parse.cursor());
         if source.hides_its_end() {
             self.lost.add(Arc::new(LostName::Anything));
         }
         self.reading = outer;
-        if let Some(used) = &self.feed.used {
-            _ = used.send(source);
-        }
     }
 
     fn reading(&self) -> &Reading {

@@ -9,11 +9,12 @@ mod recovery;
 mod statements;
 mod values;
 
-use rowan::{GreenNode, TextRange, TextSize};
+use rowan::{TextRange, TextSize};
 
 use crate::SyntaxError;
 use crate::SyntaxKind::{self, *};
 use crate::lexer::{Lexed, Token};
+use crate::skeleton::{Skeleton, is_implied};
 use braces::Braces;
 use builder::{Builder, Marker};
 
@@ -22,14 +23,14 @@ use builder::{Builder, Marker};
 /// Trees are walked and dropped recursively, so this bounds the stack that any user needs.
 pub const NESTING_LIMIT: usize = 256;
 
-pub(crate) fn parse(text: &str, lexed: &Lexed) -> (GreenNode, Vec<SyntaxError>) {
+pub(crate) fn parse(text: &str, lexed: &Lexed) -> (Skeleton, Vec<SyntaxError>) {
     let mut braces = Braces::default();
     loop {
         let mut parser = Parser::new(text, lexed, braces);
-        let green = parser.source_file();
+        parser.source_file();
         braces = parser.braces;
         if lexed.is_cut_short || !braces.blame() {
-            return (green, parser.errors);
+            return (parser.builder.finish(TextSize::of(text)), parser.errors);
         }
     }
 }
@@ -41,11 +42,9 @@ struct Parser<'t> {
     /// The index and kind of the next token that is not trivia.
     position: usize,
     current: SyntaxKind,
-    /// How many tokens are in the tree. Trivia is added late, so that no node ends with it.
-    built: usize,
     /// The index of the last token taken that is not trivia.
     previous: usize,
-    builder: Builder<'t>,
+    builder: Builder,
     errors: Vec<SyntaxError>,
     /// The first token of the innermost statement or body item.
     item: usize,
@@ -66,9 +65,8 @@ impl<'t> Parser<'t> {
             tokens: &lexed.tokens,
             position: 0,
             current: End,
-            built: 0,
             previous: 0,
-            builder: Builder::new(),
+            builder: Builder::new(lexed.tokens.len()),
             errors: Vec::new(),
             item: 0,
             failed: false,
@@ -113,6 +111,7 @@ impl<'t> Parser<'t> {
         self.lookahead().next().unwrap_or(End)
     }
 
+    #[inline]
     fn range_of(&self, index: usize) -> TextRange {
         let start = self.tokens[index].start;
         let end = self.tokens.get(index + 1).map_or(start, |next| next.start);
@@ -124,19 +123,12 @@ impl<'t> Parser<'t> {
         &self.text[self.tokens[index].start as usize..self.tokens[index + 1].start as usize]
     }
 
+    /// Moves past the next token, and returns its range.
     #[inline]
-    fn add_trivia(&mut self) {
-        while self.built < self.position {
-            self.builder.token(self.tokens[self.built].kind, self.text_of(self.built));
-            self.built += 1;
-        }
-    }
-
-    #[inline]
-    fn advance(&mut self) {
+    fn advance(&mut self) -> TextRange {
         self.previous = self.position;
-        self.built = self.position + 1;
-        self.move_to(self.built);
+        self.move_to(self.position + 1);
+        self.range_of(self.previous)
     }
 
     /// Takes the next token, which must not be `End`.
@@ -145,17 +137,18 @@ impl<'t> Parser<'t> {
         self.bump_as(self.current);
     }
 
+    #[inline]
     fn bump_as(&mut self, kind: SyntaxKind) {
-        self.add_trivia();
-        self.builder.token(kind, self.text_of(self.position));
-        self.advance();
+        let range = self.advance();
+        if !is_implied(kind, self.current) {
+            self.builder.token(kind, range);
+        }
     }
 
     /// Takes the next token as a node of its own.
     fn leaf(&mut self, kind: SyntaxKind) {
-        self.add_trivia();
-        self.builder.leaf(kind, self.current, self.text_of(self.position));
-        self.advance();
+        let (token, range) = (self.current, self.advance());
+        self.builder.leaf(kind, token, range);
     }
 
     #[inline]
@@ -187,13 +180,12 @@ impl<'t> Parser<'t> {
     /// Starts a node. The caller must go on to take at least one token.
     #[inline]
     fn start(&mut self) -> Marker {
-        self.add_trivia();
-        self.builder.marker()
+        self.builder.marker(self.token().start.into())
     }
 
     #[inline]
     fn finish(&mut self, marker: Marker, kind: SyntaxKind) {
-        self.builder.wrap(marker, kind);
+        self.builder.wrap(marker, kind, self.range_of(self.previous).end());
     }
 
     /// Makes a node of the next token and what `rest` takes after it.

@@ -3,7 +3,7 @@
 use super::values::Mode;
 use super::{NESTING_LIMIT, Parser};
 use crate::SyntaxKind::{self, *};
-use crate::{ErrorKind, GreenNode, SyntaxError};
+use crate::{ErrorKind, SyntaxError};
 
 /// What encloses a statement, as far as that limits which statements are allowed.
 #[derive(Clone, Copy, Default)]
@@ -15,12 +15,10 @@ struct Context {
 }
 
 impl Parser<'_> {
-    pub(super) fn source_file(&mut self) -> GreenNode {
+    pub(super) fn source_file(&mut self) {
         while !self.at(End) {
             self.statement_or_stray(Context::default());
         }
-        self.add_trivia();
-        self.builder.finish()
     }
 
     fn statement_or_stray(&mut self, context: Context) {

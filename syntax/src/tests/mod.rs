@@ -6,7 +6,7 @@ mod recovery;
 mod robustness;
 mod tokens;
 
-use crate::{NodeOrToken, Parse, SyntaxNode, TextRange};
+use crate::{Cursor, NodeOrToken, Parse, SyntaxNode, TextRange};
 
 /// Parses without macros, and checks what holds for every text.
 fn parse(text: &str) -> Parse {
@@ -19,10 +19,33 @@ fn parse(text: &str) -> Parse {
             ends.iter().all(|end| end.as_ref().is_some_and(|end| !end.kind().is_trivia()));
         assert!(is_tight, "{node:?} is empty or has trivia at an end in {text:?}");
     }
+    assert_same_shape(parse.cursor(), &root);
+    assert_eq!(crate::parse_lazily(text.into(), &[]).syntax().green(), root.green());
     for error in parse.errors() {
         assert!(text.get(std::ops::Range::from(error.range)).is_some(), "{error:?} in {text:?}");
     }
     parse
+}
+
+fn assert_same_shape(cursor: Cursor<'_>, node: &SyntaxNode) {
+    assert_eq!((cursor.kind(), cursor.range()), (node.kind(), node.text_range()));
+    let is_word = |text: &String| !"()[]<>};,".contains(text);
+    let tokens = node.children_with_tokens().filter_map(NodeOrToken::into_token);
+    let tokens = tokens.filter(|it| !it.kind().is_trivia()).map(|it| it.text().to_owned());
+    assert!(
+        cursor.tokens().map(|it| it.text.to_owned()).filter(is_word).eq(tokens.filter(is_word))
+    );
+    assert_eq!(cursor.nodes().count(), node.children().count());
+    cursor.nodes().zip(node.children()).for_each(|(cursor, node)| assert_same_shape(cursor, &node));
+}
+
+#[test]
+fn a_node_may_have_any_number_of_children() {
+    for count in [65_534, 65_535, 65_536] {
+        let parse = parse(&format!("dump [{}0];", "0,".repeat(count - 1)));
+        let list = parse.cursor().nodes().next().unwrap().value().unwrap();
+        assert_eq!(list.values().count(), count);
+    }
 }
 
 /// The tree on one line, without trivia. A node of one token shows as that token.

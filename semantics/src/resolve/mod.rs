@@ -1,1 +1,0 @@
-//! Names in source text.

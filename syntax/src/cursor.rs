@@ -1,0 +1,129 @@
+//! A view of the tree that allocates nothing, for readers that only ever walk down.
+
+use rowan::{NodeOrToken, TextRange};
+
+use crate::SyntaxKind;
+use crate::parse::Parsed;
+use crate::skeleton::Element;
+
+/// A node. Its children leave out trivia and `( ) [ ] < > } ;`, and any `,` but one before a `]`.
+#[derive(Clone, Copy)]
+pub struct Cursor<'t> {
+    parsed: &'t Parsed,
+    node: &'t Element,
+}
+
+#[derive(Clone, Copy)]
+pub struct Token<'t> {
+    pub kind: SyntaxKind,
+    pub text: &'t str,
+    pub range: TextRange,
+}
+
+impl<'t> Cursor<'t> {
+    pub(crate) fn root(parsed: &'t Parsed) -> Self {
+        Self { parsed, node: parsed.skeleton.root() }
+    }
+
+    #[inline]
+    pub fn kind(self) -> SyntaxKind {
+        self.node.kind
+    }
+
+    #[inline]
+    pub fn range(self) -> TextRange {
+        self.node.range
+    }
+
+    #[inline]
+    fn elements(self) -> &'t [Element] {
+        self.parsed.skeleton.children(self.node)
+    }
+
+    #[inline]
+    fn as_token(self, &Element { token, range, .. }: &Element) -> Token<'t> {
+        let text = self.parsed.text.get(std::ops::Range::from(range)).unwrap_or_default();
+        Token { kind: token, text, range }
+    }
+
+    #[inline]
+    pub fn children(self) -> impl Iterator<Item = NodeOrToken<Cursor<'t>, Token<'t>>> + Clone {
+        let is_leaf = self.node.is_one_token();
+        let elements = if is_leaf { std::slice::from_ref(self.node) } else { self.elements() };
+        elements.iter().map(move |node| match node.is_node() && !is_leaf {
+            true => NodeOrToken::Node(Cursor { node, ..self }),
+            false => NodeOrToken::Token(self.as_token(node)),
+        })
+    }
+
+    #[inline]
+    pub fn nodes(self) -> impl Iterator<Item = Cursor<'t>> + Clone {
+        self.elements().iter().filter(|it| it.is_node()).map(move |node| Cursor { node, ..self })
+    }
+
+    #[inline]
+    pub fn tokens(self) -> impl Iterator<Item = Token<'t>> {
+        self.children().filter_map(NodeOrToken::into_token)
+    }
+
+    #[inline]
+    pub fn node(self, kind: SyntaxKind) -> Option<Cursor<'t>> {
+        self.elements().iter().find(|it| it.kind == kind).map(|node| Cursor { node, ..self })
+    }
+
+    #[inline]
+    pub fn token(self, kind: SyntaxKind) -> Option<Token<'t>> {
+        self.tokens().find(|token| token.kind == kind)
+    }
+
+    #[inline]
+    pub fn has(self, kind: SyntaxKind) -> bool {
+        self.token(kind).is_some()
+    }
+
+    #[inline]
+    pub fn name(self) -> Option<Token<'t>> {
+        self.token(SyntaxKind::Ident)
+    }
+
+    /// The range of the keyword that starts a statement.
+    #[inline]
+    pub fn keyword(self) -> TextRange {
+        self.tokens().next().map_or(self.range(), |token| token.range)
+    }
+
+    #[inline]
+    pub fn values(self) -> impl Iterator<Item = Cursor<'t>> + Clone {
+        self.nodes().filter(|node| node.kind().is_value())
+    }
+
+    #[inline]
+    pub fn value(self) -> Option<Cursor<'t>> {
+        self.values().next()
+    }
+
+    #[inline]
+    pub fn type_node(self) -> Option<Cursor<'t>> {
+        self.nodes().find(|node| node.kind().is_type())
+    }
+
+    /// The children of this kind of the first child of kind `list`.
+    #[inline]
+    pub fn items(self, list: SyntaxKind, item: SyntaxKind) -> impl Iterator<Item = Cursor<'t>> {
+        self.node(list).into_iter().flat_map(Cursor::nodes).filter(move |node| node.kind() == item)
+    }
+
+    /// The blocks or single statements that a statement governs.
+    #[inline]
+    pub fn governed(self) -> impl Iterator<Item = Cursor<'t>> {
+        self.nodes().filter(|node| node.kind() == SyntaxKind::Block || node.kind().is_statement())
+    }
+
+    /// The part of a statement before its block or body.
+    #[inline]
+    pub fn head(self) -> TextRange {
+        let rest = self.governed().next().or_else(|| self.node(SyntaxKind::Body));
+        let end = rest.map_or(self.range().end(), |rest| rest.range().start());
+        TextRange::new(self.range().start(), end)
+    }
+}
