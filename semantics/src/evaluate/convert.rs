@@ -10,8 +10,7 @@ use crate::store::*;
 
 const SUBTYPE_SLOTS: usize = 1 << 10;
 
-/// Recent answers to "is this record type that one?". An answer lasts for one statement, so that
-/// the journal sees each statement ask.
+/// Recent answers to "is this record type that one?", each with its epoch.
 pub(super) struct SubtypeCache(Box<[(TypeId, TypeId, u32, bool)]>);
 
 impl Default for SubtypeCache {
@@ -196,6 +195,9 @@ impl Engine<'_> {
             && let Some(number @ (0 | 1)) = self.store.int(value)
         {
             return Some(ValueId::bit(number == 1));
+        }
+        if value.as_packed_bits().is_some() && self.store.type_of(value) == to {
+            return Some(value);
         }
         let value = self.cast(value, to)?;
         Some(match self.store.type_width(to) {

@@ -151,6 +151,7 @@ impl Engine<'_> {
             self.already_defined("a type", name, span, None);
         }
         self.open_template(statement, name, span, false);
+        self.log.epoch += 1;
         self.open_record(
             ValueId::string(name),
             Frame { kind: OriginKind::Def, span, listed: None, inner: None },

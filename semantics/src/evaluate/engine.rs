@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use super::Observer;
+use super::apply::Applications;
 use super::convert::SubtypeCache;
 use super::finish::Finishing;
 use super::instance::Recursion;
@@ -74,6 +75,7 @@ pub(super) struct Engine<'o> {
     /// What the current top-level statement has read and done.
     pub(super) log: Log,
     pub(super) substitutions: Substitutions,
+    pub(super) applications: Applications,
     pub(super) subtypes: SubtypeCache,
     /// The records in their final pass. Each waits for the next, which is an instance.
     pub(super) finishing: Vec<Finishing>,
@@ -102,6 +104,7 @@ impl<'o> Engine<'o> {
             feed,
             reading: None,
             progress: RunProgress::default(),
+            applications: Applications::default(),
             subtypes: SubtypeCache::default(),
             tables: Tables::default(),
             version,

@@ -118,12 +118,16 @@ impl Engine<'_> {
         let first_open = draft.values.iter().position(|value| value.is_open());
         if first_open.is_some() || !draft.checks.is_empty() {
             let mut pass = self.final_pass(bindings);
-            for slot in first_open.unwrap_or(count)..count {
+            let mut next = first_open;
+            while let Some(slot) = next {
                 let value = self.finishing[top].draft.values[slot];
-                if value.is_open() {
-                    self.finishing[top].draft.values[slot] =
-                        self.substitute_field(layout, slot, value, &mut pass);
-                }
+                let value = self.substitute_field(layout, slot, value, &mut pass);
+                let values = &mut self.finishing[top].draft.values;
+                values[slot] = value;
+                next = (slot + 1..count)
+                    .zip(&values[slot + 1..])
+                    .find(|it| it.1.is_open())
+                    .map(|it| it.0);
             }
             self.blame_field(None);
             let mut checks = std::mem::take(&mut self.current().draft.checks);

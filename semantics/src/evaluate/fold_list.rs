@@ -145,21 +145,6 @@ impl Engine<'_> {
         self.list(TypeId::INT, &numbers)
     }
 
-    /// The value of `body` with `variable` set to `item`.
-    fn apply_body(
-        &mut self,
-        body: ValueId,
-        variable: Name,
-        item: ValueId,
-        context: Context,
-    ) -> ValueId {
-        let mut bindings = Bindings::default();
-        bindings.set_plain(variable, item);
-        let mut pass = self.pass(bindings, context);
-        self.step(1);
-        self.substitute(body, &mut pass)
-    }
-
     pub(super) fn fold_iteration(
         &mut self,
         kind: Kind,

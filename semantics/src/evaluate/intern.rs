@@ -132,6 +132,10 @@ impl Engine<'_> {
 
     pub(super) fn origin(&mut self, frame: Frame) -> OriginId {
         let frames = &mut self.store.frames;
+        // Only the journal compares origins.
+        if !self.log.is_recording {
+            return OriginId::new(frames.push(frame));
+        }
         let hash = FxBuildHasher.hash_one(frame);
         if let Some(&id) = self.index.frames.find(hash, |id| frames[id.index()] == frame) {
             return id;

@@ -91,7 +91,8 @@ pub(super) struct Log {
     pub(super) unit: Option<UnitId>,
     pub(super) first_number: u32,
     pub(super) first_position: u32,
-    /// Changes with each statement and each change to a class.
+    /// Cached answers last while this does. It changes with each change to a class, and with each
+    /// recorded statement, so that the journal sees that statement ask.
     pub(super) epoch: u32,
 }
 
@@ -145,7 +146,7 @@ impl Engine<'_> {
         self.log.unit = Some(unit);
         self.log.first_number = self.tables.labels.len() as u32;
         self.log.first_position = self.tables.order.len() as u32;
-        self.log.epoch += 1;
+        self.log.epoch += u32::from(self.log.is_recording);
 
         self.check_memory();
         evaluate(self);

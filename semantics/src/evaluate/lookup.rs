@@ -48,10 +48,15 @@ impl Engine<'_> {
         if class == ancestor {
             return true;
         }
-        let Some(data) = self.find_class(class) else { return false };
+        let open = self.scopes.open_class();
+        if open == Some(class) {
+            return self.class_so_far().is_some_and(|data| data.derives_from(ancestor));
+        }
+        let data = self.tables.classes.get(&class);
+        self.log.read(Question::Class(class), || Read::Class(class, data.cloned()));
+        let Some(data) = data else { return false };
         // The tables learn only at its end that a declared class has gained parents.
-        let open =
-            self.scopes.open_class().filter(|&open| open != class && data.derives_from(open));
+        let open = open.filter(|&open| data.derives_from(open));
         data.derives_from(ancestor) || open.is_some_and(|open| self.class_derives(open, ancestor))
     }
 
@@ -121,12 +126,14 @@ impl Engine<'_> {
 
     pub(super) fn read_record(&mut self, id: RecordId) -> Option<(&RecordHeader, &[ValueId])> {
         self.log_record(id);
+        self.applications.impurities += u64::from(!self.tables.exists(id));
         self.peek_record(id)
     }
 
     #[inline]
     pub(super) fn read_field(&mut self, id: RecordId, name: Name) -> Option<ValueId> {
         self.log_record(id);
+        self.applications.impurities += u64::from(!self.tables.exists(id));
         let (header, values) = self.peek_record(id)?;
         self.store.layout(header.layout).slot(name).map(|slot| values[slot])
     }
@@ -156,6 +163,7 @@ impl Engine<'_> {
 
     /// Prints with `print`, and logs the names and numbers that the text depends on.
     pub(super) fn print<T>(&mut self, limit: usize, print: impl FnOnce(Printer<'_>) -> T) -> T {
+        self.applications.impurities += 1;
         let namer = LoggingNamer { engine: self, asked: RefCell::default() };
         let result = print(Printer::new(&self.store, &namer, limit));
         for question in namer.asked.into_inner() {

@@ -6,10 +6,11 @@
 //! |---|---|
 //! | Read the text | `unit`, `statement`, `definition`, `body`, `arguments`, `expression`, `operation`, `range`, `scope` |
 //! | Build records | `inherit`, `expand`, `finish`, `instance` |
-//! | Rewrite values | `substitute`, `fold` and its parts, `convert` |
+//! | Rewrite values | `substitute`, `fold` and its parts, `apply`, `convert` |
 //! | Explain mistakes | `report`, `stuck`, `predicates`, `lost`, `publish` |
 //! | Reuse earlier runs | `journal`, `lookup`, `intern` |
 
+mod apply;
 mod arguments;
 mod body;
 mod convert;

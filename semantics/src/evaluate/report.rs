@@ -105,6 +105,7 @@ impl Engine<'_> {
     }
 
     pub(super) fn report(&mut self, report: Report) {
+        self.applications.impurities += 1;
         // One mistake in a loop or multiclass is met many times.
         let allowed = match report.code {
             code if code == &codes::DUMP => limits::DIAGNOSTICS,

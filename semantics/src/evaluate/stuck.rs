@@ -10,11 +10,12 @@ impl Engine<'_> {
         let top = self.finishing.len() - 1;
         let draft = &self.finishing[top].draft;
         let layout = self.store.layout(draft.header.layout);
-        let stuck = draft.values.iter().enumerate().filter(|&(slot, &value)| {
-            value.is_node() && !self.is_resolved(value, layout) && !layout.fields[slot].is_lenient
-        });
-        let stuck: Vec<_> =
-            stuck.map(|(slot, &value)| (slot, layout.fields[slot].name, value)).collect();
+        let mut stuck = Vec::new();
+        for (slot, &value) in draft.values.iter().enumerate().filter(|(_, value)| value.is_node()) {
+            if !self.is_resolved(value, layout) && !layout.fields[slot].is_lenient {
+                stuck.push((slot, layout.fields[slot].name, value));
+            }
+        }
         if stuck.is_empty() {
             return;
         }
@@ -31,10 +32,12 @@ impl Engine<'_> {
     }
 
     /// Bits may refer to fields that have no value: that is how encodings name their operands.
+    #[inline]
     fn is_resolved(&self, value: ValueId, layout: &Layout) -> bool {
-        if self.store.is_concrete(value) {
-            return true;
-        }
+        self.store.is_concrete(value) || self.names_only_fields(value, layout)
+    }
+
+    fn names_only_fields(&self, value: ValueId, layout: &Layout) -> bool {
         let Some(bits) = self.store.operands(value, Kind::Bits) else { return false };
         let mut last_base = ValueId::ABSENT;
         bits.iter().filter(|bit| bit.is_node()).all(|&bit| {

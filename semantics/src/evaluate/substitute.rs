@@ -12,7 +12,7 @@ use super::fold::Context;
 use crate::store::*;
 use crate::{codes, limits};
 
-const MEMO_BITS: u32 = 12;
+const MEMO_SLOTS: usize = 1 << 12;
 /// Levels of substitution between two looks at the stack.
 const STACK_CHECK_INTERVAL: u32 = 8;
 
@@ -46,7 +46,7 @@ pub(super) struct Substitutions {
 impl Default for Substitutions {
     fn default() -> Self {
         Self {
-            memo: vec![Remembered::default(); 1 << MEMO_BITS].into(),
+            memo: vec![Remembered::default(); MEMO_SLOTS].into(),
             last_stamp: 0,
             depth: 0,
             cycles: 0,
@@ -217,7 +217,7 @@ impl Engine<'_> {
         check.message = self.substitute(check.message, pass);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn substitute_field(
         &mut self,
         layout: LayoutId,
@@ -228,7 +228,16 @@ impl Engine<'_> {
         if self.store.mask(value) & pass.mask == 0 {
             return value;
         }
-        let field = self.store.layout(layout).fields[slot];
+        self.substitute_reached_field(self.store.layout(layout).fields[slot], value, pass)
+    }
+
+    #[inline(never)]
+    fn substitute_reached_field(
+        &mut self,
+        field: FieldShape,
+        value: ValueId,
+        pass: &mut Pass,
+    ) -> ValueId {
         self.blame_field(Some(field.name));
         let result = self.substitute(value, pass);
         if result == value {
@@ -280,7 +289,8 @@ impl Engine<'_> {
         let is_shadowed = mask & pass.view.shadow_mask != 0;
         let stamp = if is_shadowed { pass.view.shadow_stamp } else { pass.stamp }
             + pass.view.position as u32;
-        let slot = (value.raw().wrapping_mul(0x9e37_79b9) >> (u32::BITS - MEMO_BITS)) as usize;
+        // The parts of one expression lie together, and so do their slots.
+        let slot = value.ordinal() % MEMO_SLOTS;
         let remembered = self.substitutions.memo[slot];
         if (remembered.value, remembered.stamp) == (value, stamp)
             && !(remembered.has_dropped && pass.view.position == Position::Arguments)
@@ -395,9 +405,10 @@ impl Engine<'_> {
     }
 
     /// Returns whether any of them changed.
+    #[inline(always)]
     fn substitute_all(&mut self, values: &mut [ValueId], pass: &mut Pass) -> bool {
         let mut is_changed = false;
-        for value in values {
+        for value in values.iter_mut().filter(|value| value.is_open()) {
             let result = self.substitute(*value, pass);
             is_changed |= std::mem::replace(value, result) != result;
         }
@@ -407,6 +418,9 @@ impl Engine<'_> {
     #[inline(always)]
     fn substitute_node(&mut self, value: ValueId, pass: &mut Pass) -> ValueId {
         let Some(node) = self.store.node(value) else { return value };
+        if node.is_spread() {
+            return self.substitute_spread(value, node.first(), node.operands().len(), pass);
+        }
         let (kind, type_id) = (node.kind(), node.type_id());
         let (mut few, mut many);
         let operands = match node.few_operands() {
@@ -421,7 +435,14 @@ impl Engine<'_> {
         };
         let is_changed = match kind {
             Kind::AnonymousName => return self.substitute_anonymous_name(value, pass),
-            Kind::Bits => return self.substitute_bits(value, operands, pass),
+            Kind::Bits => {
+                return self.substitute_bits(
+                    value,
+                    operands,
+                    (ValueId::ABSENT, ValueId::ABSENT),
+                    pass,
+                );
+            }
             Kind::Instance => return self.substitute_instance(value, type_id, operands, pass),
             Kind::BitOf => {
                 let base = self.substitute(operands[0], pass);
@@ -582,17 +603,39 @@ impl Engine<'_> {
         }
     }
 
+    /// A short cut for the value of a field such as `bits<8> Opcode = opcode`.
+    #[inline(never)]
+    fn substitute_spread(
+        &mut self,
+        value: ValueId,
+        first: ValueId,
+        width: usize,
+        pass: &mut Pass,
+    ) -> ValueId {
+        let Some(&[base, _]) = self.store.operands(first, Kind::BitOf) else { return value };
+        let whole = self.substitute(base, pass);
+        self.note_dropped(None, &[whole], pass);
+        if whole == base {
+            return value;
+        }
+        if whole.as_packed_bits().is_some_and(|(own, _)| own as usize == width) {
+            return whole;
+        }
+        let mut bits = self.operands(value, Kind::Bits).unwrap_or_default();
+        self.substitute_bits(value, &mut bits, (base, whole), pass)
+    }
+
+    /// Neighbouring bits mostly come from one value: `last_base` is that, and what it became.
     #[inline(never)]
     fn substitute_bits(
         &mut self,
         value: ValueId,
         bits: &mut [ValueId],
+        mut last_base: (ValueId, ValueId),
         pass: &mut Pass,
     ) -> ValueId {
         self.step(bits.len() / 4);
         let mut is_changed = false;
-        // Neighbouring bits mostly come from one variable.
-        let mut last_base = (ValueId::ABSENT, ValueId::ABSENT);
         for bit in bits.iter_mut().filter(|bit| bit.is_node()) {
             let result = if let Some(&[base, position]) = self.store.operands(*bit, Kind::BitOf) {
                 if last_base.0 != base {
@@ -602,7 +645,12 @@ impl Engine<'_> {
                 if last_base.1 == base {
                     continue;
                 }
-                self.bit_of(last_base.1, position.as_number())
+                match last_base.1.as_packed_bits() {
+                    Some((width, number)) if position.as_number() < width as usize => {
+                        ValueId::bit(number >> position.as_number() & 1 != 0)
+                    }
+                    _ => self.bit_of(last_base.1, position.as_number()),
+                }
             } else {
                 let whole = self.substitute(*bit, pass);
                 self.bit_of(whole, 0)

@@ -53,8 +53,15 @@ impl ValueId {
         self.0 & PAYLOAD
     }
 
-    pub(crate) const fn raw(self) -> u32 {
-        self.0
+    /// Its high bits are the well-mixed ones.
+    pub(crate) const fn hash_pair(first: Self, second: Self) -> u32 {
+        const GOLDEN: u32 = 0x9e37_79b9;
+        (first.0.wrapping_mul(GOLDEN).rotate_left(16) ^ second.0).wrapping_mul(GOLDEN)
+    }
+
+    /// Of a node, a small number that no other has. Later nodes have higher ones.
+    pub(crate) const fn ordinal(self) -> usize {
+        self.payload() as usize / HEADER
     }
 
     /// The name of a finished anonymous record. In expressions it is a [`Kind::AnonymousName`].
@@ -306,11 +313,15 @@ impl Mask {
     }
 }
 
-// A node's header: kind, flag and length; type and depth; mask; size.
+// A node's header: kind, flags and length; type and depth; mask; size.
 const HEADER: usize = 4;
 const KIND_BITS: u32 = 0x7f;
 const CONCRETE: u32 = 0x80;
-const LENGTH_SHIFT: u32 = 8;
+/// Those of the longest dag.
+const MOST_OPERANDS: usize = 2 * limits::LIST_LENGTH + 2;
+const SPREAD: u32 = 0x100;
+const LENGTH_SHIFT: u32 = 9;
+const _: () = assert!(MOST_OPERANDS < 1 << (u32::BITS - LENGTH_SHIFT));
 const DEPTH_SHIFT: u32 = 20;
 const LARGE_INT_SHIFT: u32 = 22;
 
@@ -370,6 +381,12 @@ impl<'s> Node<'s> {
         self.header[3].0
     }
 
+    /// Whether it is `bits` that spell out one value: `{ x{2}, x{1}, x{0} }`.
+    #[inline]
+    pub(crate) fn is_spread(self) -> bool {
+        self.header[0].0 & SPREAD != 0
+    }
+
     fn is_concrete(self) -> bool {
         self.header[0].0 & CONCRETE != 0
     }
@@ -386,6 +403,10 @@ pub(crate) enum Refusal {
 /// Finds the node with given contents. Only the evaluator needs it.
 #[derive(Default)]
 pub(crate) struct NodeIndex {
+    /// By ordinal, the first node that has this one as its newest operand, or `UNSET`. Trees are
+    /// made from the leaves up, so this finds room for many nodes without a cache miss in `table`.
+    first_users: Vec<ValueId>,
+    /// All other nodes, with their hashes.
     table: HashTable<(u32, ValueId)>,
     /// Whether an instance takes the place of the first identical expression, as LLVM's dumps
     /// show. That depends on the order of evaluation, so it is for a single run only.
@@ -425,7 +446,7 @@ impl Store {
         self.node(value).is_none_or(Node::is_concrete)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn type_of(&self, value: ValueId) -> TypeId {
         match value.tag() {
             STRING | CODE => TypeId::STRING,
@@ -559,9 +580,19 @@ impl Store {
             Kind::Cast if self.type_classes(type_id).is_some() => Mask::FINAL_PASS,
             Kind::And if self.numeric(operands[0]) == Some(0) => Mask::ANY_PASS,
             Kind::Or if self.numeric(operands[0]) == Some(-1) => Mask::ANY_PASS,
-            Kind::Bits if !operands.iter().all(|&bit| self.is_own_bit(bit)) => Mask::ANY_PASS,
+            Kind::Bits if operands.iter().any(|&bit| bit.is_node() && !self.is_own_bit(bit)) => {
+                Mask::ANY_PASS
+            }
             _ => 0,
         }
+    }
+
+    fn are_spread(&self, bits: &[ValueId]) -> bool {
+        let parts = |bit: &ValueId| self.operands(*bit, Kind::BitOf);
+        let Some(&[base, _]) = bits.first().and_then(parts) else { return false };
+        let is_in_place =
+            |(position, bit)| parts(bit).is_some_and(|it| it == [base, ValueId::number(position)]);
+        bits.iter().enumerate().all(is_in_place)
     }
 
     fn header(
@@ -586,9 +617,7 @@ impl Store {
         if depth >= limits::VALUE_DEPTH {
             return Err(Refusal::TooDeep);
         }
-        if (concrete && size > u64::from(limits::VALUE_SIZE))
-            || operands.len() > 2 * limits::LIST_LENGTH + 2
-        {
+        if (concrete && size > u64::from(limits::VALUE_SIZE)) || operands.len() > MOST_OPERANDS {
             return Err(Refusal::TooLarge);
         }
         if let Some(body) = kind.body_position() {
@@ -599,6 +628,7 @@ impl Store {
         Ok([
             kind as u32
                 | if concrete { CONCRETE } else { 0 }
+                | if kind == Kind::Bits && self.are_spread(operands) { SPREAD } else { 0 }
                 | (operands.len() as u32) << LENGTH_SHIFT,
             type_id.index() as u32 | (depth + 1) << DEPTH_SHIFT,
             mask | self.own_mask(kind, type_id, operands),
@@ -615,31 +645,62 @@ impl Store {
     ) -> Result<ValueId, Refusal> {
         let ignored =
             if kind == Kind::Instance && index.first_place_wins { INSTANCE_PLACE } else { 0 };
-        let mut hasher = FxHasher::default();
-        hasher.write_u64((kind as u64) << 32 | type_id.index() as u64);
-        let (pairs, odd) = operands[ignored..].as_chunks();
-        for [first, second] in pairs {
-            hasher.write_u64(u64::from(first.0) << 32 | u64::from(second.0));
-        }
-        odd.iter().for_each(|last| hasher.write_u32(last.0));
-        let hash = hasher.finish() as u32;
-        let same = |&(other, value): &(u32, ValueId)| {
-            other == hash
-                && self.node(value).is_some_and(|node| {
-                    node.is(kind)
-                        && node.type_id() == type_id
-                        && node.operands()[ignored..] == operands[ignored..]
-                })
+        let is_wanted = |value: ValueId| {
+            self.node(value).is_some_and(|node| {
+                node.is(kind)
+                    && node.type_id() == type_id
+                    && node.operands()[ignored..] == operands[ignored..]
+            })
         };
+        let address =
+            |operand: &ValueId| if operand.is_node() { operand.payload() as i32 } else { -1 };
+        if let Ok(newest) = usize::try_from(operands.iter().map(address).fold(-1, i32::max)) {
+            let newest = newest / HEADER;
+            if newest >= index.first_users.len() {
+                index.first_users.resize(newest + 1024, ValueId::UNSET);
+            }
+            match index.first_users[newest] {
+                ValueId::UNSET => {
+                    index.first_users[newest] = self.push_node(kind, type_id, operands)?;
+                    return Ok(index.first_users[newest]);
+                }
+                user if is_wanted(user) => return Ok(user),
+                _ => {}
+            }
+        }
+
+        let hash = hash_node(kind, type_id, &operands[ignored..]);
+        let same = |&(other, value): &(u32, ValueId)| other == hash && is_wanted(value);
         if let Some(&(_, value)) = index.table.find(widen(hash), same) {
             return Ok(value);
         }
-        let header = self.header(kind, type_id, operands)?;
-        let address = self.nodes.push(&header.map(ValueId), operands);
-        let value = ValueId::tagged(if header[2] == 0 { CLOSED_NODE } else { OPEN_NODE }, address);
+        let value = self.push_node(kind, type_id, operands)?;
         index.table.insert_unique(widen(hash), (hash, value), |&(hash, _)| widen(hash));
         Ok(value)
     }
+
+    fn push_node(
+        &mut self,
+        kind: Kind,
+        type_id: TypeId,
+        operands: &[ValueId],
+    ) -> Result<ValueId, Refusal> {
+        let header = self.header(kind, type_id, operands)?;
+        let address = self.nodes.push(&header.map(ValueId), operands);
+        Ok(ValueId::tagged(if header[2] == 0 { CLOSED_NODE } else { OPEN_NODE }, address))
+    }
+}
+
+#[inline]
+fn hash_node(kind: Kind, type_id: TypeId, operands: &[ValueId]) -> u32 {
+    let mut hasher = FxHasher::default();
+    hasher.write_u64((kind as u64) << 32 | type_id.index() as u64);
+    let (pairs, odd) = operands.as_chunks();
+    for [first, second] in pairs {
+        hasher.write_u64(u64::from(first.0) << 32 | u64::from(second.0));
+    }
+    odd.iter().for_each(|last| hasher.write_u32(last.0));
+    hasher.finish() as u32
 }
 
 /// The operands of a [`Kind::LargeInt`].
