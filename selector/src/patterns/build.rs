@@ -4,7 +4,6 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 use semantics::target::Target;
 use semantics::{Record, RecordId, World};
 
@@ -94,29 +93,19 @@ impl PatternSet {
         };
         let (fragments, (described, listed)) = rayon::join(prepare_fragments, list);
 
-        let is_fresh = |compiled: &&Arc<Compiled>| {
-            !stale.contains(compiled.unit.record.index())
-                && !compiled.reads.iter().any(|read| stale.contains(read.index()))
-        };
-        let kept: FxHashMap<_, _> = older
-            .map_or(&[][..], |older| &older.units)
-            .par_iter()
-            .filter(is_fresh)
-            .map(|compiled| (compiled.unit, compiled))
-            .collect();
-        let pending: Vec<_> =
-            listed.iter().copied().filter(|unit| !kept.contains_key(unit)).collect();
+        let kept = older.map_or(vec![None; listed.len()], |older| older.keep(&listed, stale));
+        let missing = listed.iter().zip(&kept).filter(|(_, kept)| kept.is_none());
+        let pending: Vec<_> = missing.map(|(&unit, _)| unit).collect();
         let mut compiled = compile_all(context, &fragments, &pending).into_iter();
-        let units: Vec<_> = listed
-            .iter()
-            .filter_map(|unit| kept.get(unit).map(|&kept| kept.clone()).or_else(|| compiled.next()))
-            .collect();
+        let units: Vec<_> =
+            kept.into_iter().filter_map(|kept| kept.or_else(|| compiled.next())).collect();
 
         let (ranking, flags) = rayon::join(|| rank(world, &units), || Flags::new(context, &units));
         Self {
             target: target.clone(),
             described,
             fragments,
+            listed,
             units,
             ranked: ranking.entries,
             by_root: ranking.by_root,
@@ -128,6 +117,25 @@ impl PatternSet {
             index: OnceLock::new(),
             symbols,
         }
+    }
+
+    /// For each of `wanted`, this set's compiled form of it, if that reads nothing `stale`.
+    fn keep(&self, wanted: &[Unit], stale: &FixedBitSet) -> Vec<Option<Arc<Compiled>>> {
+        let bound = self.listed.iter().map(|unit| unit.record.index() + 1).max().unwrap_or(0);
+        let mut positions = vec![u32::MAX; bound];
+        for (position, unit) in (0..).zip(&self.listed) {
+            positions[unit.record.index()] = position;
+        }
+        let is_stale = |record: &RecordId| stale.contains(record.index());
+        // A record that is two units keeps the later, and has the other compiled again.
+        let kept = |unit: &Unit| {
+            let compiled = self.units.get(*positions.get(unit.record.index())? as usize)?;
+            (compiled.unit == *unit
+                && !is_stale(&unit.record)
+                && !compiled.reads.iter().any(is_stale))
+            .then(|| compiled.clone())
+        };
+        wanted.par_iter().map(kept).collect()
     }
 }
 

@@ -64,6 +64,8 @@ pub struct PatternSet {
     /// Every `SDNode` and `ComplexPattern`.
     described: Vec<RecordId>,
     fragments: fragments::Fragments,
+    /// What each of `units` was compiled from, for passes that need not visit them.
+    listed: Vec<unit::Unit>,
     units: Vec<Arc<Compiled>>,
     ranked: Vec<rank::Entry>,
     /// Each list is in rank order.

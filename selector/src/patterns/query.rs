@@ -30,8 +30,8 @@ pub struct TypedSite {
 impl PatternSet {
     /// The types of the values in the patterns of `record`, in the order in which they are written.
     pub fn node_types(&self, world: &World, record: RecordId) -> Vec<TypedSite> {
-        let units = self.units.iter().filter(|compiled| compiled.unit.record == record);
-        units.flat_map(|compiled| self.typed_sites(world, compiled)).collect()
+        let units = self.listed.iter().zip(&self.units).filter(|(unit, _)| unit.record == record);
+        units.flat_map(|(_, compiled)| self.typed_sites(world, compiled)).collect()
     }
 
     fn typed_sites(&self, world: &World, compiled: &Compiled) -> Vec<TypedSite> {

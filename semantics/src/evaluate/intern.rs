@@ -7,6 +7,7 @@ use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::engine::Engine;
+use super::journal::Summary;
 use crate::limits;
 use crate::store::*;
 use crate::world::Slots;
@@ -35,6 +36,8 @@ pub(super) struct Index {
     anonymous_records: Slots<RecordId>,
     /// By their `Class<args>`.
     instances: FxHashMap<ValueId, RecordId>,
+    /// By record.
+    pub(super) summaries: Slots<Summary>,
     pub(super) label_count: usize,
     pub(super) regexes: FxHashMap<Name, Option<Arc<regex::bytes::Regex>>>,
 }

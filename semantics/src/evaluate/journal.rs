@@ -69,6 +69,16 @@ pub(super) enum Effect {
     Lost(Arc<LostName>),
 }
 
+/// What a replay needs of a record, kept apart so that it need not visit the record.
+#[derive(Clone, Copy)]
+pub(super) struct Summary {
+    name: ValueId,
+    /// Bytes of its fields.
+    size: u32,
+    /// Whether it is named, and spelled `anonymous_N`.
+    is_squatter: bool,
+}
+
 /// The record of the statement that is being evaluated.
 #[derive(Default)]
 pub(super) struct Log {
@@ -293,20 +303,34 @@ impl Engine<'_> {
     }
 
     fn install_record(&mut self, id: RecordId, data: &RecordData) {
-        if !self.store.record(id).is_some_and(|old| old.is_same_allocation(data)) {
+        let is_same = self.store.record(id).is_some_and(|old| old.is_same_allocation(data));
+        let known = self.index.summaries.get(id.index()).filter(|_| is_same);
+        let Summary { name, size, is_squatter } = known.unwrap_or_else(|| {
             self.store.records.set(id.index(), Some(data.clone()));
+            let name = data.header().name;
+            let is_squatter = self.spelled_number(name).is_some();
+            let summary = Summary { name, size: size_of_val(data.values()) as u32, is_squatter };
+            if self.log.is_recording {
+                self.index.summaries.set(id.index(), summary);
+            }
+            summary
+        });
+        if is_squatter {
+            self.squatters.extend(self.spelled_number(name));
         }
         let tables = &mut self.tables;
         tables.positions.set(id.index(), tables.order.len() as u32);
         tables.order.push(id);
-        self.field_memory += size_of_val(data.values());
-        let name = data.header().name;
+        self.field_memory += size as usize;
         if let Some(name) = name.as_string() {
             tables.defs.set(name.index(), id);
-            self.squatters.extend(anonymous_number(self.store.names.bytes(name)));
         } else if let Some(label) = name.as_label() {
             tables.holders.set(label.index(), id);
         }
+    }
+
+    fn spelled_number(&self, name: ValueId) -> Option<u32> {
+        anonymous_number(self.store.names.bytes(name.as_string()?))
     }
 
     /// Enters a class, which may complete one that was only declared.

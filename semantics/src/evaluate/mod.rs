@@ -188,5 +188,6 @@ fn world(
         program: program.clone(),
         diagnostics,
         derived: Default::default(),
+        by_type: Default::default(),
     }
 }

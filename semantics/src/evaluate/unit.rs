@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use rowan::{TextRange, TextSize};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use syntax::Cursor;
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
@@ -23,6 +24,9 @@ const GRACE_RUNS: u32 = 8;
 /// A file, and a digest of a statement's text.
 type UnitKey = (File, [u8; 16]);
 
+/// The index of a key, and a position among its units. It holds for one run.
+type UnitSlot = (usize, usize);
+
 struct Unit {
     id: UnitId,
     last_run: u32,
@@ -32,7 +36,9 @@ struct Unit {
 /// The units of all runs, by file and text. Equal statements of one file are told apart by order.
 #[derive(Default)]
 pub(super) struct Units {
-    by_text: FxHashMap<UnitKey, Occurrences>,
+    by_text: IndexMap<UnitKey, Occurrences, FxBuildHasher>,
+    /// Where the next unit stands in `by_text`, if the program has the order that it first had.
+    expected: usize,
     count: usize,
     run: u32,
 }
@@ -63,9 +69,16 @@ impl Units {
         UnitId::new(*count - 1)
     }
 
-    /// The next unit with this text, and its position among them.
-    fn meet(&mut self, key: UnitKey) -> (&mut Unit, usize) {
-        let occurrences = self.by_text.entry(key).or_default();
+    /// The next unit with this text.
+    fn meet(&mut self, key: UnitKey) -> (&mut Unit, UnitSlot) {
+        let mut index = self.expected;
+        if self.by_text.get_index(index).is_none_or(|(expected, _)| *expected != key) {
+            let entry = self.by_text.entry(key);
+            index = entry.index();
+            entry.or_default();
+        }
+        self.expected = index + 1;
+        let occurrences = &mut self.by_text[index];
         if occurrences.counted_in != self.run {
             (occurrences.met, occurrences.counted_in) = (0, self.run);
         }
@@ -79,7 +92,7 @@ impl Units {
             });
         }
         occurrences.units[position].last_run = self.run;
-        (&mut occurrences.units[position], position)
+        (&mut occurrences.units[position], (index, position))
     }
 }
 
@@ -242,11 +255,11 @@ impl Engine<'_> {
     }
 
     /// Makes the text in `range` the current unit. Returns its entry, and where to put it back.
-    fn enter_unit(&mut self, range: TextRange) -> (Option<Box<Entry>>, Option<(UnitKey, usize)>) {
+    fn enter_unit(&mut self, range: TextRange) -> (Option<Box<Entry>>, Option<UnitSlot>) {
         let (id, entry, slot) = if self.log.is_recording {
             let key = self.unit_key(range);
-            let (unit, position) = self.units.meet(key);
-            (unit.id, unit.entry.take(), Some((key, position)))
+            let (unit, slot) = self.units.meet(key);
+            (unit.id, unit.entry.take(), Some(slot))
         } else {
             (Units::new_id(&mut self.units.count), None, None)
         };
@@ -304,10 +317,8 @@ impl Engine<'_> {
             }
         }
         self.collect_reports(&entry.reports);
-        if let Some((key, position)) = slot
-            && let Some(occurrences) = self.units.by_text.get_mut(&key)
-        {
-            occurrences.units[position].entry = Some(entry);
+        if let Some((index, position)) = slot {
+            self.units.by_text[index].units[position].entry = Some(entry);
         }
         self.note_bytes(file, range.len().into());
     }

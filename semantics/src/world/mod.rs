@@ -5,12 +5,12 @@ mod tables;
 mod template;
 mod value;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
 pub use record::{Field, Origin, Record};
-pub(crate) use tables::{Slots, Tables, anonymous_number};
+pub(crate) use tables::{ByType, Slots, Tables, anonymous_number};
 pub use template::{Class, Multiclass, TemplateArgument, Variable};
 pub use value::{Argument, Bits, Dag, List, Type, TypeKind, Value, ValueKind};
 
@@ -56,6 +56,7 @@ pub struct World {
     pub(crate) program: Program,
     pub(crate) diagnostics: Vec<Diagnostic>,
     pub(crate) derived: Mutex<FxHashMap<Name, Arc<[RecordId]>>>,
+    pub(crate) by_type: OnceLock<ByType>,
 }
 
 impl World {
@@ -129,9 +130,8 @@ impl World {
         let cache = || self.derived.lock().unwrap_or_else(PoisonError::into_inner);
         let known = cache().get(&class).cloned();
         let ids = known.unwrap_or_else(|| {
-            let mut ids: Vec<_> =
-                self.tables.derived(&self.store, &self.tables.order, class).collect();
-            self.tables.sort_by_name(&self.store, &mut ids);
+            let ids: Vec<_> = self.derived_in_order(class).map(Record::id).collect();
+            let ids = self.tables.sort_by_name(&self.store, &ids);
             cache().entry(class).or_insert(ids.into()).clone()
         });
         ids.iter().map(|&id| self.record(id)).collect()
@@ -139,10 +139,12 @@ impl World {
 
     /// The records that derive from `class`, in the order of their definition.
     pub fn derived_in_order(&self, class: impl Key) -> impl Iterator<Item = Record<'_>> {
-        let ids = class
-            .resolve(self)
-            .map(|class| self.tables.derived(&self.store, &self.tables.order, class));
-        ids.into_iter().flatten().map(|id| self.record(id))
+        let by_type = self.by_type.get_or_init(|| ByType::new(&self.tables, &self.store));
+        let found = class.resolve(self).map(|it| by_type.derived(&self.tables, &self.store, it));
+        found
+            .unwrap_or_default()
+            .into_ones()
+            .map(|position| self.record(self.tables.order[position]))
     }
 
     pub fn class(&self, name: impl Key) -> Option<Class<'_>> {

@@ -1,8 +1,10 @@
 //! What one run of the evaluator has defined so far.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 use std::sync::Arc;
 
+use fixedbitset::FixedBitSet;
 use rowan::TextSize;
 use rustc_hash::FxHashMap;
 
@@ -57,9 +59,11 @@ pub(crate) struct Tables {
     pub(crate) units: Slots<(File, TextSize)>,
 }
 
+const ANONYMOUS: &[u8] = b"anonymous_";
+
 /// The number in a name of the form `anonymous_N`.
 pub(crate) fn anonymous_number(name: &[u8]) -> Option<u32> {
-    let digits = name.strip_prefix(b"anonymous_")?;
+    let digits = name.strip_prefix(ANONYMOUS)?;
     let is_canonical = digits.iter().all(u8::is_ascii_digit)
         && (digits.len() == 1 || digits.first() != Some(&b'0'));
     is_canonical.then(|| str::from_utf8(digits).ok()?.parse().ok())?
@@ -122,13 +126,63 @@ impl Tables {
     }
 
     /// Sorts by name, with runs of digits compared as numbers.
-    pub(crate) fn sort_by_name(&self, store: &Store, records: &mut [RecordId]) {
-        let name = |record| store.record(record).map_or(ValueId::UNSET, |data| data.header().name);
-        let mut named: Vec<_> =
-            records.iter().map(|&record| (self.name_bytes(store, name(record)), record)).collect();
-        named.sort_by(|left, right| compare_numeric(&left.0, &right.0));
-        for (slot, (_, record)) in records.iter_mut().zip(named) {
-            *slot = record;
+    pub(crate) fn sort_by_name(&self, store: &Store, records: &[RecordId]) -> Vec<RecordId> {
+        // Most are anonymous, and those need no text to be sorted among themselves.
+        let (mut anonymous, mut named) = (Vec::new(), Vec::new());
+        for &record in records {
+            let name = store.record(record).map_or(ValueId::UNSET, |data| data.header().name);
+            match name.as_label() {
+                Some(label) => anonymous.push((self.number(label), name, record)),
+                None => named.push((self.name_bytes(store, name), record)),
+            }
         }
+        anonymous.sort_by_key(|&(number, ..)| number);
+        named.sort_by(|left, right| compare_numeric(&left.0, &right.0));
+
+        let (mut sorted, mut rest) = (Vec::with_capacity(records.len()), &anonymous[..]);
+        for (text, record) in named {
+            let is_before = |&(_, name, _): &(u32, ValueId, RecordId)| {
+                compare_numeric(&self.name_bytes(store, name), &text).is_lt()
+            };
+            let count = match compare_prefix(&text) {
+                Ordering::Less => 0,
+                Ordering::Equal => rest.partition_point(is_before),
+                Ordering::Greater => rest.len(),
+            };
+            sorted.extend(rest[..count].iter().map(|it| it.2).chain([record]));
+            rest = &rest[count..];
+        }
+        sorted.extend(rest.iter().map(|it| it.2));
+        sorted
+    }
+}
+
+/// How a name compares to all anonymous ones. `Equal` if it may fall among them.
+fn compare_prefix(name: &[u8]) -> Ordering {
+    name[..name.len().min(ANONYMOUS.len())].cmp(ANONYMOUS)
+}
+
+/// The records of a run by their type, so that those of a class are found without a look at all.
+pub(crate) struct ByType(Vec<(TypeId, Vec<u32>)>);
+
+impl ByType {
+    pub(crate) fn new(tables: &Tables, store: &Store) -> Self {
+        let mut positions = vec![Vec::new(); store.types.len()];
+        for (position, record) in (0..).zip(&tables.order) {
+            positions[store.record_types[record.index()].index()].push(position);
+        }
+        let groups = positions.into_iter().enumerate().filter(|(_, group)| !group.is_empty());
+        Self(groups.map(|(index, group)| (TypeId::new(index), group)).collect())
+    }
+
+    /// The positions in `order` of the records that derive from `class`.
+    pub(crate) fn derived(&self, tables: &Tables, store: &Store, class: Name) -> FixedBitSet {
+        let mut found = FixedBitSet::with_capacity(tables.order.len());
+        for (type_id, positions) in &self.0 {
+            if tables.derives(store.type_classes(*type_id).unwrap_or_default(), class) {
+                positions.iter().for_each(|&position| found.insert(position as usize));
+            }
+        }
+        found
     }
 }
