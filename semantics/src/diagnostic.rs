@@ -28,6 +28,19 @@ pub struct Code {
     pub summary: &'static str,
 }
 
+/// Declares the codes of one area, and `CODES`, the list of them.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! declare_codes {
+    ($($constant:ident = $severity:ident $name:literal $summary:literal;)*) => {
+        $(pub(crate) static $constant: $crate::Code =
+            $crate::Code { name: $name, severity: $crate::Severity::$severity, summary: $summary };)*
+
+        /// Every code that this area reports.
+        pub static CODES: &[&$crate::Code] = &[$(&$constant),*];
+    };
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Diagnostic {
     pub code: &'static Code,

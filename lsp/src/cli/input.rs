@@ -3,8 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use semantics::target::Target;
+use semantics::{Diagnostic, World};
+
 use super::progress::ProgressLine;
-use super::{Error, report};
+use super::{Error, Status, report};
 use crate::analysis::{Evaluation, Snapshot, Sources, new_database, root_of};
 use crate::project::files::{Files, canonical};
 use crate::project::settings::{self, Level, Settings};
@@ -83,4 +86,21 @@ impl Input {
         };
         Context { settings, ..Context::default() }
     }
+}
+
+/// The target, unless the language or `check` finds an error. A model of incomplete records would
+/// mislead whatever reads it.
+pub(super) fn sound_target(
+    snapshot: &Snapshot,
+    check: fn(&Target, &World) -> Vec<Diagnostic>,
+) -> Result<&Target, Error> {
+    let require = |diagnostics: &[Diagnostic]| match report::diagnostics(snapshot, diagnostics) {
+        Status::Errors => Err(Error::Reported),
+        Status::Success => Ok(()),
+    };
+    require(snapshot.world().diagnostics())?;
+    let target =
+        snapshot.target().ok_or_else(|| Error::input("the program defines no `Target`"))?;
+    require(&check(target, snapshot.world()))?;
+    Ok(target)
 }

@@ -6,10 +6,10 @@ use semantics::target::{self, Constraint, ModeId, Target};
 use semantics::{RecordId, World};
 use serde::Serialize;
 
-use super::input::Input;
-use super::registers::filter::Filter;
-use super::registers::table::table;
-use super::{Error, Outcome, Status, report, stdout};
+use super::filter::Filter;
+use super::input::{Input, sound_target};
+use super::table::table;
+use super::{Outcome, Status, stdout};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -26,14 +26,7 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: Arguments) -> Outcome {
     let snapshot = arguments.input.load()?;
     let world = snapshot.world();
-    if report::diagnostics(&snapshot, world.diagnostics()) == Status::Errors {
-        return Ok(Status::Errors);
-    }
-    let target =
-        snapshot.target().ok_or_else(|| Error::input("the program defines no `Target`"))?;
-    if report::diagnostics(&snapshot, &target.instruction_diagnostics(world)) == Status::Errors {
-        return Ok(Status::Errors);
-    }
+    let target = sound_target(&snapshot, Target::instruction_diagnostics)?;
     let filter = Filter::new(&arguments.names);
     let name = |instruction: &target::Instruction| world.record(instruction.record).name();
     filter.require_matches("instruction", target.instructions().iter().map(name))?;

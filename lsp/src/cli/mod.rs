@@ -2,6 +2,7 @@
 
 mod check;
 mod coverage;
+mod filter;
 mod format;
 mod input;
 mod instructions;
@@ -12,6 +13,7 @@ mod records;
 mod registers;
 mod report;
 mod select;
+mod table;
 mod xref;
 
 use std::ffi::OsString;

@@ -7,6 +7,7 @@ use semantics::target::Target;
 use semantics::{Diagnostic, RecordId, World};
 use serde::Serialize;
 
+use super::filter::fits;
 use super::input::Input;
 use super::{Error, Outcome, report, stdout};
 use crate::analysis::Snapshot;
@@ -89,15 +90,6 @@ fn select<'s>(
     records.extend(wanted);
     records.sort_unstable();
     Ok(set.patterns().filter(|pattern| records.binary_search(&pattern.record()).is_ok()).collect())
-}
-
-/// Whether `name` is `glob` with some text for each `*`.
-fn fits(glob: &str, name: &str) -> bool {
-    let mut parts = glob.split('*');
-    let Some(rest) = name.strip_prefix(parts.next().unwrap_or_default()) else { return false };
-    let Some(last) = parts.next_back() else { return rest.is_empty() };
-    let rest = parts.try_fold(rest, |rest, part| Some(rest.split_once(part)?.1));
-    rest.is_some_and(|rest| rest.ends_with(last))
 }
 
 struct Printer<'a> {

@@ -1,19 +1,19 @@
 //! `tdls registers`.
 
-pub(super) mod filter;
 mod listing;
 mod llvm_format;
-pub(super) mod table;
 mod tables;
 #[cfg(test)]
 mod tests;
 
 use std::io::Write;
 
-use self::filter::Filter;
+use super::filter::Filter;
+use semantics::target::Target;
+
 use self::listing::Listing;
-use super::input::Input;
-use super::{Error, Outcome, Status, report, stdout};
+use super::input::{Input, sound_target};
+use super::{Error, Outcome, Status, stdout};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -32,16 +32,7 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: Arguments) -> Outcome {
     let snapshot = arguments.input.load()?;
-    let world = snapshot.world();
-    // A model of incomplete records would mislead whatever reads it.
-    if report::diagnostics(&snapshot, world.diagnostics()) == Status::Errors {
-        return Ok(Status::Errors);
-    }
-    let target =
-        snapshot.target().ok_or_else(|| Error::input("the program defines no `Target`"))?;
-    if report::diagnostics(&snapshot, &target.register_diagnostics(world)) == Status::Errors {
-        return Ok(Status::Errors);
-    }
+    let target = sound_target(&snapshot, Target::register_diagnostics)?;
     if !target.registers().lattice().is_complete() {
         return Err(Error::input(
             "the register classes overlap in too many ways to infer all their subclasses",

@@ -27,7 +27,7 @@ pub(super) fn field_holds(
             memory.ty.scalar() == selector.type_of(ty)
         }
         (BuiltinCheck::Unindexed, Some(memory)) => memory.indexing == Indexing::Unindexed,
-        (&BuiltinCheck::Extension(extension), Some(memory)) => memory.extension == extension.into(),
+        (&BuiltinCheck::Extension(extension), Some(memory)) => memory.extension == extension,
         (&BuiltinCheck::Truncating(wanted), Some(memory)) => memory.is_truncating == wanted,
         (&BuiltinCheck::Ordering(ordering), Some(memory)) => memory.ordering == ordering.into(),
         (&BuiltinCheck::AcquireOrStronger(wanted), Some(memory)) => {

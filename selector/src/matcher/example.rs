@@ -321,7 +321,7 @@ impl Writer<'_> {
                             .map_or(element, |lanes| element.vector(lanes, accessed.is_scalable()))
                     ));
                 }
-                BuiltinCheck::Extension(extension) => match extension.into() {
+                BuiltinCheck::Extension(extension) => match extension {
                     Extension::None => {}
                     Extension::Any => attributes.push("anyext".to_owned()),
                     Extension::Sign => attributes.push("sext".to_owned()),

@@ -442,7 +442,7 @@ impl Selector<'_> {
             ),
             BuiltinCheck::MinAlignment(bytes) => format!("an alignment of {bytes}"),
             BuiltinCheck::Unindexed => "an unindexed access".to_owned(),
-            BuiltinCheck::Extension(extension) => match extension.into() {
+            BuiltinCheck::Extension(extension) => match extension {
                 Extension::None => "a load that does not extend",
                 Extension::Any => "an any-extending load",
                 Extension::Sign => "a sign-extending load",

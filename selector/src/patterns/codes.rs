@@ -1,18 +1,6 @@
 //! The kinds of diagnostic about patterns.
 
-use semantics::{Code, Severity};
-
-macro_rules! codes {
-    ($($constant:ident = $severity:ident $name:literal $summary:literal;)*) => {
-        $(pub(super) static $constant: Code =
-            Code { name: $name, severity: Severity::$severity, summary: $summary };)*
-
-        /// Every kind of diagnostic about patterns.
-        pub static CODES: &[&Code] = &[$(&$constant),*];
-    };
-}
-
-codes! {
+semantics::declare_codes! {
     TYPE_CONTRADICTION = Error "type-contradiction"
         "No type satisfies all the constraints on a node of a pattern.";
     UNINFERRED_TYPE = Error "uninferred-type"

@@ -48,7 +48,7 @@ pub use kind::NodeKind;
 pub use llvm_format::LlvmFormat;
 pub use query::TypedSite;
 pub use symbols::{
-    AtomicOrdering, BuiltinCheck, ComplexInfo, ConstraintKind, Extension, IntrinsicInfo, NodeInfo,
+    AtomicOrdering, BuiltinCheck, ComplexInfo, ConstraintKind, IntrinsicInfo, NodeInfo,
     NodePredicate, Properties, Property, TypeConstraint,
 };
 pub use view::{Children, ModeCondition, Node, Pattern, PatternId, PredicateCall};

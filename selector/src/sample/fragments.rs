@@ -7,7 +7,7 @@ use semantics::{Record, Value, ValueKind};
 use super::attributes::Attributes;
 use super::term::{DEPTH_LIMIT, Term, TermKind};
 use super::{Problem, Word};
-use crate::dag::{Extension, Ordering};
+use crate::dag::Ordering;
 use crate::matcher::Selector;
 use crate::patterns::{self, BuiltinCheck};
 
@@ -91,7 +91,7 @@ pub(super) fn satisfy(selector: Selector<'_>, attributes: &mut Attributes, check
         BuiltinCheck::MinAlignment(bytes) => access.least_alignment = bytes.try_into().unwrap_or(0),
         BuiltinCheck::MemoryType(ty) => access.ty = Some(selector.type_of(ty)),
         BuiltinCheck::ScalarMemoryType(ty) => access.element = Some(selector.type_of(ty)),
-        BuiltinCheck::Extension(extension) => access.extension = Some(extension.into()),
+        BuiltinCheck::Extension(extension) => access.extension = Some(extension),
         BuiltinCheck::Truncating(is_truncating) => access.is_truncating = is_truncating,
         BuiltinCheck::Ordering(ordering) => access.ordering = Some(ordering.into()),
         BuiltinCheck::AcquireOrStronger(true) => {
@@ -113,17 +113,6 @@ pub(super) fn satisfy(selector: Selector<'_>, attributes: &mut Attributes, check
         | BuiltinCheck::ReleaseOrStronger(false)
         | BuiltinCheck::Unindexed
         | BuiltinCheck::OneUse => {}
-    }
-}
-
-impl From<patterns::Extension> for Extension {
-    fn from(extension: patterns::Extension) -> Extension {
-        match extension {
-            patterns::Extension::None => Extension::None,
-            patterns::Extension::Any => Extension::Any,
-            patterns::Extension::Sign => Extension::Sign,
-            patterns::Extension::Zero => Extension::Zero,
-        }
     }
 }
 

@@ -1,18 +1,6 @@
 //! The kinds of mistake that the target model reports.
 
-use crate::{Code, Severity};
-
-macro_rules! codes {
-    ($($constant:ident = $severity:ident $name:literal $summary:literal;)*) => {
-        $(pub(super) static $constant: Code =
-            Code { name: $name, severity: Severity::$severity, summary: $summary };)*
-
-        /// Every code of the target model.
-        pub static CODES: &[&Code] = &[$(&$constant),*];
-    };
-}
-
-codes! {
+crate::declare_codes! {
     BAD_TARGET = Error "bad-target"
         "There is a second `Target`, or no instruction set, or no allocatable register class.";
     NO_LEGAL_INTEGER = Error "no-legal-integer-type"

@@ -53,6 +53,25 @@ function M.show(buffer)
   end)
 end
 
+---@param prompt string
+---@param choices string[]
+---@param set fun(choice: string)
+local function pick(prompt, choices, set)
+  vim.ui.select(vim.list_extend(choices, { AUTOMATIC }), { prompt = prompt }, function(choice)
+    if choice then
+      set(choice)
+    end
+  end)
+end
+
+---@param subtargets tdls.Subtargets
+---@return string[]
+local function processor_flags(subtargets)
+  return vim.tbl_map(function(processor)
+    return '-mcpu=' .. processor
+  end, subtargets.processors)
+end
+
 ---@param buffer integer
 ---@param path string Empty to pick from a list.
 function M.choose_root(buffer, path)
@@ -69,12 +88,7 @@ function M.choose_root(buffer, path)
     return
   end
   server.request(buffer, 'tdls/roots', {}, function(roots)
-    local choices = vim.list_extend(vim.tbl_map(short_path, roots), { AUTOMATIC })
-    vim.ui.select(choices, { prompt = 'Analyse this file inside:' }, function(choice)
-      if choice then
-        set(choice)
-      end
-    end)
+    pick('Analyse this file inside:', vim.tbl_map(short_path, roots), set)
   end)
 end
 
@@ -93,15 +107,7 @@ function M.choose_subtarget(buffer, flags)
   end
   ---@param subtargets tdls.Subtargets
   server.request(buffer, 'tdls/subtargets', {}, function(subtargets)
-    local choices = vim.tbl_map(function(processor)
-      return '-mcpu=' .. processor
-    end, subtargets.processors)
-    table.insert(choices, AUTOMATIC)
-    vim.ui.select(choices, { prompt = 'Select samples for:' }, function(choice)
-      if choice then
-        set(choice)
-      end
-    end)
+    pick('Select samples for:', processor_flags(subtargets), set)
   end)
 end
 
@@ -121,9 +127,7 @@ function M.subtarget_completions(word)
   ---@type tdls.Subtargets
   local subtargets = server.request_now('tdls/subtargets') or { processors = {}, features = {} }
   if is_cpu then
-    return vim.tbl_map(function(processor)
-      return '-mcpu=' .. processor
-    end, subtargets.processors)
+    return processor_flags(subtargets)
   end
   local before = features_so_far or '-mattr='
   local sign = word:sub(#before + 1, #before + 1) == '-' and '-' or '+'

@@ -3,7 +3,7 @@
 use semantics::target::{ModeId, RegisterClassId, RegisterId, SubRegIndexId, Target};
 use serde::Serialize;
 
-use super::filter::Filter;
+use crate::cli::filter::Filter;
 
 #[derive(Serialize)]
 pub(super) struct Listing<'t> {

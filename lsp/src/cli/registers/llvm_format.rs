@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use semantics::target::{ModeId, RegisterClassId, RegisterId, SubRegIndex, Target};
 
-use super::filter::Filter;
+use crate::cli::filter::Filter;
 
 pub(super) fn write(target: &Target, filter: &Filter, out: &mut impl Write) -> io::Result<()> {
     let registers = target.registers();

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::listing::Listing;
-use super::table::table;
+use crate::cli::table::table;
 
 /// Longer lists are cut short, unless they are asked for in full.
 const SHORT_LIST: usize = 4;

@@ -1,9 +1,9 @@
 use expect_test::expect;
 
-use super::filter::Filter;
 use super::listing::Listing;
 use super::{llvm_format, tables};
 use crate::analysis::fixture::Fixture;
+use crate::cli::filter::Filter;
 
 const TARGET: &str = r#"
 include "llvm/Target/Target.td"

@@ -7,41 +7,23 @@ use std::sync::Arc;
 use selector::matcher::{Decision, Detail, Selection, Settings, Subtarget, Verdict};
 use selector::sample::{self, Comments, Problem, Sample, Word, WrittenSample, WrittenSettings};
 use semantics::target::NameKind;
-use semantics::{
-    Code, Diagnostic, File, Place, Record, Severity, TextRange, TextSize, closest_name,
-};
+use semantics::{Code, Diagnostic, File, Place, Record, TextRange, TextSize, closest_name};
 use syntax::{SyntaxKind, SyntaxNode};
 
 use super::Session;
 use crate::analysis::{Snapshot, lock};
 use crate::lines::Lines;
 
-const fn code(name: &'static str, severity: Severity, summary: &'static str) -> Code {
-    Code { name, severity, summary }
+semantics::declare_codes! {
+    INVALID = Error "invalid-sample"
+        "A sample, or a `@subtarget` or `@assume` line, cannot be understood.";
+    MISMATCH = Error "sample-mismatch"
+        "A sample selects another instruction than the one after its `=>`.";
+    UNDECIDED = Warning "sample-undecided"
+        "Whether a sample selects the instruction after its `=>` hangs on undecided C++.";
+    SUSPICIOUS = Warning "suspicious-sample"
+        "A directive or assumption looks misspelled, or a node of a sample breaks its type profile.";
 }
-
-static INVALID: Code = code(
-    "invalid-sample",
-    Severity::Error,
-    "A sample, or a `@subtarget` or `@assume` line, cannot be understood.",
-);
-static MISMATCH: Code = code(
-    "sample-mismatch",
-    Severity::Error,
-    "A sample selects another instruction than the one after its `=>`.",
-);
-static UNDECIDED: Code = code(
-    "sample-undecided",
-    Severity::Warning,
-    "Whether a sample selects the instruction after its `=>` hangs on undecided C++.",
-);
-static SUSPICIOUS: Code = code(
-    "suspicious-sample",
-    Severity::Warning,
-    "A directive or assumption looks misspelled, or a node of a sample breaks its type profile.",
-);
-
-pub(crate) static CODES: &[&Code] = &[&INVALID, &MISMATCH, &UNDECIDED, &SUSPICIOUS];
 
 /// `=> none` expects that no pattern matches.
 const NOTHING: &str = "none";

@@ -5,13 +5,14 @@ use semantics::locate::Site;
 use semantics::target::{ModeId, ValueType};
 use semantics::{Record, RecordId};
 
+use crate::dag::Extension;
 use crate::patterns::compiler::Compiler;
 use crate::patterns::draft::{DraftId, DraftIds};
 use crate::patterns::kind::Mark;
 use crate::patterns::problem::{Problem, Remedy, quoted};
 use crate::patterns::symbols::NodeRole;
 use crate::patterns::types::modes_in;
-use crate::patterns::{BuiltinCheck, Extension, NodeKind, Property, codes};
+use crate::patterns::{BuiltinCheck, NodeKind, Property, codes};
 
 impl Compiler<'_, '_> {
     /// The alternatives that LLVM goes on with. There is a warning only if none is left: a fragment

@@ -19,7 +19,7 @@ pub use intrinsics::IntrinsicInfo;
 pub(super) use intrinsics::intrinsic_numbers;
 pub(super) use nodes::NodeRole;
 pub use nodes::{ComplexInfo, ConstraintKind, NodeInfo, Properties, Property, TypeConstraint};
-pub use predicates::{AtomicOrdering, BuiltinCheck, Extension, NodePredicate};
+pub use predicates::{AtomicOrdering, BuiltinCheck, NodePredicate};
 
 use super::NodeKind;
 use super::dialect::Dialect;

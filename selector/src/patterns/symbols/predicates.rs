@@ -5,6 +5,7 @@ use semantics::target::ValueTypeId;
 use semantics::{Record, RecordId};
 
 use super::Reader;
+use crate::dag::Extension;
 use crate::patterns::codes;
 use crate::patterns::problem::Problem;
 
@@ -35,14 +36,6 @@ pub enum BuiltinCheck {
     ReleaseOrStronger(bool),
     NoUse,
     OneUse,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Extension {
-    None,
-    Any,
-    Sign,
-    Zero,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

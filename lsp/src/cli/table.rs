@@ -4,10 +4,7 @@
 const WIDEST_COLUMN: usize = 48;
 
 /// Aligned columns, less those that are empty. `None` if there are no rows.
-pub(in crate::cli) fn table(
-    headings: &[&str],
-    rows: impl Iterator<Item = Vec<String>>,
-) -> Option<String> {
+pub(super) fn table(headings: &[&str], rows: impl Iterator<Item = Vec<String>>) -> Option<String> {
     let rows = Some(rows.collect::<Vec<_>>()).filter(|rows| !rows.is_empty())?;
     let column = |column: usize| {
         let widths = rows.iter().map(|row| row[column].chars().count());

@@ -3,21 +3,21 @@
 use crate::cli::Error;
 
 /// Names in which `*` stands for any text. With none, everything is admitted.
-pub(in crate::cli) struct Filter<'a> {
+pub(super) struct Filter<'a> {
     globs: &'a [String],
 }
 
 impl<'a> Filter<'a> {
-    pub(in crate::cli) fn new(globs: &'a [String]) -> Self {
+    pub(super) fn new(globs: &'a [String]) -> Self {
         Self { globs }
     }
 
-    pub(in crate::cli) fn admits(&self, name: &str) -> bool {
+    pub(super) fn admits(&self, name: &str) -> bool {
         self.globs.is_empty() || self.globs.iter().any(|glob| fits(glob, name))
     }
 
     /// Fails if a glob fits none of `names`, since printing nothing would hide a misspelling.
-    pub(in crate::cli) fn require_matches(
+    pub(super) fn require_matches(
         &self,
         kind: &str,
         names: impl Iterator<Item = impl AsRef<str>>,
@@ -37,7 +37,7 @@ impl<'a> Filter<'a> {
     }
 }
 
-fn fits(glob: &str, name: &str) -> bool {
+pub(super) fn fits(glob: &str, name: &str) -> bool {
     let mut parts = glob.split('*');
     let Some(rest) = name.strip_prefix(parts.next().unwrap_or_default()) else { return false };
     let Some(last) = parts.next_back() else { return rest.is_empty() };
