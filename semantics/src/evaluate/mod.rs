@@ -151,8 +151,8 @@ impl Evaluator {
 
 /// Loads and evaluates a root once. Files are parsed on a second thread meanwhile.
 pub fn evaluate(database: &Database, root: &Root) -> World {
-    // Bounds the trees that wait, should a file be included over and over.
-    const FILES_AHEAD: usize = 32;
+    // The loader is far quicker, and trees that wait only take memory.
+    const FILES_AHEAD: usize = 4;
     let (sender, receiver) = mpsc::sync_channel(FILES_AHEAD);
     let database = database.clone();
     std::thread::scope(|scope| {

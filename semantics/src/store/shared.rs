@@ -68,6 +68,8 @@ impl<T: Clone> FromIterator<T> for SharedVec<T> {
 
 const POOL_SHIFT: u32 = 16;
 const POOL_CHUNK: usize = 1 << POOL_SHIFT;
+/// Leaves room for the reference count, so that the allocator need not round a chunk up.
+const POOL_ROOM: usize = POOL_CHUNK - 8;
 
 /// Append-only storage of contiguous runs. An address is a chunk and an offset in it.
 #[derive(Clone, Default)]
@@ -83,8 +85,8 @@ impl<T: Copy + Default> Pool<T> {
     #[inline]
     pub(crate) fn push(&mut self, head: &[T], tail: &[T]) -> u32 {
         let len = head.len() + tail.len();
-        if self.chunks.is_empty() || self.used + len >= POOL_CHUNK {
-            let size = len.max(POOL_CHUNK);
+        if self.chunks.is_empty() || self.used + len >= POOL_ROOM {
+            let size = len.max(POOL_ROOM);
             self.chunks.push(std::iter::repeat_n(T::default(), size).collect());
             self.capacity += size;
             self.used = 0;

@@ -11,9 +11,12 @@ use rustc_hash::FxHashMap;
 use crate::store::*;
 use crate::{File, Place};
 
-/// A table with a slot for each handle, most of them filled.
+const SLOTS_CHUNK: usize = 1 << 10;
+
+/// A table with a slot for each handle. It grows by chunks, since a vector that doubles leaves as
+/// much memory behind as it takes.
 #[derive(Clone)]
-pub(crate) struct Slots<T>(Vec<Option<T>>);
+pub(crate) struct Slots<T>(Vec<Box<[Option<T>; SLOTS_CHUNK]>>);
 
 impl<T> Default for Slots<T> {
     fn default() -> Self {
@@ -24,15 +27,20 @@ impl<T> Default for Slots<T> {
 impl<T: Copy> Slots<T> {
     #[inline]
     pub(crate) fn get(&self, index: usize) -> Option<T> {
-        *self.0.get(index)?
+        self.0.get(index / SLOTS_CHUNK)?[index % SLOTS_CHUNK]
     }
 
     #[inline]
     pub(crate) fn set(&mut self, index: usize, item: T) {
-        if index >= self.0.len() {
-            self.0.resize(index + 1024, None);
+        if index / SLOTS_CHUNK >= self.0.len() {
+            self.grow(index / SLOTS_CHUNK + 1);
         }
-        self.0[index] = Some(item);
+        self.0[index / SLOTS_CHUNK][index % SLOTS_CHUNK] = Some(item);
+    }
+
+    #[cold]
+    fn grow(&mut self, chunks: usize) {
+        self.0.resize_with(chunks, || Box::new([None; SLOTS_CHUNK]));
     }
 }
 

@@ -15,7 +15,7 @@ pub(super) struct Builder {
 
 impl Builder {
     pub(super) fn new(token_count: usize) -> Self {
-        Builder { pending: Vec::new(), skeleton: Skeleton::with_capacity(token_count * 2 / 3) }
+        Builder { pending: Vec::new(), skeleton: Skeleton::with_capacity(token_count * 4 / 5) }
     }
 
     #[inline]
