@@ -27,7 +27,11 @@ pub(crate) fn argument_names(snapshot: &Snapshot, place: Place) -> Vec<Hint> {
         if names.len() < 2 {
             continue;
         }
-        for argument in tree::values(&list) {
+        // Every reader knows the source and the result of a pattern by their places.
+        let class = tree::name_token(&template).and_then(|it| resolver.world.class(it.text()));
+        let is_pattern = class.is_some_and(|class| class.is_a("Pattern"));
+        for argument in tree::values(&list).filter(|it| !is_pattern || it.kind() != SyntaxKind::Dag)
+        {
             let offset = argument.text_range().start();
             let Some(Some(name)) = names.get(tree::commas_before(&list, offset)) else { continue };
             if place.range.contains_inclusive(offset) && !is_named(&argument, name.text()) {

@@ -87,6 +87,12 @@ fn hints_name_the_arguments_that_do_not_name_themselves() {
 }
 
 #[test]
+fn the_source_and_result_of_a_pattern_are_not_named() {
+    let fixture = toy("def : Pat<(ineg GPR:$a), (COPY $a)>;");
+    assert_eq!(inlay_hints::argument_names(&fixture.snapshot, whole_root(&fixture)), []);
+}
+
+#[test]
 fn hints_give_a_type_where_it_changes() {
     let fixture = toy("def : Pat<(i64 (sext (sra GPR:$a, i32:$b))), (COPY (SRLrr $a, $b))>;\n\
          foreach class_ = [GPR, VR] in def : Pat<(ineg class_:$a), (COPY $a)>;");
