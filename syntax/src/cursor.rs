@@ -35,6 +35,20 @@ impl<'t> Cursor<'t> {
         self.node.range
     }
 
+    /// Brings the node into the processor's cache. One sweep fetches many lines at once, where a
+    /// walk from the top waits for each in turn.
+    #[inline]
+    pub fn prefetch(self) {
+        const MOST_BYTES: usize = 2048;
+        let range = std::ops::Range::<usize>::from(self.range());
+        if range.len() <= MOST_BYTES {
+            let elements = self.parsed.skeleton.below(self.node, range.len() / 4);
+            let kinds = elements.iter().step_by(4).map(|element| element.kind as u8);
+            let bytes = self.parsed.text.as_bytes()[range].iter().step_by(64).copied();
+            std::hint::black_box(kinds.chain(bytes).fold(0, u8::wrapping_add));
+        }
+    }
+
     #[inline]
     fn elements(self) -> &'t [Element] {
         self.parsed.skeleton.children(self.node)

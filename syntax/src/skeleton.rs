@@ -88,6 +88,13 @@ impl Skeleton {
         self.0.last().expect("a finished skeleton has a root")
     }
 
+    /// The children of a node and up to `count` elements before them, where its descendants lie.
+    #[inline]
+    pub(crate) fn below(&self, node: &Element, count: usize) -> &[Element] {
+        let first = node.first as usize;
+        &self.0[first.saturating_sub(count)..first + self.children(node).len()]
+    }
+
     #[inline]
     pub(crate) fn children(&self, node: &Element) -> &[Element] {
         let first = node.first as usize;

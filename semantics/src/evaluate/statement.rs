@@ -42,6 +42,7 @@ impl Engine<'_> {
     }
 
     fn plain_statement(&mut self, statement: Cursor<'_>) {
+        statement.prefetch();
         let mut guarded = |evaluate: fn(&mut Self, Cursor<'_>)| {
             _ = self.guarded(statement.range(), |engine| evaluate(engine, statement))
         };
