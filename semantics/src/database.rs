@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use salsa::Setter;
 use syntax::{Macro, Parse};
 
@@ -63,6 +63,7 @@ pub struct Database {
     storage: salsa::Storage<Self>,
     file_system: Arc<dyn FileSystem>,
     files: Arc<Mutex<FxHashMap<PathBuf, File>>>,
+    loaded_roots: Arc<Mutex<FxHashSet<File>>>,
 }
 
 #[salsa::db]
@@ -70,7 +71,13 @@ impl salsa::Database for Database {}
 
 impl Database {
     pub fn new(file_system: Arc<dyn FileSystem>) -> Self {
-        Self { storage: salsa::Storage::default(), file_system, files: Arc::default() }
+        let (files, loaded_roots) = Default::default();
+        Self { storage: salsa::Storage::default(), file_system, files, loaded_roots }
+    }
+
+    /// Returns whether this is the root's first time.
+    pub(crate) fn note_loaded(&self, root: File) -> bool {
+        self.loaded_roots.lock().unwrap_or_else(PoisonError::into_inner).insert(root)
     }
 
     fn lock(&self) -> MutexGuard<'_, FxHashMap<PathBuf, File>> {

@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use rayon::prelude::*;
 use rowan::{TextRange, TextSize};
 use rustc_hash::FxHashSet;
 use syntax::{ErrorKind, Event, EventKind, Macro, Parse};
@@ -143,6 +144,7 @@ pub(crate) fn load_with<'a>(
     let defined = root.macros.iter().cloned().collect();
     let mut loader = Loader {
         database,
+        parses_ahead: announce.is_none() && database.note_loaded(root.file),
         program,
         defined,
         open: Vec::new(),
@@ -163,6 +165,8 @@ pub(crate) fn load_with<'a>(
 
 struct Loader<'a> {
     database: &'a Database,
+    /// Whether few trees are cached yet, so that other threads can help.
+    parses_ahead: bool,
     program: Program,
     defined: BTreeSet<String>,
     /// The files that are being read, each with the number of macros that were defined at its start.
@@ -224,6 +228,9 @@ impl Loader<'_> {
         self.unsettled += usize::from(is_unsettled);
         self.add(Inclusion { from, source: Some(source.clone()) });
 
+        if self.parses_ahead {
+            self.parse_ahead(source.parse.events());
+        }
         self.open.push((file, self.defined.len()));
         let (mut position, mut last_include) = (0, TextSize::new(0));
         while let Some(event) = source.parse.events().get(position).cloned() {
@@ -258,6 +265,19 @@ impl Loader<'_> {
         self.open.pop();
 
         self.check(&source);
+    }
+
+    /// Caches the trees of the included files, on the guess that none defines a macro for another.
+    fn parse_ahead(&self, events: &[Event]) {
+        let includes = events.iter().filter(|event| event.kind == EventKind::Include);
+        let files = includes.take(limits::INCLUSIONS).filter_map(|it| self.find(&it.name).ok());
+        let wanted: Vec<_> = files.map(|(file, _)| (file, self.relevant_macros(file))).collect();
+        if wanted.len() > 1 {
+            let parse = |database: &mut Database, (file, macros)| {
+                crate::parse(database, file, macros);
+            };
+            wanted.into_par_iter().for_each_with(self.database.clone(), parse);
+        }
     }
 
     /// The tree of an inclusion can no longer change.

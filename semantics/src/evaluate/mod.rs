@@ -6,7 +6,7 @@
 //! |---|---|
 //! | Read the text | `unit`, `statement`, `definition`, `body`, `arguments`, `expression`, `operation`, `range`, `scope` |
 //! | Build records | `inherit`, `expand`, `finish`, `instance` |
-//! | Rewrite values | `substitute`, `fold` and its parts, `apply`, `convert` |
+//! | Rewrite values | `substitute` and `fold` with their parts, `apply`, `convert` |
 //! | Explain mistakes | `report`, `stuck`, `predicates`, `lost`, `publish` |
 //! | Reuse earlier runs | `journal`, `lookup`, `intern` |
 
@@ -38,6 +38,7 @@ mod scope;
 mod statement;
 mod stuck;
 mod substitute;
+mod substitute_bits;
 #[cfg(test)]
 mod tests;
 mod unit;

@@ -170,7 +170,7 @@ impl Pass {
     }
 
     /// A bit that refers to an unset bit of a field stays a reference: encodings rely on it.
-    fn keeps_unset_bits(&self) -> bool {
+    pub(super) fn keeps_unset_bits(&self) -> bool {
         self.record.is_some() && self.view.position == Position::Top
     }
 }
@@ -527,7 +527,7 @@ impl Engine<'_> {
 
     /// Notes the variables of operands that are about to be folded away.
     #[inline]
-    fn note_dropped(&mut self, body: Option<usize>, operands: &[ValueId], pass: &Pass) {
+    pub(super) fn note_dropped(&mut self, body: Option<usize>, operands: &[ValueId], pass: &Pass) {
         if operands.iter().any(|operand| operand.is_open()) {
             self.note_open_dropped(body, operands, pass);
         }
@@ -601,66 +601,6 @@ impl Engine<'_> {
         } else {
             self.instance(type_id, operands)
         }
-    }
-
-    /// A short cut for the value of a field such as `bits<8> Opcode = opcode`.
-    #[inline(never)]
-    fn substitute_spread(
-        &mut self,
-        value: ValueId,
-        first: ValueId,
-        width: usize,
-        pass: &mut Pass,
-    ) -> ValueId {
-        let Some(&[base, _]) = self.store.operands(first, Kind::BitOf) else { return value };
-        let whole = self.substitute(base, pass);
-        self.note_dropped(None, &[whole], pass);
-        if whole == base {
-            return value;
-        }
-        if whole.as_packed_bits().is_some_and(|(own, _)| own as usize == width) {
-            return whole;
-        }
-        let mut bits = self.operands(value, Kind::Bits).unwrap_or_default();
-        self.substitute_bits(value, &mut bits, (base, whole), pass)
-    }
-
-    /// Neighbouring bits mostly come from one value: `last_base` is that, and what it became.
-    #[inline(never)]
-    fn substitute_bits(
-        &mut self,
-        value: ValueId,
-        bits: &mut [ValueId],
-        mut last_base: (ValueId, ValueId),
-        pass: &mut Pass,
-    ) -> ValueId {
-        self.step(bits.len() / 4);
-        let mut is_changed = false;
-        for bit in bits.iter_mut().filter(|bit| bit.is_node()) {
-            let result = if let Some(&[base, position]) = self.store.operands(*bit, Kind::BitOf) {
-                if last_base.0 != base {
-                    last_base = (base, self.substitute(base, pass));
-                    self.note_dropped(None, &[last_base.1], pass);
-                }
-                if last_base.1 == base {
-                    continue;
-                }
-                match last_base.1.as_packed_bits() {
-                    Some((width, number)) if position.as_number() < width as usize => {
-                        ValueId::bit(number >> position.as_number() & 1 != 0)
-                    }
-                    _ => self.bit_of(last_base.1, position.as_number()),
-                }
-            } else {
-                let whole = self.substitute(*bit, pass);
-                self.bit_of(whole, 0)
-            };
-            if result != *bit && !(result == ValueId::UNSET && pass.keeps_unset_bits()) {
-                *bit = result;
-                is_changed = true;
-            }
-        }
-        if is_changed { self.bits(bits) } else { value }
     }
 
     /// An anonymous name becomes text in the final pass, when its record can no longer be renamed.

@@ -24,12 +24,13 @@ macro_rules! program {
     };
 }
 
-const PROGRAMS: [(&str, &str, &str, &str); 5] = [
+const PROGRAMS: [(&str, &str, &str, &str); 6] = [
     program!("numbering"),
     program!("inheritance"),
     program!("lookups"),
     program!("bits"),
     program!("operators"),
+    program!("mapping"),
 ];
 
 fn records(world: &World) -> String {
@@ -112,4 +113,28 @@ fn shared_parts_are_substituted_once() {
         (diagnostics(&world), value(&world, "R3.Value"), value(&world, "R199.Value")),
         ("".into(), "13".into(), "199".into())
     );
+}
+
+/// The order is that of `!instances<A>()` in `llvm-tblgen`, with `#` for `anonymous_`.
+#[test]
+fn named_and_anonymous_records_sort_together() {
+    let world = fixture::world(
+        "class A; def b : A; def anonymous_1x : A; def Z : A; def anonymous : A;\n\
+         def anonymous_ : A; def anonymous_9z : A; foreach i = 0...10 in def : A;",
+    );
+    let names: Vec<_> = world.derived("A").iter().map(|record| record.name()).collect();
+    assert_eq!(
+        names.join(" ").replace("anonymous_", "#"),
+        "Z anonymous # #0 #1 #1x #2 #3 #4 #5 #6 #7 #8 #9 #9z #10 b"
+    );
+}
+
+#[test]
+fn a_mistake_in_a_mapped_body_is_reported_for_each_record() {
+    let world = fixture::world(
+        "class Shifts<list<int> counts> { list<int> Values = !foreach(count, counts, !shl(1, count)); }\n\
+         def A : Shifts<[70]>;\ndef B : Shifts<[70]>;",
+    );
+    let places = world.diagnostics().iter().map(|it| fixture::position(&world, it.place));
+    assert_eq!(places.collect::<Vec<_>>(), ["main.td:2:9", "main.td:3:9"]);
 }
