@@ -72,6 +72,15 @@ const STEPS: Record<string, () => Promise<void>> = {
     assert(!fs.existsSync(path.join(scratch, "pid")));
   },
 
+  async "nor does the user's own relative path lead into an untrusted workspace"() {
+    workbench.configureUser({ "tdls.server.path": "./own-server" });
+    await toast("not trusted").waitFor();
+    assert(!fs.existsSync(path.join(scratch, "pid")));
+    workbench.configureUser({});
+    await statusItem("Toy.td").waitFor();
+    await workbench.command("Notifications: Clear All Notifications");
+  },
+
   async "definition of a subregister index that a foreach made"() {
     await jump(["Toy.td", "sub_lane2"], ["Toy.td", "def sub_lane#lane"]);
   },
@@ -103,8 +112,16 @@ const STEPS: Record<string, () => Promise<void>> = {
     await awaitHint("ADDrr");
   },
 
-  async "the picker changes the subtarget"() {
+  async "the picker adds a feature"() {
     await statusItem("No subtarget").click();
+    await workbench.pick("Choose Features");
+    await workbench.find(".quick-input-list .monaco-list-row", "vector").click();
+    await workbench.page.keyboard.press("Enter");
+    await statusItem("+vector").waitFor();
+  },
+
+  async "the picker changes the subtarget"() {
+    await statusItem("+vector").click();
     await workbench.pick("toy2");
     await statusItem("toy2").waitFor();
     await awaitHint("MAC");

@@ -52,6 +52,7 @@ export class Workbench {
     const user = path.join(this.home, "data", "User");
     mkdirSync(user, { recursive: true });
     writeFileSync(path.join(user, "settings.json"), JSON.stringify(SETTINGS));
+    this.configureUser({});
     const port = await this.startServer(vsix);
     this.browser = await chromium.launch({
       executablePath: execFileSync("sh", ["-c", "command -v chromium"], {
@@ -72,6 +73,13 @@ export class Workbench {
       ["openFile", `vscode-remote://${host}${path.join(folder, file)}`],
     ]);
     await this.page.goto(`http://${host}/?${new URLSearchParams({ folder, payload }).toString()}`);
+  }
+
+  /** Replaces the user's own settings for the machine that the folder is on. */
+  configureUser(settings: Record<string, unknown>): void {
+    const folder = path.join(this.home, "data", "Machine");
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(path.join(folder, "settings.json"), JSON.stringify(settings));
   }
 
   async stop(): Promise<void> {
