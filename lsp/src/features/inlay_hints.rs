@@ -78,7 +78,7 @@ pub(crate) fn pattern_types(snapshot: &Snapshot, place: Place) -> Vec<Hint> {
             let is_wanted = !inferred.is_written && inferred.brief.len() <= MOST_TYPES;
             if is_wanted
                 && place.range.contains_range(TextRange::empty(offset))
-                && model(&found, argument).is_none_or(|model| model.types != inferred.types)
+                && model(&found, argument).is_none_or(|model| !tells(model, inferred))
             {
                 let types: Vec<_> = inferred.brief.iter().map(String::as_str).collect();
                 hints.push(Hint { offset, label: format!(": {}", types.join(" | ")) });
@@ -112,4 +112,10 @@ fn model<'f>(
     let is_root = || operators.last() == Some(argument);
     let source = || earlier().min_by_key(|(it, _)| it.text_range().start()).filter(|_| is_root());
     namesake.map(|(_, it)| it).or_else(around).or_else(|| source().map(|(_, it)| it))
+}
+
+/// Of an operation with several results, the first stands for its operands too.
+fn tells(model: &Inferred, value: &Inferred) -> bool {
+    let first_results = model.types.iter().map(|types| types.split(", ").next());
+    model.types == value.types || first_results.eq(value.types.iter().map(|it| Some(it.as_str())))
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use semantics::RecordId;
 
 use super::checks::{Obstacle, folding_obstacle};
@@ -73,13 +73,7 @@ fn conditions(doubts: &[Doubt]) -> String {
     let phrase = |doubt: &Doubt| {
         format!("`{}` {}", doubt.name, if doubt.is_complex { "matches" } else { "holds" })
     };
-    doubts
-        .iter()
-        .map(phrase)
-        .collect::<indexmap::IndexSet<_>>()
-        .into_iter()
-        .collect::<Vec<_>>()
-        .join(" and ")
+    doubts.iter().map(phrase).collect::<IndexSet<_>>().into_iter().collect::<Vec<_>>().join(" and ")
 }
 
 impl Decision {
@@ -105,7 +99,7 @@ impl Decision {
                 .iter()
                 .map(title)
                 .filter(|other| *other != title(likeliest));
-            let others: Vec<_> = others.collect::<indexmap::IndexSet<_>>().into_iter().collect();
+            let others: Vec<_> = others.collect::<IndexSet<_>>().into_iter().collect();
             if !others.is_empty() {
                 let more = if others.len() > SHOWN { " or others" } else { "" };
                 summary +=
@@ -115,7 +109,7 @@ impl Decision {
         let before = self.contenders[..self.likeliest]
             .iter()
             .map(|earlier| format!("{} (then {})", conditions(&earlier.doubts), title(earlier)));
-        let before: Vec<_> = before.collect::<indexmap::IndexSet<_>>().into_iter().collect();
+        let before: Vec<_> = before.collect::<IndexSet<_>>().into_iter().collect();
         if !before.is_empty() {
             summary += &format!(", unless {}", before[..before.len().min(SHOWN)].join(" or "));
             if before.len() > SHOWN {
@@ -123,6 +117,24 @@ impl Decision {
             }
         }
         summary
+    }
+
+    /// The summary, or just the names if the conditions are too long for the end of a line:
+    /// "ADD? or LEA, INC".
+    pub fn short_summary(&self, selector: Selector<'_>) -> String {
+        const WIDEST: usize = 80;
+        const SHOWN: usize = 8;
+        let summary = self.summary(selector);
+        let Some(winner) = self.winner().filter(|_| summary.len() > WIDEST) else { return summary };
+        let titles = self.contenders.iter().map(|it| it.pattern);
+        let titles: IndexSet<_> =
+            [winner].into_iter().chain(titles).map(|it| selector.title_of(it)).collect();
+        let titles: Vec<_> = titles.into_iter().collect();
+        match &titles[1..] {
+            [] => summary,
+            others if others.len() <= SHOWN => format!("{}? or {}", titles[0], others.join(", ")),
+            others => format!("{}? or {}, ...", titles[0], others[..SHOWN].join(", ")),
+        }
     }
 
     /// The candidates worth reading, in rank order: those that fit in shape and types, or else the nearest misses.
@@ -222,13 +234,8 @@ impl Selector<'_> {
         })
     }
 
-    /// An anonymous record is known by its class.
     fn short_name(self, record: RecordId) -> String {
-        let record = self.world.record(record);
-        match record.parents().next_back().filter(|_| record.is_anonymous()) {
-            Some(class) => format!("{}<...>", class.name()),
-            None => record.name().into_owned(),
-        }
+        crate::patterns::short_name(self.world.record(record))
     }
 
     /// The variants and modes of one record count once, as the one that got furthest.

@@ -46,6 +46,7 @@ pub use flags::InferredFlags;
 pub use infer::{Solver, TypeConflict, TypeVariable};
 pub use kind::NodeKind;
 pub use llvm_format::LlvmFormat;
+pub(crate) use print::short_name;
 pub use query::TypedSite;
 pub use symbols::{
     AtomicOrdering, BuiltinCheck, ComplexInfo, ConstraintKind, IntrinsicInfo, NodeInfo,

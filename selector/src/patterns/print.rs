@@ -2,9 +2,17 @@
 
 use std::fmt::{self, Write};
 
-use semantics::World;
+use semantics::{Record, World};
 
 use super::{Node, NodeKind};
+
+/// The number of an anonymous record would mean nothing to the reader, and would go stale.
+pub(crate) fn short_name(record: Record) -> String {
+    match record.parents().next().filter(|_| record.is_anonymous()) {
+        Some(class) => format!("{}<...>", class.name()),
+        None => record.name().into_owned(),
+    }
+}
 
 /// `(add GPR:$a, imm{small}:$b)`, with a cast around each node that its parent's type does not
 /// tell the type of.
@@ -43,11 +51,11 @@ fn write_readable(
     }
     match (node.kind(), node.kind().record()) {
         (NodeKind::Integer(value), _) => write!(out, "{value}")?,
-        (_, Some(record)) => out.write_str(&world.record(record).name())?,
+        (_, Some(record)) => out.write_str(&short_name(world.record(record)))?,
         (_, None) => {}
     }
     let predicates: Vec<_> =
-        node.predicates().map(|call| world.record(call.predicate.record).name()).collect();
+        node.predicates().map(|call| short_name(world.record(call.predicate.record))).collect();
     if !predicates.is_empty() {
         write!(out, "{{{}}}", predicates.join(", "))?;
     }

@@ -166,13 +166,9 @@ pub(super) fn as_argument(world: &World, site: &Site) -> Option<Site> {
     (written.file != chosen.file || !written.range.contains_range(chosen.range)).then_some(choice)
 }
 
-/// A record's name for a message. The number of an anonymous record would mean nothing to the
-/// reader, and would go stale.
+/// A record's name for a message.
 pub(super) fn quoted(record: Record) -> String {
-    match record.parents().next().filter(|_| record.is_anonymous()) {
-        Some(class) => format!("`{}<...>`", class.name()),
-        None => format!("`{}`", record.name()),
-    }
+    format!("`{}`", super::short_name(record))
 }
 
 /// "no operands", "1 operand", "2 operands".

@@ -80,7 +80,7 @@ impl Session<'_> {
         match selection.main() {
             None => parts.push(HintPart::plain(NOTHING_TO_SELECT)),
             Some(main) => {
-                let summary = main.summary(selector).replace('`', "");
+                let summary = main.short_summary(selector).replace('`', "");
                 let title =
                     main.winner().map(|pattern| selector.title_of(pattern)).unwrap_or_default();
                 let (name, rest) = summary.split_at(title.len());

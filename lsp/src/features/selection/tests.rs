@@ -254,3 +254,20 @@ fn the_likeliest_of_a_conditional_answer_has_not_won() {
     let outcomes: Vec<_> = decision.candidates.iter().map(|candidate| candidate.outcome).collect();
     assert_eq!((decision.verdict, &outcomes[..]), ("conditional", &["possible", "possible"][..]));
 }
+
+#[test]
+fn a_hint_with_many_conditions_has_only_the_names() {
+    let fixture = fixture(
+        r#"def Shifted : ComplexPattern<i32, 1, "selectShiftedRegisterOperand">;
+        def XORH : I<null_frag>;
+        def : Pat<(xor GPR:$a, Shifted:$b), (XORH GPR:$a, GPR:$b)>;
+        // @sample (xor i32:$a, i32:$b)
+        "#,
+    );
+    let file = fixture.snapshot.root().file;
+    let range = TextRange::up_to(TextSize::of(fixture.snapshot.text(file)));
+    let hints = hints(&fixture.snapshot, Place { file, range });
+    let hint = hints.iter().find(|hint| hint.kind == HintKind::Sample).unwrap();
+    let label: String = hint.parts.iter().map(|part| part.text.as_str()).collect();
+    assert_eq!(label, "→ XOR? or XORS, XORH");
+}
