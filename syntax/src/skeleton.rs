@@ -78,10 +78,10 @@ impl Skeleton {
     }
 
     pub(crate) fn finish(mut self, range: TextRange, statements: &[Element]) -> Self {
-        self.0.reserve_exact(statements.len() + 2);
         let root = self.node(SourceFile, range, statements);
         self.0.push(root);
-        self
+        // A copy, since an allocator may shrink a block without freeing any of it.
+        Self(self.0.to_vec())
     }
 
     pub(crate) fn root(&self) -> &Element {

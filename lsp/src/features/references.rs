@@ -107,8 +107,9 @@ fn find(resolver: &Resolver, symbols: &[Symbol], files: &[File]) -> Vec<Referenc
             let computed = resolver.computed_uses(file, &records).into_iter();
             found.extend(computed.map(|range| read(Place { file, range })));
         }
-        let root = resolver.tree(file);
         for range in occurrences(resolver.snapshot.text(file), &words) {
+            // Asked for only here, so that a file without the word never gets a lossless tree.
+            let root = resolver.tree(file);
             let Some(token) = tree::token_after(&root, range.start()) else { continue };
             let is_whole_string = token.kind() == SyntaxKind::String
                 && token.text_range().len() == range.len() + TextSize::of("\"\"");

@@ -143,11 +143,11 @@ impl<'s> Resolver<'s> {
     }
 
     fn sites(&self, file: File) -> Sites {
-        let (text, root) = (self.snapshot.text(file).as_bytes(), self.tree(file));
+        let text = self.snapshot.text(file).as_bytes();
         let starts = ["!cast", "!exists", "sequence"].into_iter();
         let sites =
             starts.flat_map(|word| memchr::memmem::find_iter(text, word)).filter_map(|at| {
-                let token = tree::token_after(&root, TextSize::new(at as u32))?;
+                let token = tree::token_after(&self.tree(file), TextSize::new(at as u32))?;
                 let node = match token.kind() {
                     SyntaxKind::Bang => token.parent()?,
                     SyntaxKind::Ident => token.parent_ancestors().nth(2)?,
