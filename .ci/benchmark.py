@@ -166,8 +166,8 @@ class Benchmark:
         return statistics.median(times[1:])
 
     def warm_selection(self) -> float:
-        """A long batch less a short one leaves the cost of the answers alone."""
-        workload, count = self.workload, 2000
+        """A long batch less a short one. It must be long enough to drown the noise of loading."""
+        workload, count = self.workload, 20_000
 
         def batch(length: int) -> float:
             samples = [workload.samples[serial % 2] for serial in range(length)]
