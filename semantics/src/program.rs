@@ -234,6 +234,7 @@ impl Loader<'_> {
         self.open.push((file, self.defined.len()));
         let (mut position, mut last_include) = (0, TextSize::new(0));
         while let Some(event) = source.parse.events().get(position).cloned() {
+            let was_test = is_test(&event);
             match event.kind {
                 EventKind::Define => _ = self.defined.insert(event.name),
                 EventKind::Include => {
@@ -254,13 +255,10 @@ impl Loader<'_> {
                 EventKind::Test { .. } => {}
             }
             position += 1;
-            if is_unsettled && !source.parse.events()[position..].iter().any(is_test) {
+            if is_unsettled && was_test && !source.parse.events()[position..].iter().any(is_test) {
                 is_unsettled = false;
                 self.settle(index, source.clone());
             }
-        }
-        if is_unsettled {
-            self.settle(index, source.clone());
         }
         self.open.pop();
 

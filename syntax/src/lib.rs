@@ -26,4 +26,4 @@ pub use error::{ErrorKind, SyntaxError};
 pub use kind::{SyntaxElement, SyntaxKind, SyntaxNode, SyntaxToken, TableGen};
 pub use parse::{Event, EventKind, Macro, Parse, parse, parse_lazily};
 pub use parser::NESTING_LIMIT;
-pub use rowan::{GreenNode, NodeOrToken, TextRange, TextSize};
+pub use rowan::{NodeOrToken, TextRange, TextSize};

@@ -8,10 +8,10 @@ mod tests;
 
 use std::io::Write;
 
-use super::filter::Filter;
 use semantics::target::Target;
 
 use self::listing::Listing;
+use super::filter::Filter;
 use super::input::{Input, sound_target};
 use super::{Error, Outcome, Status, stdout};
 

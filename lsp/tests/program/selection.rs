@@ -129,3 +129,21 @@ fn a_pattern_covers_its_immediates_and_what_a_complex_pattern_folds() {
     assert_eq!(covered("(i32 (load (sub i32:$base, i32:$offset)))"), "load");
     assert_eq!(covered("(i32 (setcc i32:$a, i32:$b, SETLT))"), "SETLT setcc");
 }
+
+#[test]
+fn the_manual_s_samples_hold() {
+    let tree = Tree::example();
+    let manual = include_str!("../../../docs/selection.md");
+    tree.write(
+        "manual.td",
+        manual.split("```tablegen").nth(1).unwrap().split("```").next().unwrap(),
+    );
+    let (status, output, errors) = run(&tree, &["select", "--brief", "--samples", "manual.td"], "");
+    assert_eq!((status, &*errors), (0, ""));
+    assert!(
+        output
+            .lines()
+            .last()
+            .is_some_and(|line| line.starts_with("manual.td") && line.ends_with("=> MAC"))
+    );
+}

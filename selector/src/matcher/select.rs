@@ -134,7 +134,7 @@ fn is_immediate(node: &Node) -> bool {
 
 /// Whether LLVM leaves a node as it is.
 fn is_passive(node: &Node) -> bool {
-    const PASSIVE: [&str; 16] = [
+    const PASSIVE: [&str; 13] = [
         "EntryToken",
         "TokenFactor",
         "CopyFromReg",
@@ -142,10 +142,7 @@ fn is_passive(node: &Node) -> bool {
         "Register",
         "RegisterMask",
         "REGISTERMASK",
-        "BasicBlock",
         "MCSymbol",
-        "CONDCODE",
-        "VALUETYPE",
         "MDNODE",
         "EH_LABEL",
         "ANNOTATION_LABEL",
@@ -153,10 +150,7 @@ fn is_passive(node: &Node) -> bool {
         "LIFETIME_END",
     ];
     let name = node.opcode.strip_prefix("ISD::").unwrap_or_default();
-    node.is_machine
-        || node.is(opcode::OPAQUE)
-        || name.starts_with("Target")
-        || PASSIVE.contains(&name)
+    node.is_machine || node.is(opcode::OPAQUE) || is_immediate(node) || PASSIVE.contains(&name)
 }
 
 impl<'a> Selector<'a> {
@@ -239,7 +233,8 @@ impl<'a> Selector<'a> {
             .map(|operand| operand.node)
             .filter(|&node| is_immediate(&sample[node]))
             .collect();
-        covered.into_iter().chain(immediates).collect::<IndexSet<_>>().into_iter().collect()
+        covered.extend(immediates);
+        covered.into_iter().collect()
     }
 
     /// The patterns that LLVM tries for a node, in order.

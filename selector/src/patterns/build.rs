@@ -93,7 +93,8 @@ impl PatternSet {
         };
         let (fragments, (described, listed)) = rayon::join(prepare_fragments, list);
 
-        let kept = older.map_or(vec![None; listed.len()], |older| older.keep(&listed, stale));
+        let kept =
+            older.map_or_else(|| vec![None; listed.len()], |older| older.keep(&listed, stale));
         let missing = listed.iter().zip(&kept).filter(|(_, kept)| kept.is_none());
         let pending: Vec<_> = missing.map(|(&unit, _)| unit).collect();
         let mut compiled = compile_all(context, &fragments, &pending).into_iter();

@@ -124,10 +124,8 @@ impl Engine<'_> {
                 let value = self.substitute_field(layout, slot, value, &mut pass);
                 let values = &mut self.finishing[top].draft.values;
                 values[slot] = value;
-                next = (slot + 1..count)
-                    .zip(&values[slot + 1..])
-                    .find(|it| it.1.is_open())
-                    .map(|it| it.0);
+                let after = slot + 1;
+                next = values[after..].iter().position(|it| it.is_open()).map(|gap| after + gap);
             }
             self.blame_field(None);
             let mut checks = std::mem::take(&mut self.current().draft.checks);

@@ -52,6 +52,7 @@ impl Engine<'_> {
         if open == Some(class) {
             return self.class_so_far().is_some_and(|data| data.derives_from(ancestor));
         }
+        // As `find_class`, without the locked instructions of cloning an `Arc`.
         let data = self.tables.classes.get(&class);
         self.log.read(Question::Class(class), || Read::Class(class, data.cloned()));
         let Some(data) = data else { return false };
@@ -112,6 +113,7 @@ impl Engine<'_> {
 
     #[inline]
     fn log_record(&mut self, id: RecordId) {
+        self.applications.impurities += u64::from(!self.tables.exists(id));
         if self.log.is_recording
             && self
                 .tables
@@ -126,14 +128,12 @@ impl Engine<'_> {
 
     pub(super) fn read_record(&mut self, id: RecordId) -> Option<(&RecordHeader, &[ValueId])> {
         self.log_record(id);
-        self.applications.impurities += u64::from(!self.tables.exists(id));
         self.peek_record(id)
     }
 
     #[inline]
     pub(super) fn read_field(&mut self, id: RecordId, name: Name) -> Option<ValueId> {
         self.log_record(id);
-        self.applications.impurities += u64::from(!self.tables.exists(id));
         let (header, values) = self.peek_record(id)?;
         self.store.layout(header.layout).slot(name).map(|slot| values[slot])
     }

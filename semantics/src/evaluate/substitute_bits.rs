@@ -47,12 +47,8 @@ impl Engine<'_> {
                 if last_base.1 == base {
                     continue;
                 }
-                match last_base.1.as_packed_bits() {
-                    Some((width, number)) if position.as_number() < width as usize => {
-                        ValueId::bit(number >> position.as_number() & 1 != 0)
-                    }
-                    _ => self.bit_of(last_base.1, position.as_number()),
-                }
+                let (whole, position) = (last_base.1, position.as_number());
+                whole.packed_bit(position).unwrap_or_else(|| self.bit_of(whole, position))
             } else {
                 let whole = self.substitute(*bit, pass);
                 self.bit_of(whole, 0)

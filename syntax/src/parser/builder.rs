@@ -1,8 +1,9 @@
 //! Builds a [`Skeleton`] bottom-up.
 
+use rowan::{TextRange, TextSize};
+
 use crate::SyntaxKind;
 use crate::skeleton::{Element, Skeleton};
-use rowan::{TextRange, TextSize};
 
 /// Where a node starts: among the pending elements, and in the text.
 #[derive(Clone, Copy)]

@@ -148,6 +148,13 @@ impl ValueId {
         Some((self.payload() >> PACKED_WIDTH, self.0 & ((1 << PACKED_WIDTH) - 1)))
     }
 
+    /// One bit of packed bits, if they have it.
+    #[inline]
+    pub(crate) fn packed_bit(self, position: usize) -> Option<Self> {
+        let (width, bits) = self.as_packed_bits()?;
+        (position < width as usize).then(|| Self::bit(bits >> position & 1 != 0))
+    }
+
     /// Whether some substitution could change this value.
     pub(crate) const fn is_open(self) -> bool {
         self.tag() == OPEN_NODE

@@ -7,9 +7,8 @@ use rustc_hash::FxHasher;
 
 use super::*;
 use crate::limits;
-use crate::store::Store;
-use crate::store::TypeId;
 use crate::store::names::widen;
+use crate::store::{Store, TypeId};
 
 // A node's header: kind, flags and length; type and depth; mask; size.
 pub(super) const HEADER: usize = 4;
@@ -208,12 +207,9 @@ impl Store {
     /// One bit of a sequence of bits.
     #[inline]
     pub(crate) fn bits_element(&self, value: ValueId, position: usize) -> Option<ValueId> {
-        match value.as_packed_bits() {
-            Some((width, bits)) => {
-                (position < width as usize).then(|| ValueId::bit(bits >> position & 1 != 0))
-            }
-            None => self.operands(value, Kind::Bits)?.get(position).copied(),
-        }
+        value
+            .packed_bit(position)
+            .or_else(|| self.operands(value, Kind::Bits)?.get(position).copied())
     }
 
     pub(crate) fn variable_name(&self, value: ValueId) -> Option<Name> {
