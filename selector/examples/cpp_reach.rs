@@ -11,7 +11,7 @@ use std::sync::Arc;
 use std::{fs, io};
 
 use semantics::target::Target;
-use semantics::{Database, FileSystem, Record, Root, World};
+use semantics::{Database, FileSystem, Files, Record, Root, World};
 use tdls_selector::cpp::{Answer, Index, Interpreter, Library, Sources, Undecided};
 use tdls_selector::dag::{Dag, Memory, Node, Payload, Type, Value, opcode};
 
@@ -212,8 +212,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let database = Database::new(Arc::new(Disk));
     let root =
-        Root { file: database.file(&path)?, include_folders, macros: Vec::new(), version: None };
-    let world = semantics::evaluate(&database, &root);
+        Root { file: database.find(&path)?, include_folders, macros: Vec::new(), version: None };
+    let world = semantics::evaluate(database, &root);
     let target = Target::new(&world).ok_or("the root defines no Target")?;
     let subtargets = target.subtargets();
     let cpu = arguments

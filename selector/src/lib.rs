@@ -1,7 +1,10 @@
 //! Instruction selection.
 
+mod codes;
 pub mod cpp;
 pub mod dag;
 pub mod matcher;
 pub mod patterns;
 pub mod sample;
+
+pub use codes::codes;

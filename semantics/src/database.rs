@@ -4,9 +4,12 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use indexmap::IndexMap;
+use rayon::prelude::*;
 use salsa::Setter;
 use syntax::{Macro, Parse};
+
+use crate::{Contents, Encoding, File, Files, decode};
 
 /// The program's only way to the disk.
 pub trait FileSystem: Send + Sync + std::panic::RefUnwindSafe {
@@ -16,44 +19,20 @@ pub trait FileSystem: Send + Sync + std::panic::RefUnwindSafe {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
 }
 
-/// How a file's bytes became its text.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Encoding {
-    Utf8,
-    /// The bytes were not UTF-8, so each is one character of the text.
-    Latin1,
-    /// TableGen cannot read it, and the text is empty.
-    Utf16,
-}
-
-/// The text of a file's bytes. A UTF-8 byte-order mark stays in it.
-pub fn decode(bytes: Vec<u8>) -> (String, Encoding) {
-    match bytes[..] {
-        [0xff, 0xfe, ..]
-        | [0xfe, 0xff, ..]
-        | [1..0x80, 0, 1..0x80, 0, ..]
-        | [0, 1..0x80, 0, 1..0x80, ..] => (String::new(), Encoding::Utf16),
-        _ => match String::from_utf8(bytes) {
-            Ok(text) => (text, Encoding::Utf8),
-            Err(error) => {
-                (error.as_bytes().iter().map(|&byte| char::from(byte)).collect(), Encoding::Latin1)
-            }
-        },
-    }
-}
-
 #[salsa::input(debug)]
-pub struct File {
-    /// Canonical.
-    #[returns(deref)]
-    pub path: PathBuf,
-    #[returns(ref)]
-    pub text: Arc<str>,
+struct Input {
     #[returns(copy)]
-    pub encoding: Encoding,
+    file: File,
+    /// Canonical.
+    #[returns(ref)]
+    path: Arc<Path>,
+    #[returns(ref)]
+    text: Arc<str>,
+    #[returns(copy)]
+    encoding: Encoding,
     /// False once the file is gone from the disk.
     #[returns(copy)]
-    pub exists: bool,
+    exists: bool,
 }
 
 /// Clones share their contents. A write waits until all other clones are dropped.
@@ -62,8 +41,8 @@ pub struct File {
 pub struct Database {
     storage: salsa::Storage<Self>,
     file_system: Arc<dyn FileSystem>,
-    files: Arc<Mutex<FxHashMap<PathBuf, File>>>,
-    loaded_roots: Arc<Mutex<FxHashSet<File>>>,
+    files: Arc<Mutex<IndexMap<PathBuf, Input>>>,
+    is_loaded: bool,
 }
 
 #[salsa::db]
@@ -71,17 +50,27 @@ impl salsa::Database for Database {}
 
 impl Database {
     pub fn new(file_system: Arc<dyn FileSystem>) -> Self {
-        let (files, loaded_roots) = Default::default();
-        Self { storage: salsa::Storage::default(), file_system, files, loaded_roots }
+        Self { storage: Default::default(), file_system, files: Arc::default(), is_loaded: false }
     }
 
-    /// Returns whether this is the root's first time.
-    pub(crate) fn note_loaded(&self, root: File) -> bool {
-        self.loaded_roots.lock().unwrap_or_else(PoisonError::into_inner).insert(root)
-    }
-
-    fn lock(&self) -> MutexGuard<'_, FxHashMap<PathBuf, File>> {
+    fn lock(&self) -> MutexGuard<'_, IndexMap<PathBuf, Input>> {
         self.files.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn input(&self, file: File) -> Input {
+        self.lock()[file.0 as usize]
+    }
+
+    fn add(&self, path: PathBuf, text: Arc<str>, encoding: Encoding) -> File {
+        let mut files = self.lock();
+        let file = File(files.len() as u32);
+        let new = |path: &PathBuf| Input::new(self, file, (&**path).into(), text, encoding, true);
+        files.entry(path).or_insert_with_key(new).file(self)
+    }
+
+    /// False once the file is gone from the disk.
+    pub fn exists(&self, file: File) -> bool {
+        self.input(file).exists(self)
     }
 
     /// The canonical path, also of a file that is not saved yet.
@@ -95,46 +84,28 @@ impl Database {
             .unwrap_or_else(|| path.into())
     }
 
-    /// The file at `path`, which is read from the disk the first time.
-    pub fn file(&self, path: &Path) -> io::Result<File> {
-        let path = self.canonical(path);
-        if let Some(file) = self.lock().get(&path).copied() {
-            return if file.exists(self) { Ok(file) } else { Err(io::ErrorKind::NotFound.into()) };
-        }
-        let (text, encoding) = decode(self.file_system.read(&path)?);
-        if text.len() > crate::limits::FILE_SIZE {
-            return Err(io::Error::other(format!(
-                "it is over the limit of {} bytes",
-                crate::limits::FILE_SIZE
-            )));
-        }
-        let new = |path: &PathBuf| File::new(self, path.clone(), text.into(), encoding, true);
-        Ok(*self.lock().entry(path).or_insert_with_key(new))
-    }
-
     /// The file at `path`, if it was read or given a text before.
     pub fn known_file(&self, path: &Path) -> Option<File> {
         let path = self.canonical(path);
-        self.lock().get(&path).copied()
+        self.lock().get(&path).map(|input| input.file(self))
     }
 
     /// Every file that was read or given a text.
     pub fn known_files(&self) -> Vec<File> {
-        self.lock().values().copied().collect()
+        self.lock().values().map(|input| input.file(self)).collect()
     }
 
     /// Gives the file the text of an editor's buffer. It need not exist on the disk.
     pub fn set_text(&mut self, path: &Path, text: impl Into<Arc<str>>) -> File {
         let path = self.canonical(path);
-        let new = |path: &PathBuf| File::new(self, path.clone(), "".into(), Encoding::Utf8, true);
-        let file = *self.lock().entry(path).or_insert_with_key(new);
+        let file = self.add(path, "".into(), Encoding::Utf8);
         self.update(file, text.into(), Encoding::Utf8, true);
         file
     }
 
     /// Reads the file from the disk again. Returns whether it changed.
     pub fn reload(&mut self, file: File) -> bool {
-        match self.file_system.read(file.path(self)).map(decode) {
+        match self.file_system.read(&self.path(file)).map(decode) {
             Ok((text, encoding)) if text.len() <= crate::limits::FILE_SIZE => {
                 self.update(file, text.into(), encoding, true)
             }
@@ -143,9 +114,11 @@ impl Database {
     }
 
     fn update(&mut self, file: File, text: Arc<str>, encoding: Encoding, exists: bool) -> bool {
+        let file = self.input(file);
         let is_changed =
             (&text, encoding, exists) != (file.text(self), file.encoding(self), file.exists(self));
         if is_changed {
+            self.is_loaded = true;
             file.set_text(self).to(text);
             file.set_encoding(self).to(encoding);
             file.set_exists(self).to(exists);
@@ -154,8 +127,47 @@ impl Database {
     }
 }
 
+impl Files for Database {
+    /// It is read from the disk the first time.
+    fn find(&self, path: &Path) -> io::Result<File> {
+        let path = self.canonical(path);
+        if let Some(input) = self.lock().get(&path).copied() {
+            let file = input.exists(self).then(|| input.file(self));
+            return file.ok_or(io::ErrorKind::NotFound.into());
+        }
+        let (text, encoding) = decode(self.file_system.read(&path)?);
+        if text.len() > crate::limits::FILE_SIZE {
+            return Err(io::Error::other(format!(
+                "it is over the limit of {} bytes",
+                crate::limits::FILE_SIZE
+            )));
+        }
+        Ok(self.add(path, text.into(), encoding))
+    }
+
+    fn path(&self, file: File) -> Arc<Path> {
+        self.input(file).path(self).clone()
+    }
+
+    fn contents(&self, file: File) -> Contents {
+        let input = self.input(file);
+        Contents { text: input.text(self).clone(), encoding: input.encoding(self) }
+    }
+
+    fn parse(&self, file: File, macros: Vec<Macro>) -> Parse {
+        parse(self, self.input(file), macros)
+    }
+
+    fn parse_ahead(&self, wanted: &dyn Fn() -> Vec<(File, Vec<Macro>)>) {
+        if !self.is_loaded {
+            let parse = |database: &mut Self, (file, macros)| _ = database.parse(file, macros);
+            wanted().into_par_iter().for_each_with(self.clone(), parse);
+        }
+    }
+}
+
 /// The tree of a file, given the macros that other files define for it.
 #[salsa::tracked(returns(clone), no_eq)]
-pub fn parse(db: &dyn salsa::Database, file: File, macros: Vec<Macro>) -> Parse {
+fn parse(db: &dyn salsa::Database, file: Input, macros: Vec<Macro>) -> Parse {
     syntax::parse_lazily(file.text(db).clone(), &macros)
 }

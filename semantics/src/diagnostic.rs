@@ -33,7 +33,7 @@ pub struct Code {
 #[macro_export]
 macro_rules! declare_codes {
     ($($constant:ident = $severity:ident $name:literal $summary:literal;)*) => {
-        $(pub(crate) static $constant: $crate::Code =
+        $(#[doc = $summary] pub static $constant: $crate::Code =
             $crate::Code { name: $name, severity: $crate::Severity::$severity, summary: $summary };)*
 
         /// Every code that this area reports.

@@ -2,53 +2,74 @@
 //!
 //! A line `//- NAME` starts a file. The first file is the root; without such a line it is `main.td`.
 
-use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::{Database, Diagnostic, FileSystem, Place, Root, Severity, World};
+use crate::{Contents, Diagnostic, File, Files, Place, Root, Severity, World, decode};
 
-struct Files(BTreeMap<PathBuf, String>);
+/// Files in memory. The first is the root.
+#[derive(Clone, Debug, Default)]
+pub struct Texts(Vec<(Arc<Path>, Contents)>);
 
-impl FileSystem for Files {
-    fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
-        Ok(path.into())
+impl Texts {
+    /// Adds the file, or replaces what it holds.
+    pub fn set(&mut self, path: impl AsRef<Path>, bytes: impl Into<Vec<u8>>) -> File {
+        let (text, encoding) = decode(bytes.into());
+        let entry = (path.as_ref().into(), Contents { text: text.into(), encoding });
+        let file = self.find(path.as_ref()).unwrap_or(File(self.0.len() as u32));
+        match self.0.get_mut(file.0 as usize) {
+            Some(old) => *old = entry,
+            None => self.0.push(entry),
+        }
+        file
     }
 
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        Ok(self.0.get(path).ok_or(io::ErrorKind::NotFound)?.clone().into_bytes())
+    /// The first file, which finds the others by their names.
+    pub fn root(&self) -> Root {
+        let include_folders = vec![PathBuf::new()];
+        Root { file: File(0), include_folders, macros: Vec::new(), version: None }
     }
 }
 
-/// A database that holds the fixture's files, and their root.
-pub fn database(text: &str) -> (Database, Root) {
-    let mut files: Vec<(PathBuf, String)> = Vec::new();
+impl Files for Texts {
+    fn find(&self, path: &Path) -> io::Result<File> {
+        let index = self.0.iter().position(|(known, _)| **known == *path);
+        Ok(File(index.ok_or(io::ErrorKind::NotFound)? as u32))
+    }
+
+    fn path(&self, file: File) -> Arc<Path> {
+        self.0[file.0 as usize].0.clone()
+    }
+
+    fn contents(&self, file: File) -> Contents {
+        self.0[file.0 as usize].1.clone()
+    }
+}
+
+/// The fixture's files, and their root.
+pub fn files(text: &str) -> (Texts, Root) {
+    let mut files = vec![("main.td", String::new())];
     for line in text.split_inclusive('\n') {
         match (line.strip_prefix("//- "), files.last_mut()) {
-            (Some(name), _) => files.push((name.trim().into(), String::new())),
             (None, Some((_, text))) => text.push_str(line),
-            (None, None) => files.push(("main.td".into(), line.into())),
+            (name, _) => files.extend(name.map(|name| (name.trim(), String::new()))),
         }
     }
     if files.len() > 1 && files[0].1.trim().is_empty() {
         files.remove(0);
     }
-    let path = files.first().map_or("main.td".into(), |(path, _)| path.clone());
-    let mut files: BTreeMap<_, _> = files.into_iter().collect();
-    files.entry(path.clone()).or_default();
-    let database = Database::new(Arc::new(Files(files)));
-    let file = database.file(&path).expect("the root is among the files");
-    (
-        database,
-        Root { file, include_folders: vec![PathBuf::new()], macros: Vec::new(), version: None },
-    )
+    let mut texts = Texts::default();
+    files.into_iter().for_each(|(path, text)| _ = texts.set(path, text));
+    let root = texts.root();
+    (texts, root)
 }
 
+/// The fixture, evaluated.
 pub fn world(text: &str) -> World {
-    let (database, root) = database(text);
-    crate::evaluate(&database, &root)
+    let (files, root) = files(text);
+    crate::evaluate(files, &root)
 }
 
 /// `NAME:LINE:COLUMN`, both counted from 1.

@@ -5,12 +5,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use rayon::prelude::*;
 use rowan::{TextRange, TextSize};
 use rustc_hash::FxHashSet;
 use syntax::{ErrorKind, Event, EventKind, Macro, Parse};
 
-use crate::{Code, Database, Diagnostic, Encoding, File, Place, codes, limits};
+use crate::{Code, Contents, Diagnostic, Encoding, File, Files, Place, codes, limits};
 
 /// What `llvm-tblgen` would be given on its command line.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,6 +28,8 @@ pub struct Source {
     pub file: File,
     /// As it was found, which need not be canonical.
     pub path: PathBuf,
+    /// The one spelling that all paths of the file share.
+    pub canonical_path: Arc<Path>,
     pub text: Arc<str>,
     pub encoding: Encoding,
     /// Those that other files, or the root's settings, define for it.
@@ -60,6 +61,7 @@ impl Source {
         Self {
             parse,
             path: self.path.clone(),
+            canonical_path: self.canonical_path.clone(),
             text: self.text.clone(),
             macros: self.macros.clone(),
             ..*self
@@ -88,7 +90,7 @@ pub(crate) struct Inclusion {
     pub(crate) source: Option<Arc<Source>>,
 }
 
-/// The files of a root, parsed. It does not borrow the database.
+/// The files of a root, parsed. It does not borrow them.
 #[derive(Clone, Debug)]
 pub struct Program {
     root: Root,
@@ -123,14 +125,14 @@ impl Program {
     }
 }
 
-pub fn load(database: &Database, root: &Root) -> Program {
-    load_with(database, root, None)
+pub fn load(files: &dyn Files, root: &Root) -> Program {
+    load_with(files, root, None)
 }
 
 /// With `announce`, each inclusion is passed to it, in order and as early as can be, and neither
-/// the program nor the database keeps its tree.
+/// the program nor `files` keeps its tree.
 pub(crate) fn load_with<'a>(
-    database: &'a Database,
+    files: &'a dyn Files,
     root: &Root,
     announce: Option<&'a mut dyn FnMut(Inclusion)>,
 ) -> Program {
@@ -142,17 +144,9 @@ pub(crate) fn load_with<'a>(
         diagnostics: Vec::new(),
     };
     let defined = root.macros.iter().cloned().collect();
-    let mut loader = Loader {
-        database,
-        parses_ahead: announce.is_none() && database.note_loaded(root.file),
-        program,
-        defined,
-        open: Vec::new(),
-        unsettled: 0,
-        announced: 0,
-        announce,
-    };
-    loader.read(root.file, root.file.path(database).into(), None);
+    let mut loader =
+        Loader { files, program, defined, open: Vec::new(), unsettled: 0, announced: 0, announce };
+    loader.read(root.file, files.path(root.file).to_path_buf(), None);
 
     let mut program = loader.program;
     let mut files = FxHashSet::default();
@@ -164,9 +158,7 @@ pub(crate) fn load_with<'a>(
 }
 
 struct Loader<'a> {
-    database: &'a Database,
-    /// Whether few trees are cached yet, so that other threads can help.
-    parses_ahead: bool,
+    files: &'a dyn Files,
     program: Program,
     defined: BTreeSet<String>,
     /// The files that are being read, each with the number of macros that were defined at its start.
@@ -193,18 +185,20 @@ impl Loader<'_> {
     }
 
     fn parse(&self, file: File, path: &Path, macros: Vec<Macro>) -> Arc<Source> {
-        let (text, encoding) = (file.text(self.database).clone(), file.encoding(self.database));
+        let Contents { text, encoding } = self.files.contents(file);
         let parse = match self.announce {
             Some(_) => syntax::parse_lazily(text.clone(), &macros),
-            None => crate::parse(self.database, file, macros.clone()),
+            None => self.files.parse(file, macros.clone()),
         };
         let parse = Tree { parse: parse.into(), text: text.clone(), macros: macros.clone() };
-        Arc::new(Source { file, path: path.into(), text, encoding, macros, parse })
+        let canonical_path = self.files.path(file);
+        Arc::new(Source { file, path: path.into(), canonical_path, text, encoding, macros, parse })
     }
 
     /// The defined macros that the file may test. Leaving out the others lets roots share its tree.
     fn relevant_macros(&self, file: File) -> Vec<Macro> {
-        let text = file.text(self.database).as_bytes();
+        let text = self.files.contents(file).text;
+        let text = text.as_bytes();
         let tested = memchr::memmem::find_iter(text, b"#if").filter_map(|start| {
             let mut words = text[start..]
                 .split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_')
@@ -228,8 +222,8 @@ impl Loader<'_> {
         self.unsettled += usize::from(is_unsettled);
         self.add(Inclusion { from, source: Some(source.clone()) });
 
-        if self.parses_ahead {
-            self.parse_ahead(source.parse.events());
+        if self.announce.is_none() {
+            self.files.parse_ahead(&|| self.likely_trees(source.parse.events()));
         }
         self.open.push((file, self.defined.len()));
         let (mut position, mut last_include) = (0, TextSize::new(0));
@@ -265,17 +259,11 @@ impl Loader<'_> {
         self.check(&source);
     }
 
-    /// Caches the trees of the included files, on the guess that none defines a macro for another.
-    fn parse_ahead(&self, events: &[Event]) {
+    /// The trees of the included files, on the guess that none defines a macro for another.
+    fn likely_trees(&self, events: &[Event]) -> Vec<(File, Vec<Macro>)> {
         let includes = events.iter().filter(|event| event.kind == EventKind::Include);
         let files = includes.take(limits::INCLUSIONS).filter_map(|it| self.find(&it.name).ok());
-        let wanted: Vec<_> = files.map(|(file, _)| (file, self.relevant_macros(file))).collect();
-        if wanted.len() > 1 {
-            let parse = |database: &mut Database, (file, macros)| {
-                crate::parse(database, file, macros);
-            };
-            wanted.into_par_iter().for_each_with(self.database.clone(), parse);
-        }
+        files.map(|(file, _)| (file, self.relevant_macros(file))).collect()
     }
 
     /// The tree of an inclusion can no longer change.
@@ -310,7 +298,7 @@ impl Loader<'_> {
             .chain(&absolute)
             .map(|folder| folder.join(name))
         {
-            match self.database.file(&path) {
+            match self.files.find(&path) {
                 Ok(file) => return Ok((file, path)),
                 Err(error)
                     if matches!(

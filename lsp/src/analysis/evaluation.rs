@@ -154,12 +154,12 @@ mod tests {
 
     #[test]
     fn a_value_comes_from_an_earlier_evaluation_and_never_from_a_later_one() {
-        let (mut database, root) = fixture::database("");
+        let (mut files, root) = fixture::files("");
         let (mut evaluator, lineage, latest) =
             (Evaluator::default(), Arc::<Lineage>::default(), Latest::default());
         let mut evaluate = |text: &str| {
-            database.set_text("main.td".as_ref(), text);
-            let world = evaluator.evaluate(&load(&database, &root), &mut ()).unwrap();
+            files.set("main.td", text);
+            let world = evaluator.evaluate(&load(&files, &root), &mut ()).unwrap();
             (Evaluation::new(world, lineage.clone()), Inherited::new(&latest))
         };
         // The value is the chain of the evaluations that built it.

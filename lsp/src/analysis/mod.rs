@@ -18,7 +18,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 pub(crate) use cache::lock;
-pub(crate) use checks::{backend_diagnostics, bears_on_patterns, codes};
+pub(crate) use checks::{backend_diagnostics, bears_on_patterns};
 pub(crate) use evaluation::{Evaluation, Lineage};
 use rustc_hash::FxHashMap;
 use selector::patterns::PatternSet;

@@ -32,7 +32,7 @@ pub(crate) fn new_database() -> Database {
 
 pub(crate) fn root_of(database: &Database, Recipe { path, settings }: &Recipe) -> io::Result<Root> {
     Ok(Root {
-        file: database.file(path)?,
+        file: semantics::Files::find(database, path)?,
         include_folders: settings.include_folders.clone(),
         macros: settings.macros.clone(),
         version: settings.llvm_version,
@@ -63,12 +63,11 @@ impl Sources {
         previous: Option<&Self>,
     ) -> io::Result<Self> {
         let program = semantics::load(database, &root_of(database, recipe)?);
-        Ok(Self::new(database, program, recipe, files, previous))
+        Ok(Self::new(program, recipe, files, previous))
     }
 
-    /// For a program that was loaded from `database` by `recipe`.
+    /// For a program that was loaded by `recipe`.
     pub(crate) fn new(
-        database: &Database,
         program: Program,
         recipe: &Recipe,
         files: &Files,
@@ -78,7 +77,7 @@ impl Sources {
             let old = previous.and_then(|previous| previous.entries.get(&source.file));
             let unchanged = old.filter(|old| old.source.parse.is_same(&source.parse));
             let cache = unchanged.map(|old| old.cache.clone()).unwrap_or_default();
-            let canonical_path = source.file.path(database).to_owned();
+            let canonical_path = source.canonical_path.to_path_buf();
             (source.file, Entry { source: source.clone(), canonical_path, cache })
         };
         let entries: FxHashMap<_, _> = program.sources().iter().map(entry).collect();

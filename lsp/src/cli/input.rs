@@ -44,7 +44,7 @@ impl Input {
             |error| Error::usage(format!("cannot read {}: {error}", self.file.display()));
         let (file, files, context) = (canonical(&self.file), Files::default(), self.context());
         let database = new_database();
-        database.file(&file).map_err(unreadable)?;
+        semantics::Files::find(&database, &file).map_err(unreadable)?;
 
         let mut project = Project::around(&file, &files, &context);
         if !project.problems.is_empty() {
@@ -60,9 +60,8 @@ impl Input {
 
             let _progress =
                 ProgressLine::start(&format!("Evaluating {}", report::display_path(&recipe.path)));
-            let world = semantics::evaluate(&database, &root_of(&database, &recipe)?);
-            let sources =
-                Arc::new(Sources::new(&database, world.program().clone(), &recipe, &files, None));
+            let world = semantics::evaluate(database.clone(), &root_of(&database, &recipe)?);
+            let sources = Arc::new(Sources::new(world.program().clone(), &recipe, &files, None));
             // An `#ifdef` can hide the `include` that led to this root.
             if sources.file(&file).is_some() {
                 let evaluation = Arc::new(Evaluation::new(world, Arc::default()));

@@ -63,7 +63,7 @@ pub(crate) enum Level {
 
 /// Accepts the name of a diagnostic's code, or says what is wrong with it.
 pub(crate) fn code_name(name: &str) -> Result<String, String> {
-    let names = || crate::analysis::codes().map(|code| code.name);
+    let names = || selector::codes().map(|code| code.name);
     if names().any(|known| known == name) {
         return Ok(name.to_owned());
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use rustc_hash::FxHashMap;
-use semantics::{Database, File, Program};
+use semantics::{Database, File, Files as _, Program};
 
 use super::background::{self, CheckInput, Report, Reporter, Worker};
 use super::diagnostics::Findings;
@@ -98,8 +98,9 @@ impl Root {
 
     pub(super) fn set_text(&mut self, path: &Path, text: &Arc<str>) {
         let old = self.database.known_file(path);
-        let is_same =
-            old.is_some_and(|old| old.exists(&self.database) && old.text(&self.database) == text);
+        let is_same = old.is_some_and(|old| {
+            self.database.exists(old) && self.database.contents(old).text == *text
+        });
         if !is_same {
             self.database.set_text(path, text.clone());
             // A file that is new to the database may be the one that an `include` was missing.
@@ -119,7 +120,7 @@ impl Root {
     pub(super) fn reread(&mut self, files: &Files) -> bool {
         let mut is_changed = false;
         for file in self.database.known_files() {
-            let path = file.path(&self.database);
+            let path = &*self.database.path(file);
             if files.unsaved(path).is_some() {
                 self.stamps.remove(&file);
                 continue;

@@ -5,6 +5,7 @@
 
 mod attributes;
 mod build;
+pub mod codes;
 mod comments;
 mod draft;
 mod dump;

@@ -51,7 +51,7 @@ use unit::Feed;
 
 use crate::store::Store;
 use crate::world::Tables;
-use crate::{Database, Diagnostic, File, Program, Root, World};
+use crate::{Diagnostic, File, Files, Program, Root, World};
 
 /// The observer asked for the evaluation to stop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -151,15 +151,14 @@ impl Evaluator {
 }
 
 /// Loads and evaluates a root once. Files are parsed on a second thread meanwhile.
-pub fn evaluate(database: &Database, root: &Root) -> World {
+pub fn evaluate(files: impl Files + Send, root: &Root) -> World {
     // The loader is far quicker, and trees that wait only take memory.
     const FILES_AHEAD: usize = 4;
     let (sender, receiver) = mpsc::sync_channel(FILES_AHEAD);
-    let database = database.clone();
     std::thread::scope(|scope| {
         let loader = scope.spawn(move || {
             let mut announce = |inclusion| _ = sender.send(inclusion);
-            crate::program::load_with(&database, root, Some(&mut announce))
+            crate::program::load_with(&files, root, Some(&mut announce))
         });
         let mut memory = Memory::default();
         memory.index.nodes.first_place_wins = true;

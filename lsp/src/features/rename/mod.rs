@@ -178,5 +178,5 @@ fn evaluate_with(snapshot: &Snapshot, places: &[Place], replacement: &str) -> Wo
             root = Root { file: copy, ..root };
         }
     }
-    semantics::evaluate(&database, &root)
+    semantics::evaluate(database, &root)
 }

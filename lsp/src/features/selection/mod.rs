@@ -29,7 +29,7 @@ pub(crate) use explanation::{
 };
 pub(crate) use hints::{HintKind, hints};
 pub(crate) use render::{LEGEND, Palette};
-pub(crate) use samples::{CODES, SampleFile, diagnostics, sample_ranges};
+pub(crate) use samples::{SampleFile, diagnostics, sample_ranges};
 
 /// What is kept for one `World` and one state of the C++ files.
 struct Memory {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use selector::matcher::{Decision, Detail, Selection, Settings, Subtarget, Verdict};
+use selector::sample::codes::{INVALID, MISMATCH, SUSPICIOUS, UNDECIDED};
 use selector::sample::{self, Comments, Problem, Sample, Word, WrittenSample, WrittenSettings};
 use semantics::target::NameKind;
 use semantics::{Code, Diagnostic, File, Place, Record, TextRange, TextSize, closest_name};
@@ -13,17 +14,6 @@ use syntax::{SyntaxKind, SyntaxNode};
 use super::Session;
 use crate::analysis::{Snapshot, lock};
 use crate::lines::Lines;
-
-semantics::declare_codes! {
-    INVALID = Error "invalid-sample"
-        "A sample, or a `@subtarget` or `@assume` line, cannot be understood.";
-    MISMATCH = Error "sample-mismatch"
-        "A sample selects another instruction than the one after its `=>`.";
-    UNDECIDED = Warning "sample-undecided"
-        "Whether a sample selects the instruction after its `=>` hangs on undecided C++.";
-    SUSPICIOUS = Warning "suspicious-sample"
-        "A directive or assumption looks misspelled, or a node of a sample breaks its type profile.";
-}
 
 /// `=> none` expects that no pattern matches.
 const NOTHING: &str = "none";

@@ -6,7 +6,7 @@ use std::path::Path;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use semantics::target::Target;
-use semantics::{Database, Evaluator, Root, World, fixture};
+use semantics::{Evaluator, Root, World, fixture};
 
 use super::{diagnostics, program};
 use crate::patterns::PatternSet;
@@ -71,7 +71,7 @@ const STATEMENTS: &[&[&str]] = &[
 ];
 
 struct Session {
-    database: Database,
+    files: fixture::Texts,
     root: Root,
     evaluator: Evaluator,
     choices: Vec<usize>,
@@ -91,20 +91,20 @@ fn text(choices: &[usize]) -> String {
 impl Session {
     fn new() -> Self {
         let choices = vec![0; STATEMENTS.len()];
-        let (database, root) = fixture::database(&program(&text(&choices)));
+        let (files, root) = fixture::files(&program(&text(&choices)));
         let mut evaluator = Evaluator::default();
-        let world = evaluator.evaluate(&semantics::load(&database, &root), &mut ()).unwrap();
+        let world = evaluator.evaluate(&semantics::load(&files, &root), &mut ()).unwrap();
         let target = Target::new(&world).unwrap();
         let set = PatternSet::new(&world, &target);
-        Self { database, root, evaluator, choices, world, target, set }
+        Self { files, root, evaluator, choices, world, target, set }
     }
 
     /// Gives a statement another form. Returns how many records that compiles.
     fn edit(&mut self, statement: usize, form: usize) -> usize {
         self.choices[statement] = form;
-        self.database.set_text(Path::new("case.td"), format!("{}\n", text(&self.choices)));
+        self.files.set(Path::new("case.td"), format!("{}\n", text(&self.choices)));
         let world =
-            self.evaluator.evaluate(&semantics::load(&self.database, &self.root), &mut ()).unwrap();
+            self.evaluator.evaluate(&semantics::load(&self.files, &self.root), &mut ()).unwrap();
         let changed = world.changed_since(&self.world).expect("no class is edited");
         self.target = self.target.updated(&world, &changed).unwrap();
         self.set = self.set.updated(&world, &self.target, &changed);

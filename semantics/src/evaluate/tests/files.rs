@@ -1,33 +1,14 @@
 //! Includes, macros, and files as people save them.
 
-use std::io;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
-
 use expect_test::expect;
 
 use super::{check, diagnostics, records, value};
-use crate::{Database, FileSystem, Root, World, dump, fixture};
-
-struct OneFile(Vec<u8>);
-
-impl FileSystem for OneFile {
-    fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
-        Ok(path.into())
-    }
-
-    fn read(&self, _: &Path) -> io::Result<Vec<u8>> {
-        Ok(self.0.clone())
-    }
-}
+use crate::{World, dump, fixture};
 
 fn saved(bytes: impl Into<Vec<u8>>) -> World {
-    let database = Database::new(Arc::new(OneFile(bytes.into())));
-    let file = database.file(Path::new("main.td")).unwrap();
-    crate::evaluate(
-        &database,
-        &Root { file, include_folders: Vec::new(), macros: Vec::new(), version: None },
-    )
+    let (mut files, root) = fixture::files("");
+    files.set("main.td", bytes);
+    crate::evaluate(files, &root)
 }
 
 const CLEAN: &str =

@@ -7,12 +7,10 @@ use proptest::prelude::*;
 
 use super::mutation::{config, edits};
 use super::{PROGRAMS, diagnostics, records, value};
-use crate::{
-    Cancelled, Database, Diagnostic, Evaluator, Observer, Place, Root, World, fixture, load,
-};
+use crate::{Cancelled, Diagnostic, Evaluator, Observer, Place, Root, World, fixture, load};
 
 struct Editor {
-    database: Database,
+    files: fixture::Texts,
     root: Root,
     evaluator: Evaluator,
 }
@@ -29,22 +27,21 @@ fn describe(world: &World) -> String {
 
 impl Editor {
     fn new(text: &str) -> Self {
-        let (database, root) = fixture::database(text);
+        let (files, root) = fixture::files(text);
         let mut evaluator = Evaluator::default();
-        evaluator.evaluate(&load(&database, &root), &mut ()).unwrap();
-        Self { database, root, evaluator }
+        evaluator.evaluate(&load(&files, &root), &mut ()).unwrap();
+        Self { files, root, evaluator }
     }
 
     fn observe(&mut self, text: &str, observer: &mut dyn Observer) -> Result<World, Cancelled> {
-        self.database.set_text(Path::new("main.td"), text);
-        self.evaluator.evaluate(&load(&self.database, &self.root), observer)
+        self.files.set(Path::new("main.td"), text);
+        self.evaluator.evaluate(&load(&self.files, &self.root), observer)
     }
 
     #[track_caller]
     fn edit(&mut self, text: &str) -> World {
         let world = self.observe(text, &mut ()).unwrap();
-        let fresh =
-            Evaluator::default().evaluate(&load(&self.database, &self.root), &mut ()).unwrap();
+        let fresh = Evaluator::default().evaluate(&load(&self.files, &self.root), &mut ()).unwrap();
         assert_eq!(describe(&world), describe(&fresh), "after the edit to:\n{text}");
         world
     }

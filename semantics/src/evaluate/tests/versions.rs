@@ -4,9 +4,9 @@ use super::value;
 use crate::{World, fixture};
 
 fn world(text: &str, version: Option<u32>) -> World {
-    let (database, mut root) = fixture::database(text);
+    let (files, mut root) = fixture::files(text);
     root.version = version;
-    crate::evaluate(&database, &root)
+    crate::evaluate(files, &root)
 }
 
 /// Each text, with the first and last version that accepts it.

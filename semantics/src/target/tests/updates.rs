@@ -6,7 +6,7 @@ use proptest::test_runner::RngSeed;
 
 use super::program;
 use crate::target::Target;
-use crate::{Database, Evaluator, Root, World, fixture};
+use crate::{Evaluator, Root, World, fixture};
 
 /// Each statement, in the forms that an edit may give it.
 const STATEMENTS: &[&[&str]] = &[
@@ -43,7 +43,7 @@ const STATEMENTS: &[&[&str]] = &[
 ];
 
 struct Session {
-    database: Database,
+    files: fixture::Texts,
     root: Root,
     evaluator: Evaluator,
     forms: Vec<usize>,
@@ -51,19 +51,17 @@ struct Session {
 
 impl Session {
     fn new() -> Self {
-        let (database, root) = fixture::database(&program(""));
-        Self { database, root, evaluator: Evaluator::default(), forms: vec![0; STATEMENTS.len()] }
+        let (files, root) = fixture::files(&program(""));
+        Self { files, root, evaluator: Evaluator::default(), forms: vec![0; STATEMENTS.len()] }
     }
 
     fn edit(&mut self, statement: usize, form: usize) -> World {
         self.forms[statement] = form % STATEMENTS[statement].len();
         let lines: Vec<_> =
             STATEMENTS.iter().zip(&self.forms).map(|(forms, &form)| forms[form]).collect();
-        self.database.set_text(
-            Path::new("main.td"),
-            format!("include \"prelude.td\"\n{}", lines.join("\n")),
-        );
-        self.evaluator.evaluate(&crate::load(&self.database, &self.root), &mut ()).unwrap()
+        self.files
+            .set(Path::new("main.td"), format!("include \"prelude.td\"\n{}", lines.join("\n")));
+        self.evaluator.evaluate(&crate::load(&self.files, &self.root), &mut ()).unwrap()
     }
 }
 

@@ -1,0 +1,66 @@
+//! How the loader reaches the text of files.
+
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use syntax::{Macro, Parse};
+
+/// A file, by the number that its [`Files`] gave it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct File(pub u32);
+
+/// What a [`File`] holds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Contents {
+    /// The text, decoded.
+    pub text: Arc<str>,
+    /// How the bytes became the text.
+    pub encoding: Encoding,
+}
+
+/// Whatever holds the files of a program.
+pub trait Files {
+    /// The file at `path`. All paths of one file give the same.
+    fn find(&self, path: &Path) -> io::Result<File>;
+
+    /// The one spelling that all paths of the file share.
+    fn path(&self, file: File) -> Arc<Path>;
+
+    /// Of a file that [`Self::find`] gave.
+    fn contents(&self, file: File) -> Contents;
+
+    /// The tree of a file, given the macros that other files define for it.
+    fn parse(&self, file: File, macros: Vec<Macro>) -> Parse {
+        syntax::parse_lazily(self.contents(file).text, &macros)
+    }
+
+    /// Offers the trees that will probably be asked for next, for a holder that keeps trees.
+    fn parse_ahead(&self, _wanted: &dyn Fn() -> Vec<(File, Vec<Macro>)>) {}
+}
+
+/// How a file's bytes became its text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Encoding {
+    Utf8,
+    /// The bytes were not UTF-8, so each is one character of the text.
+    Latin1,
+    /// TableGen cannot read it, and the text is empty.
+    Utf16,
+}
+
+/// The text of a file's bytes. A UTF-8 byte-order mark stays in it.
+pub fn decode(bytes: Vec<u8>) -> (String, Encoding) {
+    match bytes[..] {
+        [0xff, 0xfe, ..]
+        | [0xfe, 0xff, ..]
+        | [1..0x80, 0, 1..0x80, 0, ..]
+        | [0, 1..0x80, 0, 1..0x80, ..] => (String::new(), Encoding::Utf16),
+        _ => match String::from_utf8(bytes) {
+            Ok(text) => (text, Encoding::Utf8),
+            Err(error) => {
+                (error.as_bytes().iter().map(|&byte| char::from(byte)).collect(), Encoding::Latin1)
+            }
+        },
+    }
+}
