@@ -2,7 +2,7 @@
 # Holds the stored records of the evaluator's test programs against $LLVM_TBLGEN.
 # With --write, stores them anew.
 set -euo pipefail
-cd "$(dirname "$0")/../semantics/src/evaluate/tests/programs"
+cd "$(dirname "$0")/../semantics/evaluate/src/tests/programs"
 
 count=0
 for program in *.td; do

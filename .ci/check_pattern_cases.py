@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Hold the pattern cases of the unit tests against llvm-tblgen.
 
-The unit tests run the cases in selector/src/patterns/tests with the example's small library. Here
+The unit tests run the cases in selector/patterns/src/tests with the example's small library. Here
 each runs with LLVM's real one. llvm-tblgen and `tdls check` must refuse exactly the cases that
 record an error, and llvm-tblgen's table must have exactly the patterns that the others record.
 """
@@ -16,7 +16,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parent.parent
-CASES = PROJECT / "selector" / "src" / "patterns" / "tests"
+CASES = PROJECT / "selector" / "patterns" / "src" / "tests"
 
 
 def cases() -> Iterator[tuple[str, str]]:

@@ -3,13 +3,8 @@
 //! `project` finds the root of a file, `analysis` holds what is known of a root, and `features`
 //! answers questions about it in plain data. `server` and `cli` present those answers.
 
-mod analysis;
 mod cli;
-mod features;
-mod lines;
-mod project;
 mod server;
-mod threads;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

@@ -10,8 +10,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
-use semantics::target::Target;
-use semantics::{Database, FileSystem, Files, Record, Root, World};
+use evaluate::{Files, Record, Root, World};
+use machine::Target;
+use semantics::{Database, FileSystem};
 use tdls_selector::cpp::{Answer, Index, Interpreter, Library, Sources, Undecided};
 use tdls_selector::dag::{Dag, Memory, Node, Payload, Type, Value, opcode};
 
@@ -213,7 +214,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let database = Database::new(Arc::new(Disk));
     let root =
         Root { file: database.find(&path)?, include_folders, macros: Vec::new(), version: None };
-    let world = semantics::evaluate(database, &root);
+    let world = evaluate::evaluate(database, &root);
     let target = Target::new(&world).ok_or("the root defines no Target")?;
     let subtargets = target.subtargets();
     let cpu = arguments

@@ -1,13 +1,13 @@
 //! Every diagnostic code, and the reference that lists them.
 
-use semantics::Code;
+use evaluate::Code;
 
 /// The codes of each area, under the heading that it has in the reference.
 fn areas() -> [(&'static str, &'static [&'static Code]); 4] {
     [
-        ("The language", semantics::CODES),
-        ("[Registers, instructions and subtargets](target-checks.md)", semantics::target::CODES),
-        ("[Patterns](pattern-checks.md)", crate::patterns::CODES),
+        ("The language", evaluate::CODES),
+        ("[Registers, instructions and subtargets](target-checks.md)", machine::CODES),
+        ("[Patterns](pattern-checks.md)", patterns::CODES),
         ("[Samples](selection.md)", crate::sample::codes::CODES),
     ]
 }

@@ -4,7 +4,6 @@ mod codes;
 pub mod cpp;
 pub mod dag;
 pub mod matcher;
-pub mod patterns;
 pub mod sample;
 
 pub use codes::codes;

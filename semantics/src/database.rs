@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use salsa::Setter;
 use syntax::{Macro, Parse};
 
-use crate::{Contents, Encoding, File, Files, decode};
+use evaluate::{Contents, Encoding, File, Files, decode};
 
 /// The program's only way to the disk.
 pub trait FileSystem: Send + Sync + std::panic::RefUnwindSafe {
@@ -106,7 +106,7 @@ impl Database {
     /// Reads the file from the disk again. Returns whether it changed.
     pub fn reload(&mut self, file: File) -> bool {
         match self.file_system.read(&self.path(file)).map(decode) {
-            Ok((text, encoding)) if text.len() <= crate::limits::FILE_SIZE => {
+            Ok((text, encoding)) if text.len() <= evaluate::limits::FILE_SIZE => {
                 self.update(file, text.into(), encoding, true)
             }
             _ => self.update(file, "".into(), Encoding::Utf8, false),
@@ -136,10 +136,10 @@ impl Files for Database {
             return file.ok_or(io::ErrorKind::NotFound.into());
         }
         let (text, encoding) = decode(self.file_system.read(&path)?);
-        if text.len() > crate::limits::FILE_SIZE {
+        if text.len() > evaluate::limits::FILE_SIZE {
             return Err(io::Error::other(format!(
                 "it is over the limit of {} bytes",
-                crate::limits::FILE_SIZE
+                evaluate::limits::FILE_SIZE
             )));
         }
         Ok(self.add(path, text.into(), encoding))

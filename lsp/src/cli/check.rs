@@ -3,7 +3,7 @@
 use super::input::Input;
 use super::progress::ProgressLine;
 use super::{Outcome, report};
-use crate::analysis::backend_diagnostics;
+use ide::analysis::backend_diagnostics;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {

@@ -7,7 +7,7 @@ use std::io::Write;
 use super::input::Input;
 use super::select::options::{self, SampleFiles, SubtargetOptions};
 use super::{Error, Outcome, Status, report, stdout};
-use crate::features::selection::{Palette, PatternCoverage, Reach, Session, counted};
+use ide::selection::{Palette, PatternCoverage, Reach, Session, counted};
 
 /// A real target has thousands of patterns that no sample reaches.
 const LISTED_PER_FILE: usize = 20;

@@ -31,7 +31,7 @@ impl<'a> Filter<'a> {
         let prefix = format!("{glob}*");
         let meant = names().any(|name| fits(&prefix, name)).then_some(prefix.as_str());
         let meant = names().find(|name| name.eq_ignore_ascii_case(glob)).or(meant);
-        let advice = meant.or_else(|| semantics::closest_name(glob, names()));
+        let advice = meant.or_else(|| evaluate::closest_name(glob, names()));
         let advice = advice.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
         Err(Error::input(format!("no {kind} is named `{glob}`{advice}")))
     }

@@ -3,13 +3,13 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use evaluate::Encoding;
 use rayon::prelude::*;
-use semantics::Encoding;
 use syntax::format;
 
 use super::{Error, Outcome, Status, report};
-use crate::project::Problem;
-use crate::project::files::{Files, canonical};
+use project::Problem;
+use project::files::{Files, canonical};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -40,7 +40,7 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
 }
 
 fn format_file(path: &Path, is_check: bool) -> io::Result<Option<Problem>> {
-    let (text, encoding) = semantics::decode(Files::default().read(path)?);
+    let (text, encoding) = evaluate::decode(Files::default().read(path)?);
     if encoding == Encoding::Utf16 {
         return Err(io::Error::other("it is UTF-16, which TableGen cannot read"));
     }

@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use semantics::target::Target;
-use semantics::{Diagnostic, World};
+use evaluate::{Diagnostic, World};
+use machine::Target;
 
 use super::progress::ProgressLine;
 use super::{Error, Status, report};
-use crate::analysis::{Evaluation, Snapshot, Sources, new_database, root_of};
-use crate::project::files::{Files, canonical};
-use crate::project::settings::{self, Level, Settings};
-use crate::project::{Context, Project};
+use ide::analysis::{Evaluation, Snapshot, Sources, new_database, root_of};
+use project::files::{Files, canonical};
+use project::settings::{self, Level, Settings};
+use project::{Context, Project};
 
 const HEADING: &str = "Input";
 
@@ -44,7 +44,7 @@ impl Input {
             |error| Error::usage(format!("cannot read {}: {error}", self.file.display()));
         let (file, files, context) = (canonical(&self.file), Files::default(), self.context());
         let database = new_database();
-        semantics::Files::find(&database, &file).map_err(unreadable)?;
+        evaluate::Files::find(&database, &file).map_err(unreadable)?;
 
         let mut project = Project::around(&file, &files, &context);
         if !project.problems.is_empty() {
@@ -60,7 +60,7 @@ impl Input {
 
             let _progress =
                 ProgressLine::start(&format!("Evaluating {}", report::display_path(&recipe.path)));
-            let world = semantics::evaluate(database.clone(), &root_of(&database, &recipe)?);
+            let world = evaluate::evaluate(database.clone(), &root_of(&database, &recipe)?);
             let sources = Arc::new(Sources::new(world.program().clone(), &recipe, &files, None));
             // An `#ifdef` can hide the `include` that led to this root.
             if sources.file(&file).is_some() {

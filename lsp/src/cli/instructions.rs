@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use semantics::target::{self, Constraint, ModeId, Target};
-use semantics::{RecordId, World};
+use evaluate::{RecordId, World};
+use machine::{Constraint, ModeId, Target};
 use serde::Serialize;
 
 use super::filter::Filter;
@@ -28,7 +28,7 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     let world = snapshot.world();
     let target = sound_target(&snapshot, Target::instruction_diagnostics)?;
     let filter = Filter::new(&arguments.names);
-    let name = |instruction: &target::Instruction| world.record(instruction.record).name();
+    let name = |instruction: &machine::Instruction| world.record(instruction.record).name();
     filter.require_matches("instruction", target.instructions().iter().map(name))?;
     let wanted =
         target.instructions().iter().filter(|instruction| filter.admits(&name(instruction)));
@@ -77,7 +77,7 @@ struct Encoding {
 }
 
 impl Instruction {
-    fn new(world: &World, target: &Target, instruction: &target::Instruction) -> Self {
+    fn new(world: &World, target: &Target, instruction: &machine::Instruction) -> Self {
         let name = |record: &RecordId| world.record(*record).name().into_owned();
         let mut operands = Vec::new();
         for (index, operand) in instruction.operands.all().iter().enumerate() {
@@ -104,7 +104,7 @@ impl Instruction {
             ("hasSideEffects", instruction.has_side_effects),
         ];
         let effects = effects.into_iter().filter_map(|(field, value)| value?.then_some(field));
-        let encoding = |(mode, encoding): (ModeId, &target::Encoding)| Encoding {
+        let encoding = |(mode, encoding): (ModeId, &machine::Encoding)| Encoding {
             mode: (mode != ModeId::DEFAULT).then(|| target.modes()[mode].name.clone()),
             bits: encoding.to_string(),
         };
@@ -114,7 +114,7 @@ impl Instruction {
             variadic: instruction.operands.is_variadic(),
             implicit_defs: instruction.implicit_defs.iter().map(name).collect(),
             implicit_uses: instruction.implicit_uses.iter().map(name).collect(),
-            flags: effects.chain(instruction.flags().map(target::Flag::field)).collect(),
+            flags: effects.chain(instruction.flags().map(machine::Flag::field)).collect(),
             encodings: target.encodings(world, instruction).iter().map(encoding).collect(),
         }
     }
@@ -161,7 +161,7 @@ fn write_table(listing: &[Instruction], out: &mut impl Write) -> io::Result<()> 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::analysis::fixture::Fixture;
+    use ide::analysis::fixture::Fixture;
 
     #[test]
     fn shows_machine_operands_and_encodings() {

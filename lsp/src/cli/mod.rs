@@ -117,8 +117,8 @@ pub(crate) type Outcome = Result<Status, Error>;
 pub(crate) fn main() -> ExitCode {
     let arguments = Arguments::parse_from(std::env::args_os().map(with_two_dashes));
     start_logging();
-    crate::threads::start_pool();
-    let outcome = match crate::threads::spawn("tdls", || run(arguments.command)) {
+    ide::threads::start_pool();
+    let outcome = match ide::threads::spawn("tdls", || run(arguments.command)) {
         Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
         Err(error) => Err(error.into()),
     };

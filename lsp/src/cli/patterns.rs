@@ -2,16 +2,16 @@
 
 use std::io::{self, Write};
 
-use selector::patterns::{LlvmFormat, ModeCondition, Node, NodeKind, Pattern, PatternSet};
-use semantics::target::Target;
-use semantics::{Diagnostic, RecordId, World};
+use evaluate::{Diagnostic, RecordId, World};
+use machine::Target;
+use patterns::{LlvmFormat, ModeCondition, Node, NodeKind, Pattern, PatternSet};
 use serde::Serialize;
 
 use super::filter::fits;
 use super::input::Input;
 use super::{Error, Outcome, report, stdout};
-use crate::analysis::Snapshot;
-use crate::lines::Unit;
+use ide::analysis::Snapshot;
+use project::lines::Unit;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -80,7 +80,7 @@ fn select<'s>(
         );
         if wanted.len() == earlier {
             let known: Vec<_> = world.defs().map(|record| record.name()).collect();
-            let hint = semantics::closest_name(name, known.iter().map(|known| &**known));
+            let hint = evaluate::closest_name(name, known.iter().map(|known| &**known));
             let hint =
                 hint.map(|closest| format!("; did you mean `{closest}`?")).unwrap_or_default();
             return Err(Error::usage(format!("no record is called `{name}`{hint}")));
@@ -211,8 +211,7 @@ impl<'a> Printer<'a> {
     /// `FILE:LINE` of the outermost `def` or `defm` that made the pattern.
     fn place(&self, pattern: Pattern) -> String {
         let record = self.world.record(pattern.record());
-        let statement =
-            record.origin().find(|origin| origin.kind != semantics::OriginKind::Foreach);
+        let statement = record.origin().find(|origin| origin.kind != evaluate::OriginKind::Foreach);
         let place = statement.map_or(record.place(), |origin| origin.place);
         let line = self
             .snapshot

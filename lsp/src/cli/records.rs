@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use semantics::dump;
+use evaluate::dump;
 
 use super::input::Input;
 use super::{Outcome, Status, report, stdout};

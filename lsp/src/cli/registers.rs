@@ -8,7 +8,7 @@ mod tests;
 
 use std::io::Write;
 
-use semantics::target::Target;
+use machine::Target;
 
 use self::listing::Listing;
 use super::filter::Filter;

@@ -7,12 +7,12 @@ use std::path::Path;
 
 use annotate_snippets::renderer::{self, Style};
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use semantics::{Diagnostic, Place, Severity};
+use evaluate::{Diagnostic, Place, Severity};
 
 use super::Status;
-use crate::analysis::Snapshot;
-use crate::lines::{Lines, Unit};
-use crate::project::Problem;
+use ide::analysis::Snapshot;
+use project::Problem;
+use project::lines::{Lines, Unit};
 
 /// The most bytes of a line that an excerpt takes on either side of the start of its mark.
 const EXCERPT_REACH: usize = 500;

@@ -8,13 +8,13 @@ use std::io::{Read, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use patterns::PatternId;
 use selector::matcher::Settings;
-use selector::patterns::PatternId;
 use selector::sample;
 
 use super::input::Input;
 use super::{Error, Outcome, Status, report, stdout};
-use crate::features::selection::{Breadth, Explanation, LEGEND, Palette, Session, counted};
+use ide::selection::{Breadth, Explanation, LEGEND, Palette, Session, counted};
 use options::{SampleFiles, SubtargetOptions};
 
 /// How many candidates each of many samples gets.
@@ -148,7 +148,7 @@ impl Printer<'_> {
                 if self.arguments.json {
                     writeln!(out, "{}", batch::error(&problem.message))?;
                 }
-                report::problems(&[crate::project::Problem {
+                report::problems(&[project::Problem {
                     path,
                     text: Arc::from(text),
                     range: problem.range,

@@ -8,13 +8,13 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
-use semantics::{Cancelled, Diagnostic, Evaluator, Observer, Place};
+use evaluate::{Cancelled, Diagnostic, Evaluator, Observer, Place};
 
 use super::Event;
 use super::outbox::{Outbox, Progress};
 use super::root::RootId;
-use crate::analysis::{self, Cancellation, Evaluation, Lineage, Snapshot, Sources};
-use crate::threads;
+use ide::analysis::{self, Cancellation, Evaluation, Lineage, Snapshot, Sources};
+use ide::threads;
 
 /// An edit whose evaluation ends sooner shows no progress.
 const PROGRESS_DELAY: Duration = Duration::from_millis(300);
@@ -152,7 +152,7 @@ impl Observer for Watcher<'_> {
         self.cancellation.is_cancelled()
     }
 
-    fn progress(&mut self, semantics::Progress { file, fraction }: semantics::Progress) {
+    fn progress(&mut self, evaluate::Progress { file, fraction }: evaluate::Progress) {
         let now = Instant::now();
         if now < self.next_report {
             return;
@@ -172,7 +172,7 @@ impl Observer for Watcher<'_> {
 }
 
 /// A snapshot whose evaluation is current, and the files that are open.
-pub(super) type CheckInput = (Snapshot, Vec<semantics::File>);
+pub(super) type CheckInput = (Snapshot, Vec<evaluate::File>);
 
 pub(super) fn checker(reporter: Reporter) -> io::Result<Worker<CheckInput>> {
     Worker::start("checker", move |(snapshot, open): CheckInput, cancellation| {

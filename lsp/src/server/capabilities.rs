@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::handlers::{TOKEN_MODIFIERS, TOKEN_TYPES};
-use crate::lines::Unit;
+use project::lines::Unit;
 
 /// The client's capabilities, as far as they alter our answers.
 #[derive(Clone, Debug)]

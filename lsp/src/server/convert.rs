@@ -5,15 +5,15 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use evaluate::{File, Place, TextRange, TextSize};
 use rustc_hash::FxHashMap;
-use semantics::{File, Place, TextRange, TextSize};
 use tower_lsp::lsp_types::{self as lsp, Url};
 
 use super::capabilities::Client;
 use super::uris::Uris;
-use crate::analysis::Sources;
-use crate::lines::{Lines, Unit};
-use crate::project::files::{Files, canonical};
+use ide::analysis::Sources;
+use project::files::{Files, canonical};
+use project::lines::{Lines, Unit};
 
 pub(super) fn position_in(lines: &Lines, offset: usize, unit: Unit) -> lsp::Position {
     let (line, column) = lines.line_and_column(offset, unit);

@@ -5,15 +5,15 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use evaluate::{Diagnostic, File, Fix, Note, Place, Severity};
 use rustc_hash::{FxHashMap, FxHashSet};
-use semantics::{Diagnostic, File, Fix, Note, Place, Severity};
 use tower_lsp::lsp_types::notification::PublishDiagnostics;
 use tower_lsp::lsp_types::{self as lsp, Url};
 
 use super::convert::{Converter, range_in};
 use super::state::State;
-use crate::analysis::{Shift, Sources};
-use crate::lines::Lines;
+use ide::analysis::{Shift, Sources};
+use project::lines::Lines;
 
 /// Diagnostics, and the text that their places refer to.
 struct Layer(Arc<Sources>, Vec<Diagnostic>);

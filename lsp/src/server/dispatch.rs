@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use semantics::{Cancelled, File};
+use evaluate::{Cancelled, File};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -22,8 +22,8 @@ use super::options::Options;
 use super::root::{Root, RootId};
 use super::state::State;
 use super::transport::{Answer, Request};
-use crate::analysis::{Position, Snapshot};
-use crate::lines::Lines;
+use ide::analysis::{Position, Snapshot};
+use project::lines::Lines;
 
 /// Most edits are evaluated within this time, which is too short to feel like waiting.
 const GRACE: Duration = Duration::from_millis(150);

@@ -8,9 +8,9 @@ use tower_lsp::lsp_types::{self as lsp, TextDocumentContentChangeEvent, TextDocu
 
 use super::root::RootId;
 use super::uris::path_of;
-use crate::lines::Unit;
-use crate::project::files::{canonical, is_tablegen};
-use crate::project::{included_names, is_configuration};
+use project::files::{canonical, is_tablegen};
+use project::lines::Unit;
+use project::{included_names, is_configuration};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Language {

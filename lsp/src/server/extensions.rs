@@ -11,7 +11,7 @@ use super::documents::Language;
 use super::state::State;
 use super::transport::{Answer, Request};
 use super::uris::path_of;
-use crate::project::{Project, settings};
+use project::{Project, settings};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -25,7 +25,7 @@ use std::sync::mpsc;
 use serde_json::Value;
 
 use crate::cli::{Error, Outcome, Status};
-use crate::threads;
+use ide::threads;
 
 /// Everything to which the server reacts.
 enum Event {

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::project::Context;
-use crate::project::files::canonical;
-use crate::project::settings::{self, Level, Settings};
+use project::Context;
+use project::files::canonical;
+use project::settings::{self, Level, Settings};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Options {

@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use evaluate::{File, Files as _, Program};
 use rustc_hash::FxHashMap;
-use semantics::{Database, File, Files as _, Program};
+use semantics::Database;
 
 use super::background::{self, CheckInput, Report, Reporter, Worker};
 use super::diagnostics::Findings;
-use crate::analysis::{Evaluation, Snapshot, Sources, new_database};
-use crate::project::files::{Files, Stamp};
-use crate::project::{Recipe, is_main};
+use ide::analysis::{Evaluation, Snapshot, Sources, new_database};
+use project::files::{Files, Stamp};
+use project::{Recipe, is_main};
 
 /// A statement that is half typed would take all its users down with it. So an edit that adds a
 /// syntax error is evaluated only once the typing pauses.

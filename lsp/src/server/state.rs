@@ -27,9 +27,9 @@ use super::options::Options;
 use super::outbox::Outbox;
 use super::root::{Root, RootId};
 use super::uris::{Uris, path_of};
-use crate::analysis::Sources;
-use crate::project::Problem;
-use crate::project::files::{Files, Stamp};
+use ide::analysis::Sources;
+use project::Problem;
+use project::files::{Files, Stamp};
 
 /// Not every client watches files, and none watches those outside its workspace.
 const DISK_INTERVAL: Duration = Duration::from_secs(2);
@@ -162,7 +162,7 @@ impl State {
     fn release_memory_if_idle(&mut self) {
         self.idle_checks = self.idle_checks.saturating_add(1);
         if (2..=4).contains(&self.idle_checks) {
-            crate::threads::release_memory();
+            ide::threads::release_memory();
         }
     }
 

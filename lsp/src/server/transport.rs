@@ -20,7 +20,7 @@ use tower_lsp::{Client, ClientSocket, ExitedError, LanguageServer, LspService, S
 use tower_service::Service;
 
 use super::{Event, capabilities};
-use crate::analysis::{Cancellation, lock};
+use ide::analysis::{Cancellation, lock};
 
 /// Requests that wait for an evaluation must not keep later messages from being read.
 const CONCURRENCY: usize = 1024;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 use tower_lsp::lsp_types::Url;
 
-use crate::project::files::canonical;
+use project::files::canonical;
 
 /// The canonical path of a `file:` URI. Other schemes, such as `git:`, name other texts.
 pub(super) fn path_of(uri: &Url) -> Option<PathBuf> {

@@ -9,9 +9,9 @@ use super::background::Reporter;
 use super::documents::{Document, Language};
 use super::root::{Root, RootId};
 use super::state::State;
-use crate::lines::{Lines, Unit};
-use crate::project::files::Stamp;
-use crate::project::{self, Project, Recipe};
+use project::files::Stamp;
+use project::lines::{Lines, Unit};
+use project::{self, Project, Recipe};
 
 impl State {
     pub(super) fn open(&mut self, item: &lsp::TextDocumentItem) {

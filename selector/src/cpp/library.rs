@@ -6,8 +6,8 @@
 use std::hash::Hash;
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
+use evaluate::World;
 use rustc_hash::FxHashMap;
-use semantics::World;
 use smallvec::SmallVec;
 
 use super::llvm::{Opcodes, Types, model};

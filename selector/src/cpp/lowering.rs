@@ -4,8 +4,8 @@
 use std::fmt;
 use std::sync::Arc;
 
+use evaluate::World;
 use rustc_hash::FxHashMap;
-use semantics::World;
 
 use super::navigation::Hook;
 use super::run::{Address, Cause, Cell, LOWERING, Machine, Mode, Run, Stop, Value};

@@ -21,6 +21,7 @@ mod tests;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
+use evaluate::{Record, RecordId, World};
 pub use library::Library;
 use library::Memo;
 pub use llvm::generated_record;
@@ -28,7 +29,6 @@ use lowering::Actions;
 pub use lowering::{Action, Lowering, Setting};
 pub use navigation::Hook;
 use run::{Cause, Cell, Machine, Mode, Shape, Stop, Value};
-use semantics::{Record, RecordId, World};
 pub use source::{CppPlace, Index, QualifiedName, SourceFile, Sources, is_cpp_file};
 use subtarget::Subtarget;
 use syntax::{IntegerType, Name};

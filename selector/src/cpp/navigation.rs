@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use semantics::{RecordId, World};
+use evaluate::{RecordId, World};
 
 use super::library::{Items, last_name};
 use super::source::{Item, Kind};

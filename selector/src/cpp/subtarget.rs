@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use evaluate::{Record, RecordId, World};
 use rustc_hash::FxHashMap;
-use semantics::{Record, RecordId, World};
 
 use super::Interpreter;
 use super::run::{
@@ -289,7 +289,7 @@ impl Machine<'_> {
         Some(holds.into())
     }
 
-    fn assembler_condition(&self, condition: semantics::Value<'_>, depth: u32) -> Option<bool> {
+    fn assembler_condition(&self, condition: evaluate::Value<'_>, depth: u32) -> Option<bool> {
         if let Some(feature) = condition.def() {
             return Some(self.interpreter.has_feature(feature.id()));
         }

@@ -13,7 +13,8 @@ use std::ops::Index;
 use rustc_hash::FxHashMap;
 
 pub use known_bits::KnownBits;
-pub use node::{Extension, Flags, Indexing, Memory, Node, Ordering, Payload};
+pub use node::{Flags, Indexing, Memory, Node, Ordering, Payload};
+pub use patterns::Extension;
 pub use types::Type;
 
 /// A node of one [`Dag`].

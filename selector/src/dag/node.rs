@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use patterns::Extension;
+
 use super::{Type, Value};
 
 /// LLVM's `SDNode`.
@@ -176,15 +178,6 @@ impl Memory {
             is_invariant: false,
         }
     }
-}
-
-/// `ISD::LoadExtType`, in its order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Extension {
-    None,
-    Any,
-    Sign,
-    Zero,
 }
 
 /// `ISD::MemIndexedMode`, in its order.

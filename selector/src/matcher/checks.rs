@@ -2,7 +2,7 @@
 
 use super::Selector;
 use crate::dag::{Dag, Indexing, NodeId, Payload, Type, Value, opcode};
-use crate::patterns::BuiltinCheck;
+use patterns::BuiltinCheck;
 
 /// Whether a node is as a field of a fragment demands.
 pub(super) fn field_holds(

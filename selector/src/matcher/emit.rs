@@ -1,13 +1,13 @@
 //! Builds the machine nodes of a matched pattern, and puts them in place of the nodes that it covers.
 
-use semantics::RecordId;
-use semantics::target::Instruction;
+use evaluate::RecordId;
+use machine::Instruction;
 
 use super::program::{Binding, Program, Slot};
 use super::run::{Trial, chained_nodes};
 use super::{Selector, Subtarget, checks, text};
 use crate::dag::{Dag, Node, NodeId, Payload, Type, Value, opcode};
-use crate::patterns::{self, NodeKind, Property};
+use patterns::{self, NodeKind, Property};
 
 /// What fills the next operands of an instruction.
 pub(super) enum Filler<'s> {

@@ -1,7 +1,7 @@
 //! Makes a sample that a given pattern matches.
 
+use evaluate::Name;
 use rustc_hash::FxHashMap;
-use semantics::Name;
 
 use super::remedy::Effort;
 use super::run::Run;
@@ -9,8 +9,8 @@ use super::subtarget::Requirement;
 use super::{Selector, Settings, Stage, Subtarget};
 use crate::cpp::Answer;
 use crate::dag::{Dag, Extension, Indexing, Ordering, Payload, Type, Value, opcode};
-use crate::patterns::{BuiltinCheck, ConstraintKind, Node, NodeKind, PatternId};
 use crate::sample::{Sample, attribute_names, read_sample};
+use patterns::{BuiltinCheck, ConstraintKind, Node, NodeKind, PatternId};
 
 #[derive(Clone, Debug)]
 pub struct Example {

@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 
+use evaluate::RecordId;
 use indexmap::{IndexMap, IndexSet};
-use semantics::RecordId;
 
 use super::checks::{Obstacle, folding_obstacle};
 use super::program::{Check, Stage};
@@ -13,8 +13,8 @@ use super::subtarget::Requirement;
 use super::{Contender, Decision, Detail, Remedy, Selector, Subtarget, Verdict, text};
 use crate::cpp::CppPlace;
 use crate::dag::{Extension, Ordering, Value, opcode};
-use crate::patterns::{BuiltinCheck, PatternId};
 use crate::sample::Sample;
+use patterns::{BuiltinCheck, PatternId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Outcome {
@@ -235,7 +235,7 @@ impl Selector<'_> {
     }
 
     fn short_name(self, record: RecordId) -> String {
-        crate::patterns::short_name(self.world.record(record))
+        patterns::short_name(self.world.record(record))
     }
 
     /// The variants and modes of one record count once, as the one that got furthest.

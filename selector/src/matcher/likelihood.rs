@@ -3,14 +3,14 @@
 //! A guess never makes an answer certain. It rests on what the `.td` files give away about a
 //! `ComplexPattern`: which opcodes it lists, and whether its outputs are registers or immediates.
 
-use semantics::RecordId;
+use evaluate::RecordId;
 
 use super::emit::{Filler, fillers, width};
 use super::program::{Binding, Check, Program, Step};
 use super::run::{Run, Trial};
 use super::subtarget::Requirement;
 use crate::dag::{Dag, Value, opcode};
-use crate::patterns::NodeKind;
+use patterns::NodeKind;
 
 pub(super) fn guess(run: &Run<'_>, program: &Program, step: &Step, trial: &Trial) -> bool {
     match step.check {

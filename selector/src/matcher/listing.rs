@@ -1,8 +1,8 @@
 //! Prints a selected DAG in the manner of MIR.
 
+use evaluate::RecordId;
+use machine::{Constraint, Flag, Instruction};
 use rustc_hash::FxHashMap;
-use semantics::RecordId;
-use semantics::target::{Constraint, Flag, Instruction};
 
 use super::emit::value_count;
 use super::select::needs_selection;

@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use semantics::target::ValueTypeId;
+use machine::ValueTypeId;
 
 use super::program::{Check, Stage};
 use super::{Selector, Subtarget, text};
 use crate::cpp::{Action, Answer, Hook, Lowering};
 use crate::dag::{Type, opcode};
-use crate::patterns::{NodeKind, PatternId};
+use patterns::{NodeKind, PatternId};
 
 /// From least to most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

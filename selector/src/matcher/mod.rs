@@ -24,14 +24,14 @@ mod text;
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+use evaluate::World;
+use machine::{ModeId, Target, ValueTypeId};
 use rustc_hash::FxHashMap;
-use semantics::World;
-use semantics::target::{ModeId, Target, ValueTypeId};
 
 use crate::cpp::Library;
 use crate::dag::Type;
-use crate::patterns::{NodeKind, PatternId, PatternSet};
 use crate::sample::Vocabulary;
+use patterns::{NodeKind, PatternId, PatternSet};
 
 pub use example::Example;
 pub use explain::{Candidate, Outcome};
@@ -89,7 +89,7 @@ impl<'a> Selector<'a> {
         self.instruction_of(pattern).unwrap_or_else(|| "no instruction".to_owned())
     }
 
-    pub(crate) fn name_of(self, record: semantics::RecordId) -> String {
+    pub(crate) fn name_of(self, record: evaluate::RecordId) -> String {
         self.world.record(record).name().into_owned()
     }
 

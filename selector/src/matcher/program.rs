@@ -6,14 +6,14 @@
 
 use std::sync::Arc;
 
+use evaluate::{Name, RecordId};
+use machine::ValueTypeId;
 use rustc_hash::FxHashMap;
-use semantics::target::ValueTypeId;
-use semantics::{Name, RecordId};
 
 use super::Selector;
 use super::subtarget::Requirement;
 use crate::dag::{Type, opcode};
-use crate::patterns::{BuiltinCheck, ConstraintKind, Node, NodeKind, Pattern, Property};
+use patterns::{BuiltinCheck, ConstraintKind, Node, NodeKind, Pattern, Property};
 
 /// A value that a pattern has reached. Slot 0 holds the root.
 pub(super) type Slot = usize;

@@ -5,15 +5,15 @@
 
 use std::sync::Arc;
 
-use semantics::target::FeatureId;
-use semantics::{RecordId, Value};
+use evaluate::{RecordId, Value};
+use machine::FeatureId;
 
 use super::program::Stage;
 use super::run::Run;
 use super::subtarget::Requirement;
 use super::{Selector, Subtarget, lock};
 use crate::cpp::Answer;
-use crate::patterns::PatternId;
+use patterns::PatternId;
 
 /// A pattern that would match with other features.
 #[derive(Clone, Debug)]

@@ -1,6 +1,6 @@
 //! The interpreter: runs the checks of one pattern against one node, under three-valued logic.
 
-use semantics::RecordId;
+use evaluate::RecordId;
 use smallvec::SmallVec;
 
 use super::program::{Check, Program, Slot, Step};
@@ -8,7 +8,7 @@ use super::subtarget::Requirement;
 use super::{Selector, Subtarget, checks, likelihood};
 use crate::cpp::{Answer, CppPlace, Undecided};
 use crate::dag::{Dag, NodeId, Payload, Type, Value, opcode};
-use crate::patterns::PatternId;
+use patterns::PatternId;
 
 /// Something that a match hangs on, and that was not decided.
 #[derive(Clone, Debug)]

@@ -2,17 +2,17 @@
 
 use std::sync::Arc;
 
+use evaluate::RecordId;
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
-use semantics::RecordId;
 
 use super::emit::{emit, value_count};
 use super::listing::{Line, list};
 use super::run::{Doubt, Run, Trial};
 use super::{Candidate, Remedy, Selector, Subtarget, text};
 use crate::dag::{Dag, Node, NodeId, Payload, Type, Value, opcode};
-use crate::patterns::PatternId;
 use crate::sample::Sample;
+use patterns::PatternId;
 
 /// How much to find out at each node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

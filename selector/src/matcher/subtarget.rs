@@ -3,14 +3,14 @@
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
+use evaluate::RecordId;
+use machine::{FeatureSet, ModeId, UnknownName};
 use rustc_hash::FxHashMap;
-use semantics::RecordId;
-use semantics::target::{FeatureSet, ModeId, UnknownName};
 
 use super::{Selector, lock};
 use crate::cpp::{Answer, Interpreter};
-use crate::patterns::{ModeCondition, Pattern};
 use crate::sample::WrittenSettings;
+use patterns::{ModeCondition, Pattern};
 
 /// Every keystroke in a `@subtarget` line may name a new one.
 const CACHED_SUBTARGETS: usize = 1024;

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 use std::sync::Arc;
 
-use semantics::closest_name;
+use evaluate::closest_name;
 
 use super::term::Attribute;
 use super::{Problem, Word};

@@ -8,7 +8,7 @@ use super::{Problem, Sample, keep_alive, typing};
 use crate::cpp::Answer;
 use crate::dag::{Dag, Indexing, Node, NodeId, Payload, Type, Value, opcode};
 use crate::matcher::{Selector, Subtarget};
-use crate::patterns::Property;
+use patterns::Property;
 
 pub(super) fn build(
     selector: Selector<'_>,

@@ -1,6 +1,6 @@
 //! What can be wrong with a sample.
 
-semantics::declare_codes! {
+evaluate::declare_codes! {
     INVALID = Error "invalid-sample"
         "A sample, or a `@subtarget` or `@assume` line, cannot be understood.";
     MISMATCH = Error "sample-mismatch"

@@ -177,7 +177,7 @@ impl WrittenSettings {
                     let range = word.range.start..word.range.start + option.len();
                     let message =
                         format!("expected `-mcpu=NAME` or `-mattr=+FEATURE`, found `{option}`");
-                    let suggestion = semantics::closest_name(option, ["-mcpu", "-mattr"]);
+                    let suggestion = evaluate::closest_name(option, ["-mcpu", "-mattr"]);
                     return Err(Problem::new(range, message).suggest(suggestion));
                 }
             }

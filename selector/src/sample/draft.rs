@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use evaluate::{Record, RecordId, closest_name};
+use machine::{ModeId, ValueTypeId};
 use rustc_hash::FxHashMap;
-use semantics::target::{ModeId, ValueTypeId};
-use semantics::{Record, RecordId, closest_name};
 
 use super::attributes::Attributes;
 use super::literals::{Literal, literal};
@@ -13,7 +13,7 @@ use super::term::{Attribute, DEPTH_LIMIT, SEQUENCE, Term, TermKind};
 use super::{OPERAND_CLASSES, OPERATOR_CLASSES, Problem, Word, fragments};
 use crate::dag::{Payload, opcode};
 use crate::matcher::Selector;
-use crate::patterns::{Properties, Property};
+use patterns::{Properties, Property};
 
 /// Types are solved again for each node, to know which one is at fault.
 const DRAFT_LIMIT: usize = 1000;

@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use semantics::{Record, Value, ValueKind};
+use evaluate::{Record, Value, ValueKind};
 
 use super::attributes::Attributes;
 use super::term::{DEPTH_LIMIT, Term, TermKind};
 use super::{Problem, Word};
 use crate::dag::Ordering;
 use crate::matcher::Selector;
-use crate::patterns::{self, BuiltinCheck};
+use patterns::{self, BuiltinCheck};
 
 /// The body of `fragment` with `operands` in place of its parameters. Its own parts get `range`.
 pub(super) fn expand(

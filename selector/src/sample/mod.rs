@@ -17,8 +17,8 @@ mod vocabulary;
 
 use std::ops::Range;
 
+use evaluate::RecordId;
 use rustc_hash::FxHashMap;
-use semantics::RecordId;
 
 use crate::dag::{Dag, Node, NodeId, Payload, Type, Value, opcode};
 use crate::matcher::{Selector, Subtarget};

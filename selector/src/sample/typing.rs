@@ -3,15 +3,15 @@
 //! First the profiles of the nodes decide, as they do in patterns. Where they leave a choice, the
 //! target's patterns do: if all its shifts of an `i32` take an `i8` amount, so does the sample's.
 
+use evaluate::RecordId;
+use machine::{ModeId, ValueTypeId};
 use rustc_hash::FxHashSet;
-use semantics::RecordId;
-use semantics::target::{ModeId, ValueTypeId};
 
 use super::Problem;
 use super::draft::{Draft, Drafts, Port, Shape};
 use crate::dag::{Payload, Type, opcode};
 use crate::matcher::{Selector, Subtarget};
-use crate::patterns::{ConstraintKind, ModeCondition, Solver, TypeVariable};
+use patterns::{ConstraintKind, ModeCondition, Solver, TypeVariable};
 
 /// The types of the values of each draft.
 pub(super) fn infer(

@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use evaluate::{RecordId, World, closest_name};
 use rustc_hash::{FxHashMap, FxHashSet};
-use semantics::{RecordId, World, closest_name};
 
 use super::Problem;
 use crate::dag::{Type, opcode};

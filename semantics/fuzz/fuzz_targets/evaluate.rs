@@ -2,10 +2,10 @@
 
 #![no_main]
 
-use semantics::{dump, fixture};
+use evaluate::{dump, fixture};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let (text, _) = semantics::decode(bytes.to_vec());
+    let (text, _) = evaluate::decode(bytes.to_vec());
     assert_eq!(syntax::parse(&text, &[]).syntax().to_string(), text);
 
     let world = fixture::world(&text);

@@ -7,7 +7,7 @@ use selector::matcher::{Cell, Matrix, Subtarget, Support, Treatment};
 use serde_json::json;
 
 use crate::cli::Error;
-use crate::features::selection::{Palette, Session, cpp_location};
+use ide::selection::{Palette, Session, cpp_location};
 
 /// Tables of more types than this are split.
 const COLUMNS: usize = 12;

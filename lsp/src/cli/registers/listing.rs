@@ -1,6 +1,6 @@
 //! The register model by name, as the tables and the JSON show it.
 
-use semantics::target::{ModeId, RegisterClassId, RegisterId, SubRegIndexId, Target};
+use machine::{ModeId, RegisterClassId, RegisterId, SubRegIndexId, Target};
 use serde::Serialize;
 
 use crate::cli::filter::Filter;

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use semantics::target::{ModeId, RegisterClassId, RegisterId, SubRegIndex, Target};
+use machine::{ModeId, RegisterClassId, RegisterId, SubRegIndex, Target};
 
 use crate::cli::filter::Filter;
 

@@ -2,8 +2,8 @@ use expect_test::expect;
 
 use super::listing::Listing;
 use super::{llvm_format, tables};
-use crate::analysis::fixture::Fixture;
 use crate::cli::filter::Filter;
+use ide::analysis::fixture::Fixture;
 
 const TARGET: &str = r#"
 include "llvm/Target/Target.td"
@@ -17,10 +17,7 @@ def Pairs : RegisterTuples<[lo, hi], [(add R0, R2), (add R1, R3)]>;
 def PAIR : RegisterClass<"T", [i64], 64, (add Pairs)>;
 "#;
 
-fn output(
-    names: &[&str],
-    write: impl Fn(&semantics::target::Target, &Filter, &mut Vec<u8>),
-) -> String {
+fn output(names: &[&str], write: impl Fn(&machine::Target, &Filter, &mut Vec<u8>)) -> String {
     let fixture = Fixture::new(TARGET);
     let names: Vec<_> = names.iter().map(|&name| name.to_owned()).collect();
     let mut out = Vec::new();

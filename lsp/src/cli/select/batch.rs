@@ -7,7 +7,7 @@ use selector::matcher::Settings;
 use serde::Deserialize;
 
 use crate::cli::{Outcome, Status, stdout};
-use crate::features::selection::{Breadth, Explanation, Session};
+use ide::selection::{Breadth, Explanation, Session};
 
 /// Other fields are ignored, so that a question can carry the caller's own.
 #[derive(Deserialize)]

@@ -2,13 +2,13 @@
 
 use std::io::Write;
 
+use evaluate::{Place, Record, TextRange, closest_name};
+use patterns::PatternId;
 use selector::matcher::Outcome as Fate;
-use selector::patterns::PatternId;
 use selector::sample;
-use semantics::{Place, Record, TextRange, closest_name};
 
 use crate::cli::{Error, Outcome, Status, stdout};
-use crate::features::selection::Session;
+use ide::selection::Session;
 
 /// The patterns of a record, those that select an instruction, or those of the statement at `FILE:LINE`.
 pub(super) fn patterns(session: &Session<'_>, name: &str) -> Result<Vec<PatternId>, Error> {
@@ -53,9 +53,8 @@ pub(super) fn examples(session: &Session<'_>, chosen: &[PatternId], as_json: boo
     let base = selector
         .subtarget(&session.defaults)
         .map_err(|unknown| Error::input(unknown.to_string()))?;
-    let is_chosen = |pattern: &selector::patterns::Pattern<'_>| {
-        chosen.is_empty() || chosen.contains(&pattern.id())
-    };
+    let is_chosen =
+        |pattern: &patterns::Pattern<'_>| chosen.is_empty() || chosen.contains(&pattern.id());
     let mut patterns: Vec<_> = selector
         .patterns
         .patterns()

@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use evaluate::Severity;
 use selector::sample::WrittenSettings;
-use semantics::Severity;
 
-use crate::analysis::Snapshot;
 use crate::cli::{Error, Status, report};
-use crate::features::selection::{NO_TARGET, SampleFile, Session};
-use crate::lines::Lines;
-use crate::project::files::canonical;
+use ide::analysis::Snapshot;
+use ide::selection::{NO_TARGET, SampleFile, Session};
+use project::files::canonical;
+use project::lines::Lines;
 
 const HEADING: &str = "Subtarget (for samples under no @subtarget)";
 
@@ -109,7 +109,7 @@ pub(crate) fn open(snapshot: &Snapshot) -> Result<(Session<'_>, Status), Error> 
     if let Some(session) = &session {
         errors.extend(session.selector().patterns.diagnostics(snapshot.world()));
     }
-    errors.retain(semantics::Diagnostic::is_error);
+    errors.retain(evaluate::Diagnostic::is_error);
     let status = report::diagnostics(snapshot, &errors);
     match session {
         Some(session) => Ok((session, status)),

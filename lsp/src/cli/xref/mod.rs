@@ -7,14 +7,14 @@ mod tests;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use semantics::{TextRange, closest_name};
+use evaluate::{TextRange, closest_name};
 use serde::Serialize;
 
 use super::input::Input;
 use super::{Error, Outcome, report, stdout};
-use crate::analysis::Snapshot;
-use crate::features::{cpp, references};
-use crate::lines::{Lines, Unit};
+use ide::analysis::Snapshot;
+use ide::{cpp, references};
+use project::lines::{Lines, Unit};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {

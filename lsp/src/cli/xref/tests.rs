@@ -3,7 +3,7 @@
 use expect_test::expect;
 
 use super::*;
-use crate::analysis::fixture::Fixture;
+use ide::analysis::fixture::Fixture;
 
 const FILES: &str = r#"
 //- main.td

@@ -2,15 +2,15 @@
 
 use std::collections::HashMap;
 
-use semantics::{Diagnostic, Fix, Place};
+use evaluate::{Diagnostic, Fix, Place};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{self as lsp, CodeActionKind};
 
-use crate::analysis::Position;
-use crate::features::{Kind, definition, quick_fixes, rename, selection, semantic_tokens};
-use crate::project::Project;
 use crate::server::diagnostics::to_lsp;
 use crate::server::dispatch::{Context, refusal};
+use ide::analysis::Position;
+use ide::{Kind, definition, quick_fixes, rename, selection, semantic_tokens};
+use project::Project;
 
 pub(super) fn prepare_rename(
     context: &Context,

@@ -1,14 +1,14 @@
 //! What the editor shows within the text: inlay hints, code lenses and colours.
 
-use semantics::{File, Place, TextRange, TextSize};
+use evaluate::{File, Place, TextRange, TextSize};
 use serde_json::json;
 use tower_lsp::lsp_types as lsp;
 
 use super::kinds::TokenStyle;
-use crate::features::selection::{self, HintKind, counted};
-use crate::features::{expansion, inlay_hints, semantic_tokens};
 use crate::server::convert::markup;
 use crate::server::dispatch::Context;
+use ide::selection::{self, HintKind, counted};
+use ide::{expansion, inlay_hints, semantic_tokens};
 
 const SHOW_EXPANSION: &str = "tdls.showExpansion";
 const EXPLAIN_SELECTION: &str = "tdls.explainSelection";

@@ -1,15 +1,15 @@
 //! Hover, completion, signature help and expansion.
 
-use semantics::{Place, TextRange};
+use evaluate::{Place, TextRange};
 use serde_json::{Value, json};
 use tower_lsp::lsp_types as lsp;
 
 use super::kinds;
-use crate::analysis::Position;
-use crate::features::selection::{self, CompletionKind};
-use crate::features::{completion, cpp, expansion, hover, signature_help};
 use crate::server::convert::{markup, offset_in, range_in};
 use crate::server::dispatch::{Context, Subject};
+use ide::analysis::Position;
+use ide::selection::{self, CompletionKind};
+use ide::{completion, cpp, expansion, hover, signature_help};
 
 pub(super) fn hover(context: &Context, params: lsp::HoverParams) -> Option<lsp::Hover> {
     let (snapshot, client) = (&context.snapshot, context.client());

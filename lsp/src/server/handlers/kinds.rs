@@ -2,7 +2,7 @@
 
 use tower_lsp::lsp_types::{CompletionItemKind, SymbolKind};
 
-use crate::features::Kind;
+use ide::Kind;
 
 pub(super) fn symbol(kind: Kind) -> SymbolKind {
     match kind {

@@ -1,19 +1,19 @@
 //! Requests whose answers are places.
 
+use evaluate::Place;
 use rustc_hash::FxHashSet;
-use semantics::Place;
 use serde::Serialize;
 use tower_lsp::lsp_types::request::GotoImplementationParams;
 use tower_lsp::lsp_types::{self as lsp, GotoDefinitionResponse};
 
 use super::kinds;
-use crate::analysis::{Position, Snapshot};
-use crate::features::cpp::{self, CppLocation, Destination};
-use crate::features::hierarchy::{self, Item};
-use crate::features::references::{self, Role};
-use crate::features::{definition, links, selection, workspace_symbols};
 use crate::server::convert::offset_in;
 use crate::server::dispatch::{Context, Subject};
+use ide::analysis::{Position, Snapshot};
+use ide::cpp::{self, CppLocation, Destination};
+use ide::hierarchy::{self, Item};
+use ide::references::{self, Role};
+use ide::{definition, links, selection, workspace_symbols};
 
 const MOST_SYMBOLS: usize = 256;
 

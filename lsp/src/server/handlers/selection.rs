@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types as lsp;
 
-use crate::features::selection::{self, Explanation};
 use crate::server::dispatch::{Context, refusal, to_answer};
 use crate::server::extensions::DocumentParams;
+use ide::selection::{self, Explanation};
 
 pub(super) fn explain(
     context: &Context,

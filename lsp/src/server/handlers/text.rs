@@ -5,11 +5,11 @@ use tower_lsp::lsp_types as lsp;
 
 use super::kinds;
 use super::navigation::Symbol;
-use crate::features::folding::{self, FoldKind};
-use crate::features::outline::{self, Entry};
-use crate::features::selection_ranges;
 use crate::server::convert::{offset_in, range_in};
 use crate::server::dispatch::Text;
+use ide::folding::{self, FoldKind};
+use ide::outline::{self, Entry};
+use ide::selection_ranges;
 
 impl Text {
     fn range(&self, range: syntax::TextRange) -> lsp::Range {

@@ -1,7 +1,7 @@
 //! The constants that LLVM's headers and `llvm-tblgen` define.
 
+use evaluate::{Record, World};
 use rustc_hash::FxHashMap;
-use semantics::{Record, World};
 
 use crate::cpp::library::last_name;
 use crate::cpp::run::{Machine, Symbol, SymbolKind, Value};

@@ -1,7 +1,7 @@
 //! `MVT` and `EVT`.
 
+use evaluate::World;
 use rustc_hash::FxHashMap;
-use semantics::World;
 
 use crate::cpp::run::{Machine, Value};
 use crate::dag::Type;

@@ -19,7 +19,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub(crate) use calls::Call;
-use semantics::World;
+use evaluate::World;
 pub(crate) use value::*;
 
 use super::Interpreter;

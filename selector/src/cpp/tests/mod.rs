@@ -8,7 +8,7 @@ mod subtarget;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use semantics::World;
+use evaluate::World;
 
 use super::{Answer, Index, Interpreter, Library, Sources};
 
@@ -73,13 +73,13 @@ struct Demo {
 
 impl Demo {
     fn new(tablegen: &str, cpp: &str) -> Demo {
-        let world = semantics::fixture::world(&format!("{CLASSES}{tablegen}"));
-        assert_eq!(semantics::fixture::render(&world, world.diagnostics()), "");
+        let world = evaluate::fixture::world(&format!("{CLASSES}{tablegen}"));
+        assert_eq!(evaluate::fixture::render(&world, world.diagnostics()), "");
         let library = Library::new(&world, Some(Arc::new(Files::new(cpp).index(None))));
         Demo { world, library: Arc::new(library) }
     }
 
-    fn record(&self, name: &str) -> semantics::Record<'_> {
+    fn record(&self, name: &str) -> evaluate::Record<'_> {
         self.world.def(name).unwrap()
     }
 

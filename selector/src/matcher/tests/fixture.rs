@@ -3,26 +3,26 @@
 use std::fmt::Write;
 use std::sync::{Arc, LazyLock};
 
-use semantics::World;
-use semantics::target::Target;
+use evaluate::World;
+use machine::Target;
 
 use crate::cpp::Library;
 use crate::matcher::{Cache, Detail, Selection, Selector, Settings};
-use crate::patterns::PatternSet;
 use crate::sample::{self, Problem, Question, WrittenSettings};
+use patterns::PatternSet;
 
 static MACHINE: LazyLock<(World, Target, PatternSet, Cache)> = LazyLock::new(|| {
     let includes = include_str!("../../../../examples/toy/include/llvm/Target/Target.td");
-    let world = semantics::fixture::world(&format!(
+    let world = evaluate::fixture::world(&format!(
         "{}\n//- Target.td\n{includes}",
         include_str!("machine.td")
     ));
-    assert_eq!(semantics::fixture::render(&world, world.diagnostics()), "");
+    assert_eq!(evaluate::fixture::render(&world, world.diagnostics()), "");
     let target = Target::new(&world).unwrap();
     let patterns = PatternSet::new(&world, &target);
     let errors: Vec<_> =
         patterns.diagnostics(&world).into_iter().filter(|found| found.is_error()).collect();
-    assert_eq!(semantics::fixture::render(&world, &errors), "");
+    assert_eq!(evaluate::fixture::render(&world, &errors), "");
     let cache = Cache::new(Arc::new(Library::new(&world, None)));
     (world, target, patterns, cache)
 });

@@ -1,0 +1,270 @@
+//! Hover: the declaration of a name, its comment, and what evaluation made of it.
+
+mod fields;
+mod instructions;
+mod registers;
+
+use evaluate::{File, OriginKind, Place, Record, RecordId, TextRange};
+use syntax::{SyntaxKind, SyntaxNode, SyntaxToken, literal};
+
+use super::comments::documentation;
+use super::markdown::{Markdown, abridge, code, codes, count, escape, some};
+use super::resolve::{Declaration, Resolver, Symbol, Type, tree};
+use super::{Kind, inferred_indices, pattern_types};
+use crate::analysis::{Position, Snapshot};
+use project::lines::Unit;
+
+const WIDEST_HEADER: usize = 90;
+
+pub struct Hover {
+    pub range: TextRange,
+    pub markdown: String,
+}
+
+pub fn hover(snapshot: &Snapshot, position: Position) -> Option<Hover> {
+    let resolver = Resolver::new(snapshot);
+    let mut out = Markdown::default();
+    let token = tree::word_at(&resolver.tree(position.file), position.offset);
+    let range = match (resolver.mention_at(position), &token) {
+        (Some(mention), Some(token)) => {
+            symbols(&resolver, &mention.symbols, position.file, token, &mut out);
+            mention.range
+        }
+        (_, Some(token)) if matches!(token.kind(), SyntaxKind::Integer | SyntaxKind::Binary) => {
+            out.paragraph(&number(token)?);
+            token.text_range()
+        }
+        _ => {
+            let (range, target, index) = inferred_indices::at(&resolver, position)?;
+            out.block("tablegen", &target.registers().hierarchy()[index].name);
+            registers::subregister_index(target, index, &mut out);
+            range
+        }
+    };
+    if let Some(token) = &token {
+        out.paragraph(
+            &pattern_types::describe(&resolver, position.file, token).unwrap_or_default(),
+        );
+    }
+    let markdown = out.finish();
+    (!markdown.is_empty()).then_some(Hover { range, markdown })
+}
+
+/// What a hover on the name of a record shows.
+pub fn record_markdown(snapshot: &Snapshot, id: RecordId) -> String {
+    let mut out = Markdown::default();
+    record(&Resolver::new(snapshot), snapshot.world().record(id), &mut out);
+    out.finish()
+}
+
+fn symbols(
+    resolver: &Resolver,
+    all: &[Symbol],
+    file: File,
+    token: &SyntaxToken,
+    out: &mut Markdown,
+) {
+    match all {
+        [] => {}
+        [Symbol::Record(id)] => record(resolver, resolver.world.record(*id), out),
+        [Symbol::Record(_), ..] => {
+            let names =
+                all.iter().filter_map(Symbol::record).map(|id| resolver.world.record(id).name());
+            out.paragraph(&format!("{}: {}", count(all.len(), "record"), codes(names)));
+        }
+        [Symbol::Declared(first), ..] if first.kind == Kind::Field => {
+            fields::field(resolver, first, file, token, out);
+        }
+        [Symbol::Declared(first), ..] => declaration(resolver, first, out),
+        [Symbol::ImplicitName(_, template), ..] => {
+            out.block("tablegen", "string NAME");
+            out.paragraph(match template.kind() {
+                SyntaxKind::Class => "The name of the record that derives from this class.",
+                _ => "The name of the `defm` that uses this multiclass.",
+            });
+        }
+        [Symbol::Operand(file, owner, name), ..] => {
+            let bindings = resolver.operand_bindings(*file, owner, name).into_iter();
+            let mut lines: Vec<_> = bindings.filter_map(|place| operand(resolver, place)).collect();
+            lines.dedup();
+            lines.truncate(4);
+            if !lines.is_empty() {
+                out.block("tablegen", &lines.join("\n"));
+            }
+        }
+        [Symbol::Macro(name), ..] => {
+            let mut directives = resolver.directives(name).into_iter();
+            out.block("tablegen", &format!("#define {name}"));
+            out.paragraph(&match directives.find(|(_, defines)| *defines) {
+                _ if resolver.snapshot.root().macros.contains(name) => {
+                    "Defined by the settings.".into()
+                }
+                Some((place, _)) => format!("Defined at {}.", location(resolver.snapshot, place)),
+                None => "Not defined.".into(),
+            });
+        }
+        [Symbol::File(file), ..] => {
+            out.paragraph(&code(resolver.snapshot.path(*file).to_string_lossy()));
+        }
+        [Symbol::Operator(operator), ..] => {
+            out.block("tablegen", &operator.signature());
+            out.paragraph(&super::signature_help::describe_operator(*operator));
+        }
+    }
+}
+
+fn operand(resolver: &Resolver, place: Place) -> Option<String> {
+    let token = tree::token_after(&resolver.tree(place.file), place.range.start())?;
+    let argument = token.parent().filter(|parent| parent.kind() == SyntaxKind::DagArgument)?;
+    Some(abridge(&tree::header(&argument)))
+}
+
+fn number(token: &SyntaxToken) -> Option<String> {
+    let binary = literal::binary(token.text()).map(|(value, _)| value.cast_signed());
+    // A range such as `7-4` ends in what looks like a negative number.
+    let value = binary.or_else(|| literal::integer(token.text())).filter(|&value| value > 1)?;
+    Some(format!("`{value}` = `{value:#x}` = `{value:#b}`"))
+}
+
+/// `File.td:12`, as Markdown.
+fn location(snapshot: &Snapshot, place: Place) -> String {
+    escape(&plain_location(snapshot, place))
+}
+
+pub(super) fn plain_location(snapshot: &Snapshot, place: Place) -> String {
+    let name = snapshot.path(place.file).file_name().unwrap_or_default().to_string_lossy();
+    let line = snapshot
+        .sources()
+        .lines(place.file)
+        .map(|lines| lines.line_and_column(place.range.start().into(), Unit::Character).0 + 1);
+    line.map_or_else(|| name.to_string(), |line| format!("{name}:{line}"))
+}
+
+/// `class A` or `defm B`, for the statement around a node.
+fn owner(node: &SyntaxNode) -> Option<String> {
+    let statement = tree::enclosing_statement(node)?;
+    let keyword = statement.first_token()?;
+    let name = match statement.kind() {
+        SyntaxKind::Def | SyntaxKind::Defm => {
+            tree::values(&statement).next().map(|it| tree::header(&it))
+        }
+        _ => tree::name_token(&statement).map(|name| name.text().to_owned()),
+    };
+    Some(name.map_or(keyword.text().to_owned(), |name| format!("{} {name}", keyword.text())))
+}
+
+fn declaration(resolver: &Resolver, declaration: &Declaration, out: &mut Markdown) {
+    let node = declaration.node();
+    let header = match node.kind() {
+        SyntaxKind::Operation => declaration.name().to_owned(),
+        SyntaxKind::Class | SyntaxKind::Multiclass => template_header(&node),
+        _ => abridge(tree::header(&node).trim_end_matches(" in").trim_end_matches(" =")),
+    };
+    out.block("tablegen", &header);
+    if !matches!(node.kind(), SyntaxKind::Operation | SyntaxKind::Foreach) {
+        out.text(&documentation(&node).unwrap_or_default());
+    }
+    match declaration.kind {
+        Kind::TemplateArgument => {
+            let owner =
+                owner(&node).map(|owner| format!("A template argument of {}.", code(owner)));
+            out.paragraph(&owner.unwrap_or_default());
+        }
+        Kind::Variable => {
+            let inferred = Some(resolver.type_of_declaration(declaration));
+            let inferred =
+                inferred.filter(|it| *it != Type::Unknown).map(|it| code(it.to_string()));
+            let value = resolver.global_value(declaration).map(|value| code(value.to_string()));
+            out.facts([
+                ("Type", inferred.unwrap_or_default()),
+                ("Value", value.unwrap_or_default()),
+            ]);
+        }
+        _ => {}
+    }
+}
+
+/// The name, template arguments and parents of a class or multiclass, wrapped if they are long.
+fn template_header(node: &SyntaxNode) -> String {
+    let name = owner(node).unwrap_or_default();
+    let parameters: Vec<_> = tree::parameters(node).map(|it| abridge(&tree::header(&it))).collect();
+    let parents: Vec<_> = tree::parents(node).filter_map(|it| tree::name_token(&it)).collect();
+    let parents = parents.iter().map(SyntaxToken::text).collect::<Vec<_>>().join(", ");
+    let parents = if parents.is_empty() { parents } else { format!(" : {parents}") };
+    let on_one_line = format!("{name}<{}>{parents}", parameters.join(", "));
+    match parameters.len() {
+        0 => name + &parents,
+        _ if on_one_line.len() <= WIDEST_HEADER => on_one_line,
+        _ => format!("{name}<\n  {}\n>{parents}", parameters.join(",\n  ")),
+    }
+}
+
+fn record(resolver: &Resolver, record: Record, out: &mut Markdown) {
+    let snapshot = resolver.snapshot;
+    let links = record.origin().filter(|it| matches!(it.kind, OriginKind::Def | OriginKind::Defm));
+    let links: Vec<_> = links
+        .filter_map(|origin| {
+            let (file, token) = resolver.token_of(origin.place)?;
+            let statement = tree::enclosing_statement(&token.parent()?)?;
+            Some((statement, Place { file, range: token.text_range() }))
+        })
+        .collect();
+    let parents: Vec<_> = record.parents().map(|class| class.name()).collect();
+    let is_plain = |statement: &SyntaxNode| {
+        tree::values(statement).next().is_some_and(|name| name.text() == *record.name())
+    };
+    let written = match &links[..] {
+        [(statement, _)] if is_plain(statement) => Some(tree::header(statement)),
+        _ => None,
+    };
+    let is_generated = written.is_none() && !links.is_empty();
+    let header = match written.filter(|header| header.len() <= WIDEST_HEADER) {
+        Some(header) => header,
+        None if parents.is_empty() => format!("def {}", record.name()),
+        None => format!("def {} : {}", record.name(), parents.join(", ")),
+    };
+    out.block("tablegen", &abridge(&header));
+    out.text(&links.iter().find_map(|(statement, _)| documentation(statement)).unwrap_or_default());
+    details(resolver, record, out);
+    if is_generated {
+        let steps = links.iter().filter_map(|(statement, place)| {
+            Some(format!("{} ({})", code(owner(statement)?), location(snapshot, *place)))
+        });
+        out.paragraph(&format!("Made by {}.", steps.collect::<Vec<_>>().join(" › ")));
+    }
+}
+
+/// What the target's model knows of a record.
+fn details(resolver: &Resolver, record: Record, out: &mut Markdown) {
+    let kind = Kind::of(record);
+    if kind == Kind::Node {
+        return instructions::node(record, out);
+    }
+    let has_model = kind != Kind::Record || record.is_a("SubtargetFeature");
+    let Some(target) = has_model.then(|| resolver.snapshot.target()).flatten() else { return };
+    match kind {
+        Kind::Instruction => instructions::instruction(resolver.snapshot, target, record, out),
+        Kind::Register => registers::register(target, record, out),
+        Kind::RegisterClass => registers::class(target, record, out),
+        Kind::ValueType => registers::value_type(target, record, out),
+        Kind::SubRegIndex => {
+            if let Some(index) = target.registers().index_of(record.id()) {
+                registers::subregister_index(target, index, out);
+            }
+        }
+        _ => {
+            let subtargets = target.subtargets();
+            let Some(feature) = subtargets.feature_of(record.id()) else { return };
+            let implied = subtargets[feature].implies.iter().map(|&it| &subtargets[it].name);
+            let has_it = |name: &&String| {
+                subtargets.enabled(name, "").is_ok_and(|set| set.contains(feature))
+            };
+            let processors = subtargets.processors().iter().map(|it| &it.name).filter(has_it);
+            out.facts([
+                ("Turned on by", code(format!("-mattr=+{}", subtargets[feature].name))),
+                ("Implies", codes(implied)),
+                ("Processors", some(processors.map(code), 8)),
+            ]);
+        }
+    }
+}

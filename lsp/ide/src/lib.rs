@@ -1,0 +1,35 @@
+//! Editor features: plain functions from a snapshot and a place in the text to plain data.
+//!
+//! They know nothing of LSP. `resolve` finds what a name stands for, and the rest build on it.
+
+pub mod analysis;
+mod comments;
+pub mod completion;
+pub mod cpp;
+pub mod definition;
+pub mod expansion;
+pub mod folding;
+mod fuzzy;
+pub mod hierarchy;
+pub mod hover;
+mod inferred_indices;
+pub mod inlay_hints;
+mod kind;
+pub mod links;
+mod markdown;
+pub mod outline;
+mod pattern_types;
+pub mod quick_fixes;
+pub mod references;
+pub mod rename;
+mod resolve;
+pub mod selection;
+pub mod selection_ranges;
+pub mod semantic_tokens;
+pub mod signature_help;
+#[cfg(test)]
+mod tests;
+pub mod threads;
+pub mod workspace_symbols;
+
+pub use kind::Kind;

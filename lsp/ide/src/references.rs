@@ -1,0 +1,168 @@
+//! Find references, and highlight them in one file.
+//!
+//! There is no index to keep fresh: the text is searched for the name, which takes well under a
+//! millisecond for a whole target, and each whole word that is found is resolved.
+
+use evaluate::{File, Place, Record, RecordId, TextRange, TextSize};
+use rustc_hash::FxHashSet;
+use syntax::{SyntaxKind, SyntaxToken};
+
+use super::resolve::{Resolver, Symbol, owner_of_operand, tree};
+use super::{Kind, definition};
+use crate::analysis::{Position, Snapshot};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Reference {
+    pub place: Place,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    Declaration,
+    /// A `let`, a named argument, or a field that is declared again.
+    Write,
+    Read,
+}
+
+pub struct References {
+    /// In the order of the files and their text.
+    pub uses: Vec<Reference>,
+    /// The records that were asked for, which C++ may use too.
+    pub records: Vec<RecordId>,
+}
+
+pub fn references(snapshot: &Snapshot, position: Position) -> Option<References> {
+    let resolver = Resolver::new(snapshot);
+    let symbols = resolver.mention_at(position)?.symbols;
+    Some(in_all_files(&resolver, &symbols))
+}
+
+pub fn highlights(snapshot: &Snapshot, position: Position) -> Vec<Reference> {
+    let resolver = Resolver::new(snapshot);
+    let Some(mention) = resolver.mention_at(position) else { return Vec::new() };
+    find(&resolver, &mention.symbols, &[position.file])
+}
+
+/// The references to every record, class, multiclass, type or global variable of a name.
+pub fn by_name(snapshot: &Snapshot, name: &str) -> Option<References> {
+    let resolver = Resolver::new(snapshot);
+    let kinds = [Kind::Class, Kind::Multiclass, Kind::TypeAlias, Kind::Variable];
+    let declared = kinds.iter().filter_map(|&it| resolver.template(it, snapshot.root().file, name));
+    let record = snapshot.world().def(name).map(|record| Symbol::Record(record.id()));
+    let symbols: Vec<_> = record.into_iter().chain(declared.map(Symbol::Declared)).collect();
+    (!symbols.is_empty()).then(|| in_all_files(&resolver, &symbols))
+}
+
+pub(super) fn in_all_files(resolver: &Resolver, symbols: &[Symbol]) -> References {
+    let files: Vec<_> = resolver.snapshot.files().collect();
+    References {
+        uses: find(resolver, symbols, &files),
+        records: symbols.iter().filter_map(Symbol::record).collect(),
+    }
+}
+
+fn find(resolver: &Resolver, symbols: &[Symbol], files: &[File]) -> Vec<Reference> {
+    let definitions = definition::places(resolver, symbols);
+    let declared = definitions.iter().filter(|place| !place.range.is_empty());
+    let mut found: Vec<_> =
+        declared.map(|&place| Reference { place, role: Role::Declaration }).collect();
+    let read = |place| Reference { place, role: Role::Read };
+
+    let records = symbols.iter().filter_map(Symbol::record).map(|id| resolver.world.record(id));
+    let records: Vec<Record> = records.filter(|record| !record.is_anonymous()).collect();
+    let mut words: FxHashSet<String> = records.iter().map(|it| it.name().into_owned()).collect();
+    for symbol in symbols {
+        match symbol {
+            Symbol::Declared(declaration) => drop(words.insert(declaration.name().to_owned())),
+            Symbol::ImplicitName(..) => {
+                words.insert("NAME".to_owned());
+                found.clear();
+            }
+            Symbol::Operand(file, owner, name) => {
+                let binders = definitions.iter().filter_map(|place| {
+                    let token = tree::token_after(&resolver.tree(place.file), place.range.start())?;
+                    Some((place.file, owner_of_operand(&token)?))
+                });
+                for (file, owner) in binders.chain([(*file, owner.clone())]) {
+                    let uses = resolver.operand_uses(&owner, name).into_iter();
+                    found.extend(uses.map(|(_, range)| read(Place { file, range })));
+                }
+            }
+            Symbol::Macro(name) => {
+                found.extend(resolver.directives(name).into_iter().map(|(place, _)| read(place)));
+            }
+            Symbol::File(file) => {
+                let includes = resolver.snapshot.program().includes();
+                found.extend(includes.filter(|it| it.1 == *file).map(|(place, _)| read(place)));
+            }
+            Symbol::Record(_) | Symbol::Operator(_) => {}
+        }
+    }
+
+    let wanted: FxHashSet<_> = symbols.iter().collect();
+    for &file in files {
+        resolver.snapshot.check_cancelled();
+        if !records.is_empty() {
+            let computed = resolver.computed_uses(file, &records).into_iter();
+            found.extend(computed.map(|range| read(Place { file, range })));
+        }
+        for range in occurrences(resolver.snapshot.text(file), &words) {
+            // Asked for only here, so that a file without the word never gets a lossless tree.
+            let root = resolver.tree(file);
+            let Some(token) = tree::token_after(&root, range.start()) else { continue };
+            let is_whole_string = token.kind() == SyntaxKind::String
+                && token.text_range().len() == range.len() + TextSize::of("\"\"");
+            let named = match token.kind() {
+                SyntaxKind::Ident => resolver.resolve(file, &token),
+                _ if is_whole_string && !records.is_empty() => {
+                    let mention = resolver.mention_at(Position { file, offset: range.start() });
+                    mention.map(|mention| mention.symbols).unwrap_or_default()
+                }
+                _ => continue,
+            };
+            if named.iter().any(|symbol| wanted.contains(symbol)) {
+                let place = Place { file, range: token.text_range() };
+                found.push(Reference { place, role: role_of(&token) });
+            }
+        }
+    }
+
+    let rank = |file| files.iter().position(|&listed| listed == file);
+    found.retain(|reference| files.contains(&reference.place.file));
+    found.sort_by_cached_key(|it| (rank(it.place.file), it.place.range.start(), it.role));
+    found.dedup_by_key(|it| (it.place.file, it.place.range.start()));
+    found
+}
+
+fn role_of(token: &SyntaxToken) -> Role {
+    match token.parent().map(|parent| parent.kind()) {
+        Some(SyntaxKind::Class) => Role::Declaration,
+        Some(
+            SyntaxKind::Field
+            | SyntaxKind::FieldLet
+            | SyntaxKind::LetItem
+            | SyntaxKind::NamedArgument,
+        ) => Role::Write,
+        _ => Role::Read,
+    }
+}
+
+/// Where any of some words stands in a text, as a whole word.
+pub(super) fn occurrences(text: &str, words: &FxHashSet<String>) -> Vec<TextRange> {
+    let is_word_byte = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+    let bytes = text.as_bytes();
+    let Some(prefix) = words.iter().map(String::as_bytes).reduce(|common, word| {
+        &common[..common.iter().zip(word).take_while(|(left, right)| left == right).count()]
+    }) else {
+        return Vec::new();
+    };
+    let starts = memchr::memmem::find_iter(bytes, prefix);
+    let starts = starts.filter(|&start| !bytes[..start].last().is_some_and(is_word_byte));
+    let ranges = starts.map(|start| {
+        start..start + bytes[start..].iter().take_while(|it| is_word_byte(it)).count()
+    });
+    let found = ranges.filter(|range| !range.is_empty() && words.contains(&text[range.clone()]));
+    let size = |offset: usize| TextSize::new(offset as u32);
+    found.map(|range| TextRange::new(size(range.start), size(range.end))).collect()
+}

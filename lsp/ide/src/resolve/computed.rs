@@ -1,0 +1,332 @@
+//! Names that evaluation puts together: in casts, by pasting, and in `(sequence ...)`.
+//!
+//! Values carry no positions, so the record that `!cast<T>("A" # x)` found cannot be looked up.
+//! But it ends up in a field of a record that the enclosing statement made. So the answer is
+//! those records that such fields mention, that are a `T`, and whose name fits `A*`.
+
+use std::sync::{Arc, Mutex};
+
+use evaluate::{File, Place, Record, RecordId, TextRange, TextSize, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+use syntax::ast::{self, AstNode};
+use syntax::{BangOperator, SyntaxKind, SyntaxNode, SyntaxToken};
+
+use super::{Mention, Resolver, Symbol, Type, tree};
+use crate::analysis::lock;
+
+/// What is known of a string: pieces of text with unknown text between them.
+#[derive(Clone, Debug)]
+struct Shape(Vec<String>);
+
+impl Shape {
+    fn push_text(&mut self, text: &str) {
+        self.0.last_mut().expect("a shape has a piece").push_str(text);
+    }
+
+    fn push_unknown(&mut self) {
+        self.0.push(String::new());
+    }
+
+    fn exact(&self) -> Option<&str> {
+        if let [only] = &self.0[..] { Some(only) } else { None }
+    }
+
+    fn has_text(&self) -> bool {
+        self.0.iter().any(|piece| !piece.is_empty())
+    }
+
+    fn fits(&self, name: &str) -> bool {
+        let [first, middle @ .., last] = &self.0[..] else { return self.exact() == Some(name) };
+        let inner = name.strip_prefix(first.as_str()).and_then(|it| it.strip_suffix(last.as_str()));
+        let after =
+            |rest: &'_ str, piece: &String| rest.find(piece.as_str()).map(|at| at + piece.len());
+        inner.is_some_and(|inner| {
+            middle.iter().try_fold(0, |at, piece| Some(at + after(&inner[at..], piece)?)).is_some()
+        })
+    }
+}
+
+/// A cast or `sequence`, with what it could name.
+struct Site {
+    node: TextRange,
+    /// The expression or format that gives the name.
+    name: TextRange,
+    class: Option<String>,
+    shape: Shape,
+}
+
+/// The sites of one file.
+struct Sites(Vec<Site>);
+
+/// What each site of the evaluated text was found to name.
+#[derive(Default)]
+struct Found(Mutex<FxHashMap<Place, Arc<[RecordId]>>>);
+
+impl<'s> Resolver<'s> {
+    /// The records that a string, or a word that stands for itself, helps to name.
+    pub(super) fn computed_name(&self, file: File, token: &SyntaxToken) -> Option<Mention> {
+        let is_joining = |node: &SyntaxNode| {
+            node.kind() == SyntaxKind::Paste
+                || tree::operator_of(node).is_some_and(|it| {
+                    it != BangOperator::Cast
+                        && it != BangOperator::Exists
+                        && it.info().result == "string"
+                })
+        };
+        let leaf = token.parent().filter(|leaf| leaf.kind().is_value())?;
+        let whole = leaf.ancestors().skip(1).take_while(is_joining).last().unwrap_or(leaf);
+        let outer = whole.parent()?;
+        let records = match outer.kind() {
+            SyntaxKind::Def | SyntaxKind::Defm => self.records_made_by(file, &outer),
+            SyntaxKind::DagArgument => self.records_named_by(file, &outer.parent()?),
+            _ if self.site(file, &outer).is_some() => self.records_named_by(file, &outer),
+            _ => self.records_passed_as_text(file, &whole),
+        };
+        let symbols = records.into_iter().map(Symbol::Record).collect();
+        Some(Mention { range: token.text_range(), symbols })
+    }
+
+    /// The records that a cast or `sequence` names, or may name if nothing kept its result.
+    pub(crate) fn records_named_by(&self, file: File, node: &SyntaxNode) -> Vec<RecordId> {
+        let Some(site) = self.site(file, node) else { return Vec::new() };
+        let found = self.records_found_at(file, &site);
+        match &site.class {
+            Some(class) if found.is_empty() && site.shape.has_text() => {
+                let named = self.world.derived_in_order(class).filter(|it| !it.is_anonymous());
+                named.filter(|record| site.shape.fits(&record.name())).map(Record::id).collect()
+            }
+            _ => found.to_vec(),
+        }
+    }
+
+    /// The records that a string names which is cast somewhere else, as a template argument may be.
+    fn records_passed_as_text(&self, file: File, value: &SyntaxNode) -> Vec<RecordId> {
+        let shape = self.shape(file, value);
+        let is_unknown_name = shape.exact().is_some_and(|name| self.world.def(name).is_none());
+        let Some(statement) = tree::enclosing_statement(value) else { return Vec::new() };
+        if !shape.has_text() || is_unknown_name {
+            return Vec::new();
+        }
+        // A record that the statement makes or spells out is mentioned for that reason alone.
+        let spelled = statement.descendants().filter(|it| it.kind() == SyntaxKind::Identifier);
+        let spelled = spelled.filter_map(|it| self.world.def(it.first_token()?.text()));
+        let mut explained: FxHashSet<_> = spelled.map(Record::id).collect();
+        explained.extend(self.records_made_by(file, &statement));
+        self.mentioned(file, value, |it| !explained.contains(&it.id()) && shape.fits(&it.name()))
+    }
+
+    /// The names in the casts and `sequence`s of a file that find one of these records.
+    ///
+    /// A cast of a bare variable spells no part of a name, and so is no use of one.
+    pub(crate) fn computed_uses(&self, file: File, records: &[Record]) -> Vec<TextRange> {
+        let sites = self.snapshot.cached_for_file(file, || self.sites(file));
+        let names: Vec<_> = records.iter().map(|record| record.name()).collect();
+        let wanted: FxHashSet<_> = records.iter().map(|record| record.id()).collect();
+        let could_find = |site: &Site| {
+            records.iter().zip(&names).any(|(record, name)| {
+                site.shape.fits(name) && site.class.as_ref().is_none_or(|class| record.is_a(class))
+            })
+        };
+        let finds = |site: &&Site| {
+            could_find(site)
+                && self.records_found_at(file, site).iter().any(|id| wanted.contains(id))
+        };
+        sites.0.iter().filter(finds).map(|site| site.name).collect()
+    }
+
+    fn sites(&self, file: File) -> Sites {
+        let text = self.snapshot.text(file).as_bytes();
+        let starts = ["!cast", "!exists", "sequence"].into_iter();
+        let sites =
+            starts.flat_map(|word| memchr::memmem::find_iter(text, word)).filter_map(|at| {
+                let token = tree::token_after(&self.tree(file), TextSize::new(at as u32))?;
+                let node = match token.kind() {
+                    SyntaxKind::Bang => token.parent()?,
+                    SyntaxKind::Ident => token.parent_ancestors().nth(2)?,
+                    _ => return None,
+                };
+                self.site(file, &node).filter(|site| site.shape.has_text())
+            });
+        Sites(sites.collect())
+    }
+
+    fn site(&self, file: File, node: &SyntaxNode) -> Option<Site> {
+        let (name, class, shape) = if tree::has_operator(node, &["sequence"]) {
+            let format = ast::Dag::cast(node.clone())?.arguments().next()?.value()?;
+            let pieces = self.shape(file, format.syntax()).0;
+            let pieces = pieces.iter().flat_map(|piece| piece.split("%u")).map(str::to_owned);
+            (format.syntax().clone(), None, Shape(pieces.collect()))
+        } else {
+            tree::operator_of(node)
+                .filter(|it| matches!(it, BangOperator::Cast | BangOperator::Exists))?;
+            let class = tree::child(node, SyntaxKind::NamedType)?.to_string();
+            let name = tree::values(node).next()?;
+            if matches!(self.type_of(file, &name), Type::Record(_) | Type::Def(_)) {
+                return None;
+            }
+            let shape = self.shape(file, &name);
+            (name, Some(class), shape)
+        };
+        Some(Site { node: node.text_range(), name: name.text_range(), class, shape })
+    }
+
+    fn records_found_at(&self, file: File, site: &Site) -> Arc<[RecordId]> {
+        if let Some(name) = site.shape.exact() {
+            return self.world.def(name).map(Record::id).into_iter().collect();
+        }
+        let Some(node) = self.tree(file).covering_element(site.node).into_node() else {
+            return Arc::default();
+        };
+        let Some(class) = &site.class else {
+            return self.sequence(file, &node, &site.shape).into();
+        };
+        let search = || {
+            let class = self.world.name(class);
+            self.mentioned(file, &node, |it| it.is_a(class) && site.shape.fits(&it.name())).into()
+        };
+        if !self.snapshot.is_current() {
+            return search();
+        }
+        let (cache, place) =
+            (self.snapshot.cached(Found::default), Place { file, range: site.node });
+        let known = lock(&cache.0).get(&place).cloned();
+        known.unwrap_or_else(|| {
+            let found: Arc<[_]> = search();
+            lock(&cache.0).insert(place, found.clone());
+            found
+        })
+    }
+
+    /// The records of `(sequence format, from, to, stride)`.
+    fn sequence(&self, file: File, dag: &SyntaxNode, shape: &Shape) -> Vec<RecordId> {
+        let mut found = FxHashSet::default();
+        let mut records = Vec::new();
+        let mut expand = |format: &str, numbers: &[i64]| {
+            let (from, to, stride) = match *numbers {
+                [from, to] => (from, to, 1),
+                [from, to, stride] => (from, to, stride.unsigned_abs().max(1)),
+                _ => return,
+            };
+            // A sequence cannot name more records than there are.
+            let steps = (from.abs_diff(to) / stride).min(self.world.record_bound() as u64);
+            for step in 0..=steps {
+                let offset = i128::from(step * stride) * if from <= to { 1 } else { -1 };
+                let name = format.replace("%u", &(i128::from(from) + offset).to_string());
+                records
+                    .extend(self.world.def(&name).map(Record::id).filter(|&id| found.insert(id)));
+            }
+        };
+        let arguments =
+            dag.children().skip(1).filter_map(|argument| tree::values(&argument).next());
+        let arguments: Vec<_> = arguments.collect();
+        let integer = |node: &SyntaxNode| ast::IntegerLiteral::cast(node.clone())?.value();
+        let numbers: Option<Vec<_>> = arguments.iter().skip(1).map(integer).collect();
+        let format = arguments.first().and_then(|it| ast::StringLiteral::cast(it.clone()));
+        if let (Some(format), Some(numbers)) = (format, numbers) {
+            expand(&format.value(), &numbers);
+            return records;
+        }
+        self.visit_values(file, dag, |value| {
+            let is_sequence = |it: Record| it.name() == "sequence";
+            let Some(dag) = value.dag().filter(|dag| dag.operator().def().is_some_and(is_sequence))
+            else {
+                return;
+            };
+            let numbers: Vec<_> = dag.arguments().filter_map(|it| it.value.int()).collect();
+            let format = dag.argument(0).and_then(|it| it.value.string());
+            if let Some(format) = format.filter(|format| shape.fits(format)) {
+                expand(format, &numbers);
+            }
+        });
+        records
+    }
+
+    /// The wanted named records among the values into which the text of `node` can flow.
+    fn mentioned(
+        &self,
+        file: File,
+        node: &SyntaxNode,
+        is_wanted: impl Fn(Record<'s>) -> bool,
+    ) -> Vec<RecordId> {
+        let mut found = Vec::new();
+        self.visit_values(file, node, |value| {
+            found.extend(
+                value.def().filter(|&it| !it.is_anonymous() && is_wanted(it)).map(Record::id),
+            );
+        });
+        found
+    }
+
+    /// Visits each distinct record, dag and list in what the text of `node` can flow into.
+    fn visit_values(&self, file: File, node: &SyntaxNode, mut visit: impl FnMut(Value<'s>)) {
+        let mut seen = FxHashSet::default();
+        let mut walk = |roots: &mut dyn Iterator<Item = Value<'s>>| {
+            let mut pending: Vec<_> = roots.collect();
+            pending.reverse();
+            while let Some(value) = pending.pop() {
+                let (record, dag, list) = (value.def(), value.dag(), value.list());
+                if (record.is_none() && dag.is_none() && list.is_none()) || !seen.insert(value.id())
+                {
+                    continue;
+                }
+                visit(value);
+                let start = pending.len();
+                pending.extend(
+                    record.filter(|it| it.is_anonymous()).into_iter().flat_map(Record::values),
+                );
+                pending.extend(dag.map(|dag| dag.operator()));
+                pending.extend(dag.into_iter().flat_map(|dag| dag.arguments()).map(|it| it.value));
+                pending.extend(list.into_iter().flat_map(|list| list.iter()));
+                pending[start..].reverse();
+            }
+        };
+        let statement =
+            tree::enclosing_statement(node).filter(|it| it.kind() == SyntaxKind::Defvar);
+        let global = statement.as_ref().and_then(tree::name_token);
+        walk(
+            &mut global.and_then(|name| Some(self.world.variable(name.text())?.value)).into_iter(),
+        );
+        for id in self.records_through(file, node) {
+            self.snapshot.check_cancelled();
+            walk(&mut self.world.record(id).values());
+        }
+    }
+
+    fn shape(&self, file: File, value: &SyntaxNode) -> Shape {
+        let mut shape = Shape(vec![String::new()]);
+        // Variables that double each other would make the shape grow without bound.
+        let mut budget = 256;
+        self.add_shape(file, value, &mut shape, &mut budget);
+        shape
+    }
+
+    fn add_shape(&self, file: File, value: &SyntaxNode, shape: &mut Shape, budget: &mut usize) {
+        let Some(left) = budget.checked_sub(1) else { return shape.push_unknown() };
+        *budget = left;
+        match ast::Value::cast(value.clone()) {
+            Some(ast::Value::StringLiteral(string)) => shape.push_text(&string.value()),
+            Some(ast::Value::IntegerLiteral(integer)) => {
+                shape.push_text(&integer.value().unwrap_or_default().to_string());
+            }
+            Some(ast::Value::Identifier(_)) => {
+                let name = value.to_string();
+                match self.local(file, value, &name) {
+                    None if self.is_literal_text(file, value) => shape.push_text(&name),
+                    Some(Symbol::Declared(local)) if local.node().kind() == SyntaxKind::Defvar => {
+                        match tree::values(&local.node()).next() {
+                            Some(value) => self.add_shape(file, &value, shape, budget),
+                            None => shape.push_unknown(),
+                        }
+                    }
+                    _ => shape.push_unknown(),
+                }
+            }
+            _ if value.kind() == SyntaxKind::Paste
+                || tree::operator_of(value) == Some(BangOperator::StrConcat) =>
+            {
+                tree::values(value).for_each(|part| self.add_shape(file, &part, shape, budget));
+            }
+            _ => shape.push_unknown(),
+        }
+    }
+}

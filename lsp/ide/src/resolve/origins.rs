@@ -1,0 +1,111 @@
+//! Links statements to the records that they made.
+
+use std::sync::Arc;
+
+use evaluate::{File, OriginKind, Place, Record, RecordId, TextSize, World};
+use rustc_hash::{FxHashMap, FxHashSet};
+use syntax::{SyntaxKind, SyntaxNode};
+
+use super::{Resolver, tree};
+
+/// The records whose origin passes through the `def`, `defm` or parent multiclass named at a place.
+struct Origins(FxHashMap<(File, TextSize), Vec<RecordId>>);
+
+impl Origins {
+    fn new(world: &World) -> Self {
+        let mut origins = FxHashMap::<_, Vec<_>>::default();
+        let mut chain = Vec::new();
+        for record in world.defs() {
+            chain.clear();
+            chain.extend(record.origin().filter(|origin| origin.kind != OriginKind::Foreach));
+            if chain.last().is_some_and(|last| last.kind == OriginKind::Instance) {
+                continue;
+            }
+            for origin in &chain {
+                let made =
+                    origins.entry((origin.place.file, origin.place.range.start())).or_default();
+                if made.last() != Some(&record.id()) {
+                    made.push(record.id());
+                }
+            }
+        }
+        Origins(origins)
+    }
+}
+
+impl Resolver<'_> {
+    fn origins(&self) -> Arc<Origins> {
+        self.snapshot.cached(|| Origins::new(self.world))
+    }
+
+    /// Passes on the records of each `def`, `defm` and parent multiclass in a statement.
+    fn visit_made(&self, file: File, statement: &SyntaxNode, visit: &mut dyn FnMut(&[RecordId])) {
+        let origins = self.origins();
+        let mut pending = vec![statement.clone()];
+        while let Some(node) = pending.pop() {
+            match node.kind() {
+                SyntaxKind::Def | SyntaxKind::Defm | SyntaxKind::Parent => {
+                    let name = Place { file, range: tree::name_range(&node) };
+                    let key = self.snapshot.to_evaluated(name).map(|it| (file, it.range.start()));
+                    visit(key.and_then(|key| origins.0.get(&key)).map_or(&[], Vec::as_slice));
+                }
+                SyntaxKind::Multiclass => {
+                    pending.extend(tree::parents(&node).chain(tree::inner_statements(&node)));
+                }
+                _ => pending.extend(tree::inner_statements(&node)),
+            }
+        }
+    }
+
+    /// The records that the `def`s and `defm`s of a statement made, in the order of definition.
+    pub(crate) fn records_made_by(&self, file: File, statement: &SyntaxNode) -> Vec<RecordId> {
+        let mut records = Vec::new();
+        self.visit_made(file, statement, &mut |made| records.extend_from_slice(made));
+        records.sort_by_cached_key(|&id| self.world.record(id).order());
+        records.dedup();
+        records
+    }
+
+    pub(crate) fn first_made_by(&self, file: File, statement: &SyntaxNode) -> Option<RecordId> {
+        let mut first = None;
+        self.visit_made(file, statement, &mut |made| first = first.or(made.first().copied()));
+        first
+    }
+
+    pub(crate) fn count_made_by(&self, file: File, statement: &SyntaxNode) -> usize {
+        let mut count = 0;
+        self.visit_made(file, statement, &mut |made| count += made.len());
+        count
+    }
+
+    /// The records into which the text of `node` can flow.
+    pub(crate) fn records_through(&self, file: File, node: &SyntaxNode) -> Vec<RecordId> {
+        let Some(statement) = tree::enclosing_statement(node) else { return Vec::new() };
+        match statement.kind() {
+            SyntaxKind::Class => {
+                let Some(name) = tree::name_token(&statement) else { return Vec::new() };
+                self.world.derived_in_order(name.text()).map(Record::id).collect()
+            }
+            SyntaxKind::Defvar | SyntaxKind::Assert | SyntaxKind::Dump => {
+                let outer = statement.parent().as_ref().and_then(tree::enclosing_statement);
+                outer.map_or(Vec::new(), |outer| self.records_made_by(file, &outer))
+            }
+            _ => self.records_made_by(file, &statement),
+        }
+    }
+
+    /// The names of the `defm`s and `def`s that made some records: first the outermost of each
+    /// record, then the next, and so on.
+    pub(crate) fn chains(&self, records: &[RecordId]) -> Vec<Place> {
+        let mut links = Vec::new();
+        let mut seen = FxHashSet::default();
+        for &id in records {
+            let is_naming = |kind| !matches!(kind, OriginKind::Foreach | OriginKind::Multiclass);
+            let chain = self.world.record(id).origin().filter(|origin| is_naming(origin.kind));
+            let places = chain.map(|origin| origin.place).enumerate();
+            links.extend(places.filter(|&(_, place)| seen.insert(place)));
+        }
+        links.sort_by_key(|&(level, _)| level);
+        links.into_iter().filter_map(|(_, place)| self.snapshot.to_current(place)).collect()
+    }
+}

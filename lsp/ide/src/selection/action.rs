@@ -1,0 +1,116 @@
+//! The code action that writes a sample for the pattern at the cursor.
+
+use evaluate::{Fix, OriginKind, Place, TextRange};
+use patterns::PatternId;
+use selector::matcher::{Detail, Settings, Verdict};
+use selector::sample;
+use syntax::SyntaxKind;
+
+use super::Session;
+use super::samples::{SampleFile, text_range};
+use crate::analysis::{Position, Snapshot};
+use project::lines::Unit;
+
+/// An edit that puts the sample above the statement, if that makes a pattern.
+pub fn sample_action(snapshot: &Snapshot, position: Position) -> Option<Fix> {
+    let token = snapshot.tree(position.file).token_at_offset(position.offset).right_biased()?;
+    let statement = token
+        .parent_ancestors()
+        .find(|node| matches!(node.kind(), SyntaxKind::Def | SyntaxKind::Defm))?;
+    let first = statement
+        .descendants_with_tokens()
+        .filter_map(|element| element.into_token())
+        .find(|token| !token.kind().is_trivia())?;
+    let range = TextRange::new(first.text_range().start(), statement.text_range().end());
+    let session = Session::new(snapshot)?;
+    let patterns =
+        session.patterns_within(snapshot.to_evaluated(Place { file: position.file, range })?);
+
+    let lines = snapshot.sources().lines(position.file)?;
+    let line = lines.range(lines.line_and_column(range.start().into(), Unit::Byte).0);
+    let file = SampleFile::of(snapshot, position.file);
+    let written =
+        file.as_ref().map(|file| file.comments.settings_at(line.start).clone()).unwrap_or_default();
+    let in_force = session.settings(&written);
+    let (settings, text) = session.sample_for(&in_force, &patterns)?;
+
+    let mut directives = vec![format!("@sample {text}")];
+    if settings != in_force {
+        directives.splice(0..0, settings.directives());
+        // The samples below must keep their meaning.
+        let mut below = file
+            .iter()
+            .flat_map(|file| &file.comments.samples)
+            .filter(|sample| sample.range.start > line.start);
+        let inherits = |sample: &sample::WrittenSample| {
+            let settings = file.as_ref().map(|file| &file.comments.settings[sample.settings].1);
+            settings.is_some_and(|settings| {
+                (&settings.cpu, &settings.features, settings.has_subtarget)
+                    == (&written.cpu, &written.features, written.has_subtarget)
+            })
+        };
+        if below.any(inherits) {
+            directives.extend(in_force.directives());
+        }
+    }
+    let source = lines.text();
+    let indent = &source[line.start..line.end - source[line.clone()].trim_start().len()];
+    let end = if source[line.end..].starts_with("\r\n") { "\r\n" } else { "\n" };
+    Some(Fix {
+        title: "Make a sample from this pattern".to_owned(),
+        place: Place { file: position.file, range: text_range(&(line.start..line.start)) },
+        replacement: directives
+            .iter()
+            .map(|directive| format!("{indent}// {directive}{end}"))
+            .collect(),
+    })
+}
+
+impl Session<'_> {
+    /// The patterns that a statement in `place` takes part in making, as written and in their order.
+    pub fn patterns_within(&self, place: Place) -> Vec<PatternId> {
+        let world = self.snapshot.world();
+        let is_inside = |origin: evaluate::Origin| {
+            origin.kind != OriginKind::Foreach
+                && origin.place.file == place.file
+                && place.range.contains_range(origin.place.range)
+        };
+        let mut found: Vec<_> = self
+            .patterns
+            .patterns()
+            .filter(|pattern| world.record(pattern.record()).origin().any(is_inside))
+            .collect();
+        found.sort_by_key(|pattern| (world.record(pattern.record()).order(), pattern.is_variant()));
+        found.iter().map(|pattern| pattern.id()).collect()
+    }
+
+    /// A sample for one of `patterns`, with `=> NAME` if that pattern surely wins it.
+    fn sample_for(
+        &self,
+        settings: &Settings,
+        patterns: &[PatternId],
+    ) -> Option<(Settings, String)> {
+        let selector = self.selector();
+        let subtarget = selector.subtarget(settings).ok()?;
+        let enabled = patterns
+            .iter()
+            .find(|&&pattern| selector.is_enabled(&subtarget, self.patterns.get(pattern)));
+        let pattern = *enabled.or(patterns.first())?;
+        let example = selector.example(&subtarget, pattern);
+        let subtarget = selector.subtarget(&example.settings).ok()?;
+        let selection = selector.select(
+            &subtarget,
+            &sample::read_sample(selector, &subtarget, &example.dag).ok()?,
+            Detail::Winner,
+        );
+        let is_own = |winner: PatternId| {
+            self.patterns.get(winner).record() == self.patterns.get(pattern).record()
+        };
+        let main = selection.main().filter(|main| {
+            main.verdict() == Verdict::Selected && main.winner().is_some_and(is_own)
+        });
+        let expectation =
+            main.and_then(|main| main.instruction(selector)).map(|name| format!(" => {name}"));
+        Some((example.settings, example.dag + &expectation.unwrap_or_default()))
+    }
+}

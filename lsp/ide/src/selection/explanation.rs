@@ -1,0 +1,404 @@
+//! An answer as plain data, from which the text, the JSON, the hover and the graph are all made.
+
+use std::path::PathBuf;
+
+use evaluate::{OriginKind, Place, RecordId};
+use patterns::PatternId;
+use selector::cpp::CppPlace;
+use selector::matcher::{self, Detail, Outcome, Selection, Settings, Subtarget, Verdict};
+use selector::sample::{self, Problem, Question, Sample, WrittenSample};
+use serde::Serialize;
+
+use super::Session;
+use super::graph::{self, GraphNode};
+use super::samples::{SampleFile, read_subtarget, text_range};
+use crate::analysis::{Position, Snapshot};
+use project::lines::Unit;
+
+/// Which candidates an explanation lists.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Breadth {
+    /// None, which is much faster.
+    Winner,
+    /// Those whose shape and types fit, or else the nearest misses.
+    Notable,
+    All,
+}
+
+/// Lines and columns count from 1.
+#[derive(Clone, Debug, Serialize)]
+pub struct Location {
+    pub path: PathBuf,
+    pub line: usize,
+    pub column: usize,
+    /// In the current text. `None` outside the root's files.
+    #[serde(skip)]
+    pub place: Option<Place>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Explanation {
+    /// `selected`, `conditional` or `none`.
+    pub verdict: &'static str,
+    pub root: Option<String>,
+    pub possible: Vec<String>,
+    pub instructions: Vec<String>,
+    pub summary: String,
+    /// The sample as written, or what a dump is about.
+    pub question: String,
+    pub subtarget: String,
+    /// Where the sample is written.
+    pub location: Option<Location>,
+    pub code: Vec<CodeLine>,
+    /// The one that the answer is about comes first.
+    pub decisions: Vec<Decision>,
+    pub nodes: Vec<GraphNode>,
+    pub notes: Vec<Remark>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct CodeLine {
+    pub text: String,
+    pub instruction: Option<String>,
+    /// An index into the decisions.
+    pub decision: Option<usize>,
+    pub custom_inserter: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Remark {
+    pub text: String,
+    pub location: Option<Location>,
+}
+
+/// What is selected for one node.
+#[derive(Clone, Debug, Serialize)]
+pub struct Decision {
+    pub node: String,
+    pub verdict: &'static str,
+    pub summary: String,
+    pub instruction: Option<String>,
+    /// Of the winning pattern.
+    pub location: Option<Location>,
+    /// The ids of the nodes that the pattern covers.
+    pub covers: Vec<usize>,
+    pub undecided: Vec<Undecided>,
+    pub remedies: Vec<Remedy>,
+    /// In rank order.
+    pub candidates: Vec<Candidate>,
+    /// How many more patterns were tried, and failed in shape or types.
+    pub omitted: usize,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Undecided {
+    /// What `@assume` takes.
+    pub name: String,
+    pub reason: String,
+    pub likely: bool,
+    pub location: Option<Location>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Remedy {
+    pub features: String,
+    pub instruction: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Candidate {
+    pub instruction: String,
+    pub source: String,
+    pub complexity: i64,
+    /// `wins`, `possible`, `loses` or `fails`.
+    pub outcome: &'static str,
+    pub reason: String,
+    pub location: Option<Location>,
+    /// The outermost `defm` that made the pattern.
+    pub defm: Option<Location>,
+    /// The line of C++ that decided.
+    pub cpp: Option<Location>,
+}
+
+fn verdict_name(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Selected => "selected",
+        Verdict::Conditional => "conditional",
+        Verdict::None => "none",
+    }
+}
+
+/// The explanation of the sample at a position, or what is wrong with it. `None` outside samples.
+pub fn explain(snapshot: &Snapshot, position: Position) -> Option<Result<Explanation, String>> {
+    let file = SampleFile::of(snapshot, position.file)?;
+    let written = file.sample_at(position.offset)?;
+    Some(match Session::new(snapshot) {
+        Some(session) => session.explain_sample(&file, written, Breadth::Notable, &[]),
+        None => Err(NO_TARGET.to_owned()),
+    })
+}
+
+/// The explanations of DAG text or pasted `llc` text: one for each basic block.
+pub fn explain_text(
+    snapshot: &Snapshot,
+    text: &str,
+    subtarget: Option<&str>,
+) -> Result<Vec<Explanation>, String> {
+    let session = Session::new(snapshot).ok_or(NO_TARGET)?;
+    let pasted = || sample::pasted_settings(text).map(|written| Settings::from(&written));
+    let given = subtarget.filter(|text| !text.trim().is_empty()).map(read_subtarget).transpose()?;
+    let settings = given.or_else(pasted).unwrap_or_else(|| session.defaults.clone());
+    let subtarget =
+        session.selector().subtarget(&settings).map_err(|unknown| unknown.to_string())?;
+    session
+        .explain_question(&subtarget, text, Breadth::Notable, &[])
+        .map_err(|problem| problem.message)
+}
+
+pub const NO_TARGET: &str = "the program defines no `Target`, so there is nothing to select with";
+
+impl Session<'_> {
+    /// `chosen` patterns, if there are any, are the only candidates listed.
+    pub fn explain_sample(
+        &self,
+        file: &SampleFile,
+        written: &WrittenSample,
+        breadth: Breadth,
+        chosen: &[PatternId],
+    ) -> Result<Explanation, String> {
+        let answer = self
+            .answer(file, written)
+            .ok_or("the subtarget of this sample has a mistake")?
+            .map_err(|problem| problem.message)?;
+        let (line, column) = file.lines.line_and_column(written.range.start, Unit::Character);
+        let place = file.file.map(|file| Place { file, range: text_range(&written.range) });
+        Ok(Explanation {
+            location: Some(Location {
+                path: file.path.clone(),
+                line: line + 1,
+                column: column + 1,
+                place,
+            }),
+            ..self.explain_dag(&answer.subtarget, &answer.sample, &written.dag, breadth, chosen)
+        })
+    }
+
+    pub fn explain_question(
+        &self,
+        subtarget: &Subtarget,
+        text: &str,
+        breadth: Breadth,
+        chosen: &[PatternId],
+    ) -> Result<Vec<Explanation>, Problem> {
+        let written = if text.trim_start().starts_with('(') { text } else { "" };
+        Ok(match sample::read_question(self.selector(), subtarget, text)? {
+            Question::Dags(samples) => samples
+                .iter()
+                .map(|sample| self.explain_dag(subtarget, sample, written, breadth, chosen))
+                .collect(),
+            Question::Intrinsic(intrinsic) => vec![self.explain_intrinsic(subtarget, intrinsic)],
+        })
+    }
+
+    fn explain_dag(
+        &self,
+        subtarget: &Subtarget,
+        sample: &Sample,
+        written: &str,
+        breadth: Breadth,
+        chosen: &[PatternId],
+    ) -> Explanation {
+        let selector = self.selector();
+        let detail = if breadth == Breadth::Winner { Detail::Winner } else { Detail::Reasons };
+        let selection = selector.select(subtarget, sample, detail);
+        let main = selection.main();
+        let mut order: Vec<usize> = (0..selection.decisions.len()).collect();
+        order.sort_by_key(|&index| {
+            main.is_none_or(|main| main.node != selection.decisions[index].node)
+        });
+        let mut decisions: Vec<_> = order
+            .iter()
+            .map(|&index| self.decision(&selection.decisions[index], breadth))
+            .collect();
+        if let (Some(first), false) = (decisions.first_mut(), chosen.is_empty()) {
+            let tried = chosen
+                .iter()
+                .filter_map(|&pattern| selector.explain_pattern(subtarget, sample, pattern));
+            first.candidates = matcher::Candidate::best_of_each_record(selector, tried)
+                .iter()
+                .map(|candidate| self.candidate(candidate))
+                .collect();
+            first.omitted = 0;
+        }
+        let line = |line: &matcher::Line| CodeLine {
+            text: line.text.clone(),
+            instruction: line.instruction.clone(),
+            decision: order.iter().position(|&index| Some(index) == line.decision),
+            custom_inserter: line.has_custom_inserter,
+        };
+        let question = match (&sample.title, main) {
+            (Some(title), _) => title.clone(),
+            (None, Some(main)) if written.is_empty() => main.text.clone(),
+            _ => written.split_whitespace().collect::<Vec<_>>().join(" "),
+        };
+        Explanation {
+            verdict: verdict_name(main.map_or(Verdict::None, matcher::Decision::verdict)),
+            root: main.and_then(|main| main.instruction(selector)),
+            possible: main.map(|main| main.possible(selector)).unwrap_or_default(),
+            instructions: selection.instructions().map(str::to_owned).collect(),
+            summary: main.map_or(NOTHING_TO_SELECT.to_owned(), |main| main.summary(selector)),
+            question,
+            subtarget: subtarget.settings().to_string(),
+            location: None,
+            code: selection.lines.iter().map(line).collect(),
+            decisions,
+            nodes: graph::nodes(selector, sample),
+            notes: self.notes(subtarget, sample, &selection),
+        }
+    }
+
+    fn notes(&self, subtarget: &Subtarget, sample: &Sample, selection: &Selection) -> Vec<Remark> {
+        let remarks = self.selector().remarks(subtarget, sample, selection).into_iter();
+        remarks
+            .map(|remark| Remark {
+                text: remark.text,
+                location: remark.place.as_ref().map(cpp_location),
+            })
+            .collect()
+    }
+
+    /// The message names no operands, so all that can be said is which patterns the subtarget has.
+    fn explain_intrinsic(&self, subtarget: &Subtarget, intrinsic: RecordId) -> Explanation {
+        let selector = self.selector();
+        let name = selector.world.record(intrinsic).name().into_owned();
+        let (candidates, remedies) = selector.explain_intrinsic(subtarget, intrinsic);
+        let summary = match remedies.first() {
+            _ if candidates.is_empty() => "no pattern has this intrinsic as its root".to_owned(),
+            _ if candidates.iter().any(|candidate| candidate.outcome == Outcome::Possible) => {
+                "this subtarget has patterns for it, so the operands or their types did not fit"
+                    .to_owned()
+            }
+            Some(remedy) => format!(
+                "no pattern is enabled; `{}` would give {}",
+                remedy.features,
+                selector.title_of(remedy.pattern)
+            ),
+            None => "no pattern is enabled".to_owned(),
+        };
+        let decision = Decision {
+            node: name.clone(),
+            verdict: verdict_name(Verdict::None),
+            summary: summary.clone(),
+            instruction: None,
+            location: None,
+            covers: Vec::new(),
+            undecided: Vec::new(),
+            remedies: self.remedies(&remedies),
+            candidates: candidates.iter().map(|candidate| self.candidate(candidate)).collect(),
+            omitted: 0,
+        };
+        Explanation {
+            verdict: decision.verdict,
+            root: None,
+            possible: Vec::new(),
+            instructions: Vec::new(),
+            summary,
+            question: name,
+            subtarget: subtarget.settings().to_string(),
+            location: None,
+            code: Vec::new(),
+            decisions: vec![decision],
+            nodes: Vec::new(),
+            notes: Vec::new(),
+        }
+    }
+
+    fn remedies(&self, remedies: &[matcher::Remedy]) -> Vec<Remedy> {
+        remedies
+            .iter()
+            .map(|remedy| Remedy {
+                features: remedy.features.clone(),
+                instruction: self.selector().title_of(remedy.pattern),
+            })
+            .collect()
+    }
+
+    fn decision(&self, decision: &matcher::Decision, breadth: Breadth) -> Decision {
+        let selector = self.selector();
+        let listed = if breadth == Breadth::All {
+            decision.candidates.iter().collect()
+        } else {
+            decision.notable()
+        };
+        let mut undecided: Vec<Undecided> = Vec::new();
+        for doubt in decision.contenders.iter().flat_map(|contender| &contender.doubts) {
+            if undecided.iter().all(|earlier| earlier.name != doubt.name) {
+                let location = doubt
+                    .place
+                    .as_ref()
+                    .map(cpp_location)
+                    .or_else(|| self.location(selector.world.record(doubt.record?).place()));
+                undecided.push(Undecided {
+                    name: doubt.name.clone(),
+                    reason: doubt.reason.clone(),
+                    likely: doubt.is_likely,
+                    location,
+                });
+            }
+        }
+        Decision {
+            node: decision.text.clone(),
+            verdict: verdict_name(decision.verdict()),
+            summary: decision.summary(selector),
+            instruction: decision.instruction(selector),
+            location: decision.winner().and_then(|pattern| self.pattern_location(pattern)),
+            covers: decision.covered.iter().map(|node| node.index()).collect(),
+            undecided,
+            remedies: self.remedies(&decision.remedies),
+            omitted: decision.candidates.len() - listed.len(),
+            candidates: listed.into_iter().map(|candidate| self.candidate(candidate)).collect(),
+        }
+    }
+
+    fn candidate(&self, candidate: &matcher::Candidate) -> Candidate {
+        let (world, pattern) = (self.snapshot.world(), self.patterns.get(candidate.pattern));
+        let defm =
+            world.record(pattern.record()).origin().find(|origin| origin.kind == OriginKind::Defm);
+        Candidate {
+            instruction: self.selector().title_of(candidate.pattern),
+            source: pattern.source().display(world).to_string(),
+            complexity: pattern.complexity(),
+            outcome: candidate.outcome.name(),
+            reason: candidate.reason.clone(),
+            location: self.pattern_location(candidate.pattern),
+            defm: defm.and_then(|defm| self.location(defm.place)),
+            cpp: candidate.place.as_ref().map(cpp_location),
+        }
+    }
+
+    pub fn pattern_location(&self, pattern: PatternId) -> Option<Location> {
+        self.location(self.snapshot.world().record(self.patterns.get(pattern).record()).place())
+    }
+
+    /// Where a place of the `World` is now.
+    pub fn location(&self, evaluated: Place) -> Option<Location> {
+        let place = self.snapshot.to_current(evaluated)?;
+        let (line, column) = self
+            .snapshot
+            .sources()
+            .lines(place.file)?
+            .line_and_column(place.range.start().into(), Unit::Character);
+        Some(Location {
+            path: self.snapshot.path(place.file).to_owned(),
+            line: line + 1,
+            column: column + 1,
+            place: Some(place),
+        })
+    }
+}
+
+pub(super) const NOTHING_TO_SELECT: &str = "nothing to select";
+
+pub fn cpp_location(place: &CppPlace) -> Location {
+    Location { path: place.path.to_path_buf(), line: place.line as usize, column: 1, place: None }
+}

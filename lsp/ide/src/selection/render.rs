@@ -1,0 +1,313 @@
+//! Explanations for people: as text for a terminal, and as Markdown for a hover.
+
+use std::fmt::Write;
+
+use annotate_snippets::renderer::{AnsiColor, Style};
+
+use super::explanation::{Candidate, Decision, Explanation, Location};
+use super::{Breadth, counted};
+
+pub const LEGEND: &str =
+    "Patterns are in LLVM's order, with their complexity: ✓ wins, ? could win, · loses, ✗ fails.";
+
+const CUSTOM_INSERTER: &str = "expanded by a custom inserter";
+
+/// The styles of terminal output. The default has none.
+#[derive(Clone, Copy, Default)]
+pub struct Palette {
+    pub strong: Style,
+    pub faint: Style,
+    pub good: Style,
+    pub doubtful: Style,
+    pub bad: Style,
+}
+
+impl Palette {
+    /// Colours if standard output is a terminal that wants them.
+    pub fn for_stdout() -> Palette {
+        if anstream::AutoStream::choice(&std::io::stdout()) == anstream::ColorChoice::Never {
+            return Palette::default();
+        }
+        Palette {
+            strong: Style::new().bold(),
+            faint: Style::new().dimmed(),
+            good: AnsiColor::Green.on_default().bold(),
+            doubtful: AnsiColor::Yellow.on_default().bold(),
+            bad: AnsiColor::Red.on_default().bold(),
+        }
+    }
+
+    pub fn of_verdict(self, verdict: &str) -> Style {
+        match verdict {
+            "selected" | "wins" => self.good,
+            "conditional" | "possible" => self.doubtful,
+            "none" => self.bad,
+            _ => self.faint,
+        }
+    }
+}
+
+impl Location {
+    /// `NAME:LINE`, which is enough among the files of one target.
+    pub fn short(&self) -> String {
+        format!("{}:{}", self.path.file_name().unwrap_or_default().display(), self.line)
+    }
+
+    pub(super) fn link(&self, label: &str) -> String {
+        match url::Url::from_file_path(&self.path) {
+            Ok(url) => format!("[{label}](<{url}#L{}>)", self.line),
+            Err(()) => label.to_owned(),
+        }
+    }
+}
+
+impl Candidate {
+    fn mark(&self) -> char {
+        match self.outcome {
+            "wins" => '✓',
+            "possible" => '?',
+            "loses" => '·',
+            _ => '✗',
+        }
+    }
+
+    /// A pattern of a multiclass is best known by its `defm`.
+    fn places(&self) -> String {
+        let defm = self.defm.iter().map(|defm| match &self.location {
+            Some(own) if own.path == defm.path => format!("defm at {}", defm.line),
+            _ => format!("defm at {}", defm.short()),
+        });
+        let places = self.location.iter().map(Location::short).chain(defm);
+        places
+            .chain(self.cpp.iter().map(|cpp| format!("see {}", cpp.short())))
+            .collect::<Vec<_>>()
+            .join(", ")
+    }
+}
+
+/// A candidate, and how many straight after it fail for the same reason.
+struct Row<'c> {
+    candidate: &'c Candidate,
+    alike: usize,
+}
+
+impl Row<'_> {
+    fn suffix(&self) -> String {
+        if self.alike == 0 { String::new() } else { format!(" +{}", self.alike) }
+    }
+}
+
+impl Decision {
+    /// At most `limit` rows in rank order, and how many candidates they leave out. Those that can win are always there.
+    fn rows(&self, breadth: Breadth, limit: usize) -> (Vec<Row<'_>>, usize) {
+        let can_win = |candidate: &Candidate| matches!(candidate.outcome, "wins" | "possible");
+        let is_alike = |one: &Candidate, other: &Candidate| {
+            breadth != Breadth::All && one.outcome == "fails" && one.reason == other.reason
+        };
+        let mut room = limit
+            .saturating_sub(self.candidates.iter().filter(|candidate| can_win(candidate)).count());
+        let (mut rows, mut hidden) = (Vec::new(), 0);
+        for run in self.candidates.chunk_by(is_alike) {
+            if !can_win(&run[0]) {
+                if room == 0 {
+                    hidden += run.len();
+                    continue;
+                }
+                room -= 1;
+            }
+            rows.push(Row { candidate: &run[0], alike: run.len() - 1 });
+        }
+        (rows, hidden)
+    }
+}
+
+impl Explanation {
+    /// The whole explanation without colours, for an editor's window.
+    pub fn plain(&self) -> String {
+        format!(
+            "{}\n{}",
+            self.question,
+            self.text(Palette::default(), Breadth::Notable, usize::MAX)
+        )
+    }
+
+    /// Everything below the question, with at most `limit` candidates for a node.
+    pub fn text(&self, palette: Palette, breadth: Breadth, limit: usize) -> String {
+        let Palette { faint, strong, .. } = palette;
+        let style = palette.of_verdict(self.verdict);
+        let mut out = format!("  {style}=> {}{style:#}\n", self.summary);
+        for line in &self.code {
+            let decision = line.decision.and_then(|index| self.decisions.get(index));
+            let doubt = decision.filter(|decision| {
+                line.decision != Some(0)
+                    && decision.verdict != "selected"
+                    && decision.instruction == line.instruction
+            });
+            let remarks = doubt
+                .map(|decision| decision.summary.as_str())
+                .filter(|summary| *summary != "no pattern matches");
+            let remarks: Vec<_> = remarks
+                .into_iter()
+                .chain(line.custom_inserter.then_some(CUSTOM_INSERTER))
+                .collect();
+            let remark = if remarks.is_empty() {
+                String::new()
+            } else {
+                format!("  {faint}; {}{faint:#}", remarks.join("; "))
+            };
+            _ = writeln!(out, "     {}{remark}", line.text);
+        }
+        let shown = if breadth == Breadth::All { self.decisions.len() } else { 1 };
+        for (index, decision) in self.decisions.iter().take(shown).enumerate() {
+            if index > 0 {
+                _ = writeln!(out, "\n  {strong}{}{strong:#}", decision.node);
+            }
+            write_candidates(&mut out, palette, decision, breadth, limit);
+        }
+        let is_brief = limit != usize::MAX;
+        for undecided in self
+            .decisions
+            .iter()
+            .take(if is_brief { 0 } else { shown })
+            .flat_map(|decision| &decision.undecided)
+        {
+            let place = undecided
+                .location
+                .as_ref()
+                .map(|location| format!(" {faint}({}){faint:#}", location.short()))
+                .unwrap_or_default();
+            _ = writeln!(out, "  undecided: `{}`: {}{place}", undecided.name, undecided.reason);
+        }
+        for note in &self.notes {
+            let place = note
+                .location
+                .as_ref()
+                .map(|location| format!(" {faint}({}){faint:#}", location.short()))
+                .unwrap_or_default();
+            _ = writeln!(out, "  note: {}{place}", note.text);
+        }
+        out
+    }
+
+    pub fn markdown(&self) -> String {
+        const CANDIDATES: usize = 15;
+        let main = self.decisions.first();
+        let mut out = format!("**{}**", self.summary);
+        if let Some(location) = main.and_then(|main| main.location.as_ref()) {
+            _ = write!(out, " · {}", location.link(&location.short()));
+        }
+        if !self.subtarget.is_empty() {
+            _ = write!(out, "\n\nfor `{}`", self.subtarget);
+        }
+        if !self.code.is_empty() {
+            out += "\n\n```mir\n";
+            for line in &self.code {
+                _ = writeln!(
+                    out,
+                    "{}{}",
+                    line.text,
+                    if line.custom_inserter {
+                        format!(" ; {CUSTOM_INSERTER}")
+                    } else {
+                        String::new()
+                    }
+                );
+            }
+            out += "```";
+        }
+        out += "\n\n";
+        let link = |location: &Option<Location>| {
+            location
+                .as_ref()
+                .map(|location| format!(" ({})", location.link(&location.short())))
+                .unwrap_or_default()
+        };
+        if let Some(main) = main {
+            let (rows, hidden) = main.rows(Breadth::Notable, CANDIDATES);
+            for row @ Row { candidate, .. } in &rows {
+                let name =
+                    candidate.location.as_ref().map_or(candidate.instruction.clone(), |location| {
+                        location.link(&candidate.instruction)
+                    });
+                let (mark, Candidate { complexity, reason, cpp, .. }) =
+                    (candidate.mark(), candidate);
+                _ = writeln!(
+                    out,
+                    "- {mark} {name}{} (complexity {complexity}): {reason}{}",
+                    row.suffix(),
+                    link(cpp)
+                );
+            }
+            let more = hidden + main.omitted;
+            if more > 0 {
+                _ = writeln!(out, "- and {}", counted(more, "other pattern"));
+            }
+            for undecided in &main.undecided {
+                _ = write!(
+                    out,
+                    "\n`{}` is undecided: {}{}. Settle it with `@assume {0}={}`.\n",
+                    undecided.name,
+                    undecided.reason,
+                    link(&undecided.location),
+                    undecided.likely
+                );
+            }
+        }
+        for other in self.decisions.iter().skip(1).filter(|decision| decision.verdict != "selected")
+        {
+            _ = write!(out, "\n`{}`: {}\n", other.node, other.summary);
+        }
+        for note in &self.notes {
+            _ = write!(out, "\nNote: {}{}\n", note.text, link(&note.location));
+        }
+        out.trim_end().to_owned()
+    }
+}
+
+fn write_candidates(
+    out: &mut String,
+    palette: Palette,
+    decision: &Decision,
+    breadth: Breadth,
+    limit: usize,
+) {
+    let faint = palette.faint;
+    let (rows, hidden) = decision.rows(breadth, limit);
+    let cells = |row: &Row<'_>| {
+        [
+            row.candidate.instruction.clone() + &row.suffix(),
+            row.candidate.complexity.to_string(),
+            row.candidate.reason.clone(),
+        ]
+    };
+    // One very long cell should not push all other rows apart.
+    let width = |column: usize, most: usize| {
+        rows.iter()
+            .map(|row| cells(row)[column].chars().count())
+            .filter(|&width| width <= most)
+            .max()
+            .unwrap_or(0)
+    };
+    let (names, ranks, reasons) = (width(0, 36), width(1, 12), width(2, 64));
+    for row in &rows {
+        let (mark, style) = (row.candidate.mark(), palette.of_verdict(row.candidate.outcome));
+        let [name, complexity, reason] = cells(row);
+        _ = writeln!(
+            out,
+            "  {style}{mark}{style:#}  {name:names$}  {faint}{complexity:>ranks$}{faint:#}  {reason:reasons$}  {faint}{}{faint:#}",
+            row.candidate.places()
+        );
+    }
+    if hidden > 0 {
+        _ = writeln!(out, "     {faint}and {hidden} more{faint:#}");
+    } else if decision.omitted > 0 && limit == usize::MAX {
+        _ = writeln!(
+            out,
+            "     {faint}and {} of other shapes or types{faint:#}",
+            counted(decision.omitted, "pattern")
+        );
+    }
+    for remedy in decision.remedies.iter().skip(1).take(limit) {
+        _ = writeln!(out, "  also: `{}` would give {}", remedy.features, remedy.instruction);
+    }
+}

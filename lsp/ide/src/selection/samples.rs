@@ -1,0 +1,382 @@
+//! The samples of a file, their answers, and the diagnostics that follow from both.
+
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use evaluate::{Code, Diagnostic, File, Place, Record, TextRange, TextSize, closest_name};
+use machine::NameKind;
+use selector::matcher::{Decision, Detail, Selection, Settings, Subtarget, Verdict};
+use selector::sample::codes::{INVALID, MISMATCH, SUSPICIOUS, UNDECIDED};
+use selector::sample::{self, Comments, Problem, Sample, Word, WrittenSample, WrittenSettings};
+use syntax::{SyntaxKind, SyntaxNode};
+
+use super::Session;
+use crate::analysis::{Snapshot, lock};
+use project::lines::Lines;
+
+/// `=> none` expects that no pattern matches.
+const NOTHING: &str = "none";
+
+/// Typing in a sample asks a new question with every keystroke.
+const REMEMBERED_ANSWERS: usize = 10_000;
+
+/// A file with `@` directives in its comments.
+pub struct SampleFile {
+    /// `None` for a file of samples that the root does not include.
+    pub file: Option<File>,
+    pub path: PathBuf,
+    pub lines: Arc<Lines>,
+    pub comments: Comments,
+}
+
+impl SampleFile {
+    pub fn of(snapshot: &Snapshot, file: File) -> Option<Arc<SampleFile>> {
+        let read = || {
+            let lines = snapshot
+                .sources()
+                .lines(file)
+                .filter(|lines| sample::may_have_samples(lines.text()))?;
+            let comments = read_comments(lines.text(), &snapshot.tree(file));
+            Some(Arc::new(SampleFile {
+                file: Some(file),
+                path: snapshot.path(file).to_owned(),
+                lines,
+                comments,
+            }))
+        };
+        (*snapshot.cached_for_file(file, read)).clone()
+    }
+
+    /// Those of the root, in the order of inclusion.
+    pub fn all(snapshot: &Snapshot) -> Vec<Arc<SampleFile>> {
+        let files: indexmap::IndexSet<File> = snapshot.files().collect();
+        files.into_iter().filter_map(|file| SampleFile::of(snapshot, file)).collect()
+    }
+
+    pub fn standalone(path: PathBuf, text: Arc<str>) -> SampleFile {
+        let comments = read_comments(&text, &syntax::parse(&text, &[]).syntax());
+        SampleFile { file: None, path, lines: Arc::new(Lines::new(text)), comments }
+    }
+
+    pub(super) fn sample_at(&self, offset: TextSize) -> Option<&WrittenSample> {
+        self.comments
+            .samples
+            .iter()
+            .find(|sample| (sample.range.start..=sample.range.end).contains(&offset.into()))
+    }
+}
+
+/// Only the tree knows whether `//` starts a comment, or stands in a string or in inactive text.
+fn read_comments(text: &str, tree: &SyntaxNode) -> Comments {
+    let (green, mut comments) = (tree.green(), Vec::new());
+    let mut pending = vec![green.children()];
+    let mut offset = 0;
+    while let Some(children) = pending.last_mut() {
+        match children.next() {
+            Some(syntax::NodeOrToken::Node(node)) => pending.push(node.children()),
+            Some(syntax::NodeOrToken::Token(token)) => {
+                let end = offset + token.text().len();
+                if SyntaxKind::from_raw(token.kind()) == SyntaxKind::LineComment {
+                    comments.push(offset..end);
+                }
+                offset = end;
+            }
+            None => _ = pending.pop(),
+        }
+    }
+    sample::read_comments(text, comments)
+}
+
+pub(super) fn text_range(range: &Range<usize>) -> TextRange {
+    TextRange::new((range.start as u32).into(), (range.end as u32).into())
+}
+
+/// Where the samples of a file are.
+pub fn sample_ranges(snapshot: &Snapshot, file: File) -> Vec<TextRange> {
+    let file = SampleFile::of(snapshot, file);
+    file.iter()
+        .flat_map(|file| &file.comments.samples)
+        .map(|sample| text_range(&sample.range))
+        .collect()
+}
+
+/// Reads `-mcpu=... -mattr=...`.
+pub(super) fn read_subtarget(text: &str) -> Result<Settings, String> {
+    let mut written = WrittenSettings::default();
+    written.read_subtarget(text, 0).map_err(|problem| problem.message)?;
+    Ok(Settings::from(&written))
+}
+
+pub(super) struct Answer {
+    pub(super) subtarget: Arc<Subtarget>,
+    pub(super) sample: Sample,
+    pub(super) selection: Selection,
+}
+
+/// A problem's range is within the text of the DAG.
+pub(super) type SharedAnswer = Result<Arc<Answer>, Problem>;
+
+/// A diagnostic that needs no `File`.
+pub struct Finding {
+    pub code: &'static Code,
+    pub problem: Problem,
+    notes: Vec<(Place, String)>,
+}
+
+impl Finding {
+    fn new(code: &'static Code, problem: Problem) -> Finding {
+        Finding { code, problem, notes: Vec::new() }
+    }
+
+    pub fn into_diagnostic(self, file: File) -> Diagnostic {
+        let place = Place { file, range: text_range(&self.problem.range) };
+        let mut diagnostic = Diagnostic::new(self.code, place, self.problem.message);
+        for (place, message) in self.notes {
+            diagnostic = diagnostic.with_note(place, message);
+        }
+        match self.problem.suggestion {
+            Some(suggestion) => {
+                diagnostic.with_fix(format!("replace with `{suggestion}`"), place, suggestion)
+            }
+            None => diagnostic,
+        }
+    }
+}
+
+/// The mistakes in all samples of the root, placed in the current text.
+pub fn diagnostics(snapshot: &Snapshot) -> Vec<Diagnostic> {
+    let files = SampleFile::all(snapshot);
+    // Without a directive, the patterns are not worth building.
+    let is_used = |file: &Arc<SampleFile>| file.comments != sample::read_comments("", []);
+    let Some(session) = files.iter().any(is_used).then(|| Session::new(snapshot)).flatten() else {
+        return Vec::new();
+    };
+    let of_file = |file: &Arc<SampleFile>| {
+        Some(session.findings(file).into_iter().zip(std::iter::repeat(file.file?)))
+    };
+    files
+        .iter()
+        .filter_map(of_file)
+        .flatten()
+        .map(|(finding, file)| finding.into_diagnostic(file))
+        .collect()
+}
+
+impl Session<'_> {
+    pub(super) fn settings(&self, written: &WrittenSettings) -> Settings {
+        let own = Settings::from(written);
+        let assumptions = self
+            .defaults
+            .assumptions
+            .iter()
+            .filter(|(name, _)| own.assumptions.iter().all(|(other, _)| other != name));
+        let assumptions = assumptions.chain(&own.assumptions).cloned().collect();
+        Settings { assumptions, ..if written.has_subtarget { own } else { self.defaults.clone() } }
+    }
+
+    /// `None` if the sample's settings are at fault.
+    pub(super) fn answer(
+        &self,
+        file: &SampleFile,
+        written: &WrittenSample,
+    ) -> Option<SharedAnswer> {
+        self.snapshot.check_cancelled();
+        let settings = Some(&file.comments.settings[written.settings].1)
+            .filter(|settings| !settings.is_broken)?;
+        let key = (self.settings(settings), written.dag.clone());
+        if let Some(known) = lock(&self.memory.answers).get(&key) {
+            return Some(known.clone());
+        }
+        let selector = self.selector();
+        let subtarget = selector.subtarget(&key.0).ok()?;
+        let answer = sample::read_sample(selector, &subtarget, &written.dag).map(|sample| {
+            let selection = selector.select(&subtarget, &sample, Detail::Losers);
+            Arc::new(Answer { subtarget, sample, selection })
+        });
+        let mut answers = lock(&self.memory.answers);
+        if answers.len() >= REMEMBERED_ANSWERS {
+            answers.clear();
+        }
+        answers.insert(key, answer.clone());
+        Some(answer)
+    }
+
+    /// In the order of the text.
+    pub fn findings(&self, file: &SampleFile) -> Vec<Finding> {
+        let comments = &file.comments;
+        let mut found: Vec<_> = comments
+            .problems
+            .iter()
+            .map(|problem| Finding::new(&INVALID, problem.clone()))
+            .collect();
+        found.extend(
+            comments.misspellings.iter().map(|problem| Finding::new(&SUSPICIOUS, problem.clone())),
+        );
+        for (_, settings) in &comments.settings {
+            found.extend(
+                self.unknown_names(settings).map(|problem| Finding::new(&INVALID, problem)),
+            );
+            let assumptions = settings
+                .assumptions
+                .iter()
+                .filter_map(|(name, _)| self.misspelled_assumption(name));
+            found.extend(assumptions.map(|problem| Finding::new(&SUSPICIOUS, problem)));
+        }
+        for written in &comments.samples {
+            let placed = |problem: &Problem| {
+                let range = written.start + problem.range.start..written.start + problem.range.end;
+                Problem {
+                    range: if range.is_empty() { written.range.clone() } else { range },
+                    ..problem.clone()
+                }
+            };
+            let settings = &comments.settings[written.settings].1;
+            match self.answer(file, written) {
+                Some(Ok(answer)) => {
+                    found.extend(
+                        answer
+                            .sample
+                            .warnings
+                            .iter()
+                            .map(|problem| Finding::new(&SUSPICIOUS, placed(problem))),
+                    );
+                    found.extend(written.expected.as_ref().and_then(|expected| {
+                        self.check_expectation(expected, answer.selection.main()?)
+                    }));
+                }
+                Some(Err(problem)) => found.push(Finding::new(&INVALID, placed(&problem))),
+                None if settings.has_subtarget => {}
+                None => {
+                    let unknown = self.selector().subtarget(&self.defaults).err();
+                    let problem = |unknown| Problem {
+                        range: written.range.clone(),
+                        message: format!("in the default subtarget, {unknown}"),
+                        suggestion: None,
+                    };
+                    found.extend(unknown.map(|unknown| Finding::new(&INVALID, problem(unknown))));
+                }
+            }
+        }
+        found.sort_by_key(|finding| finding.problem.range.start);
+        // An `@assume` repeats the settings before it.
+        found.dedup_by(|one, other| one.problem == other.problem);
+        found
+    }
+
+    fn unknown_names<'a>(
+        &'a self,
+        settings: &'a WrittenSettings,
+    ) -> impl Iterator<Item = Problem> + 'a {
+        let subtargets = self.target.subtargets();
+        let cpu = settings.cpu.iter().map(|cpu| (cpu, subtargets.enabled(&cpu.text, "")));
+        let features = settings
+            .features
+            .iter()
+            .map(|feature| (feature, subtargets.enabled("", &feature.text)));
+        cpu.chain(features).filter_map(|(word, outcome)| {
+            let unknown = outcome.err()?;
+            let sign = usize::from(
+                unknown.kind == NameKind::Feature
+                    && word.text.starts_with(['+', '-'])
+                    && word.text.len() > 1,
+            );
+            Some(Problem {
+                range: word.range.start + sign..word.range.end,
+                message: unknown.to_string(),
+                suggestion: unknown.suggestion,
+            })
+        })
+    }
+
+    /// An assumption may name any C++ function, so only a near miss is suspicious.
+    pub fn misspelled_assumption(&self, name: &Word) -> Option<Problem> {
+        let world = self.snapshot.world();
+        let known = super::assist::assumable_names(world);
+        if known.contains(&name.text) || world.def(&name.text).is_some() {
+            return None;
+        }
+        let suggestion = closest_name(&name.text, known.iter().map(String::as_str))?;
+        let call = format!("{}(", name.text);
+        if world.sources().iter().any(|source| source.text.contains(&call)) {
+            return None;
+        }
+        let message = format!("no pattern hangs on `{}`; did you mean `{suggestion}`?", name.text);
+        Some(Problem {
+            range: name.range.clone(),
+            message,
+            suggestion: Some(suggestion.to_owned()),
+        })
+    }
+
+    fn check_expectation(&self, expected: &Word, decision: &Decision) -> Option<Finding> {
+        let selector = self.selector();
+        let (name, world) = (expected.text.as_str(), selector.world);
+        let problem = |message: String, suggestion: Option<String>| Problem {
+            range: expected.range.clone(),
+            message,
+            suggestion,
+        };
+        let wants_nothing = name == NOTHING && world.def(name).is_none();
+        if !wants_nothing && !world.def(name).is_some_and(|record| record.is_a("Instruction")) {
+            let names: Vec<_> = world.derived_in_order("Instruction").map(Record::name).collect();
+            let suggestion = closest_name(name, names.iter().map(|name| &**name));
+            let hint = suggestion
+                .map(|suggestion| format!("; did you mean `{suggestion}`?"))
+                .unwrap_or_default();
+            return Some(Finding::new(
+                &INVALID,
+                problem(
+                    format!("no instruction is named `{name}`{hint}"),
+                    suggestion.map(str::to_owned),
+                ),
+            ));
+        }
+        let possible = decision.possible(selector);
+        let is_possible = if wants_nothing {
+            decision.may_fail()
+        } else {
+            possible.iter().any(|other| other == name)
+        };
+        let is_sure = match decision.verdict() {
+            Verdict::Conditional => {
+                !decision.may_fail()
+                    && decision
+                        .contenders
+                        .iter()
+                        .all(|contender| selector.title_of(contender.pattern) == name)
+            }
+            _ => is_possible,
+        };
+        let summary = decision.summary(selector);
+        let mut finding = match decision.verdict() {
+            _ if is_sure => return None,
+            _ if is_possible => Finding::new(
+                &UNDECIDED,
+                problem(
+                    format!("this test is not decided: {summary}; settle it with `@assume`"),
+                    None,
+                ),
+            ),
+            Verdict::None => {
+                Finding::new(&MISMATCH, problem(format!("expected {name}, but {summary}"), None))
+            }
+            Verdict::Selected => Finding::new(
+                &MISMATCH,
+                problem(
+                    format!("expected {name}, but the sample selects {summary}"),
+                    decision.instruction(selector),
+                ),
+            ),
+            Verdict::Conditional => Finding::new(
+                &MISMATCH,
+                problem(format!("expected {name}, but the sample selects {summary}"), None),
+            ),
+        };
+        let winner = decision.winner().and_then(|pattern| {
+            self.snapshot.to_current(world.record(self.patterns.get(pattern).record()).place())
+        });
+        finding.notes.extend(winner.map(|place| (place, "this pattern wins".to_owned())));
+        Some(finding)
+    }
+}

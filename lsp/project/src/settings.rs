@@ -1,0 +1,109 @@
+//! What the user can set for a root, whether in `tdls.toml`, in the editor or by a flag.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use evaluate::{Diagnostic, Severity};
+
+/// The oldest LLVM whose language is known.
+pub const OLDEST_LLVM: u32 = 14;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Settings {
+    pub include_folders: Vec<PathBuf>,
+    pub macros: Vec<String>,
+    pub llvm_version: Option<u32>,
+    /// `-mcpu` and `-mattr` for samples that no `@subtarget` precedes.
+    pub subtarget: Option<String>,
+    /// By the name of a diagnostic's code.
+    pub levels: BTreeMap<String, Level>,
+}
+
+impl Settings {
+    /// Adds what `weaker` sets, where this does not say otherwise.
+    #[must_use]
+    pub fn over(mut self, weaker: &Self) -> Self {
+        extend_without_repeats(&mut self.include_folders, &weaker.include_folders);
+        extend_without_repeats(&mut self.macros, &weaker.macros);
+        self.llvm_version = self.llvm_version.or(weaker.llvm_version);
+        self.subtarget = self.subtarget.or_else(|| weaker.subtarget.clone());
+        for (code, &level) in &weaker.levels {
+            self.levels.entry(code.clone()).or_insert(level);
+        }
+        self
+    }
+
+    /// The diagnostic as the user wants to see it, if at all.
+    pub fn adjust(&self, mut diagnostic: Diagnostic) -> Option<Diagnostic> {
+        match self.levels.get(diagnostic.code.name) {
+            Some(Level::Off) => return None,
+            Some(Level::Warning) => diagnostic.severity = Severity::Warning,
+            Some(Level::Error) => diagnostic.severity = Severity::Error,
+            None => {}
+        }
+        Some(diagnostic)
+    }
+}
+
+fn extend_without_repeats<T: Clone + PartialEq>(list: &mut Vec<T>, more: &[T]) {
+    for item in more {
+        if !list.contains(item) {
+            list.push(item.clone());
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Off,
+    Warning,
+    Error,
+}
+
+/// Accepts the name of a diagnostic's code, or says what is wrong with it.
+pub fn code_name(name: &str) -> Result<String, String> {
+    let names = || selector::codes().map(|code| code.name);
+    if names().any(|known| known == name) {
+        return Ok(name.to_owned());
+    }
+    Err(with_suggestion(format!("no diagnostic has the code `{name}`"), name, names()))
+}
+
+/// Accepts what `#define` would, or says what is wrong with it.
+pub fn macro_name(name: &str) -> Result<String, String> {
+    let starts_well = name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_');
+    if starts_well && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_') {
+        return Ok(name.to_owned());
+    }
+    Err(format!("`{name}` is not a macro name; TableGen's macros have no values"))
+}
+
+/// Accepts a major version of LLVM, or says what is wrong with it.
+pub fn llvm_version(text: &str) -> Result<u32, String> {
+    let version = text.parse().ok().filter(|&version| version >= OLDEST_LLVM);
+    version.ok_or_else(|| format!("expected a major version of LLVM, {OLDEST_LLVM} or later"))
+}
+
+/// Accepts `-mcpu` and `-mattr` flags, or says what is wrong with them.
+pub fn subtarget(text: &str) -> Result<String, String> {
+    let is_flag = |word: &str| {
+        let bare = word.trim_start_matches('-');
+        bare != word && (bare.starts_with("mcpu=") || bare.starts_with("mattr="))
+    };
+    match text.split_whitespace().find(|word| !is_flag(word)) {
+        Some(word) => Err(format!("expected `-mcpu=NAME` or `-mattr=+a,-b`, found `{word}`")),
+        None => Ok(text.to_owned()),
+    }
+}
+
+pub fn with_suggestion<'a>(
+    message: String,
+    name: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> String {
+    match evaluate::closest_name(name, candidates) {
+        Some(closest) => format!("{message}; did you mean `{closest}`?"),
+        None => message,
+    }
+}

@@ -1,0 +1,103 @@
+//! What an editor asks about the patterns of a record.
+
+use std::collections::BTreeMap;
+
+use evaluate::{RecordId, World};
+use fixedbitset::FixedBitSet;
+use names::locate::Site;
+
+use super::compiled::{Compiled, StoredNode};
+use super::compiler::Context;
+use super::infer::{describe_types, describe_types_briefly};
+use super::types::Types;
+use super::unit::{Anchor, UnitKind};
+use super::{NodeKind, PatternSet};
+
+/// The inferred types of a value that is written in a pattern.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TypedSite {
+    pub site: Site,
+    /// `$name`, or the operator or leaf.
+    pub label: String,
+    /// Such as "i32", "i32 (i64 in `Wide`)", or "i32, i1" for two results.
+    pub types: String,
+    /// The same without the names of modes: "i32/i64".
+    pub brief: String,
+    /// Whether the source already says the type, with a cast or as in `i32:$x`.
+    pub written: bool,
+}
+
+impl PatternSet {
+    /// The types of the values in the patterns of `record`, in the order in which they are written.
+    pub fn node_types(&self, world: &World, record: RecordId) -> Vec<TypedSite> {
+        let units = self.listed.iter().zip(&self.units).filter(|(unit, _)| unit.record == record);
+        units.flat_map(|(_, compiled)| self.typed_sites(world, compiled)).collect()
+    }
+
+    fn typed_sites(&self, world: &World, compiled: &Compiled) -> Vec<TypedSite> {
+        // The first node at an anchor is the root of what is written there. The result of an
+        // instruction's own pattern is not written anywhere.
+        let mut nodes: BTreeMap<Anchor, &StoredNode> = BTreeMap::new();
+        let sources = compiled
+            .forms
+            .iter()
+            .filter(|form| !form.is_variant)
+            .flat_map(|form| compiled.source(form));
+        for node in sources
+            .chain(compiled.result().iter().filter(|_| compiled.unit.kind != UnitKind::Instruction))
+        {
+            nodes.entry(node.anchor).or_insert(node);
+        }
+
+        let context = Context { world, target: &self.target, symbols: &self.symbols };
+        let mut typed = Vec::new();
+        let mut follows_cast = false;
+        for (anchor, (site, value)) in (0..=u16::MAX).map(Anchor).zip(compiled.unit.values(world)) {
+            let head = value.dag().map_or(value, |dag| dag.operator());
+            let is_cast =
+                value.dag().is_some() && head.def().is_none_or(|head| head.is_a("ValueType"));
+            let is_cast_operand = std::mem::replace(&mut follows_cast, is_cast);
+            let Some(node) = nodes.get(&anchor) else { continue };
+            let types = node.types.of(&compiled.columns);
+            if types.is_empty() {
+                continue;
+            }
+            let join = |describe: fn(Context, Types) -> String| {
+                types.iter().map(|&types| describe(context, types)).collect::<Vec<_>>().join(", ")
+            };
+            let stands_for_itself = match node.kind {
+                NodeKind::ValueType(_) | NodeKind::CondCode(_) | NodeKind::SubRegIndex(_) => true,
+                kind => matches!(kind, NodeKind::RegisterClass(_)) && compiled.name(node).is_none(),
+            };
+            typed.push(TypedSite {
+                site,
+                label: compiled
+                    .name(node)
+                    .map_or_else(|| head.to_string(), |name| format!("${}", world.text(name))),
+                types: join(describe_types),
+                brief: join(describe_types_briefly),
+                written: is_cast_operand || stands_for_itself,
+            });
+        }
+        typed
+    }
+
+    /// The instructions and `Pat`s whose patterns mention `record`, directly or through fragments.
+    /// An instruction's own pattern counts as mentioning it.
+    pub fn users(&self, record: RecordId) -> Vec<RecordId> {
+        self.users_of_any(&[record])
+    }
+
+    pub fn users_of_any(&self, records: &[RecordId]) -> Vec<RecordId> {
+        let mut marked = FixedBitSet::new();
+        records.iter().for_each(|record| marked.grow_and_insert(record.index()));
+        self.fragments.mark_users(&mut marked);
+        let mut users: Vec<_> = (self.units.iter())
+            .filter(|compiled| compiled.unit.kind != UnitKind::Defaults)
+            .filter(|compiled| compiled.reads.iter().any(|read| marked.contains(read.index())))
+            .map(|compiled| compiled.unit.record)
+            .collect();
+        users.dedup();
+        users
+    }
+}

@@ -1,0 +1,125 @@
+//! What an `Intrinsic` record says about the node that calls it.
+
+use std::sync::Arc;
+
+use evaluate::{Record, RecordId, World};
+use rustc_hash::FxHashMap;
+
+use super::{Properties, Property, Reader};
+use crate::types::Types;
+
+#[derive(Debug)]
+pub struct IntrinsicInfo {
+    /// `ISD::INTRINSIC_WO_CHAIN`, `ISD::INTRINSIC_W_CHAIN` or `ISD::INTRINSIC_VOID`.
+    pub opcode: Arc<str>,
+    pub properties: Properties,
+    /// The name of the `SDNode` record for that opcode.
+    pub(crate) node_name: &'static str,
+    /// The properties with what the intrinsic does to memory, from which flags are inferred.
+    pub(crate) effects: Properties,
+    pub(crate) results: Box<[Types]>,
+    pub(crate) parameters: Box<[Types]>,
+    immediates: Box<[usize]>,
+}
+
+impl IntrinsicInfo {
+    pub fn result_count(&self) -> usize {
+        self.results.len()
+    }
+
+    pub fn parameter_count(&self) -> usize {
+        self.parameters.len()
+    }
+
+    /// Whether the parameter is an `ImmArg`, which reaches selection as a target constant.
+    pub fn is_immediate(&self, parameter: usize) -> bool {
+        self.immediates.contains(&parameter)
+    }
+}
+
+impl Reader<'_> {
+    pub(super) fn intrinsic(&mut self, record: Record) -> Option<IntrinsicInfo> {
+        let is_void =
+            |declared: &Record| declared.def("VT").is_some_and(|vt| vt.name() == "isVoid");
+        let results: Vec<_> =
+            record.defs("RetTypes").filter(|declared| !is_void(declared)).collect();
+        let declared = || results.iter().copied().chain(record.defs("ParamTypes"));
+        let overloaded: Vec<_> =
+            declared().filter(|each| each.bit("isAny") == Some(true)).collect();
+        let mut types = Vec::new();
+        for each in declared() {
+            self.reads.push(each.id());
+            // LLVM gives a matching type the same choice as its model, and does not tie the two.
+            let model = match each.is_a("LLVMMatchType") {
+                true => *overloaded.get(usize::try_from(each.int("Number")?).ok()?)?,
+                false => each,
+            };
+            types.push(self.value_type(model.def("VT")?));
+        }
+        let parameters = types.split_off(results.len());
+
+        let (mut reads, mut writes, mut is_confined) = (true, true, false);
+        let (mut has_side_effects, mut is_commutative) = (false, false);
+        let mut immediates = Vec::new();
+        for property in record.defs("IntrProperties") {
+            self.reads.push(property.id());
+            match &*property.name() {
+                "IntrNoMem" => (reads, writes) = (false, false),
+                "IntrReadMem" => writes = false,
+                "IntrWriteMem" => reads = false,
+                "IntrArgMemOnly"
+                | "IntrInaccessibleMemOnly"
+                | "IntrInaccessibleMemOrArgMemOnly" => {
+                    is_confined = true;
+                }
+                "IntrHasSideEffects" => has_side_effects = true,
+                "Commutative" => is_commutative = true,
+                _ if property.is_a("ImmArg") => {
+                    // Number 0 is the result.
+                    immediates
+                        .extend(usize::try_from(property.int("ArgNo")?.saturating_sub(1)).ok());
+                }
+                _ => is_confined |= property.is_a("IntrRead") || property.is_a("IntrWrite"),
+            }
+        }
+
+        let has_chain = types.is_empty() || reads || writes || has_side_effects;
+        let (node_name, opcode) = match (types.is_empty(), has_chain) {
+            (true, _) => ("intrinsic_void", "ISD::INTRINSIC_VOID"),
+            (false, true) => ("intrinsic_w_chain", "ISD::INTRINSIC_W_CHAIN"),
+            (false, false) => ("intrinsic_wo_chain", "ISD::INTRINSIC_WO_CHAIN"),
+        };
+        let properties = Properties::read(record)
+            .with(Property::HasChain, has_chain)
+            .with(Property::Commutative, is_commutative)
+            .with(Property::Associative, false);
+        let memory = Properties::default()
+            .with(Property::MayLoad, reads)
+            .with(Property::MayStore, writes)
+            .with(Property::SideEffect, has_side_effects || reads && writes && !is_confined);
+        Some(IntrinsicInfo {
+            opcode: opcode.into(),
+            properties,
+            node_name,
+            effects: properties.union(memory),
+            results: types.into(),
+            parameters: parameters.into(),
+            immediates: immediates.into(),
+        })
+    }
+}
+
+/// The `Intrinsic::ID` of each intrinsic: those of no target first, then by their name in the IR.
+pub(crate) fn intrinsic_numbers(world: &World) -> FxHashMap<RecordId, usize> {
+    let mut intrinsics: Vec<_> = world.derived_in_order("Intrinsic").collect();
+    intrinsics.sort_by_cached_key(|record| {
+        let name = match record.string("LLVMName").filter(|name| !name.is_empty()) {
+            Some(name) => name.to_owned(),
+            None => {
+                format!("llvm.{}", record.name().get(4..).unwrap_or_default().replace('_', "."))
+            }
+        };
+        (record.string("TargetPrefix").is_some_and(|prefix| !prefix.is_empty()), name)
+    });
+    intrinsics.into_iter().map(Record::id).zip(1..).collect()
+}

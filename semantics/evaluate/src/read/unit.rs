@@ -1,0 +1,372 @@
+//! Walks a program file by file, and splits it into units: the statements that the journal knows.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use rowan::{TextRange, TextSize};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use syntax::Cursor;
+use xxhash_rust::xxh3::xxh3_128_with_seed;
+
+use crate::Progress;
+use crate::engine::{Engine, Halt};
+use crate::explain::lost::LostName;
+use crate::explain::report::Report;
+use crate::program::{Includer, Inclusion};
+use crate::reuse::journal::{Effect, Entry};
+use crate::store::{Span, UnitId};
+use crate::{Encoding, File, Place, Program, Source, codes, limits};
+
+/// An entry outlives its statement by this many runs, so that a file which a half-typed comment
+/// or include hides for a moment need not be evaluated again.
+const GRACE_RUNS: u32 = 8;
+
+/// A file, and a digest of a statement's text.
+type UnitKey = (File, [u8; 16]);
+
+/// The index of a key, and a position among its units. It holds for one run.
+type UnitSlot = (usize, usize);
+
+struct Unit {
+    id: UnitId,
+    last_run: u32,
+    entry: Option<Box<Entry>>,
+}
+
+/// The units of all runs, by file and text. Equal statements of one file are told apart by order.
+#[derive(Default)]
+pub(crate) struct Units {
+    by_text: IndexMap<UnitKey, Occurrences, FxBuildHasher>,
+    /// Where the next unit stands in `by_text`, if the program has the order that it first had.
+    expected: usize,
+    count: usize,
+    run: u32,
+}
+
+#[derive(Default)]
+struct Occurrences {
+    units: smallvec::SmallVec<[Unit; 1]>,
+    /// How many of them the run `counted_in` has met.
+    met: usize,
+    counted_in: u32,
+}
+
+impl Units {
+    pub(crate) fn start_run(&mut self) {
+        self.run += 1;
+    }
+
+    pub(crate) fn drop_stale(&mut self) {
+        let run = self.run;
+        self.by_text.retain(|_, occurrences| {
+            occurrences.units.retain(|unit| unit.last_run + GRACE_RUNS > run);
+            !occurrences.units.is_empty()
+        });
+    }
+
+    fn new_id(count: &mut usize) -> UnitId {
+        *count += 1;
+        UnitId::new(*count - 1)
+    }
+
+    /// The next unit with this text.
+    fn meet(&mut self, key: UnitKey) -> (&mut Unit, UnitSlot) {
+        let mut index = self.expected;
+        if self.by_text.get_index(index).is_none_or(|(expected, _)| *expected != key) {
+            let entry = self.by_text.entry(key);
+            index = entry.index();
+            entry.or_default();
+        }
+        self.expected = index + 1;
+        let occurrences = &mut self.by_text[index];
+        if occurrences.counted_in != self.run {
+            (occurrences.met, occurrences.counted_in) = (0, self.run);
+        }
+        let position = occurrences.met;
+        occurrences.met += 1;
+        if position == occurrences.units.len() {
+            occurrences.units.push(Unit {
+                id: Self::new_id(&mut self.count),
+                last_run: 0,
+                entry: None,
+            });
+        }
+        occurrences.units[position].last_run = self.run;
+        (&mut occurrences.units[position], (index, position))
+    }
+}
+
+/// The files of the program, which may still be loading on another thread.
+pub(crate) struct Feed<'o> {
+    incoming: Box<dyn Iterator<Item = Inclusion> + 'o>,
+    count: usize,
+    /// Each with its index, until its `include` is met.
+    arrived: FxHashMap<Includer, (usize, Option<Arc<Source>>)>,
+}
+
+impl<'o> Feed<'o> {
+    pub(crate) fn new(incoming: impl Iterator<Item = Inclusion> + 'o) -> Self {
+        Self { incoming: Box::new(incoming), count: 0, arrived: FxHashMap::default() }
+    }
+
+    /// Lets the loader finish, also if evaluation has stopped early.
+    pub(crate) fn drain(&mut self) {
+        self.incoming.by_ref().for_each(drop);
+    }
+
+    fn take(&mut self, from: Includer) -> Option<(usize, Arc<Source>)> {
+        while !self.arrived.contains_key(&from) {
+            let inclusion = self.incoming.next()?;
+            self.arrived.insert(inclusion.from, (self.count, inclusion.source));
+            self.count += 1;
+        }
+        let (index, source) = self.arrived.remove(&from)?;
+        Some((index, source?))
+    }
+}
+
+/// The text that is being read.
+#[derive(Clone)]
+pub(crate) struct Reading {
+    inclusion: usize,
+    source: Arc<Source>,
+    unit: UnitId,
+    start: TextSize,
+}
+
+/// How far a run has come.
+#[derive(Default)]
+pub(crate) struct RunProgress<'o> {
+    /// `None` while it is still loading.
+    pub(crate) program: Option<&'o Program>,
+    pub(crate) reports: Vec<Report>,
+    /// Of other reports, and of errors.
+    pub(crate) report_counts: [usize; 2],
+    pub(crate) evaluated: usize,
+    /// Statements that govern the one being evaluated within its unit, and that one.
+    nesting: u32,
+    runaways: u32,
+    bytes_done: usize,
+    bytes_reported: usize,
+    /// The last statement with new text, until the observer has been told of it.
+    edit: Option<Place>,
+    has_told_of_edit: bool,
+}
+
+impl RunProgress<'_> {
+    pub(crate) fn has_given_up(&self) -> bool {
+        self.runaways >= limits::RUNAWAY_STATEMENTS
+    }
+}
+
+impl Engine<'_> {
+    pub(crate) fn evaluate_program(&mut self) {
+        self.units.start_run();
+        self.read_file(None);
+    }
+
+    pub(crate) fn include(&mut self, statement: Cursor<'_>) {
+        let from =
+            self.reading.as_ref().map(|reading| (reading.inclusion, statement.range().end()));
+        // A unit's text does not say what it includes.
+        self.log.is_volatile = true;
+        self.read_file(from);
+    }
+
+    fn read_file(&mut self, from: Includer) {
+        let Some((inclusion, source)) = self.feed.take(from) else {
+            return self.lost.add(Arc::new(LostName::Anything));
+        };
+        let whole = TextRange::up_to(TextSize::of(&*source.text));
+        let reading =
+            Reading { inclusion, source: source.clone(), unit: UnitId::new(0), start: 0.into() };
+        let outer = self.reading.replace(reading);
+        if self.progress.nesting > 0 {
+            self.enter_unit(whole);
+        }
+        self.statements(source.parse.cursor());
+        if source.hides_its_end() {
+            self.lost.add(Arc::new(LostName::Anything));
+        }
+        self.reading = outer;
+    }
+
+    fn reading(&self) -> &Reading {
+        self.reading.as_ref().expect("a file is being read")
+    }
+
+    pub(crate) fn encoding(&self) -> Encoding {
+        self.reading().source.encoding
+    }
+
+    #[inline]
+    pub(crate) fn span(&self, range: TextRange) -> Span {
+        let reading = self.reading();
+        Span { unit: reading.unit, range: range.checked_sub(reading.start).unwrap_or_default() }
+    }
+
+    pub(crate) fn starts_with_identifier(&self, range: TextRange) -> bool {
+        !self.reading().source.text[range].starts_with(['"', '!', '[', '(', '{', '?'])
+    }
+
+    /// The first two words on the line from `range` on.
+    pub(crate) fn first_words(&self, range: TextRange) -> Vec<String> {
+        let rest = self.reading().source.text[range.start().into()..].chars();
+        let line: String = rest.take(200).take_while(|&character| character != '\n').collect();
+        let words =
+            line.split(|character: char| !character.is_ascii_alphanumeric() && character != '_');
+        words.filter(|word| !word.is_empty()).take(2).map(str::to_owned).collect()
+    }
+
+    /// Whether two spans of the current unit start on different lines.
+    pub(crate) fn are_on_different_lines(&self, first: Span, second: Span) -> bool {
+        let reading = self.reading();
+        let between = TextRange::empty(first.range.start()).cover_offset(second.range.start());
+        first.unit != reading.unit
+            || second.unit != reading.unit
+            || reading.source.text[between + reading.start].contains(['\n', '\r'])
+    }
+
+    /// An error may be marked right after the text that it is about, as a missing `;` is.
+    pub(crate) fn has_syntax_error(&self, range: TextRange) -> bool {
+        let parse = &self.reading().source.parse;
+        !parse.errors().is_empty()
+            && !parse
+                .errors_in(TextRange::new(range.start(), range.end() + TextSize::new(1)))
+                .is_empty()
+    }
+
+    /// Evaluates text, in silence if it has a syntax error. Returns whether it has none.
+    pub(crate) fn guarded(&mut self, range: TextRange, evaluate: impl FnOnce(&mut Self)) -> bool {
+        let is_damaged = self.has_syntax_error(range);
+        self.muted += u32::from(is_damaged);
+        evaluate(self);
+        self.muted -= u32::from(is_damaged);
+        !is_damaged
+    }
+
+    /// An effect on the scope outlives the unit only if the unit's own statement has it.
+    pub(crate) fn perform_in_scope(&mut self, effect: Effect) {
+        if self.progress.nesting == 1 && self.scopes.record.is_none() {
+            self.perform(effect)
+        } else {
+            self.apply_effect(&effect)
+        }
+    }
+
+    /// Makes the text in `range` the current unit. Returns its entry, and where to put it back.
+    fn enter_unit(&mut self, range: TextRange) -> (Option<Box<Entry>>, Option<UnitSlot>) {
+        let (id, entry, slot) = if self.log.is_recording {
+            let key = self.unit_key(range);
+            let (unit, slot) = self.units.meet(key);
+            (unit.id, unit.entry.take(), Some(slot))
+        } else {
+            (Units::new_id(&mut self.units.count), None, None)
+        };
+        if let Some(reading) = &mut self.reading {
+            self.tables.units.set(id.index(), (reading.source.file, range.start()));
+            (reading.unit, reading.start) = (id, range.start());
+        }
+        (entry, slot)
+    }
+
+    fn unit_key(&self, range: TextRange) -> UnitKey {
+        let source = &self.reading().source;
+        // Macros can give one text several meanings.
+        let inactive = source.parse.inactive_ranges();
+        let first_inactive = inactive.partition_point(|skipped| skipped.end() <= range.start());
+        let inactive =
+            inactive[first_inactive..].iter().take_while(|skipped| skipped.start() < range.end());
+        let seed = inactive.fold(source.encoding as u64, |seed, skipped| {
+            seed.wrapping_mul(0x1_0000_0007)
+                .wrapping_add(u64::from(u32::from(skipped.end() - range.start())))
+        });
+        (source.file, xxh3_128_with_seed(source.text[range].as_bytes(), seed).to_le_bytes())
+    }
+
+    /// Evaluates a statement, or replays it. Inside another unit it is simply evaluated.
+    pub(crate) fn in_unit(&mut self, range: TextRange, evaluate: impl FnOnce(&mut Self)) {
+        self.progress.nesting += 1;
+        if self.progress.nesting > 1 {
+            self.here = self.span(range);
+            evaluate(self);
+        } else if self.halt != Some(Halt::Cancelled) {
+            self.top_level_unit(range, evaluate);
+        }
+        self.progress.nesting -= 1;
+    }
+
+    fn top_level_unit(&mut self, range: TextRange, evaluate: impl FnOnce(&mut Self)) {
+        let (entry, slot) = self.enter_unit(range);
+        let file = self.reading().source.file;
+        let is_new = entry.is_none();
+        let mut entry = entry.unwrap_or_default();
+        let is_damaged = self.has_syntax_error(range);
+        if is_damaged || !self.replay(&mut entry) {
+            self.note_evaluation(is_new, entry.is_reusable(), Place { file, range });
+            self.here = self.span(range);
+            self.record_entry(self.reading().unit, &mut entry, |engine| {
+                // Recovery looks beyond the statement, so its text does not fix its tree.
+                engine.log.is_volatile = is_damaged;
+                evaluate(engine);
+            });
+            if self.halt == Some(Halt::Limit) {
+                self.note_runaway(&mut entry, range);
+            } else if self.halt.is_none() && self.observer.is_cancelled() {
+                self.halt = Some(Halt::Cancelled);
+            }
+        }
+        self.collect_reports(&entry.reports);
+        if let Some((index, position)) = slot {
+            self.units.by_text[index].units[position].entry = Some(entry);
+        }
+        self.note_bytes(file, range.len().into());
+    }
+
+    fn note_runaway(&mut self, entry: &mut Entry, range: TextRange) {
+        self.halt = None;
+        self.progress.runaways += 1;
+        if self.progress.has_given_up() {
+            let message = format!(
+                "evaluation stops here, at the limit of {} statements that pass a limit",
+                limits::RUNAWAY_STATEMENTS
+            );
+            entry.reports.push(Report::new(
+                &codes::LIMIT,
+                self.span(TextRange::empty(range.end())),
+                message,
+            ));
+        }
+    }
+
+    /// When an edit starts to ripple through old statements, what is known so far is published.
+    fn note_evaluation(&mut self, is_new: bool, was_reusable: bool, place: Place) {
+        let progress = &mut self.progress;
+        progress.evaluated += 1;
+        if is_new {
+            progress.edit = Some(place);
+        } else if let (Some(edit), Some(program), true, false) =
+            (progress.edit, progress.program, was_reusable, progress.has_told_of_edit)
+        {
+            progress.has_told_of_edit = true;
+            let diagnostics = self.diagnostics(program);
+            self.observer.edit_evaluated(edit, diagnostics);
+        }
+    }
+
+    fn note_bytes(&mut self, file: File, bytes: usize) {
+        const INTERVAL: usize = 64 << 10;
+        let progress = &mut self.progress;
+        progress.bytes_done += bytes;
+        if let Some(program) =
+            progress.program.filter(|_| progress.bytes_done >= progress.bytes_reported + INTERVAL)
+        {
+            progress.bytes_reported = progress.bytes_done;
+            let total: usize = program.sources().iter().map(|source| source.text.len()).sum();
+            self.observer.progress(Progress {
+                file,
+                fraction: (progress.bytes_done as f32 / total as f32).min(1.0),
+            });
+        }
+    }
+}

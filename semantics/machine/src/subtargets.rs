@@ -1,0 +1,253 @@
+//! Subtarget features and processors, and the features that `-mcpu` and `-mattr` turn on.
+
+use std::fmt;
+
+use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashMap;
+
+use super::finding::Finding;
+use super::ids::index_by;
+use super::{FeatureId, codes};
+use evaluate::{Record, RecordId, World, closest_name};
+use names::locate::Site;
+
+#[derive(Clone, Debug)]
+pub struct Feature {
+    pub record: RecordId,
+    /// As spelled in `-mattr`.
+    pub name: String,
+    /// The member of the C++ subtarget that the feature sets.
+    pub field_name: String,
+    /// What it sets that member to.
+    pub value: String,
+    pub description: String,
+    /// The features that it implies directly.
+    pub implies: Vec<FeatureId>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Processor {
+    pub record: RecordId,
+    /// As spelled in `-mcpu`.
+    pub name: String,
+    pub features: Vec<FeatureId>,
+    pub tune_features: Vec<FeatureId>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct FeatureSet(FixedBitSet);
+
+impl FeatureSet {
+    pub fn contains(&self, feature: FeatureId) -> bool {
+        self.0.contains(feature.index())
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = FeatureId> {
+        self.0.ones().map(FeatureId::from_index)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NameKind {
+    Processor,
+    Feature,
+}
+
+/// A name in `-mcpu` or `-mattr` that the target does not define.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct UnknownName {
+    pub kind: NameKind,
+    pub name: String,
+    pub suggestion: Option<String>,
+}
+
+impl UnknownName {
+    fn new<'a>(kind: NameKind, name: &str, known: impl Iterator<Item = &'a str> + Clone) -> Self {
+        let other_case = known.clone().find(|known| known.eq_ignore_ascii_case(name));
+        let longer = known.clone().filter(|known| name.len() > 2 && known.contains(name));
+        let suggestion = (other_case.or_else(|| closest_name(name, known)))
+            .or_else(|| longer.min_by_key(|known| (known.len(), *known)));
+        Self { kind, name: name.to_owned(), suggestion: suggestion.map(str::to_owned) }
+    }
+}
+
+impl fmt::Display for UnknownName {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let kind = match self.kind {
+            NameKind::Processor => "processor",
+            NameKind::Feature => "feature",
+        };
+        write!(formatter, "the target has no {kind} `{}`", self.name)?;
+        match &self.suggestion {
+            Some(suggestion) => write!(formatter, "; did you mean `{suggestion}`?"),
+            None => Ok(()),
+        }
+    }
+}
+
+impl std::error::Error for UnknownName {}
+
+#[derive(Debug, Default)]
+pub struct Subtargets {
+    features: Vec<Feature>,
+    /// For each feature, those that imply it directly.
+    implied_by: Vec<Vec<FeatureId>>,
+    processors: Vec<Processor>,
+    by_record: FxHashMap<RecordId, FeatureId>,
+    by_name: FxHashMap<String, FeatureId>,
+    findings: Vec<Finding>,
+}
+
+index_by!(Subtargets, features: FeatureId => Feature);
+
+impl Subtargets {
+    pub(crate) fn read(world: &World) -> Self {
+        let records = world.derived("SubtargetFeature");
+        let ids = (0..records.len()).map(FeatureId::from_index);
+        let by_record: FxHashMap<_, _> =
+            records.iter().map(|record| record.id()).zip(ids).collect();
+        let listed = |record: Record, field| -> Vec<_> {
+            record.defs(field).filter_map(|feature| by_record.get(&feature.id()).copied()).collect()
+        };
+        let text = |record: Record, field| record.string(field).unwrap_or_default().to_owned();
+
+        let mut this = Self { implied_by: vec![Vec::new(); records.len()], ..Self::default() };
+        for &record in &records {
+            let id = by_record[&record.id()];
+            // `FieldName` was `Attribute` before LLVM 17.
+            let field_name = record.string("FieldName").or_else(|| record.string("Attribute"));
+            let feature = Feature {
+                record: record.id(),
+                name: text(record, "Name"),
+                field_name: field_name.unwrap_or_default().to_owned(),
+                value: text(record, "Value"),
+                description: text(record, "Desc"),
+                implies: listed(record, "Implies"),
+            };
+            for implied in &feature.implies {
+                this.implied_by[implied.index()].push(id);
+            }
+            if !feature.name.is_empty() {
+                this.by_name.entry(feature.name.to_lowercase()).or_insert(id);
+            }
+            this.features.push(feature);
+        }
+        let processor = |record: Record| Processor {
+            record: record.id(),
+            name: text(record, "Name"),
+            features: listed(record, "Features"),
+            tune_features: listed(record, "TuneFeatures"),
+        };
+        this.processors = world.derived_in_order("Processor").map(processor).collect();
+        this.processors.sort_by(|left, right| left.name.cmp(&right.name));
+        this.by_record = by_record;
+        this.findings = repeated_names(world, "SubtargetFeature", "feature");
+        this.findings.extend(repeated_names(world, "Processor", "processor"));
+        this
+    }
+
+    pub(crate) fn holds(&self, record: RecordId) -> bool {
+        self.by_record.contains_key(&record)
+            || self.processors.iter().any(|processor| processor.record == record)
+    }
+
+    pub(crate) fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    pub fn features(&self) -> impl ExactSizeIterator<Item = (FeatureId, &Feature)> + Clone {
+        self.features.iter().enumerate().map(|(index, item)| (FeatureId::from_index(index), item))
+    }
+
+    /// Sorted by name.
+    pub fn processors(&self) -> &[Processor] {
+        &self.processors
+    }
+
+    pub fn feature_of(&self, record: RecordId) -> Option<FeatureId> {
+        self.by_record.get(&record).copied()
+    }
+
+    /// By its name in `-mattr`, where case does not matter.
+    pub fn feature_named(&self, name: &str) -> Option<FeatureId> {
+        self.by_name.get(&name.to_lowercase()).copied()
+    }
+
+    /// The features of `-mcpu=cpu -mattr=attributes`. Either may be empty.
+    ///
+    /// The processor's features come first, then the attributes from left to right: `+f` adds `f`
+    /// with all that it implies, and `-f` removes `f` with all that implies it.
+    pub fn enabled(&self, cpu: &str, attributes: &str) -> Result<FeatureSet, UnknownName> {
+        let mut set = FixedBitSet::with_capacity(self.features.len());
+        match self.processors.iter().find(|processor| processor.name == cpu) {
+            Some(processor) => {
+                let own = processor.features.iter().chain(&processor.tune_features);
+                set = self.reachable(own.copied(), |id| &self[id].implies);
+            }
+            // LLVM takes `generic` for no processor where the target does not define it.
+            None if cpu.is_empty() || cpu == "generic" => {}
+            None => {
+                let known = self.processors.iter().map(|processor| processor.name.as_str());
+                return Err(UnknownName::new(NameKind::Processor, cpu, known));
+            }
+        }
+        for (wanted, name) in signed_names(attributes) {
+            let feature = self.feature_named(name).ok_or_else(|| {
+                let known = self.features.iter().map(|feature| feature.name.as_str());
+                UnknownName::new(NameKind::Feature, name, known)
+            })?;
+            if wanted {
+                set.union_with(&self.reachable([feature], |id| &self[id].implies));
+            } else {
+                set.difference_with(&self.reachable([feature], |id| &self.implied_by[id.index()]));
+            }
+        }
+        Ok(FeatureSet(set))
+    }
+
+    /// Whether `set` has each `+f` of `attributes` and no `-f`, as a hardware mode asks.
+    pub fn satisfies(&self, set: &FeatureSet, attributes: &str) -> bool {
+        signed_names(attributes).all(|(wanted, name)| {
+            self.feature_named(name).is_some_and(|feature| set.contains(feature)) == wanted
+        })
+    }
+
+    fn reachable<'s>(
+        &self,
+        start: impl IntoIterator<Item = FeatureId>,
+        next: impl Fn(FeatureId) -> &'s Vec<FeatureId>,
+    ) -> FixedBitSet {
+        let mut seen = FixedBitSet::with_capacity(self.features.len());
+        let mut pending: Vec<_> = start.into_iter().collect();
+        while let Some(feature) = pending.pop() {
+            if !seen.put(feature.index()) {
+                pending.extend(next(feature));
+            }
+        }
+        seen
+    }
+}
+
+/// The entries of `+a,-b,c`. A name without a sign is wanted.
+fn signed_names(attributes: &str) -> impl Iterator<Item = (bool, &str)> {
+    let entries = attributes.split(',').map(str::trim).filter(|entry| !entry.is_empty());
+    entries.map(|entry| (!entry.starts_with('-'), entry.strip_prefix(['+', '-']).unwrap_or(entry)))
+}
+
+fn repeated_names(world: &World, class: &str, kind: &str) -> Vec<Finding> {
+    let mut firsts = FxHashMap::default();
+    let repeat = |record: Record<'_>| {
+        let name = record.string("Name").filter(|name| !name.is_empty())?;
+        let first = *firsts.entry(name.to_owned()).or_insert(record.id());
+        (first != record.id()).then(|| {
+            let message = format!("there is already a {kind} named `{name}`");
+            Finding::new(
+                &codes::DUPLICATE_SUBTARGET_NAME,
+                Site::field(record.id(), "Name"),
+                message,
+            )
+            .with_note(Site::field(first, "Name"), "the first is here")
+        })
+    };
+    world.derived_in_order(class).filter_map(repeat).collect()
+}
