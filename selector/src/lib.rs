@@ -1,9 +1,16 @@
-//! Instruction selection.
+//! Instruction selection: from a sample to the instructions that `llc` would select for it.
+//!
+//! Each module uses only those before it: [`dag`], [`cpp`], the subtarget, [`sample`], [`matcher`].
+//! The context of a question, which holds what each of them has worked out, is shared by all.
+//! This crate never knows syntax trees, LSP or the disk.
 
 mod codes;
+mod context;
 pub mod cpp;
 pub mod dag;
 pub mod matcher;
 pub mod sample;
+mod subtarget;
+mod vocabulary;
 
 pub use codes::codes;

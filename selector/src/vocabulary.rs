@@ -1,12 +1,10 @@
 //! The names that dumps use, and the records that they stand for.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use evaluate::{RecordId, World, closest_name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Problem;
 use crate::dag::{Type, opcode};
 
 /// Opcodes that may lack an `SDNode` record, or whose name in dumps is not their own.
@@ -79,7 +77,7 @@ impl Vocabulary {
     }
 
     /// The opcode that a dump calls `name`. One that no record has keeps a spelling of its own.
-    pub(super) fn opcode_of_dumped(&self, name: &str) -> Arc<str> {
+    pub(crate) fn opcode_of_dumped(&self, name: &str) -> Arc<str> {
         if let Some((_, opcode)) = BUILT_IN.into_iter().find(|(dumped, _)| *dumped == name) {
             return opcode.into();
         }
@@ -100,28 +98,22 @@ impl Vocabulary {
     }
 
     /// The name of the record that a dump calls `name`, or `None` for no register.
-    pub(super) fn register(&self, name: &str) -> Option<Arc<str>> {
+    pub(crate) fn register(&self, name: &str) -> Option<Arc<str>> {
         (name != "noreg").then(|| self.registers.get(name).cloned().unwrap_or_else(|| name.into()))
     }
 
     /// The record of `llvm.NAME`, and its name. An overloaded intrinsic may have types appended.
-    pub(super) fn intrinsic(
-        &self,
-        name: &str,
-        range: Range<usize>,
-    ) -> Result<(RecordId, Arc<str>), Problem> {
+    pub(crate) fn intrinsic(&self, name: &str) -> Option<(RecordId, Arc<str>)> {
         let mut prefixes =
             std::iter::successors(Some(name.trim()), |name| Some(name.rsplit_once('.')?.0));
-        prefixes.find_map(|prefix| self.intrinsics.get(prefix).cloned()).ok_or_else(|| {
-            let mut problem =
-                Problem::new(range, format!("no `Intrinsic` record is named `{name}`"))
-                    .suggest(closest_name(name, self.intrinsics.keys().map(String::as_str)));
-            problem.suggestion = None;
-            problem
-        })
+        prefixes.find_map(|prefix| self.intrinsics.get(prefix).cloned())
     }
 
-    pub(super) fn is_type(&self, ty: Type) -> bool {
+    pub(crate) fn closest_intrinsic(&self, name: &str) -> Option<&str> {
+        closest_name(name, self.intrinsics.keys().map(String::as_str))
+    }
+
+    pub(crate) fn is_type(&self, ty: Type) -> bool {
         self.types.contains(&ty)
     }
 }

@@ -5,64 +5,119 @@ use std::fmt;
 /// Room for the longest name of a value type.
 const CAPACITY: usize = 31;
 
-/// LLVM's `MVT`.
+/// What the elements of a type are.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Type {
-    name: [u8; CAPACITY],
-    length: u8,
+enum Element {
+    Integer,
+    Float,
+    /// A chain, glue, or one of the targets' own types.
+    Special,
 }
 
-impl Type {
-    /// `MVT::Other`: chains, and also condition codes, value types and basic blocks.
-    pub const CHAIN: Type = Type::spelled("ch");
-    pub const GLUE: Type = Type::spelled("glue");
-    pub const UNTYPED: Type = Type::spelled("untyped");
-    pub const I32: Type = Type::spelled("i32");
-    pub const I64: Type = Type::spelled("i64");
+/// LLVM's `MVT` or `EVT`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct ValueType {
+    name: [u8; CAPACITY],
+    length: u8,
+    element: Element,
+    /// Where the name of the element begins.
+    element_start: u8,
+    is_scalable: bool,
+    /// Zero for a scalar.
+    lanes: u32,
+    element_bits: u32,
+}
 
-    const fn spelled(text: &str) -> Type {
-        let mut name = [0; CAPACITY];
-        let mut length = 0;
-        while length < text.len() && length < CAPACITY {
-            name[length] = text.as_bytes()[length];
-            length += 1;
+const fn has_prefix(text: &[u8], at: usize, prefix: &str) -> bool {
+    let mut index = 0;
+    while index < prefix.len() {
+        if at + index >= text.len() || text[at + index] != prefix.as_bytes()[index] {
+            return false;
         }
-        Type { name, length: length as u8 }
+        index += 1;
+    }
+    true
+}
+
+/// The number whose digits begin at `at`, and where they end.
+const fn number(text: &[u8], mut at: usize) -> (u32, usize) {
+    let mut value: u32 = 0;
+    while at < text.len() && text[at].is_ascii_digit() && value < u32::MAX / 10 {
+        value = value * 10 + (text[at] - b'0') as u32;
+        at += 1;
+    }
+    (value, at)
+}
+
+impl ValueType {
+    /// `MVT::Other`: chains, and also condition codes, value types and basic blocks.
+    pub const CHAIN: ValueType = ValueType::spelled("ch");
+    pub const GLUE: ValueType = ValueType::spelled("glue");
+    pub const UNTYPED: ValueType = ValueType::spelled("untyped");
+    /// `iPTR`, which stands for the integer type of an address.
+    pub const POINTER: ValueType = ValueType::spelled("iPTR");
+    pub const INVALID: ValueType = ValueType::spelled("INVALID_SIMPLE_VALUE_TYPE");
+    pub const I32: ValueType = ValueType::spelled("i32");
+    pub const I64: ValueType = ValueType::spelled("i64");
+
+    const fn spelled(text: &str) -> ValueType {
+        let text = text.as_bytes();
+        let text = if text.len() > CAPACITY { text.split_at(CAPACITY).0 } else { text };
+        let mut name = [0; CAPACITY];
+        name.split_at_mut(text.len()).0.copy_from_slice(text);
+        let is_scalable = has_prefix(text, 0, "nxv");
+        let (lanes, start) = match number(text, if is_scalable { 3 } else { 1 }) {
+            (lanes @ 1.., end) if end < text.len() && (is_scalable || text[0] == b'v') => {
+                (lanes, end)
+            }
+            _ => (0, 0),
+        };
+        let (element, prefix) = match () {
+            () if has_prefix(text, start, "i") => (Element::Integer, 1),
+            () if has_prefix(text, start, "f") => (Element::Float, 1),
+            () if has_prefix(text, start, "bf") => (Element::Float, 2),
+            () if has_prefix(text, start, "ppcf") => (Element::Float, 4),
+            () => (Element::Special, 0),
+        };
+        let (element_bits, end) = number(text, start + prefix);
+        let has_width = end == text.len() && end > start + prefix;
+        ValueType {
+            name,
+            length: text.len() as u8,
+            element: if has_width { element } else { Element::Special },
+            element_start: start as u8,
+            is_scalable: is_scalable && lanes > 0,
+            lanes,
+            element_bits,
+        }
     }
 
     /// The type with this name in records, in `MVT::` or in dumps.
-    pub fn named(name: &str) -> Type {
+    pub fn named(name: &str) -> ValueType {
         match name {
-            "Other" | "OtherVT" => Type::CHAIN,
-            "Glue" | "FlagVT" => Type::GLUE,
-            "Untyped" => Type::UNTYPED,
-            _ => Type::spelled(name),
+            "Other" | "OtherVT" => ValueType::CHAIN,
+            "Glue" | "FlagVT" => ValueType::GLUE,
+            "Untyped" => ValueType::UNTYPED,
+            _ => ValueType::spelled(name),
         }
     }
 
-    pub fn integer(bits: u32) -> Type {
-        Type::spelled(&format!("i{bits}"))
+    pub fn integer(bits: u32) -> ValueType {
+        ValueType::spelled(&format!("i{bits}"))
     }
 
     /// A vector of this scalar.
-    pub fn vector(self, lanes: u32, is_scalable: bool) -> Type {
-        Type::spelled(&format!("{}v{lanes}{self}", if is_scalable { "nx" } else { "" }))
+    pub fn vector(self, lanes: u32, is_scalable: bool) -> ValueType {
+        ValueType::spelled(&format!("{}v{lanes}{self}", if is_scalable { "nx" } else { "" }))
     }
 
     pub fn name(&self) -> &str {
         std::str::from_utf8(&self.name[..usize::from(self.length)]).unwrap_or("?")
     }
 
-    fn split(&self) -> Option<(u32, &str)> {
-        let name = self.name();
-        let rest = name.strip_prefix("nxv").or_else(|| name.strip_prefix('v'))?;
-        let (lanes, element) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
-        Some((lanes.parse().ok()?, element))
-    }
-
     /// The number of elements of a vector; of a scalable one, the least number.
     pub fn lanes(self) -> Option<u32> {
-        self.split().map(|(lanes, _)| lanes)
+        (self.lanes > 0).then_some(self.lanes)
     }
 
     pub fn is_vector(self) -> bool {
@@ -70,32 +125,31 @@ impl Type {
     }
 
     pub fn is_scalable(self) -> bool {
-        self.is_vector() && self.name().starts_with("nx")
+        self.is_scalable
     }
 
     /// The element of a vector, or the type itself.
-    pub fn scalar(self) -> Type {
-        self.split().map_or(self, |(_, element)| Type::spelled(element))
-    }
-
-    fn scalar_bits_after(self, prefixes: &[&str]) -> Option<u32> {
-        let name = self.split().map_or(self.name(), |(_, element)| element);
-        prefixes.iter().find_map(|prefix| name.strip_prefix(prefix)?.parse().ok())
+    pub fn scalar(self) -> ValueType {
+        if self.is_vector() {
+            ValueType::spelled(&self.name()[self.element_start.into()..])
+        } else {
+            self
+        }
     }
 
     /// True for vectors of integers too.
     pub fn is_integer(self) -> bool {
-        self.scalar_bits_after(&["i"]).is_some()
+        self.element == Element::Integer
     }
 
     /// True for floating-point vectors too.
     pub fn is_float(self) -> bool {
-        self.scalar_bits_after(&["f", "bf", "ppcf"]).is_some()
+        self.element == Element::Float
     }
 
     /// The width of an element. Special types have none.
     pub fn scalar_bits(self) -> Option<u32> {
-        self.scalar_bits_after(&["i", "f", "bf", "ppcf"])
+        (self.element != Element::Special).then_some(self.element_bits)
     }
 
     /// The whole width; of a scalable vector, the least.
@@ -116,13 +170,19 @@ impl Type {
     }
 }
 
-impl fmt::Display for Type {
+impl std::hash::Hash for ValueType {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        state.write(&self.name[..self.length.into()]);
+    }
+}
+
+impl fmt::Display for ValueType {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(self.name())
     }
 }
 
-impl fmt::Debug for Type {
+impl fmt::Debug for ValueType {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, formatter)
     }
@@ -130,23 +190,23 @@ impl fmt::Debug for Type {
 
 #[cfg(test)]
 mod tests {
-    use super::Type;
+    use super::ValueType;
 
     #[test]
     fn names_give_shapes() {
-        let scalable = Type::named("nxv8bf16");
+        let scalable = ValueType::named("nxv8bf16");
         assert_eq!((scalable.lanes(), scalable.bits()), (Some(8), Some(128)));
         assert!(scalable.is_scalable() && scalable.is_float());
         assert_eq!(scalable.scalar().vector(8, true), scalable);
-        assert_eq!(Type::named("i64x8").bits(), None);
-        assert!(!Type::named("vAny").is_vector());
-        assert_eq!(Type::named("OtherVT"), Type::CHAIN);
+        assert_eq!(ValueType::named("i64x8").bits(), None);
+        assert!(!ValueType::named("vAny").is_vector());
+        assert_eq!(ValueType::named("OtherVT"), ValueType::CHAIN);
     }
 
     #[test]
     fn constants_wrap_to_the_width() {
-        assert_eq!(Type::named("i8").wrap(255), -1);
-        assert_eq!(Type::named("i1").wrap(1), -1);
-        assert_eq!(Type::named("v4i16").unsigned(-1), 0xffff);
+        assert_eq!(ValueType::named("i8").wrap(255), -1);
+        assert_eq!(ValueType::named("i1").wrap(1), -1);
+        assert_eq!(ValueType::named("v4i16").unsigned(-1), 0xffff);
     }
 }

@@ -8,11 +8,12 @@ use evaluate::World;
 use rustc_hash::FxHashMap;
 
 use super::navigation::Hook;
-use super::run::{Address, Cause, Cell, LOWERING, Machine, Mode, Run, Stop, Value};
-use super::source::{Item, Kind};
-use super::syntax::Name;
 use super::{Answer, CppPlace, Interpreter, Undecided};
+use crate::cpp::host::{LOWERING, Llvm};
 use crate::dag::{Dag, Type};
+use cpp::run::{Address, Cause, Cell, Mode, Run, Stop, Value};
+use cpp::source::{Item, Kind};
+use cpp::syntax::Name;
 
 /// LLVM's `LegalizeAction`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -139,8 +140,8 @@ impl Actions {
         let class = made.clone().unwrap_or_else(|| declared.clone());
 
         let mut dag = Dag::default();
-        let mut machine = Machine::new(interpreter, world, &mut dag, Mode::Constructor, subtarget);
-        machine.actions = Some(Actions::default());
+        let mut machine = interpreter.machine(world, &mut dag, Mode::Constructor, subtarget);
+        machine.host.actions = Some(Actions::default());
         let outcome = machine.blank_object(&class).and_then(|object| {
             machine.memory[LOWERING].value = object;
             machine.run_outer_constructor(&Address::of(LOWERING), &class, |_, _| None)
@@ -155,7 +156,7 @@ impl Actions {
             }
             Err(Stop::Stuck(cause) | Stop::Abandoned(cause)) => Some(cause),
         };
-        let mut actions = machine.actions?;
+        let mut actions = machine.host.actions?;
         if let (Value::Object(object), None) = (&machine.memory[LOWERING].value, &doubt) {
             actions.fields = object.fields.clone();
         }
@@ -253,11 +254,11 @@ fn items(argument: &Value) -> &[Value] {
     }
 }
 
-impl Machine<'_> {
+impl Llvm<'_, '_> {
     fn type_argument(&self, ty: &Value) -> Option<Type> {
         match ty {
             Value::Type(ty) => Some(*ty),
-            number => self.library.types(self.world).numbered(number.integer()?),
+            number => self.host.library.types(self.host.world).numbered(number.integer()?),
         }
     }
 
@@ -271,7 +272,7 @@ impl Machine<'_> {
         let unknown = || inherited().unwrap_or_else(|| self.cause("an argument is not modelled"));
         let doubt = if is_known { self.doubt() } else { Some(unknown()) };
         let place = self.place();
-        Some(self.actions.as_mut()?.event(action, place, doubt))
+        Some(self.host.actions.as_mut()?.event(action, place, doubt))
     }
 
     fn set_operation_action(
@@ -283,10 +284,10 @@ impl Machine<'_> {
         let known_action = action.index().and_then(|index| Action::ALL.get(index).copied());
         for opcode in items(opcodes) {
             for ty in items(types) {
-                let key = (self.library.opcodes().name(opcode), self.type_argument(ty));
+                let key = (self.host.library.opcodes().name(opcode), self.type_argument(ty));
                 let is_known = key.0.is_some() && key.1.is_some() && known_action.is_some();
                 let event = self.record_call(known_action, &[opcode, ty, action], is_known)?;
-                push(self.actions.as_mut()?.operations.entry(key).or_default(), event);
+                push(self.host.actions.as_mut()?.operations.entry(key).or_default(), event);
             }
         }
         Some(())
@@ -296,18 +297,19 @@ impl Machine<'_> {
     pub(crate) fn lowering_field(&self, field: Item<'_>) -> Option<Value> {
         let is_field = matches!(field.kind(), Kind::Variable)
             && field.declaration.in_class
-            && self.library.is_own(field);
+            && self.host.library.is_own(field);
         let is_table = || field.text().contains('<');
-        if self.is_constructing
+        if self.host.is_constructing
             || !is_field
             || !is_table()
-            || !self.library.derives_from(&self.library.classes().lowering, field.scope())
+            || !self.host.library.derives_from(&self.host.library.classes().lowering, field.scope())
         {
             return None;
         }
         let cell = self
+            .host
             .interpreter
-            .actions(self.world)?
+            .actions(self.host.world)?
             .fields
             .iter()
             .find(|cell| &*cell.name == field.name())?;
@@ -316,8 +318,9 @@ impl Machine<'_> {
 
     /// Asks the calls so far inside the constructor, and all of them elsewhere.
     fn ask_actions(&self, question: impl FnOnce(&Actions) -> Option<Value>) -> Value {
-        let finished = || self.interpreter.actions(self.world);
-        let actions = if self.is_constructing { self.actions.as_ref() } else { finished() };
+        let finished = || self.host.interpreter.actions(self.host.world);
+        let actions =
+            if self.host.is_constructing { self.host.actions.as_ref() } else { finished() };
         actions.and_then(question).unwrap_or_else(|| {
             self.unknown("it hangs on how the target lowers an operation or type")
         })
@@ -336,26 +339,26 @@ impl Machine<'_> {
             ("setOperationAction", [opcodes, types, action]) => {
                 _ = self.set_operation_action(opcodes, types, action)
             }
-            ("addRegisterClass", [ty, _]) if self.actions.is_some() => {
+            ("addRegisterClass", [ty, _]) if self.host.actions.is_some() => {
                 let key = self.type_argument(ty);
                 if let (Some(event), Some(actions)) =
-                    (self.record_call(None, &[ty], key.is_some()), &mut self.actions)
+                    (self.record_call(None, &[ty], key.is_some()), &mut self.host.actions)
                 {
                     push(actions.register_classes.entry(key).or_default(), event);
                 }
             }
             ("setTargetDAGCombine", [opcodes]) => {
                 for opcode in items(opcodes) {
-                    let key = self.library.opcodes().name(opcode);
+                    let key = self.host.library.opcodes().name(opcode);
                     if let (Some(event), Some(actions)) =
-                        (self.record_call(None, &[opcode], key.is_some()), &mut self.actions)
+                        (self.record_call(None, &[opcode], key.is_some()), &mut self.host.actions)
                     {
                         push(actions.combines.entry(key).or_default(), event);
                     }
                 }
             }
             ("isTypeLegal", [Value::Type(ty)])
-                if self.library.derives_from(class, "TargetLoweringBase") =>
+                if self.host.library.derives_from(class, "TargetLoweringBase") =>
             {
                 return Ok(Some(
                     self.ask_actions(|actions| actions.is_type_legal(*ty).truth().map(Value::from)),
@@ -364,7 +367,7 @@ impl Machine<'_> {
             ("getOperationAction", [opcode, Value::Type(ty)]) => {
                 return Ok(Some(self.ask_actions(|actions| {
                     let (sure, possible) =
-                        actions.settings(&self.library.opcodes().name(opcode)?, *ty);
+                        actions.settings(&self.host.library.opcodes().name(opcode)?, *ty);
                     possible.is_empty().then(|| (sure.action as i32).into())
                 })));
             }

@@ -3,35 +3,31 @@
 //!
 //! Every question has three answers. What cannot be followed is unknown, with what it hangs on.
 //! Nothing here knows any one target; LLVM's target-independent API is modelled in [`llvm`].
-//!
-//! [`source`] finds the declarations in C++ text, [`syntax`] parses one when it is first needed,
-//! and [`run`] interprets it.
+//! The crate `tdls-cpp` reads and interprets the code, and [`host`] connects it to that model.
 
+mod host;
 mod library;
 mod llvm;
 mod lowering;
 mod navigation;
-mod run;
-mod source;
 mod subtarget;
-mod syntax;
 #[cfg(test)]
 mod tests;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
+use cpp::Memo;
+use cpp::run::{Cause, Cell, Mode, Shape, Stop, Value};
+pub use cpp::source::{CppPlace, Index, QualifiedName, SourceFile, Sources, is_cpp_file};
+use cpp::syntax::{IntegerType, Name};
 use evaluate::{Record, RecordId, World};
 pub use library::Library;
-use library::Memo;
 pub use llvm::generated_record;
 use lowering::Actions;
 pub use lowering::{Action, Lowering, Setting};
 pub use navigation::Hook;
-use run::{Cause, Cell, Machine, Mode, Shape, Stop, Value};
-pub use source::{CppPlace, Index, QualifiedName, SourceFile, Sources, is_cpp_file};
 use subtarget::Subtarget;
-use syntax::{IntegerType, Name};
 
 use crate::dag::{self, Dag, NodeId};
 
@@ -379,7 +375,7 @@ impl Interpreter {
     fn run(&self, code: &Code<'_>, dag: &mut Dag, mode: Mode) -> Outcome {
         let body = self.library.body(code.text);
         let subtarget = self.subtarget(code.world).object.clone();
-        let mut machine = Machine::new(self, code.world, dag, mode, subtarget);
+        let mut machine = self.machine(code.world, dag, mode, subtarget);
         let mut variables: Vec<Cell> = code
             .variables
             .iter()

@@ -4,10 +4,10 @@ use std::fmt;
 
 use evaluate::{RecordId, World};
 
-use super::library::{Items, last_name};
-use super::source::{Item, Kind};
-use super::syntax::{Name, Path};
 use super::{CppPlace, Library};
+use cpp::source::{Item, Kind};
+use cpp::syntax::{Name, Path};
+use cpp::{Items, last_name};
 
 /// A function through which LLVM hands a node or an instruction to the target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -6,12 +6,12 @@ use evaluate::{Record, RecordId, World};
 use rustc_hash::FxHashMap;
 
 use super::Interpreter;
-use super::run::{
-    Address, Call, Cause, Cell, Machine, Mode, Object, Operand, Run, SUBTARGET, Shape, Stop,
-    SymbolKind, Value,
-};
-use super::syntax::{Binary, IntegerType, Name, Parsed, parse_expression};
+use crate::cpp::host::{Llvm, SUBTARGET};
 use crate::dag::Dag;
+use cpp::run::{
+    Address, Call, Cause, Cell, Mode, Object, Operand, Run, Shape, Stop, SymbolKind, Value,
+};
+use cpp::syntax::{Binary, IntegerType, Name, Parsed, parse_expression};
 
 /// Deeper conditions are not decided.
 const MAX_CONDITION_DEPTH: u32 = 32;
@@ -129,33 +129,33 @@ impl Subtarget {
         let class = interpreter.library.classes().subtarget.clone();
         let mut dag = Dag::default();
         let blank = Value::opaque(class.clone(), true);
-        let mut machine = Machine::new(interpreter, world, &mut dag, Mode::Constructor, blank);
-        machine.is_64_bit = is_64_bit;
+        let mut machine = interpreter.machine(world, &mut dag, Mode::Constructor, blank);
+        machine.host.is_64_bit = is_64_bit;
         let fixed = machine.memory.clone();
-        let outcome = machine.construct_subtarget(&class);
+        let outcome = Llvm(&mut machine).construct_subtarget(&class);
         if !matches!(outcome, Ok(true)) {
             // The features alone still give the fields that they name.
             machine.memory = fixed;
-            machine.toggled.clear();
-            let fields = machine.feature_fields(&[]);
+            machine.host.toggled.clear();
+            let fields = Llvm(&mut machine).feature_fields(&[]);
             machine.memory[SUBTARGET].value =
                 Value::Object(Arc::new(Object { class, fields, is_exact: true }));
-            drop(machine.apply_features());
+            drop(Llvm(&mut machine).apply_features());
         }
         Subtarget {
             object: machine.memory.swap_remove(SUBTARGET).value,
-            toggled: machine.toggled,
+            toggled: machine.host.toggled,
             is_64_bit,
-            asked_width: machine.asked_width,
+            asked_width: machine.host.asked_width,
             is_refused: matches!(outcome, Err(Stop::Ended)),
         }
     }
 }
 
-impl Machine<'_> {
+impl Llvm<'_, '_> {
     /// The fields that `GET_SUBTARGETINFO_MACRO` declares, less those that are `declared` by hand.
     fn feature_fields(&self, declared: &[Cell]) -> Vec<Cell> {
-        let fields = self.library.getters(self.world).fields.iter();
+        let fields = self.host.library.getters(self.host.world).fields.iter();
         let fields = fields.filter(|(name, _)| declared.iter().all(|cell| cell.name != *name));
         fields
             .map(|(name, default)| Cell {
@@ -166,13 +166,31 @@ impl Machine<'_> {
             .collect()
     }
 
+    /// The arguments with which `getSubtargetImpl` makes the subtarget of a function.
+    fn subtarget_arguments(&mut self, class: &str) -> Option<Vec<Value>> {
+        let mut makers =
+            self.host.library.index()?.named("getSubtargetImpl").filter(|item| item.has_body());
+        let made = format!("make_unique<{class}>");
+        let maker = makers.find(|item| item.text().contains(&made))?;
+        let memory = self.memory.clone();
+        let machine = Value::opaque(maker.scope().clone(), true);
+        let outcome = self.method(
+            machine.into(),
+            maker.name(),
+            &[],
+            &[Value::opaque("Function", true).into()],
+        );
+        self.memory = memory;
+        outcome.ok().and(self.host.made_subtarget.take())
+    }
+
     fn construct_subtarget(&mut self, class: &Name) -> Run<bool> {
         let given = self.subtarget_arguments(class).unwrap_or_default();
         let Value::Object(mut object) = self.blank_object(class)? else { return Ok(false) };
         let generated = self.feature_fields(&object.fields);
         Arc::make_mut(&mut object).fields.extend(generated);
         self.memory[SUBTARGET].value = Value::Object(object);
-        let cpu = Value::Text(self.interpreter.cpu.clone());
+        let cpu = Value::Text(self.host.interpreter.cpu.clone());
         let has_run =
             self.run_outer_constructor(&Address::of(SUBTARGET), class, |index, parameter| {
                 let is_cpu = ["cpu", "gpu"]
@@ -181,14 +199,14 @@ impl Machine<'_> {
                 let number = || given.get(index).filter(|value| value.integer().is_some());
                 is_cpu.then_some(&cpu).or_else(number).cloned()
             })?;
-        Ok(has_run && self.has_parsed_features)
+        Ok(has_run && self.host.has_parsed_features)
     }
 
     /// What `ParseSubtargetFeatures` does: a flag is set, and a level is raised.
     fn apply_features(&mut self) -> Run<()> {
-        self.has_parsed_features = true;
-        for feature in self.interpreter.features.iter().filter_map(|&id| self.world.get_record(id))
-        {
+        self.host.has_parsed_features = true;
+        let (interpreter, world) = (self.host.interpreter, self.host.world);
+        for feature in interpreter.features.iter().filter_map(|&id| world.get_record(id)) {
             let Some(field) = self.field_address(&Address::of(SUBTARGET), field_name(feature))
             else {
                 continue;
@@ -225,13 +243,14 @@ impl Machine<'_> {
     ) -> Run<Option<Value>> {
         Ok(Some(match (name, arguments) {
             ("ParseSubtargetFeatures", _) => self.apply_features().map(|()| Value::Void)?,
-            ("getCPU" | "getTuneCPU", []) if !self.interpreter.cpu.is_empty() => {
-                Value::Text(self.interpreter.cpu.clone())
+            ("getCPU" | "getTuneCPU", []) if !self.host.interpreter.cpu.is_empty() => {
+                Value::Text(self.host.interpreter.cpu.clone())
             }
             ("getFeatureBits", []) => Value::opaque("FeatureBitset", true),
             ("hasFeature", [feature]) => self.has_feature(feature),
             ("ToggleFeature", [Value::Symbol(feature)]) => {
-                self.toggled.push((feature.name.clone(), self.doubt()));
+                let doubt = self.doubt();
+                self.host.toggled.push((feature.name.clone(), doubt));
                 Value::Void
             }
             _ => return Ok(None),
@@ -241,16 +260,20 @@ impl Machine<'_> {
     pub(crate) fn has_feature(&self, feature: &Value) -> Value {
         let record = match feature {
             Value::Symbol(symbol) if symbol.kind == SymbolKind::Record => {
-                self.world.def(&symbol.name)
+                self.host.world.def(&symbol.name)
             }
             _ => None,
         };
         let Some(record) = record else {
             return self.unknown_from([feature], || "a feature is given by its number".into());
         };
-        let mut holds = self.interpreter.has_feature(record.id());
-        let toggled =
-            self.interpreter.subtarget.get().map_or(&self.toggled, |subtarget| &subtarget.toggled);
+        let mut holds = self.host.interpreter.has_feature(record.id());
+        let toggled = self
+            .host
+            .interpreter
+            .subtarget
+            .get()
+            .map_or(&self.host.toggled, |subtarget| &subtarget.toggled);
         for (_, doubt) in toggled.iter().filter(|(name, _)| **name == *record.name()) {
             match doubt {
                 Some(cause) => return Value::Unknown(cause.clone()),
@@ -262,10 +285,10 @@ impl Machine<'_> {
 
     /// A getter that no C++ file declares.
     pub(crate) fn generated_getter(&mut self, call: Call<'_>) -> Option<Value> {
-        let getters = self.library.getters(self.world);
+        let getters = self.host.library.getters(self.host.world);
         let field = match getters.rules.get(call.name).filter(|_| call.arguments.is_empty())? {
             Rule::Field { features, .. } => {
-                self.world.get_record(*features.first()?).map(field_name)
+                self.host.world.get_record(*features.first()?).map(field_name)
             }
             _ => None,
         };
@@ -277,12 +300,12 @@ impl Machine<'_> {
     }
 
     pub(crate) fn getter_by_rule(&self, name: &str) -> Option<Value> {
-        let has = |feature: &RecordId| self.interpreter.has_feature(*feature);
-        let holds = match self.library.getters(self.world).rules.get(name)? {
+        let has = |feature: &RecordId| self.host.interpreter.has_feature(*feature);
+        let holds = match self.host.library.getters(self.host.world).rules.get(name)? {
             Rule::Field { default, features } => *default != features.iter().any(has),
             Rule::EnumValue(feature) => has(feature),
             Rule::AssemblerCondition { predicate, is_negated } => {
-                let condition = self.world.get_record(*predicate)?.get("AssemblerCondDag")?;
+                let condition = self.host.world.get_record(*predicate)?.get("AssemblerCondDag")?;
                 self.assembler_condition(condition, 0)? != *is_negated
             }
         };
@@ -291,7 +314,7 @@ impl Machine<'_> {
 
     fn assembler_condition(&self, condition: evaluate::Value<'_>, depth: u32) -> Option<bool> {
         if let Some(feature) = condition.def() {
-            return Some(self.interpreter.has_feature(feature.id()));
+            return Some(self.host.interpreter.has_feature(feature.id()));
         }
         let condition = condition.dag().filter(|_| depth < MAX_CONDITION_DEPTH)?;
         let parts =
@@ -318,11 +341,11 @@ impl Machine<'_> {
         if wanted.starts_with("little") {
             return Some(true);
         }
-        let features = self.world.derived_in_order("SubtargetFeature");
+        let features = self.host.world.derived_in_order("SubtargetFeature");
         let mut similar = features.filter(|&f| {
             stem(field_name(f)) == wanted
                 || f.string("Name").is_some_and(|name| stem(name) == wanted)
         });
-        similar.next().map(|feature| self.interpreter.has_feature(feature.id()))
+        similar.next().map(|feature| self.host.interpreter.has_feature(feature.id()))
     }
 }

@@ -6,43 +6,15 @@
 mod known_bits;
 mod node;
 pub mod opcode;
-mod types;
 
 use std::ops::Index;
 
 use rustc_hash::FxHashMap;
 
+pub use cpp::{NodeId, NodeValue as Value, ValueType as Type};
 pub use known_bits::KnownBits;
 pub use node::{Flags, Indexing, Memory, Node, Ordering, Payload};
 pub use patterns::Extension;
-pub use types::Type;
-
-/// A node of one [`Dag`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct NodeId(u32);
-
-impl NodeId {
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-
-    pub fn result(self, result: usize) -> Value {
-        Value { node: self, result: result as u32 }
-    }
-}
-
-/// One result of a node: LLVM's `SDValue`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Value {
-    pub node: NodeId,
-    pub result: u32,
-}
-
-impl From<NodeId> for Value {
-    fn from(node: NodeId) -> Value {
-        node.result(0)
-    }
-}
 
 /// Operand number `operand` of `user` is result number `result` of the used node: LLVM's `SDUse`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,7 +47,7 @@ impl Default for Dag {
 
 impl Dag {
     /// The `EntryToken`, where every chain starts.
-    pub const ENTRY: NodeId = NodeId(0);
+    pub const ENTRY: NodeId = NodeId::new(0);
 
     /// Adds a node, or finds an equal one. As in LLVM, a node that makes glue is never shared.
     pub fn add(&mut self, node: Node) -> NodeId {
@@ -96,7 +68,7 @@ impl Dag {
     pub fn add_distinct(&mut self, node: Node) -> NodeId {
         self.nodes.push(node);
         self.uses.push(Vec::new());
-        NodeId(self.nodes.len() as u32 - 1)
+        NodeId::new(self.nodes.len() - 1)
     }
 
     /// A node without operands.

@@ -5,11 +5,11 @@ use rustc_hash::FxHashMap;
 
 use super::remedy::Effort;
 use super::run::Run;
-use super::subtarget::Requirement;
 use super::{Selector, Settings, Stage, Subtarget};
 use crate::cpp::Answer;
 use crate::dag::{Dag, Extension, Indexing, Ordering, Payload, Type, Value, opcode};
 use crate::sample::{Sample, attribute_names, read_sample};
+use crate::subtarget::Requirement;
 use patterns::{BuiltinCheck, ConstraintKind, Node, NodeKind, PatternId};
 
 #[derive(Clone, Debug)]

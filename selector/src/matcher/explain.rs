@@ -9,11 +9,11 @@ use super::checks::{Obstacle, folding_obstacle};
 use super::program::{Check, Stage};
 use super::remedy::Effort;
 use super::run::{Doubt, Failure, Run, Trial, path};
-use super::subtarget::Requirement;
 use super::{Contender, Decision, Detail, Remedy, Selector, Subtarget, Verdict, text};
 use crate::cpp::CppPlace;
 use crate::dag::{Extension, Ordering, Value, opcode};
 use crate::sample::Sample;
+use crate::subtarget::Requirement;
 use patterns::{BuiltinCheck, PatternId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -8,8 +8,8 @@ use evaluate::RecordId;
 use super::emit::{Filler, fillers, width};
 use super::program::{Binding, Check, Program, Step};
 use super::run::{Run, Trial};
-use super::subtarget::Requirement;
 use crate::dag::{Dag, Value, opcode};
+use crate::subtarget::Requirement;
 use patterns::NodeKind;
 
 pub(super) fn guess(run: &Run<'_>, program: &Program, step: &Step, trial: &Trial) -> bool {

@@ -11,12 +11,12 @@ use machine::ValueTypeId;
 use rustc_hash::FxHashMap;
 
 use super::Selector;
-use super::subtarget::Requirement;
 use crate::dag::{Type, opcode};
+use crate::subtarget::Requirement;
 use patterns::{BuiltinCheck, ConstraintKind, Node, NodeKind, Pattern, Property};
 
 /// A value that a pattern has reached. Slot 0 holds the root.
-pub(super) type Slot = usize;
+pub(crate) type Slot = usize;
 
 /// The kinds of check, in the order in which they are made. A later failure is a nearer miss.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,7 +37,7 @@ pub enum Stage {
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Check {
+pub(crate) enum Check {
     /// Fills the slot with its operand of the parent.
     Exists,
     Opcode(Arc<str>),
@@ -75,7 +75,7 @@ pub(super) enum Check {
 }
 
 impl Check {
-    pub(super) fn stage(&self) -> Stage {
+    pub(crate) fn stage(&self) -> Stage {
         match self {
             Check::Exists | Check::Opcode(_) | Check::Intrinsic(_) | Check::Uniform { .. } => {
                 Stage::Shape
@@ -96,21 +96,21 @@ impl Check {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Step {
+pub(crate) struct Step {
     pub slot: Slot,
     pub check: Check,
 }
 
 /// What a name of the source stands for in the result.
 #[derive(Clone, Debug)]
-pub(super) enum Binding {
+pub(crate) enum Binding {
     Value(Slot),
     /// Some of the outputs of the `ComplexPattern` at a slot.
     Outputs(Slot, std::ops::Range<usize>),
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Program {
+pub(crate) struct Program {
     pub steps: Vec<Step>,
     /// For each slot, its parent and which operand of that it is.
     pub parents: Vec<(Slot, usize)>,
@@ -123,7 +123,7 @@ pub(super) struct Program {
     pub physical_inputs: Vec<(Slot, RecordId)>,
 }
 
-pub(super) fn compile(selector: Selector<'_>, pattern: Pattern<'_>) -> Program {
+pub(crate) fn compile(selector: Selector<'_>, pattern: Pattern<'_>) -> Program {
     let mut compiler = Compiler {
         selector,
         program: Program { parents: vec![(0, 0)], ..Program::default() },

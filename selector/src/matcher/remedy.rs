@@ -10,9 +10,10 @@ use machine::FeatureId;
 
 use super::program::Stage;
 use super::run::Run;
-use super::subtarget::Requirement;
-use super::{Selector, Subtarget, lock};
+use super::{Selector, Subtarget};
+use crate::context::lock;
 use crate::cpp::Answer;
+use crate::subtarget::Requirement;
 use patterns::PatternId;
 
 /// A pattern that would match with other features.

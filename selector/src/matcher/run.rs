@@ -4,10 +4,10 @@ use evaluate::RecordId;
 use smallvec::SmallVec;
 
 use super::program::{Check, Program, Slot, Step};
-use super::subtarget::Requirement;
 use super::{Selector, Subtarget, checks, likelihood};
 use crate::cpp::{Answer, CppPlace, Undecided};
 use crate::dag::{Dag, NodeId, Payload, Type, Value, opcode};
+use crate::subtarget::Requirement;
 use patterns::PatternId;
 
 /// Something that a match hangs on, and that was not decided.
@@ -143,7 +143,7 @@ impl Run<'_> {
                 matches!(&node.payload, Payload::Condition(found) if found == name)
             }
             &Check::ValueType(ty) => match node.payload {
-                Payload::Type(found) if ty.name() == "iPTR" => return self.is_pointer(found),
+                Payload::Type(found) if ty == Type::POINTER => return self.is_pointer(found),
                 ref payload => *payload == Payload::Type(ty),
             },
             &Check::Uniform { is_ones } => checks::is_uniform(dag, value, is_ones),

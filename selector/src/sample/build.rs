@@ -5,9 +5,10 @@ use rustc_hash::FxHashMap;
 use super::draft::{Draft, Drafts, Port, Shape, draft};
 use super::term::Term;
 use super::{Problem, Sample, keep_alive, typing};
+use crate::context::Selector;
 use crate::cpp::Answer;
 use crate::dag::{Dag, Indexing, Node, NodeId, Payload, Type, Value, opcode};
-use crate::matcher::{Selector, Subtarget};
+use crate::subtarget::Subtarget;
 use patterns::Property;
 
 pub(super) fn build(

@@ -10,6 +10,7 @@
 use std::ops::Range;
 
 use super::{Problem, Word};
+use crate::subtarget::Settings;
 
 pub const DIRECTIVES: [&str; 3] = ["@sample", "@subtarget", "@assume"];
 
@@ -146,6 +147,22 @@ impl Comments {
         dag.truncate(dag.trim_end().len());
         let settings = self.settings.len() - 1;
         self.samples.push(WrittenSample { range, start, dag, expected, settings });
+    }
+}
+
+impl From<&WrittenSettings> for Settings {
+    fn from(written: &WrittenSettings) -> Settings {
+        let features: Vec<&str> =
+            written.features.iter().map(|feature| feature.text.as_str()).collect();
+        Settings {
+            cpu: written.cpu.as_ref().map(|cpu| cpu.text.clone()).unwrap_or_default(),
+            features: features.join(","),
+            assumptions: written
+                .assumptions
+                .iter()
+                .map(|(name, value)| (name.text.clone(), *value))
+                .collect(),
+        }
     }
 }
 

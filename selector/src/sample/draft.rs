@@ -11,8 +11,8 @@ use super::attributes::Attributes;
 use super::literals::{Literal, literal};
 use super::term::{Attribute, DEPTH_LIMIT, SEQUENCE, Term, TermKind};
 use super::{OPERAND_CLASSES, OPERATOR_CLASSES, Problem, Word, fragments};
+use crate::context::Selector;
 use crate::dag::{Payload, opcode};
-use crate::matcher::Selector;
 use patterns::{Properties, Property};
 
 /// Types are solved again for each node, to know which one is at fault.

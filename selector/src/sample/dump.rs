@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::vocabulary::Vocabulary;
 use super::{NODE_LIMIT, Problem, Question, Sample, WrittenSettings, keep_alive, term};
 use crate::dag::{
     Dag, Extension, Indexing, Memory, Node, NodeId, Ordering, Payload, Type, Value, opcode,
 };
+use crate::vocabulary::Vocabulary;
 
 const FAILURE: &str = "Cannot select: ";
 /// The stage that selection starts from.
@@ -89,8 +89,7 @@ pub(super) fn read(vocabulary: &Vocabulary, text: &str) -> Result<Question, Prob
         let (line, range) = &lines[index];
         let subject = line.split_once(FAILURE).map_or("", |(_, subject)| subject);
         if let Some((_, name)) = subject.split_once("intrinsic %") {
-            return vocabulary
-                .intrinsic(name, range.clone())
+            return intrinsic(vocabulary, name, range.clone())
                 .map(|(record, _)| Question::Intrinsic(record));
         }
         let root = Line::parse(subject, range.clone())
@@ -121,6 +120,17 @@ pub(super) fn read(vocabulary: &Vocabulary, text: &str) -> Result<Question, Prob
         samples.push(Reader::read(vocabulary, &nodes, None, block)?);
     }
     Ok(Question::Dags(samples))
+}
+
+fn intrinsic(
+    vocabulary: &Vocabulary,
+    name: &str,
+    range: Range<usize>,
+) -> Result<(evaluate::RecordId, std::sync::Arc<str>), Problem> {
+    vocabulary.intrinsic(name).ok_or_else(|| {
+        let problem = Problem::new(range, format!("no `Intrinsic` record is named `{name}`"));
+        Problem { suggestion: None, ..problem.suggest(vocabulary.closest_intrinsic(name)) }
+    })
 }
 
 /// The parts of a line after its `=`.
@@ -321,7 +331,7 @@ impl<'t> Reader<'t> {
 
     /// A dump prints an intrinsic's name in place of the opcode, and its number as an operand.
     fn name_intrinsic(&mut self, node: &mut Node, name: &str, line: &Line) -> Result<(), Problem> {
-        let (_, record) = self.vocabulary.intrinsic(name, line.range.clone())?;
+        let (_, record) = intrinsic(self.vocabulary, name, line.range.clone())?;
         let has_chain = node.types.contains(&Type::CHAIN);
         node.opcode = match node.types.first() {
             Some(&Type::CHAIN) => opcode::INTRINSIC_VOID,

@@ -7,8 +7,8 @@ use evaluate::{Record, Value, ValueKind};
 use super::attributes::Attributes;
 use super::term::{DEPTH_LIMIT, Term, TermKind};
 use super::{Problem, Word};
+use crate::context::Selector;
 use crate::dag::Ordering;
-use crate::matcher::Selector;
 use patterns::{self, BuiltinCheck};
 
 /// The body of `fragment` with `operands` in place of its parameters. Its own parts get `range`.

@@ -13,22 +13,21 @@ mod fragments;
 mod literals;
 mod term;
 mod typing;
-mod vocabulary;
 
 use std::ops::Range;
 
 use evaluate::RecordId;
 use rustc_hash::FxHashMap;
 
+use crate::context::Selector;
 use crate::dag::{Dag, Node, NodeId, Payload, Type, Value, opcode};
-use crate::matcher::{Selector, Subtarget};
+use crate::subtarget::Subtarget;
 
 pub use attributes::attribute_names;
 pub use comments::{
     Comments, DIRECTIVES, WrittenSample, WrittenSettings, may_have_samples, read_comments,
 };
 pub use dump::pasted_settings;
-pub(crate) use vocabulary::Vocabulary;
 
 /// Selection counts uses again after every step, so its time grows with the square of this.
 const NODE_LIMIT: usize = 4000;

@@ -9,8 +9,9 @@ use rustc_hash::FxHashSet;
 
 use super::Problem;
 use super::draft::{Draft, Drafts, Port, Shape};
+use crate::context::Selector;
 use crate::dag::{Payload, Type, opcode};
-use crate::matcher::{Selector, Subtarget};
+use crate::subtarget::Subtarget;
 use patterns::{ConstraintKind, ModeCondition, Solver, TypeVariable};
 
 /// The types of the values of each draft.

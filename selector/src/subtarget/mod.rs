@@ -7,9 +7,8 @@ use evaluate::RecordId;
 use machine::{FeatureSet, ModeId, UnknownName};
 use rustc_hash::FxHashMap;
 
-use super::{Selector, lock};
+use crate::context::{Selector, lock};
 use crate::cpp::{Answer, Interpreter};
-use crate::sample::WrittenSettings;
 use patterns::{ModeCondition, Pattern};
 
 /// Every keystroke in a `@subtarget` line may name a new one.
@@ -44,22 +43,6 @@ impl Settings {
     }
 }
 
-impl From<&WrittenSettings> for Settings {
-    fn from(written: &WrittenSettings) -> Settings {
-        let features: Vec<&str> =
-            written.features.iter().map(|feature| feature.text.as_str()).collect();
-        Settings {
-            cpu: written.cpu.as_ref().map(|cpu| cpu.text.clone()).unwrap_or_default(),
-            features: features.join(","),
-            assumptions: written
-                .assumptions
-                .iter()
-                .map(|(name, value)| (name.text.clone(), *value))
-                .collect(),
-        }
-    }
-}
-
 /// The options as a `@subtarget` line has them.
 impl fmt::Display for Settings {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -73,14 +56,14 @@ impl fmt::Display for Settings {
 
 /// One thing that a pattern asks of the subtarget.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Requirement {
+pub(crate) enum Requirement {
     Predicate(RecordId),
     /// That a `HwMode` holds, or that it does not.
     Mode(RecordId, bool),
 }
 
 impl Requirement {
-    pub(super) fn record(self) -> RecordId {
+    pub(crate) fn record(self) -> RecordId {
         let (Requirement::Predicate(record) | Requirement::Mode(record, _)) = self;
         record
     }
@@ -88,11 +71,11 @@ impl Requirement {
 
 pub struct Subtarget {
     settings: Settings,
-    pub(super) features: FeatureSet,
+    pub(crate) features: FeatureSet,
     interpreter: Interpreter,
     mode: ModeId,
     /// The change of features that meets a requirement, by whether all features were tried.
-    pub(super) remedies: Mutex<FxHashMap<(Requirement, bool), Option<String>>>,
+    pub(crate) remedies: Mutex<FxHashMap<(Requirement, bool), Option<String>>>,
 }
 
 impl Subtarget {
@@ -109,7 +92,7 @@ impl Subtarget {
         self.mode
     }
 
-    pub(super) fn assumption(&self, name: &str) -> Option<bool> {
+    pub(crate) fn assumption(&self, name: &str) -> Option<bool> {
         self.settings
             .assumptions
             .iter()
@@ -151,7 +134,7 @@ impl Selector<'_> {
         Ok(subtarget)
     }
 
-    pub(super) fn requirements(self, pattern: Pattern<'_>) -> Vec<Requirement> {
+    pub(crate) fn requirements(self, pattern: Pattern<'_>) -> Vec<Requirement> {
         let mode =
             |id: ModeId, holds| Some(Requirement::Mode(self.target.modes()[id].record?, holds));
         let mut requirements: Vec<_> = match pattern.mode() {
@@ -165,7 +148,7 @@ impl Selector<'_> {
         requirements
     }
 
-    pub(super) fn meets(self, subtarget: &Subtarget, requirement: Requirement) -> Answer {
+    pub(crate) fn meets(self, subtarget: &Subtarget, requirement: Requirement) -> Answer {
         let record = self.world.record(requirement.record());
         match requirement {
             Requirement::Predicate(_) => subtarget.interpreter.predicate(record),
@@ -182,7 +165,7 @@ impl Selector<'_> {
     }
 
     /// The first of `requirements` that the subtarget surely fails.
-    pub(super) fn first_unmet(
+    pub(crate) fn first_unmet(
         self,
         subtarget: &Subtarget,
         requirements: &[Requirement],

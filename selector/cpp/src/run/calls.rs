@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::overloads::{Overload, Signature, function_of};
 use super::*;
-use crate::cpp::library::Items;
-use crate::cpp::source::{Item, Kind};
-use crate::cpp::syntax::{Expression, Path};
+use crate::Items;
+use crate::source::{Item, Kind};
+use crate::syntax::{Expression, Path};
 
 pub(super) fn is_function(kind: &Kind) -> bool {
     matches!(kind, Kind::Function { .. })
@@ -14,19 +14,19 @@ pub(super) fn is_function(kind: &Kind) -> bool {
 
 /// The arguments of one call.
 #[derive(Clone, Copy)]
-pub(crate) struct Call<'c> {
-    pub(crate) name: &'c str,
-    pub(crate) templates: &'c [Value],
-    pub(crate) arguments: &'c [Operand],
+pub struct Call<'c> {
+    pub name: &'c str,
+    pub templates: &'c [Value],
+    pub arguments: &'c [Operand],
 }
 
-impl<'a> Machine<'a> {
+impl<'a, H: Host<'a>> Machine<'a, H> {
     pub(super) fn call_expression(
         &mut self,
         path: &Path,
         arguments: &[Expression],
     ) -> Run<Operand> {
-        if let Some(result) = self.llvm_special_form(path, arguments)? {
+        if let Some(result) = H::special_form(self, path, arguments)? {
             return Ok(result);
         }
         let arguments = self.operands(arguments)?;
@@ -38,7 +38,7 @@ impl<'a> Machine<'a> {
         self.call(path, &arguments)
     }
 
-    pub(crate) fn call(&mut self, path: &Path, arguments: &[Operand]) -> Run<Operand> {
+    pub fn call(&mut self, path: &Path, arguments: &[Operand]) -> Run<Operand> {
         let templates = self.values(&path.arguments)?;
         let call = Call { name: &path.name, templates: &templates, arguments };
         let result = match self.assumed(&path.name) {
@@ -49,7 +49,7 @@ impl<'a> Machine<'a> {
     }
 
     fn assumed(&self, name: &str) -> Option<Operand> {
-        self.interpreter.assumed(name).map(|holds| Value::from(holds).into())
+        self.host.assumed(name).map(|holds| Value::from(holds).into())
     }
 
     /// Notes which call of the `.td` code an unknown came from.
@@ -66,18 +66,18 @@ impl<'a> Machine<'a> {
     fn call_named(&mut self, path: &Path, call: Call<'_>) -> Run<Operand> {
         let this = self.frame.site.this.clone();
         if let Some(this) = this.as_ref().filter(|_| path.scope.is_empty() && !path.is_global)
-            && let Some(result) = self.llvm_method(&Operand::Place(this.clone()), call)?
+            && let Some(result) = self.native_method(&Operand::Place(this.clone()), call)?
         {
             return Ok(result);
         }
-        if let Some(result) = self.llvm_function(&path.scope, call)? {
+        if let Some(result) = H::function(self, &path.scope, call)? {
             return Ok(result.into());
         }
         let site = self.frame.site.clone();
-        let mut items = self.library.lookup(path, &site, is_function);
+        let mut items = self.program.lookup(path, &site, is_function);
         items.retain(|item| !item.is_constructor());
         let Some(first) = items.first() else { return self.call_other(path, call) };
-        let is_member = this.is_some() && self.library.derives_from(&site.scope, first.scope());
+        let is_member = this.is_some() && self.program.derives_from(&site.scope, first.scope());
         match this.filter(|_| is_member) {
             Some(this) if path.scope.is_empty() => self.dispatch(&this, &site.scope, &items, call),
             this => self.call_overloaded(&items, this.as_ref(), call),
@@ -90,11 +90,11 @@ impl<'a> Machine<'a> {
             return self.construct(&shape, call.arguments).map(Operand::Value);
         }
         let is_macro = |kind: &Kind| matches!(kind, Kind::Macro { .. });
-        if !self.library.lookup(path, &self.frame.site, is_macro).is_empty() {
+        if !self.program.lookup(path, &self.frame.site, is_macro).is_empty() {
             return Err(self.unsupported(&path.name));
         }
-        if self.frame.site.this == Some(Address::of(SUBTARGET))
-            && let Some(value) = self.generated_getter(call)
+        if let Some(this) = self.frame.site.this.clone()
+            && let Some(value) = H::generated_method(self, &this, call)
         {
             return Ok(value.into());
         }
@@ -107,7 +107,7 @@ impl<'a> Machine<'a> {
         Value::Unknown(cause)
     }
 
-    pub(crate) fn apply(&mut self, function: &Value, arguments: &[Operand]) -> Run<Operand> {
+    pub fn apply(&mut self, function: &Value, arguments: &[Operand]) -> Run<Operand> {
         match function {
             Value::Closure(closure) => {
                 let function = &closure.lambda.function;
@@ -141,10 +141,10 @@ impl<'a> Machine<'a> {
             Expression::Dereference(pointer) if self.in_td_code() => match &**pointer {
                 Expression::Name(name) => match self.find_name(name)? {
                     Some(pointer) => self.dereference(pointer),
-                    None if self.library.getters(self.world).knows(&path.name) => {
-                        Operand::Place(Address::of(SUBTARGET))
-                    }
-                    None => self.operand(receiver)?,
+                    None => match self.host.owner_of(&path.name) {
+                        Some(owner) => Operand::Place(owner),
+                        None => self.operand(receiver)?,
+                    },
                 },
                 _ => self.operand(receiver)?,
             },
@@ -162,20 +162,20 @@ impl<'a> Machine<'a> {
     }
 
     fn likely_getter(&mut self, object: Operand, name: &str, templates: &[Value]) -> Run<Operand> {
-        if let Operand::Place(Address { cell: SUBTARGET, .. }) = object {
+        if let Operand::Place(this) = &object
+            && let Some(likely) = H::likely_getter(self, this, name)
+        {
             self.mode = Mode::Exact;
             let exact = self.method(object.clone(), name, templates, &[]);
             self.mode = Mode::Likely;
-            if let (Ok(Operand::Value(Value::Unknown(_))), Some(likely)) =
-                (exact, self.getter_by_resemblance(name))
-            {
+            if let Ok(Operand::Value(Value::Unknown(_))) = exact {
                 return Ok(Value::from(likely).into());
             }
         }
         self.method(object, name, templates, &[])
     }
 
-    pub(crate) fn method(
+    pub fn method(
         &mut self,
         receiver: Operand,
         name: &str,
@@ -195,7 +195,7 @@ impl<'a> Machine<'a> {
         {
             return Err(Stop::Stuck(cause.clone()));
         }
-        if let Some(result) = self.llvm_method(&receiver, call)? {
+        if let Some(result) = self.native_method(&receiver, call)? {
             return Ok(result);
         }
         let (class, items) = match &object {
@@ -207,12 +207,9 @@ impl<'a> Machine<'a> {
                 return Ok(object.into());
             }
             Value::Object(object) if &*object.class != "SDUse" => {
-                (object.class.clone(), self.library.members(&object.class, name, is_function))
+                (object.class.clone(), self.program.members(&object.class, name, is_function))
             }
-            _ => (
-                Name::default(),
-                self.library.model_methods(crate::cpp::llvm::model_class(&object), name),
-            ),
+            _ => (Name::default(), self.program.model_methods(H::model_class(&object), name)),
         };
         if items.is_empty() {
             return self.missing_method(receiver, object, call);
@@ -234,22 +231,36 @@ impl<'a> Machine<'a> {
         self.memory.truncate(scope);
         match result? {
             // The rules of the `.td` files stand where the C++ hangs on what only the triple tells.
-            Operand::Value(Value::Unknown(cause))
-                if this == Address::of(SUBTARGET) && self.in_td_code() =>
-            {
-                Ok(self.getter_by_rule(name).unwrap_or(Value::Unknown(cause)).into())
+            Operand::Value(Value::Unknown(cause)) if self.in_td_code() => {
+                Ok(H::undecided_getter(self, &this, name).unwrap_or(Value::Unknown(cause)).into())
             }
             result => Ok(result),
         }
     }
 
+    /// Runs a method that is written in Rust, if there is one.
+    fn native_method(&mut self, receiver: &Operand, call: Call<'_>) -> Run<Option<Operand>> {
+        let object = self.load(receiver);
+        if let Value::Node(_) | Value::NodePointer(_) | Value::Type(_) | Value::Object(_) = object {
+            return H::method(self, receiver, call);
+        }
+        let (name, arguments) = (call.name, self.load_all(call.arguments));
+        let value = match &object {
+            Value::ApInt(value) => self.wide_integer_method(*value, name, &arguments),
+            Value::Float(value, format) => self.float_method(*value, *format, name, &arguments),
+            Value::List(list) => return self.list_method(receiver, list, name, &arguments),
+            other => self.plain_method(other, name, &arguments),
+        };
+        Ok(value.map(Operand::Value))
+    }
+
     fn missing_method(&mut self, receiver: Operand, object: Value, call: Call<'_>) -> Run<Operand> {
+        if let Operand::Place(this) = &receiver
+            && let Some(value) = H::generated_method(self, this, call)
+        {
+            return Ok(value.into());
+        }
         match (&object, &receiver) {
-            (_, Operand::Place(address)) if *address == Address::of(SUBTARGET) => {
-                if let Some(value) = self.generated_getter(call) {
-                    return Ok(value.into());
-                }
-            }
             (Value::Node(value), _) => {
                 return self.method(
                     Value::NodePointer(value.node).into(),
@@ -292,7 +303,7 @@ impl<'a> Machine<'a> {
         call: Call<'_>,
     ) -> Run<Operand> {
         let is_virtual = items.iter().any(|&item| {
-            self.library.is_model(item)
+            self.program.is_model(item)
                 || function_of(item).is_some_and(|function| function.is_virtual)
         });
         let Some((Value::Object(object), _)) = self.peek(this).filter(|_| is_virtual) else {
@@ -300,11 +311,11 @@ impl<'a> Machine<'a> {
         };
         // Inside a method of a derived class, the object is of that class.
         let class =
-            if self.library.derives_from(class, &object.class) { class } else { &object.class };
-        let mut overriders = vec![self.library.members(class, call.name, is_function)];
+            if self.program.derives_from(class, &object.class) { class } else { &object.class };
+        let mut overriders = vec![self.program.members(class, call.name, is_function)];
         if !object.is_exact {
-            for derived in self.library.descendants(class) {
-                let items = self.library.members(&derived, call.name, is_function);
+            for derived in self.program.descendants(class) {
+                let items = self.program.members(&derived, call.name, is_function);
                 if !overriders.contains(&items) {
                     overriders.push(items);
                 }
@@ -398,7 +409,7 @@ impl<'a> Machine<'a> {
             }
         }
         Ok(match self.shape_at(&function.result, &site, 0) {
-            Shape::Class(class) if self.library.is_ambient(&class) => Value::opaque(class, true),
+            Shape::Class(class) if self.program.is_ambient(&class) => Value::opaque(class, true),
             _ => Value::Unknown(stuck),
         })
     }
@@ -428,11 +439,8 @@ impl<'a> Machine<'a> {
         })?;
         // A function that gives a reference to the subtarget gives no copy of it.
         Ok(match &result {
-            Value::Object(object)
-                if function.result.is_reference
-                    && object.class == self.library.classes().subtarget =>
-            {
-                Value::Pointer(Address::of(SUBTARGET))
+            Value::Object(object) if function.result.is_reference && !object.fields.is_empty() => {
+                self.host.sole_object(&object.class).map_or(result, Value::Pointer)
             }
             _ => result,
         })

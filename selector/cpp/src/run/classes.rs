@@ -5,12 +5,12 @@ use std::sync::Arc;
 use super::calls::is_function;
 use super::overloads::function_of;
 use super::*;
-use crate::cpp::library::{Items, last_name};
-use crate::cpp::syntax::{Expression, Parsed, Variable};
+use crate::syntax::{Expression, Parsed, Variable};
+use crate::{Items, last_name};
 
-impl<'a> Machine<'a> {
+impl<'a, H: Host<'a>> Machine<'a, H> {
     fn constructors(&self, class: &str) -> Items<'a> {
-        let mut items = self.library.members(class, last_name(class), is_function);
+        let mut items = self.program.members(class, last_name(class), is_function);
         items.retain(|item| &**item.scope() == class);
         items
     }
@@ -18,14 +18,14 @@ impl<'a> Machine<'a> {
     pub(super) fn construct_class(&mut self, class: &Name, arguments: &[Operand]) -> Run<Value> {
         if let [only] = arguments
             && let Value::Object(object) = self.load(only)
-            && self.library.derives_from(&object.class, class)
+            && self.program.derives_from(&object.class, class)
         {
             return Ok(Value::Object(object));
         }
-        if self.library.is_ambient(class) {
+        if self.program.is_ambient(class) {
             return Ok(Value::opaque(class.clone(), true));
         }
-        if !self.library.is_constructible(class) {
+        if !self.program.is_constructible(class) {
             let cause = self.cause(format!("`{class}` is not modelled"));
             for argument in arguments {
                 if let Value::Closure(_) | Value::Pointer(_) = self.load(argument) {
@@ -44,9 +44,9 @@ impl<'a> Machine<'a> {
     }
 
     /// An object whose fields have the values that their declarations give.
-    pub(crate) fn blank_object(&mut self, class: &Name) -> Run<Value> {
+    pub fn blank_object(&mut self, class: &Name) -> Run<Value> {
         let mut fields = Vec::new();
-        for item in self.library.fields(class) {
+        for item in self.program.fields(class) {
             let (shape, value) = match item.parsed() {
                 Parsed::Variable(variable) if variable.is_static => continue,
                 Parsed::Variable(variable) => {
@@ -104,27 +104,9 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// The arguments with which `getSubtargetImpl` makes the subtarget of a function.
-    pub(crate) fn subtarget_arguments(&mut self, class: &str) -> Option<Vec<Value>> {
-        let mut makers =
-            self.library.index()?.named("getSubtargetImpl").filter(|item| item.has_body());
-        let made = format!("make_unique<{class}>");
-        let maker = makers.find(|item| item.text().contains(&made))?;
-        let memory = self.memory.clone();
-        let machine = Value::opaque(maker.scope().clone(), true);
-        let outcome = self.method(
-            machine.into(),
-            maker.name(),
-            &[],
-            &[Value::opaque("Function", true).into()],
-        );
-        self.memory = memory;
-        outcome.ok().and(self.made_subtarget.take())
-    }
-
     /// Runs the constructor of the subtarget or the lowering, on what `argument` gives for each
     /// parameter. Says whether the class has one.
-    pub(crate) fn run_outer_constructor(
+    pub fn run_outer_constructor(
         &mut self,
         this: &Address,
         class: &Name,
@@ -171,9 +153,9 @@ impl<'a> Machine<'a> {
                 self.initialize_field(&field, &arguments)?;
                 continue;
             }
-            let lineage = self.library.lineage(&self.frame.site.scope);
+            let lineage = self.program.lineage(&self.frame.site.scope);
             let base = lineage.iter().find(|class| last_name(class) == &**name);
-            if let Some(base) = base.filter(|base| !self.library.is_modelled(base)) {
+            if let Some(base) = base.filter(|base| !self.program.is_modelled(base)) {
                 self.run_constructor(&this, base, &arguments)?;
             }
         }
@@ -184,7 +166,7 @@ impl<'a> Machine<'a> {
         let shape = self.peek(field).map(|(_, shape)| shape.clone()).unwrap_or_default();
         let value = match (&shape, arguments) {
             (Shape::Class(class), [Operand::Place(given)])
-                if given.cell < FIXED_CELLS && given.path.is_empty() =>
+                if given.cell < self.fixed_cells && given.path.is_empty() =>
             {
                 match self.outside_value(&shape, class) {
                     pointer @ Value::Pointer(_) if given.cell != field.cell => pointer,
@@ -201,9 +183,7 @@ impl<'a> Machine<'a> {
 
     /// Forgets the fields of an object, but not its class.
     pub(super) fn forget_object(&mut self, this: &Address, cause: &Arc<Cause>) {
-        if let Some(actions) = self.actions.as_mut().filter(|_| this.cell == LOWERING) {
-            actions.note_incomplete(cause.clone());
-        }
+        self.host.note_forgotten(this, cause);
         match self.peek(this) {
             Some((Value::Object(object), _)) => {
                 (0..object.fields.len())

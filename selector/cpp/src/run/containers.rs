@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::cpp::run::{List, MAX_LIST_LENGTH, Machine, Operand, Run, Shape, SymbolKind, Value};
-use crate::cpp::syntax::Binary;
+use super::{Host, List, MAX_LIST_LENGTH, Machine, Operand, Run, Shape, SymbolKind, Value};
+use crate::syntax::Binary;
 
-impl Machine<'_> {
+impl<'a, H: Host<'a>> Machine<'a, H> {
     pub(super) fn list_method(
         &mut self,
         receiver: &Operand,
@@ -57,7 +57,7 @@ impl Machine<'_> {
     }
 
     /// `map[key]`
-    pub(crate) fn map_entry(&mut self, receiver: &Operand, map: &List, key: Value) -> Run<Operand> {
+    pub fn map_entry(&mut self, receiver: &Operand, map: &List, key: Value) -> Run<Operand> {
         let doubt = |cause| match receiver {
             Operand::Place(address) => Operand::Within(address.clone(), cause),
             _ => Value::Unknown(cause).into(),

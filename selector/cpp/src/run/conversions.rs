@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use super::expressions::truth_value;
 use super::*;
-use crate::cpp::llvm::{ApInt, FloatFormat, INVALID_TYPE};
-use crate::cpp::source::Kind;
-use crate::cpp::syntax::{Expression, Initializer, IntegerType, Parsed, Path, Type, Variable};
+use crate::source::Kind;
+use crate::syntax::{Expression, Initializer, IntegerType, Parsed, Path, Type, Variable};
 
 /// How many aliases may lead from one to the next.
 const MAX_ALIASES: u32 = 8;
@@ -20,7 +19,7 @@ pub(super) enum Fit {
     Exact,
 }
 
-impl Machine<'_> {
+impl<'a, H: Host<'a>> Machine<'a, H> {
     pub(super) fn shape(&self, ty: &Type) -> Shape {
         self.shape_at(ty, &self.frame.site, 0)
     }
@@ -48,28 +47,21 @@ impl Machine<'_> {
         if let Some(integer) = IntegerType::named(&path.name) {
             return Some(Shape::Integer(integer));
         }
+        if let Some(shape) = H::shape(&path.name, &argument) {
+            return Some(shape);
+        }
         Some(match &*path.name {
             "auto" | "void" => Shape::Any,
             "float" => Shape::Float(FloatFormat::Single),
             "double" => Shape::Float(FloatFormat::Double),
-            "StringRef" | "string" | "StringLiteral" => Shape::Text,
-            "MVT" | "EVT" | "SimpleValueType" => Shape::ValueType,
-            "SDValue" => Shape::Node,
-            "SDUse" => Shape::Any,
+            "string" => Shape::Text,
             name if name.ends_with("iterator") => Shape::Any,
-            "map" | "DenseMap" => Shape::List(Arc::new(Shape::Entry(Arc::new(argument(1))))),
-            "APInt" => Shape::ApInt,
-            "APFloat" => Shape::ApFloat,
-            "Register" | "MCRegister" | "MCPhysReg" => Shape::Integer(IntegerType::UNSIGNED),
-            "TypeSize" => Shape::Integer(IntegerType::UINT64),
-            "Align" => Shape::Alignment,
-            "MaybeAlign" => Shape::Optional(Arc::new(Shape::Alignment)),
+            "map" => Shape::List(Arc::new(Shape::Entry(Arc::new(argument(1))))),
             "optional" => Shape::Optional(Arc::new(argument(0))),
             "unique_ptr" | "shared_ptr" => Shape::Pointer(Arc::new(argument(0))),
             "pair" | "tuple" => Shape::Tuple((0..path.arguments.len()).map(argument).collect()),
-            "ArrayRef" | "SmallVector" | "SmallVectorImpl" | "vector" | "array"
-            | "initializer_list" => Shape::List(Arc::new(argument(0))),
-            name if name.ends_with("SDNode") && name != "HandleSDNode" => Shape::NodePointer,
+            "vector" | "array" | "initializer_list" => Shape::List(Arc::new(argument(0))),
+
             name => {
                 if let Some((Value::Shape(shape), _)) =
                     self.local(name).and_then(|at| self.peek(&at))
@@ -78,7 +70,7 @@ impl Machine<'_> {
                 }
                 let is_type =
                     |kind: &Kind| matches!(kind, Kind::Class { .. } | Kind::Enum | Kind::Alias);
-                let item = *self.library.lookup(path, site, is_type).first()?;
+                let item = *self.program.lookup(path, site, is_type).first()?;
                 match (item.kind(), item.parsed()) {
                     (Kind::Class { .. }, _) => Shape::Class(item.inner_scope()),
                     (Kind::Enum, _) => Shape::Enum,
@@ -126,7 +118,7 @@ impl Machine<'_> {
             ) => Fit::Near,
             (Value::Object(object), Shape::Class(class)) if object.class == *class => Fit::Exact,
             (Value::Object(object), Shape::Class(class))
-                if self.library.derives_from(&object.class, class) =>
+                if self.program.derives_from(&object.class, class) =>
             {
                 Fit::Near
             }
@@ -148,7 +140,7 @@ impl Machine<'_> {
         }
     }
 
-    pub(crate) fn convert(&mut self, value: Value, shape: &Shape) -> Run<Value> {
+    pub fn convert(&mut self, value: Value, shape: &Shape) -> Run<Value> {
         Ok(match (value, shape) {
             (value @ Value::Unknown(_), _) | (value, Shape::Any) => value,
             (Value::Integer(value, _), Shape::Integer(ty)) => Value::Integer(ty.wrap(value), *ty),
@@ -191,7 +183,7 @@ impl Machine<'_> {
             }
             (Value::Integer(value, _), Shape::Alignment) => Value::from(value as u64),
             (Value::Integer(number, _), Shape::ValueType) => {
-                match self.library.types(self.world).numbered(number) {
+                match self.host.numbered_type(number) {
                     Some(ty) => Value::Type(ty),
                     None => self.unknown(format!("no value type has the number {number}")),
                 }
@@ -271,7 +263,7 @@ impl Machine<'_> {
     }
 
     /// `Type(arguments)`
-    pub(crate) fn construct(&mut self, shape: &Shape, arguments: &[Operand]) -> Run<Value> {
+    pub fn construct(&mut self, shape: &Shape, arguments: &[Operand]) -> Run<Value> {
         if let Shape::Class(class) = shape {
             return self.construct_class(class, arguments);
         }
@@ -281,7 +273,7 @@ impl Machine<'_> {
             (Shape::Enum, []) => Value::from(0),
             (Shape::Float(format), []) => Value::Float(0.0, *format),
             (Shape::Text, []) => Value::Text(Name::default()),
-            (Shape::ValueType, []) => Value::Type(crate::dag::Type::named(INVALID_TYPE)),
+            (Shape::ValueType, []) => Value::Type(crate::ValueType::INVALID),
             (Shape::Alignment, []) => Value::from(1u64),
             (Shape::Node | Shape::NodePointer | Shape::Pointer(_) | Shape::Optional(_), []) => {
                 Value::Null

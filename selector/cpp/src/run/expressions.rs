@@ -3,18 +3,17 @@
 use std::sync::Arc;
 
 use super::*;
-use crate::cpp::llvm::FloatFormat;
-use crate::cpp::syntax::{Binary, Expression, IntegerType, Lambda, Type, Unary};
+use crate::syntax::{Binary, Expression, IntegerType, Lambda, Type, Unary};
 
 /// The value of a condition, or why it is unknown.
-pub(crate) type Truth = Result<bool, Arc<Cause>>;
+pub type Truth = Result<bool, Arc<Cause>>;
 
 pub(super) fn truth_value(truth: Truth) -> Value {
     truth.map_or_else(Value::Unknown, Value::from)
 }
 
-impl Machine<'_> {
-    pub(crate) fn value(&mut self, expression: &Expression) -> Run<Value> {
+impl<'a, H: Host<'a>> Machine<'a, H> {
+    pub fn value(&mut self, expression: &Expression) -> Run<Value> {
         Ok(match self.operand(expression)? {
             Operand::Value(value) => value,
             place => self.load(&place),
@@ -26,7 +25,7 @@ impl Machine<'_> {
         Ok(self.truth(&value))
     }
 
-    pub(crate) fn truth(&mut self, value: &Value) -> Truth {
+    pub fn truth(&mut self, value: &Value) -> Truth {
         let cause = match value {
             Value::Integer(value, _) => return Ok(*value != 0),
             Value::Float(value, _) => return Ok(*value != 0.0),
@@ -51,15 +50,15 @@ impl Machine<'_> {
         Err(cause)
     }
 
-    pub(crate) fn operands(&mut self, expressions: &[Expression]) -> Run<Vec<Operand>> {
+    pub fn operands(&mut self, expressions: &[Expression]) -> Run<Vec<Operand>> {
         expressions.iter().map(|expression| self.operand(expression)).collect()
     }
 
-    pub(crate) fn values(&mut self, expressions: &[Expression]) -> Run<Vec<Value>> {
+    pub fn values(&mut self, expressions: &[Expression]) -> Run<Vec<Value>> {
         expressions.iter().map(|expression| self.value(expression)).collect()
     }
 
-    pub(crate) fn operand(&mut self, expression: &Expression) -> Run<Operand> {
+    pub fn operand(&mut self, expression: &Expression) -> Run<Operand> {
         self.step()?;
         match expression {
             Expression::Integer(value, ty) => Ok(Value::Integer(*value, *ty).into()),

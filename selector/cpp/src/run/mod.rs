@@ -7,9 +7,12 @@
 
 mod calls;
 mod classes;
+mod containers;
 mod conversions;
 mod expressions;
+mod host;
 mod names;
+mod numbers;
 mod operators;
 mod overloads;
 mod statements;
@@ -18,16 +21,15 @@ mod value;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub(crate) use calls::Call;
-use evaluate::World;
-pub(crate) use value::*;
+pub use calls::Call;
+pub use host::Host;
+pub use numbers::{ApInt, FloatFormat};
+pub use operators::compare;
+pub use value::*;
 
-use super::Interpreter;
-use super::library::Library;
-use super::lowering::Actions;
-use super::source::{CppPlace, SourceFile};
-use super::syntax::Name;
-use crate::dag::Dag;
+use crate::Program;
+use crate::source::{CppPlace, SourceFile};
+use crate::syntax::Name;
 
 /// Statements and expressions that one question may take.
 const MAX_STEPS: u32 = 200_000;
@@ -35,18 +37,11 @@ const MAX_STEPS: u32 = 200_000;
 const MAX_CONSTRUCTOR_STEPS: u32 = 30_000_000;
 const MAX_CALL_DEPTH: usize = 100;
 /// Longer lists are unknown.
-pub(crate) const MAX_LIST_LENGTH: usize = 1 << 16;
-
-/// The first cells of every memory.
-pub(crate) const SUBTARGET: usize = 0;
-/// The `SelectionDAGISel` in which `.td` code runs.
-pub(crate) const SELECTOR: usize = 1;
-pub(crate) const LOWERING: usize = 2;
-const FIXED_CELLS: usize = 3;
+pub const MAX_LIST_LENGTH: usize = 1 << 16;
 
 /// Why a path does not go on.
 #[derive(Debug)]
-pub(crate) enum Stop {
+pub enum Stop {
     /// It reached `llvm_unreachable`, or waits in an [`Exit`] for the other paths.
     Ended,
     /// The current function cannot be run.
@@ -55,7 +50,7 @@ pub(crate) enum Stop {
     Abandoned(Arc<Cause>),
 }
 
-pub(crate) type Run<T> = Result<T, Stop>;
+pub type Run<T> = Result<T, Stop>;
 
 /// The joined paths that left by `return`, `break` or `continue` under an unknown condition.
 struct Exit {
@@ -77,7 +72,7 @@ struct Frame {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Mode {
+pub enum Mode {
     Exact,
     /// Follows the usual arm of each unknown branch. Its result only orders what is possible.
     Likely,
@@ -87,29 +82,17 @@ pub(crate) enum Mode {
 }
 
 /// One run.
-pub(crate) struct Machine<'a> {
-    pub(crate) world: &'a World,
-    pub(crate) library: &'a Library,
-    pub(crate) interpreter: &'a Interpreter,
-    pub(crate) dag: &'a mut Dag,
-    pub(crate) mode: Mode,
-    pub(crate) memory: Vec<Cell>,
+pub struct Machine<'a, H> {
+    pub host: H,
+    pub program: &'a Program,
+    pub mode: Mode,
+    pub memory: Vec<Cell>,
     /// The `return` that gave the last result.
-    pub(crate) decided: Option<(&'a Arc<SourceFile>, Range<usize>)>,
+    pub decided: Option<(&'a Arc<SourceFile>, Range<usize>)>,
     /// In `Mode::Likely`: `.td` code took a branch for which nothing spoke.
-    pub(crate) chose_blindly: bool,
-    /// What the constructor of the lowering has set so far.
-    pub(crate) actions: Option<Actions>,
-    /// The features that the constructor of the subtarget toggles.
-    pub(crate) toggled: Vec<(Name, Option<Arc<Cause>>)>,
-    pub(crate) has_parsed_features: bool,
-    /// The arguments of `make_unique` for the class of the subtarget.
-    pub(crate) made_subtarget: Option<Vec<Value>>,
-    /// Whether the triple is of a 64-bit machine, if that is known, and whether the code asked.
-    pub(crate) is_64_bit: Option<bool>,
-    pub(crate) asked_width: bool,
-    /// The run began as `Mode::Constructor`.
-    pub(crate) is_constructing: bool,
+    pub chose_blindly: bool,
+    /// How many cells hold the host's objects, which outlive the run.
+    fixed_cells: usize,
     frame: Frame,
     exits: Vec<Option<Exit>>,
     /// The unknown condition under which the current arm runs.
@@ -122,42 +105,27 @@ pub(crate) struct Machine<'a> {
     steps_left: u32,
 }
 
-impl<'a> Machine<'a> {
-    pub(crate) fn new(
-        interpreter: &'a Interpreter,
-        world: &'a World,
-        dag: &'a mut Dag,
+impl<'a, H: Host<'a>> Machine<'a, H> {
+    /// The `objects` fill the first cells of the memory. Code runs at `site` until it calls a function.
+    pub fn new(
+        host: H,
+        program: &'a Program,
         mode: Mode,
-        subtarget: Value,
-    ) -> Machine<'a> {
-        let library = &*interpreter.library;
-        let classes = library.classes();
-        let fixed = [
-            subtarget,
-            Value::opaque(classes.selector.clone(), false),
-            Value::opaque(classes.lowering.clone(), false),
-        ];
+        objects: impl IntoIterator<Item = Value>,
+        site: Site,
+    ) -> Self {
         let mut memory = Vec::with_capacity(32);
-        memory.extend(fixed.map(|value| Cell { name: Name::default(), shape: Shape::Any, value }));
-        let site =
-            Site { file: None, scope: classes.selector.clone(), this: Some(Address::of(SELECTOR)) };
+        let cell = |value| Cell { name: Name::default(), shape: Shape::Any, value };
+        memory.extend(objects.into_iter().map(cell));
         Machine {
-            world,
-            library,
-            interpreter,
-            dag,
+            host,
+            program,
             mode,
-            memory,
             decided: None,
             chose_blindly: false,
-            actions: None,
-            toggled: Vec::new(),
-            has_parsed_features: false,
-            made_subtarget: None,
-            is_64_bit: interpreter.subtarget.get().and_then(|subtarget| subtarget.is_64_bit),
-            asked_width: false,
-            is_constructing: mode == Mode::Constructor,
-            frame: Frame { site, base: FIXED_CELLS, ..Frame::default() },
+            fixed_cells: memory.len(),
+            frame: Frame { site, base: memory.len(), ..Frame::default() },
+            memory,
             exits: vec![None],
             doubt: None,
             position: None,
@@ -167,20 +135,20 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub(crate) fn place(&self) -> Option<CppPlace> {
+    pub fn place(&self) -> Option<CppPlace> {
         self.position.as_ref().map(|(file, range)| file.place(range.clone()))
     }
 
-    pub(crate) fn cause(&self, reason: impl Into<String>) -> Arc<Cause> {
+    pub fn cause(&self, reason: impl Into<String>) -> Arc<Cause> {
         Arc::new(Cause { reason: reason.into(), place: self.place(), call: None })
     }
 
-    pub(crate) fn unknown(&self, reason: impl Into<String>) -> Value {
+    pub fn unknown(&self, reason: impl Into<String>) -> Value {
         Value::Unknown(self.cause(reason))
     }
 
     /// An unknown that comes from the first unknown input, if there is one.
-    pub(crate) fn unknown_from<'v>(
+    pub fn unknown_from<'v>(
         &self,
         inputs: impl IntoIterator<Item = &'v Value>,
         reason: impl FnOnce() -> String,
@@ -190,12 +158,12 @@ impl<'a> Machine<'a> {
     }
 
     /// The unknown condition, if any, on which it hangs whether the current statement runs.
-    pub(crate) fn doubt(&self) -> Option<Arc<Cause>> {
+    pub fn doubt(&self) -> Option<Arc<Cause>> {
         let waiting = || self.exits.iter().flatten().next().map(|exit| exit.cause.clone());
         self.doubt.clone().or_else(waiting)
     }
 
-    pub(crate) fn in_td_code(&self) -> bool {
+    pub fn in_td_code(&self) -> bool {
         self.frame.site.file.is_none()
     }
 
@@ -207,7 +175,7 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    pub(crate) fn define(&mut self, name: Name, shape: Shape, value: Value) -> Address {
+    pub fn define(&mut self, name: Name, shape: Shape, value: Value) -> Address {
         self.memory.push(Cell { name, shape, value });
         Address::of(self.memory.len() - 1)
     }
@@ -224,7 +192,7 @@ impl<'a> Machine<'a> {
         Some(found)
     }
 
-    pub(crate) fn load(&self, operand: &Operand) -> Value {
+    pub fn load(&self, operand: &Operand) -> Value {
         match operand {
             Operand::Value(value) => value.clone(),
             Operand::Within(_, cause) => Value::Unknown(cause.clone()),
@@ -241,8 +209,12 @@ impl<'a> Machine<'a> {
         }
     }
 
+    pub fn load_all(&self, operands: &[Operand]) -> smallvec::SmallVec<[Value; 4]> {
+        operands.iter().map(|operand| self.load(operand)).collect()
+    }
+
     /// Writes without conversion.
-    pub(crate) fn put(&mut self, address: &Address, value: Value) {
+    pub fn put(&mut self, address: &Address, value: Value) {
         let cell = self.memory.get_mut(address.cell).map(|cell| &mut cell.value);
         let part = address.path.iter().fold(cell, |whole, &index| whole?.part_mut(index as usize));
         if let Some(part) = part {
@@ -250,7 +222,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub(crate) fn store(&mut self, target: &Operand, value: Value) -> Run<()> {
+    pub fn store(&mut self, target: &Operand, value: Value) -> Run<()> {
         match target {
             Operand::Place(address) => {
                 let shape = self.peek(address).map(|(_, shape)| shape.clone()).unwrap_or_default();
@@ -268,7 +240,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Makes unknown all that a function could write through this argument.
-    pub(crate) fn forget(&mut self, argument: &Operand, cause: &Arc<Cause>) {
+    pub fn forget(&mut self, argument: &Operand, cause: &Arc<Cause>) {
         match (self.load(argument), argument) {
             (Value::Pointer(address), _) => self.forget_place(&address, cause),
             (Value::Closure(closure), _) => {
@@ -292,7 +264,7 @@ impl<'a> Machine<'a> {
         let has_no_state =
             matches!(self.peek(address), Some((Value::Object(o), _)) if o.fields.is_empty());
         // Only its own constructor changes the subtarget.
-        let is_fixed = address.cell < FIXED_CELLS
+        let is_fixed = address.cell < self.fixed_cells
             && (address.path.is_empty() || self.mode != Mode::Constructor);
         if !has_no_state && !is_fixed {
             self.put(address, Value::Unknown(cause.clone()));
@@ -300,7 +272,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Runs each of `count` arms from the current memory, and joins those that go on.
-    pub(crate) fn explore(
+    pub fn explore(
         &mut self,
         cause: &Arc<Cause>,
         count: usize,
@@ -378,7 +350,7 @@ impl<'a> Machine<'a> {
         if self.depth >= MAX_CALL_DEPTH {
             return Err(Stop::Abandoned(self.cause("calls nest too deeply")));
         }
-        let file = site.file.as_ref().and_then(|file| self.library.indexed_file(file));
+        let file = site.file.as_ref().and_then(|file| self.program.indexed_file(file));
         let (base, returns) = (self.memory.len(), self.exits.len());
         let frame = Frame { site, base, returns, breaks: returns, continues: returns, result };
         let outer = (

@@ -1,16 +1,16 @@
 //! What a name means: a variable, a field, a constant of the target's C++, or a record.
 
 use super::*;
-use crate::cpp::source::{Item, Kind};
-use crate::cpp::syntax::{Binary, Expression, Initializer, IntegerType, Parsed, Path, Variable};
+use crate::source::{Item, Kind};
+use crate::syntax::{Binary, Expression, Initializer, IntegerType, Parsed, Path, Variable};
 
 impl Site {
-    pub(crate) fn of(item: Item<'_>) -> Site {
+    pub fn of(item: Item<'_>) -> Site {
         Site { file: Some(item.file.clone()), scope: item.scope().clone(), this: None }
     }
 }
 
-impl<'a> Machine<'a> {
+impl<'a, H: Host<'a>> Machine<'a, H> {
     pub(super) fn local(&self, name: &str) -> Option<Address> {
         let cells = self.memory.get(self.frame.base..)?;
         let index = cells.iter().rposition(|cell| &*cell.name == name)?;
@@ -20,7 +20,7 @@ impl<'a> Machine<'a> {
         })
     }
 
-    pub(crate) fn field_address(&self, object: &Address, name: &str) -> Option<Address> {
+    pub fn field_address(&self, object: &Address, name: &str) -> Option<Address> {
         let (Value::Object(fields), _) = self.peek(object)? else { return None };
         Some(object.part(fields.fields.iter().position(|cell| &*cell.name == name)?))
     }
@@ -34,7 +34,7 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn missing(&self, name: impl std::fmt::Display) -> String {
-        match self.library.index() {
+        match self.program.index() {
             Some(_) => format!("`{name}` is not in the C++ that tdls reads"),
             None => format!("`{name}` needs the target's C++ files, which were not found"),
         }
@@ -53,11 +53,11 @@ impl<'a> Machine<'a> {
         if path.name.ends_with("SDNode") {
             return Ok(Some(Value::Function(path.clone()).into()));
         }
-        if let Some(value) = self.llvm_constant(path) {
+        if let Some(value) = H::constant(self, path) {
             return Ok(Some(value.into()));
         }
         let is_value = |kind: &Kind| !matches!(kind, Kind::Class { .. } | Kind::Enum | Kind::Alias);
-        if let Some(&item) = self.library.lookup(path, &self.frame.site, is_value).first()
+        if let Some(&item) = self.program.lookup(path, &self.frame.site, is_value).first()
             && !item.is_constructor()
         {
             let value = match item.kind() {
@@ -71,17 +71,14 @@ impl<'a> Machine<'a> {
                 this.filter(|this| is_field && this.cause().is_some()).unwrap_or(value).into(),
             ));
         }
-        let found = self.generated_constant(path);
+        let found = H::generated_constant(self, path);
         let shape = || self.named_shape(path, &self.frame.site, 0).map(Value::Shape);
         Ok(found.or_else(shape).map(Operand::Value))
     }
 
     /// The value of a constant, an enumerator, or a field of an object that was not constructed.
     fn declared_value(&mut self, item: Item<'a>) -> Run<Value> {
-        if let Some(opcode) = self.library.opcode_of(item) {
-            return Ok(Value::symbol(SymbolKind::Opcode, opcode));
-        }
-        if let Some(value) = self.library.constant(item).or_else(|| self.lowering_field(item)) {
+        if let Some(value) = self.program.constant(item).or_else(|| H::declared_value(self, item)) {
             return Ok(value);
         }
         let mode = std::mem::replace(&mut self.mode, Mode::Exact);
@@ -98,7 +95,7 @@ impl<'a> Machine<'a> {
             value => value?,
         };
         if !matches!(value, Value::Unknown(_) | Value::Pointer(_) | Value::Object(_)) {
-            self.library.remember_constant(item, value.clone());
+            self.program.remember_constant(item, value.clone());
         }
         Ok(value)
     }
@@ -140,26 +137,22 @@ impl<'a> Machine<'a> {
             && !variable.ty.is_pointer
             && (variable.is_static || !item.declaration.in_class);
         let has_initializer = !matches!(variable.initializer, Initializer::None);
-        if has_initializer && (is_constant || self.library.is_model(item)) {
+        if has_initializer && (is_constant || self.program.is_model(item)) {
             return self.initial_value(variable, &shape);
         }
         Ok(self.outside_value(&shape, &variable.name))
     }
 
     /// What is known of a value that the rest of the compiler provides: at most its class.
-    pub(crate) fn outside_value(&self, shape: &Shape, name: &str) -> Value {
-        let classes = self.library.classes();
+    pub fn outside_value(&self, shape: &Shape, name: &str) -> Value {
         match shape {
             Shape::Pointer(class) if matches!(**class, Shape::Class(_)) => {
                 self.outside_value(class, name)
             }
-            Shape::Class(class) if self.library.derives_from(&classes.subtarget, class) => {
-                Value::Pointer(Address::of(SUBTARGET))
-            }
-            Shape::Class(class) if self.library.derives_from(&classes.lowering, class) => {
-                Value::Pointer(Address::of(LOWERING))
-            }
-            Shape::Class(class) => Value::opaque(class.clone(), self.library.is_modelled(class)),
+            Shape::Class(class) => match self.host.sole_object(class) {
+                Some(address) => Value::Pointer(address),
+                None => Value::opaque(class.clone(), self.program.is_modelled(class)),
+            },
             _ => self.unknown(format!("`{name}` is set outside the code that tdls runs")),
         }
     }
@@ -210,7 +203,7 @@ impl<'a> Machine<'a> {
                 }
                 let is_variable =
                     |kind: &Kind| matches!(kind, Kind::Variable | Kind::Enumerator { .. });
-                if let Some(&item) = self.library.members(&whole.class, name, is_variable).first() {
+                if let Some(&item) = self.program.members(&whole.class, name, is_variable).first() {
                     return self.declared_value(item).map(Operand::Value);
                 }
             }
@@ -220,7 +213,7 @@ impl<'a> Machine<'a> {
     }
 
     /// The namespaces that are open in the current function.
-    pub(crate) fn used_namespaces(&self) -> Vec<Name> {
+    pub fn used_namespaces(&self) -> Vec<Name> {
         let site = &self.frame.site;
         let used = site.file.iter().flat_map(|file| &file.outline().used_namespaces);
         used.chain([&site.scope]).cloned().collect()

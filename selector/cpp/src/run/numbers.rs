@@ -1,25 +1,25 @@
 //! `APInt` and `APFloat`.
 
-use crate::cpp::run::{Machine, Value};
+use super::{Host, Machine, Value};
 
 /// An integer of up to 128 bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct ApInt {
+pub struct ApInt {
     bits: u128,
     width: u32,
 }
 
 impl ApInt {
     /// What `APInt()` makes.
-    pub(crate) const BIT: ApInt = ApInt { bits: 0, width: 1 };
+    pub const BIT: ApInt = ApInt { bits: 0, width: 1 };
 
-    pub(crate) fn new(bits: u128, width: impl TryInto<u32>) -> Option<ApInt> {
+    pub fn new(bits: u128, width: impl TryInto<u32>) -> Option<ApInt> {
         let width = width.try_into().ok().filter(|width| (1..=128).contains(width))?;
         Some(ApInt { bits: 0, width }.with(bits))
     }
 
     /// Another value of the same width.
-    pub(crate) fn with(self, bits: u128) -> ApInt {
+    pub fn with(self, bits: u128) -> ApInt {
         ApInt { bits: bits << self.spare() >> self.spare(), ..self }
     }
 
@@ -27,16 +27,16 @@ impl ApInt {
         128 - self.width
     }
 
-    pub(crate) fn unsigned(self) -> u128 {
+    pub fn unsigned(self) -> u128 {
         self.bits
     }
 
-    pub(crate) fn signed(self) -> i128 {
+    pub fn signed(self) -> i128 {
         (self.bits << self.spare()) as i128 >> self.spare()
     }
 
     /// The bit counts that `APInt` and `bit.h` share, by name.
-    pub(super) fn count(self, name: &str) -> Option<u32> {
+    pub fn count(self, name: &str) -> Option<u32> {
         Some(match name {
             "countl_zero" | "countLeadingZeros" => self.bits.leading_zeros() - self.spare(),
             "countl_one" | "countLeadingOnes" => (self.bits << self.spare()).leading_ones(),
@@ -49,7 +49,7 @@ impl ApInt {
     }
 
     /// The permutations of bits that `APInt` and `bit.h` share, by name.
-    pub(super) fn permute(self, name: &str, amount: Option<i128>) -> Option<ApInt> {
+    pub fn permute(self, name: &str, amount: Option<i128>) -> Option<ApInt> {
         let rotated = |left: i128| {
             let left = left.rem_euclid(self.width.into()) as u32;
             self.bits << left | self.bits.checked_shr(self.width - left).unwrap_or(0)
@@ -65,7 +65,7 @@ impl ApInt {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum FloatFormat {
+pub enum FloatFormat {
     Half,
     BFloat,
     Single,
@@ -83,7 +83,7 @@ impl FloatFormat {
         (FloatFormat::Double, "IEEEdouble", 11, 52),
     ];
 
-    pub(super) fn of_type(name: &str) -> FloatFormat {
+    pub fn of_type(name: &str) -> FloatFormat {
         match name {
             "f16" => FloatFormat::Half,
             "bf16" => FloatFormat::BFloat,
@@ -94,7 +94,7 @@ impl FloatFormat {
     }
 
     /// An `fltSemantics` is held as the name of its function.
-    pub(crate) fn of_semantics(semantics: &Value) -> Option<FloatFormat> {
+    pub fn of_semantics(semantics: &Value) -> Option<FloatFormat> {
         let Value::Text(name) = semantics else { return None };
         Self::LAYOUTS.iter().find(|layout| layout.1 == &**name).map(|layout| layout.0)
     }
@@ -107,11 +107,11 @@ impl FloatFormat {
     }
 
     /// The nearest value of this format, ties to even.
-    pub(crate) fn round(self, value: f64) -> f64 {
+    pub fn round(self, value: f64) -> f64 {
         self.encode(value).and_then(|bits| self.decode(bits.unsigned())).unwrap_or(value)
     }
 
-    pub(super) fn encode(self, value: f64) -> Option<ApInt> {
+    pub fn encode(self, value: f64) -> Option<ApInt> {
         let (_, exponent_bits, fraction_bits) = self.layout()?;
         let width = 1 + exponent_bits + fraction_bits;
         if self == FloatFormat::Double {
@@ -133,7 +133,7 @@ impl FloatFormat {
         ApInt::new(u128::from(value.is_sign_negative()) << (width - 1) | magnitude, width)
     }
 
-    pub(crate) fn decode(self, bits: u128) -> Option<f64> {
+    pub fn decode(self, bits: u128) -> Option<f64> {
         let (_, exponent_bits, fraction_bits) = self.layout()?;
         if self == FloatFormat::Double {
             return Some(f64::from_bits(bits as u64));
@@ -151,7 +151,7 @@ impl FloatFormat {
     }
 }
 
-impl Machine<'_> {
+impl<'a, H: Host<'a>> Machine<'a, H> {
     pub(super) fn wide_integer_method(
         &self,
         value: ApInt,
@@ -174,7 +174,7 @@ impl Machine<'_> {
             Value::Integer(number, _) => (u128::from(*number as u64), i128::from(*number as i64)),
             // The model's methods hand on an unknown, but these have no body there.
             Value::Unknown(_)
-                if self.library.model_methods("APInt", name).is_empty()
+                if self.program.model_methods("APInt", name).is_empty()
                     && !name.starts_with("set") =>
             {
                 return self

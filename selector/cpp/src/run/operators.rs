@@ -4,8 +4,7 @@ use std::cmp::Ordering;
 
 use super::expressions::truth_value;
 use super::*;
-use crate::cpp::llvm::{ApInt, FloatFormat};
-use crate::cpp::syntax::{Binary, IntegerType, Unary};
+use crate::syntax::{Binary, IntegerType, Unary};
 
 pub(super) fn promoted(ty: IntegerType) -> IntegerType {
     if ty.bits < 32 { IntegerType::INT } else { ty }
@@ -25,7 +24,8 @@ pub(super) fn is_comparison(operator: Binary) -> bool {
     compare(operator, Ordering::Equal).is_some()
 }
 
-fn compare(operator: Binary, ordering: Ordering) -> Option<bool> {
+/// Whether a comparison holds for operands in this order. `None` for other operators.
+pub fn compare(operator: Binary, ordering: Ordering) -> Option<bool> {
     Some(match operator {
         Binary::Equal => ordering.is_eq(),
         Binary::NotEqual => ordering.is_ne(),
@@ -96,7 +96,7 @@ fn wide_integers(operator: Binary, left: ApInt, right: u128) -> Option<Value> {
     Some(Value::ApInt(left.with(bits)))
 }
 
-impl Machine<'_> {
+impl<'a, H: Host<'a>> Machine<'a, H> {
     pub(super) fn unary(&mut self, operator: Unary, operand: &Value) -> Value {
         match (operator, operand) {
             (Unary::Not, Value::ApInt(value)) => (value.unsigned() == 0).into(),
@@ -120,7 +120,7 @@ impl Machine<'_> {
         }
     }
 
-    pub(crate) fn binary(&mut self, operator: Binary, left: &Value, right: &Value) -> Value {
+    pub fn binary(&mut self, operator: Binary, left: &Value, right: &Value) -> Value {
         self.known_binary(operator, left, right).unwrap_or_else(|| {
             self.unknown_from([left, right], || match (left, right) {
                 (Value::Integer(..), Value::Integer(..)) => "C++ leaves a result undefined".into(),
@@ -167,11 +167,6 @@ impl Machine<'_> {
                 );
                 return Some(Value::Cursor(list.clone(), moved?.index()?));
             }
-            (Value::Symbol(index), Value::Integer(step, _)) if operator == Binary::Add => {
-                if let Some(later) = self.later_subregister_index(index, *step) {
-                    return Some(later);
-                }
-            }
             (Value::Optional(inner), other) if !matches!(other, Value::Null) => {
                 return self.known_binary(operator, inner, other);
             }
@@ -185,10 +180,8 @@ impl Machine<'_> {
         {
             return Some((is_equal == (operator == Binary::Equal)).into());
         }
-        if let Some(ordering) =
-            opcode_order(left, right).or(opcode_order(right, left).map(Ordering::reverse))
-        {
-            return compare(operator, ordering).map(Value::from);
+        if let Some(value) = self.host.symbol_operator(operator, left, right) {
+            return Some(value);
         }
         integers(operator, self.number(left)?, self.number(right)?)
     }
@@ -232,26 +225,11 @@ impl Machine<'_> {
     }
 
     /// The number behind an enumerator.
-    pub(crate) fn number(&mut self, value: &Value) -> Option<(i128, IntegerType)> {
+    pub fn number(&mut self, value: &Value) -> Option<(i128, IntegerType)> {
         match value {
             Value::Integer(value, ty) => Some((*value, *ty)),
-            Value::Type(ty) => {
-                Some((self.library.types(self.world).number(*ty)?.into(), IntegerType::INT))
-            }
-            Value::Symbol(Symbol { kind: SymbolKind::Opcode, name }) => {
-                Some((self.library.opcodes().number(name)?.into(), IntegerType::INT))
-            }
+            Value::Type(_) | Value::Symbol(_) => Some((self.host.number(value)?, IntegerType::INT)),
             _ => None,
         }
     }
-}
-
-/// The opcodes of a target come after all of LLVM's own.
-fn opcode_order(opcode: &Value, bound: &Value) -> Option<Ordering> {
-    let (Value::Symbol(opcode), Value::Symbol(bound)) = (opcode, bound) else { return None };
-    let applies = &*bound.name == "ISD::BUILTIN_OP_END"
-        && opcode.kind == SymbolKind::Opcode
-        && opcode != bound;
-    applies
-        .then(|| if opcode.name.starts_with("ISD::") { Ordering::Less } else { Ordering::Greater })
 }

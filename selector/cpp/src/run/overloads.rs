@@ -4,9 +4,9 @@ use smallvec::SmallVec;
 
 use super::conversions::Fit;
 use super::*;
-use crate::cpp::library::Items;
-use crate::cpp::source::Item;
-use crate::cpp::syntax::{Expression, Function, Initializer, Parsed, Variable};
+use crate::Items;
+use crate::source::Item;
+use crate::syntax::{Expression, Function, Initializer, Parsed, Variable};
 
 pub(super) fn function_of(item: Item<'_>) -> Option<&Function> {
     match item.parsed() {
@@ -62,7 +62,7 @@ impl<'f> Signature<'f> {
     }
 }
 
-impl<'a> Machine<'a> {
+impl<'a, H: Host<'a>> Machine<'a, H> {
     /// The overloads that suit the arguments best. None if one of them cannot be read.
     pub(super) fn best_overloads(
         &self,

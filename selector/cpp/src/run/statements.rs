@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::*;
-use crate::cpp::source::Kind;
-use crate::cpp::syntax::{
+use crate::source::Kind;
+use crate::syntax::{
     Binary, Expression, Initializer, Loop, Path, Statement, StatementKind, Switch, Variable,
 };
 
@@ -22,9 +22,9 @@ enum Turn {
     Leave(Flow),
 }
 
-impl Machine<'_> {
+impl<'a, H: Host<'a>> Machine<'a, H> {
     /// Runs the body of a function, or a code block.
-    pub(crate) fn body(&mut self, body: &Statement) -> Run<Value> {
+    pub fn body(&mut self, body: &Statement) -> Run<Value> {
         Ok(match self.statement(body)? {
             Flow::Return(value) => value,
             _ => Value::Void,
@@ -32,12 +32,7 @@ impl Machine<'_> {
     }
 
     /// Runs `.td` code with these variables.
-    pub(crate) fn code(
-        &mut self,
-        body: &Statement,
-        result: Shape,
-        variables: Vec<Cell>,
-    ) -> Run<Value> {
+    pub fn code(&mut self, body: &Statement, result: Shape, variables: Vec<Cell>) -> Run<Value> {
         self.in_frame(self.frame.site.clone(), result, |machine| {
             machine.memory.extend(variables);
             machine.body(body)
@@ -69,11 +64,11 @@ impl Machine<'_> {
             return Err(Stop::Stuck(cause));
         }
         for word in words {
-            let macros = self.library.lookup(&Path::plain(word), &self.frame.site, |kind| {
+            let macros = self.program.lookup(&Path::plain(word), &self.frame.site, |kind| {
                 matches!(kind, Kind::Macro { .. })
             });
-            if let Some((item, actions)) = macros.first().zip(self.actions.as_mut()) {
-                actions.note_skipped(item.text(), cause.clone());
+            if let Some(item) = macros.first() {
+                self.host.note_skipped(item.text(), &cause);
             }
             if let Some(place) = self.local(word).or_else(|| self.own_field(word)) {
                 self.forget(&Operand::Place(place), &cause);
@@ -84,9 +79,7 @@ impl Machine<'_> {
                 self.define(variable.name.clone(), Shape::Any, Value::Unknown(cause.clone()));
             }
         }
-        if let Some(actions) = &mut self.actions {
-            actions.note_skipped(text.unwrap_or_default(), cause);
-        }
+        self.host.note_skipped(text.unwrap_or_default(), &cause);
         Ok(Flow::Next)
     }
 

@@ -4,29 +4,29 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use crate::cpp::llvm::{ApInt, FloatFormat};
-use crate::cpp::source::{CppPlace, SourceFile};
-use crate::cpp::syntax::{IntegerType, Lambda, Name, Path};
-use crate::dag::{self, NodeId};
+use super::{ApInt, FloatFormat};
+use crate::source::{CppPlace, SourceFile};
+use crate::syntax::{IntegerType, Lambda, Name, Path};
+use crate::{NodeId, NodeValue, ValueType};
 
 /// Why something is unknown.
 #[derive(Clone, Debug)]
-pub(crate) struct Cause {
-    pub(crate) reason: String,
-    pub(crate) place: Option<CppPlace>,
+pub struct Cause {
+    pub reason: String,
+    pub place: Option<CppPlace>,
     /// The call in the `.td` code that led here.
-    pub(crate) call: Option<Name>,
+    pub call: Option<Name>,
 }
 
 /// A constant of a generated enum. Its number is not known, but different names are not equal.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Symbol {
-    pub(crate) kind: SymbolKind,
-    pub(crate) name: Name,
+pub struct Symbol {
+    pub kind: SymbolKind,
+    pub name: Name,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum SymbolKind {
+pub enum SymbolKind {
     /// The name is qualified, as in `ISD::ADD`.
     Opcode,
     /// An instruction, register, intrinsic, feature or the like, by the name of its record.
@@ -38,7 +38,7 @@ pub(crate) enum SymbolKind {
 
 /// What the interpreter needs of a type: how to convert to it and how to make one.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) enum Shape {
+pub enum Shape {
     /// `auto`, or a type that we do not know.
     #[default]
     Any,
@@ -63,25 +63,25 @@ pub(crate) enum Shape {
 
 /// A variable, a parameter or a field.
 #[derive(Clone, Debug)]
-pub(crate) struct Cell {
-    pub(crate) name: Name,
-    pub(crate) shape: Shape,
-    pub(crate) value: Value,
+pub struct Cell {
+    pub name: Name,
+    pub shape: Shape,
+    pub value: Value,
 }
 
 /// A cell of the memory, and the fields and elements that lead from it to a part.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Address {
-    pub(crate) cell: usize,
-    pub(crate) path: SmallVec<[u32; 4]>,
+pub struct Address {
+    pub cell: usize,
+    pub path: SmallVec<[u32; 4]>,
 }
 
 impl Address {
-    pub(crate) fn of(cell: usize) -> Address {
+    pub fn of(cell: usize) -> Address {
         Address { cell, path: SmallVec::new() }
     }
 
-    pub(crate) fn part(&self, index: usize) -> Address {
+    pub fn part(&self, index: usize) -> Address {
         let mut part = self.clone();
         part.path.push(index as u32);
         part
@@ -89,41 +89,41 @@ impl Address {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Object {
-    pub(crate) class: Name,
+pub struct Object {
+    pub class: Name,
     /// Empty if no constructor was run, so that only the class is known.
-    pub(crate) fields: Vec<Cell>,
+    pub fields: Vec<Cell>,
     /// Whether it cannot be of a derived class.
-    pub(crate) is_exact: bool,
+    pub is_exact: bool,
 }
 
 /// An array, a vector, a pair or `{a, b}`.
 #[derive(Clone, Debug)]
-pub(crate) struct List {
-    pub(crate) items: Vec<Value>,
-    pub(crate) element: Shape,
+pub struct List {
+    pub items: Vec<Value>,
+    pub element: Shape,
     /// Braces take their meaning from the type that they are converted to.
-    pub(crate) is_braces: bool,
+    pub is_braces: bool,
 }
 
 /// Where code stands, which decides what its names mean.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Site {
+pub struct Site {
     /// None in `.td` code.
-    pub(crate) file: Option<Arc<SourceFile>>,
-    pub(crate) scope: Name,
-    pub(crate) this: Option<Address>,
+    pub file: Option<Arc<SourceFile>>,
+    pub scope: Name,
+    pub this: Option<Address>,
 }
 
 #[derive(Debug)]
-pub(crate) struct Closure {
-    pub(crate) lambda: Arc<Lambda>,
-    pub(crate) captured: Vec<Cell>,
-    pub(crate) site: Site,
+pub struct Closure {
+    pub lambda: Arc<Lambda>,
+    pub captured: Vec<Cell>,
+    pub site: Site,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Value {
+pub enum Value {
     Void,
     /// A null pointer, an empty `SDValue` or an empty optional.
     Null,
@@ -133,9 +133,9 @@ pub(crate) enum Value {
     Text(Name),
     Symbol(Symbol),
     /// An `MVT` or `EVT`.
-    Type(dag::Type),
+    Type(ValueType),
     /// An `SDValue`.
-    Node(dag::Value),
+    Node(NodeValue),
     NodePointer(NodeId),
     ApInt(ApInt),
     Optional(Arc<Value>),
@@ -185,24 +185,21 @@ impl From<i64> for Value {
 }
 
 impl Value {
-    pub(crate) fn list(items: impl IntoIterator<Item = Value>) -> Value {
+    pub fn list(items: impl IntoIterator<Item = Value>) -> Value {
         let items = items.into_iter().collect();
         Value::List(Arc::new(List { items, element: Shape::Any, is_braces: false }))
     }
 
-    pub(crate) fn symbol(kind: SymbolKind, name: impl Into<Name>) -> Value {
+    pub fn symbol(kind: SymbolKind, name: impl Into<Name>) -> Value {
         Value::Symbol(Symbol { kind, name: name.into() })
     }
 
     /// An object of which only the class is known.
-    pub(crate) fn opaque(class: impl Into<Name>, is_exact: bool) -> Value {
+    pub fn opaque(class: impl Into<Name>, is_exact: bool) -> Value {
         Value::Object(Arc::new(Object { class: class.into(), fields: Vec::new(), is_exact }))
     }
 
-    pub(crate) fn record(
-        class: &str,
-        fields: impl IntoIterator<Item = (&'static str, Value)>,
-    ) -> Value {
+    pub fn record(class: &str, fields: impl IntoIterator<Item = (&'static str, Value)>) -> Value {
         let fields = fields.into_iter();
         let fields =
             fields.map(|(name, value)| Cell { name: name.into(), shape: Shape::Any, value });
@@ -213,25 +210,25 @@ impl Value {
         }))
     }
 
-    pub(crate) fn integer(&self) -> Option<i128> {
+    pub fn integer(&self) -> Option<i128> {
         match self {
             Value::Integer(value, _) => Some(*value),
             _ => None,
         }
     }
 
-    pub(crate) fn index(&self) -> Option<usize> {
+    pub fn index(&self) -> Option<usize> {
         self.integer()?.try_into().ok()
     }
 
-    pub(crate) fn cause(&self) -> Option<&Arc<Cause>> {
+    pub fn cause(&self) -> Option<&Arc<Cause>> {
         match self {
             Value::Unknown(cause) => Some(cause),
             _ => None,
         }
     }
 
-    pub(crate) fn part(&self, index: usize) -> Option<(&Value, &Shape)> {
+    pub fn part(&self, index: usize) -> Option<(&Value, &Shape)> {
         match self {
             Value::Object(object) => {
                 object.fields.get(index).map(|cell| (&cell.value, &cell.shape))
@@ -241,7 +238,7 @@ impl Value {
         }
     }
 
-    pub(crate) fn part_mut(&mut self, index: usize) -> Option<&mut Value> {
+    pub fn part_mut(&mut self, index: usize) -> Option<&mut Value> {
         match self {
             Value::Object(object) => Some(&mut Arc::make_mut(object).fields.get_mut(index)?.value),
             Value::List(list) => Arc::make_mut(list).items.get_mut(index),
@@ -276,7 +273,7 @@ impl Value {
     }
 
     /// Keeps what this value shares with the one of another path. Says whether anything was lost.
-    pub(crate) fn join(&mut self, other: &Value, cause: &Arc<Cause>) -> bool {
+    pub fn join(&mut self, other: &Value, cause: &Arc<Cause>) -> bool {
         if self.cause().is_some() || self.is_identical(other) {
             return false;
         }
@@ -299,14 +296,14 @@ impl Value {
 }
 
 /// Joins two memories. Cells that only one has are out of scope where the paths meet.
-pub(crate) fn join_cells(cells: &mut Vec<Cell>, other: &[Cell], cause: &Arc<Cause>) -> bool {
+pub fn join_cells(cells: &mut Vec<Cell>, other: &[Cell], cause: &Arc<Cause>) -> bool {
     cells.truncate(other.len());
     cells.iter_mut().zip(other).fold(false, |lost, (a, b)| a.value.join(&b.value, cause) | lost)
 }
 
 /// The result of an expression, before it is read.
 #[derive(Clone, Debug)]
-pub(crate) enum Operand {
+pub enum Operand {
     Value(Value),
     Place(Address),
     /// Some part of what is at the address, such as an element with an unknown index.

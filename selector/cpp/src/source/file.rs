@@ -78,7 +78,7 @@ impl SourceFile {
         self.qualified_names_in(0..self.text.len())
     }
 
-    pub(crate) fn qualified_names_in(
+    pub fn qualified_names_in(
         &self,
         range: Range<usize>,
     ) -> impl Iterator<Item = QualifiedName<'_>> {
@@ -101,7 +101,7 @@ impl SourceFile {
 
     /// The `case` labels in a function, without those of a `switch` inside another, which asks
     /// about an operand or a user.
-    pub(crate) fn outer_case_labels(&self, function: Range<usize>) -> Vec<QualifiedName<'_>> {
+    pub fn outer_case_labels(&self, function: Range<usize>) -> Vec<QualifiedName<'_>> {
         let mut nested: Vec<Range<usize>> = Vec::new();
         // For each open brace: whether it is that of a `switch`, and where it is.
         let mut open: Vec<(bool, usize)> = Vec::new();
@@ -132,10 +132,7 @@ impl SourceFile {
         self.words_in(0..self.text.len())
     }
 
-    pub(crate) fn words_in(
-        &self,
-        range: Range<usize>,
-    ) -> impl Iterator<Item = (&str, Range<usize>)> {
+    pub fn words_in(&self, range: Range<usize>) -> impl Iterator<Item = (&str, Range<usize>)> {
         Tokens::new(&self.text, range)
             .splitting_directives()
             .filter(Token::is_word)
@@ -147,11 +144,11 @@ impl SourceFile {
         self.outline().used_namespaces.iter().any(|used| &**used == namespace)
     }
 
-    pub(crate) fn outline(&self) -> &Outline {
+    pub fn outline(&self) -> &Outline {
         self.outline.get_or_init(|| outline(&self.text))
     }
 
-    pub(crate) fn is_header(&self) -> bool {
+    pub fn is_header(&self) -> bool {
         self.path.extension().is_none_or(|extension| extension != "cpp" && extension != "cc")
     }
 }

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::file::{CppPlace, SourceFile};
 use super::outline::{Declaration, Kind};
-use crate::cpp::syntax::{self, Name, Parsed};
+use crate::syntax::{self, Name, Parsed};
 
 /// Access to files. Unsaved text takes the place of what is on disk.
 pub trait Sources {
@@ -24,52 +24,52 @@ pub fn is_cpp_file(path: &Path) -> bool {
 }
 
 /// Whether `scope` is `qualifier`, or ends with it.
-pub(crate) fn is_within(scope: &str, qualifier: &str) -> bool {
+pub fn is_within(scope: &str, qualifier: &str) -> bool {
     scope.strip_suffix(qualifier).is_some_and(|outer| outer.is_empty() || outer.ends_with("::"))
 }
 
 /// A declaration with its file.
 #[derive(Clone, Copy)]
-pub(crate) struct Item<'i> {
-    pub(crate) file: &'i Arc<SourceFile>,
-    pub(crate) declaration: &'i Declaration,
+pub struct Item<'i> {
+    pub file: &'i Arc<SourceFile>,
+    pub declaration: &'i Declaration,
 }
 
 impl<'i> Item<'i> {
-    pub(crate) fn name(self) -> &'i str {
+    pub fn name(self) -> &'i str {
         &self.file.text()[self.declaration.name.clone()]
     }
 
     /// The whole declaration.
-    pub(crate) fn text(self) -> &'i str {
+    pub fn text(self) -> &'i str {
         &self.file.text()[self.declaration.range.clone()]
     }
 
-    pub(crate) fn scope(self) -> &'i Name {
+    pub fn scope(self) -> &'i Name {
         &self.declaration.scope
     }
 
-    pub(crate) fn kind(self) -> &'i Kind {
+    pub fn kind(self) -> &'i Kind {
         &self.declaration.kind
     }
 
-    pub(crate) fn has_body(self) -> bool {
+    pub fn has_body(self) -> bool {
         matches!(self.kind(), Kind::Function { has_body: true })
     }
 
-    pub(crate) fn inner_scope(self) -> Name {
+    pub fn inner_scope(self) -> Name {
         self.declaration.inner_scope(self.file.text())
     }
 
-    pub(crate) fn is_constructor(self) -> bool {
+    pub fn is_constructor(self) -> bool {
         matches!(self.kind(), Kind::Function { .. }) && is_within(self.scope(), self.name())
     }
 
-    pub(crate) fn place(self) -> CppPlace {
+    pub fn place(self) -> CppPlace {
         self.file.place(self.declaration.name.clone())
     }
 
-    pub(crate) fn parsed(self) -> &'i Parsed {
+    pub fn parsed(self) -> &'i Parsed {
         self.declaration.parsed.get_or_init(|| {
             let range = self.declaration.range.clone();
             let (text, start) = (&self.file.text()[range.clone()], range.start);
@@ -175,7 +175,7 @@ impl Index {
         Index::of_files(files, own_count)
     }
 
-    pub(crate) fn of_files(files: Vec<Arc<SourceFile>>, own_count: usize) -> Index {
+    pub fn of_files(files: Vec<Arc<SourceFile>>, own_count: usize) -> Index {
         let mut index = Index { own_count, ..Index::default() };
         for (file, source) in (0..).zip(&files) {
             index.numbers.insert(Arc::as_ptr(source).addr(), file as usize);
@@ -204,8 +204,7 @@ impl Index {
         &self.files[..self.own_count]
     }
 
-    #[cfg(test)]
-    pub(crate) fn file(&self, path: &Path) -> Option<&Arc<SourceFile>> {
+    pub fn file(&self, path: &Path) -> Option<&Arc<SourceFile>> {
         self.files.iter().find(|file| file.path() == path)
     }
 
@@ -216,11 +215,11 @@ impl Index {
     }
 
     /// This index's own handle of a file.
-    pub(crate) fn holding(&self, file: &Arc<SourceFile>) -> Option<&Arc<SourceFile>> {
+    pub fn holding(&self, file: &Arc<SourceFile>) -> Option<&Arc<SourceFile>> {
         self.numbers.get(&Arc::as_ptr(file).addr()).map(|&number| &self.files[number])
     }
 
-    pub(crate) fn is_own(&self, file: &Arc<SourceFile>) -> bool {
+    pub fn is_own(&self, file: &Arc<SourceFile>) -> bool {
         self.numbers.get(&Arc::as_ptr(file).addr()).is_some_and(|&number| number < self.own_count)
     }
 
@@ -229,21 +228,21 @@ impl Index {
         Item { file, declaration: &file.outline().declarations[id.declaration as usize] }
     }
 
-    pub(crate) fn named<'i>(&'i self, name: &str) -> impl Iterator<Item = Item<'i>> {
+    pub fn named<'i>(&'i self, name: &str) -> impl Iterator<Item = Item<'i>> {
         let ids = self.by_name.get(&FxBuildHasher.hash_one(name));
         ids.into_iter().flatten().map(|&id| self.item(id)).filter(move |item| item.name() == name)
     }
 
-    pub(crate) fn fields<'i>(&'i self, class: &str) -> impl Iterator<Item = Item<'i>> + use<'i> {
+    pub fn fields<'i>(&'i self, class: &str) -> impl Iterator<Item = Item<'i>> + use<'i> {
         self.fields.get(class).into_iter().flatten().map(|&id| self.item(id))
     }
 
     /// The classes that derive directly from one whose last name is `base`.
-    pub(crate) fn derived<'i>(&'i self, base: &str) -> impl Iterator<Item = Item<'i>> + use<'i> {
+    pub fn derived<'i>(&'i self, base: &str) -> impl Iterator<Item = Item<'i>> + use<'i> {
         self.derived.get(base).into_iter().flatten().map(|&id| self.item(id))
     }
 
-    pub(crate) fn declarations(&self) -> impl Iterator<Item = Item<'_>> {
+    pub fn declarations(&self) -> impl Iterator<Item = Item<'_>> {
         self.files.iter().flat_map(|file| {
             file.outline().declarations.iter().map(|declaration| Item { file, declaration })
         })

@@ -7,5 +7,5 @@ mod tokens;
 
 pub use file::{CppPlace, QualifiedName, SourceFile};
 pub use index::{Index, Sources, is_cpp_file};
-pub(crate) use index::{Item, is_within};
-pub(crate) use outline::Kind;
+pub use index::{Item, is_within};
+pub use outline::{Declaration, Include, Kind, Outline};

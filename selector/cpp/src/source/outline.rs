@@ -8,10 +8,10 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use super::tokens::{Token, TokenKind, Tokens};
-use crate::cpp::syntax::{Name, Parsed};
+use crate::syntax::{Name, Parsed};
 
 #[derive(Debug)]
-pub(crate) enum Kind {
+pub enum Kind {
     Class {
         bases: Vec<Name>,
     },
@@ -33,30 +33,30 @@ pub(crate) enum Kind {
 }
 
 #[derive(Debug)]
-pub(crate) struct Declaration {
-    pub(crate) kind: Kind,
+pub struct Declaration {
+    pub kind: Kind,
     /// The enclosing namespaces and classes, without `llvm`.
-    pub(crate) scope: Name,
-    pub(crate) name: Range<usize>,
-    pub(crate) range: Range<usize>,
-    pub(crate) in_class: bool,
+    pub scope: Name,
+    pub name: Range<usize>,
+    pub range: Range<usize>,
+    pub in_class: bool,
     /// Other source files cannot see it, unless it stands in a header.
-    pub(crate) is_local: bool,
-    pub(crate) parsed: OnceLock<Box<Parsed>>,
+    pub is_local: bool,
+    pub parsed: OnceLock<Box<Parsed>>,
 }
 
 #[derive(Debug)]
-pub(crate) struct Include {
-    pub(crate) path: String,
+pub struct Include {
+    pub path: String,
     /// The scope in which the directive stands: generated members are included into their class.
-    pub(crate) scope: Name,
+    pub scope: Name,
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Outline {
-    pub(crate) declarations: Vec<Declaration>,
-    pub(crate) includes: Vec<Include>,
-    pub(crate) used_namespaces: Vec<Name>,
+pub struct Outline {
+    pub declarations: Vec<Declaration>,
+    pub includes: Vec<Include>,
+    pub used_namespaces: Vec<Name>,
 }
 
 #[derive(Clone, Default)]
@@ -74,7 +74,7 @@ struct Scanner<'t> {
     outline: Outline,
 }
 
-pub(crate) fn outline(text: &str) -> Outline {
+pub fn outline(text: &str) -> Outline {
     let mut scanner = Scanner {
         tokens: active_tokens(text),
         at: 0,
@@ -500,7 +500,7 @@ impl<'t> Scanner<'t> {
 
 impl Declaration {
     /// The full name of the scope that a class opens.
-    pub(crate) fn inner_scope(&self, text: &str) -> Arc<str> {
+    pub fn inner_scope(&self, text: &str) -> Arc<str> {
         nested(&self.scope, &text[self.name.clone()])
     }
 }

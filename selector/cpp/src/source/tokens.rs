@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum TokenKind {
+pub enum TokenKind {
     Word,
     Literal,
     /// `::`, `->`, or any other single character.
@@ -13,36 +13,36 @@ pub(crate) enum TokenKind {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Token<'t> {
-    pub(crate) kind: TokenKind,
-    pub(crate) text: &'t str,
-    pub(crate) start: usize,
+pub struct Token<'t> {
+    pub kind: TokenKind,
+    pub text: &'t str,
+    pub start: usize,
 }
 
 impl Token<'_> {
-    pub(crate) fn end(&self) -> usize {
+    pub fn end(&self) -> usize {
         self.start + self.text.len()
     }
 
-    pub(crate) fn is_word(&self) -> bool {
+    pub fn is_word(&self) -> bool {
         self.kind == TokenKind::Word
     }
 }
 
 /// The tokens in a range of a text, without comments.
-pub(crate) struct Tokens<'t> {
+pub struct Tokens<'t> {
     text: &'t str,
     at: usize,
     splits_directives: bool,
 }
 
 impl<'t> Tokens<'t> {
-    pub(crate) fn new(text: &'t str, range: Range<usize>) -> Self {
+    pub fn new(text: &'t str, range: Range<usize>) -> Self {
         Tokens { text: &text[..range.end], at: range.start, splits_directives: false }
     }
 
     /// Reads preprocessor lines as ordinary tokens, so that names in macros are seen.
-    pub(crate) fn splitting_directives(self) -> Self {
+    pub fn splitting_directives(self) -> Self {
         Tokens { splits_directives: true, ..self }
     }
 

@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-pub(crate) type Name = Arc<str>;
+pub type Name = Arc<str>;
 
 #[derive(Debug)]
-pub(crate) enum Parsed {
+pub enum Parsed {
     Function(Function),
     Variable(Variable),
     Alias(Type),
@@ -17,19 +17,19 @@ pub(crate) enum Parsed {
 
 /// An integer type of the machine that LLVM runs on, which is taken to be LP64.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct IntegerType {
-    pub(crate) bits: u8,
-    pub(crate) is_signed: bool,
+pub struct IntegerType {
+    pub bits: u8,
+    pub is_signed: bool,
 }
 
 impl IntegerType {
-    pub(crate) const BOOL: Self = Self { bits: 1, is_signed: false };
-    pub(crate) const INT: Self = Self { bits: 32, is_signed: true };
-    pub(crate) const UNSIGNED: Self = Self { bits: 32, is_signed: false };
-    pub(crate) const INT64: Self = Self { bits: 64, is_signed: true };
-    pub(crate) const UINT64: Self = Self { bits: 64, is_signed: false };
+    pub const BOOL: Self = Self { bits: 1, is_signed: false };
+    pub const INT: Self = Self { bits: 32, is_signed: true };
+    pub const UNSIGNED: Self = Self { bits: 32, is_signed: false };
+    pub const INT64: Self = Self { bits: 64, is_signed: true };
+    pub const UINT64: Self = Self { bits: 64, is_signed: false };
 
-    pub(crate) fn named(name: &str) -> Option<Self> {
+    pub fn named(name: &str) -> Option<Self> {
         let (bits, is_signed) = match name {
             "bool" => (1, false),
             "char" | "int8_t" => (8, true),
@@ -46,7 +46,7 @@ impl IntegerType {
     }
 
     /// Converts a number to this type.
-    pub(crate) fn wrap(self, value: i128) -> i128 {
+    pub fn wrap(self, value: i128) -> i128 {
         let unused = 128 - u32::from(self.bits);
         match self {
             Self::BOOL => i128::from(value != 0),
@@ -58,18 +58,18 @@ impl IntegerType {
 
 /// `scope::name<arguments>`
 #[derive(Clone, Debug)]
-pub(crate) struct Path {
+pub struct Path {
     /// Empty if there is none. `llvm` is left out.
-    pub(crate) scope: Name,
-    pub(crate) name: Name,
+    pub scope: Name,
+    pub name: Name,
     /// It begins with `::` or `llvm::`.
-    pub(crate) is_global: bool,
+    pub is_global: bool,
     /// The template arguments of the name, or else of its scope.
-    pub(crate) arguments: Arc<[Expression]>,
+    pub arguments: Arc<[Expression]>,
 }
 
 impl Path {
-    pub(crate) fn plain(name: &str) -> Path {
+    pub fn plain(name: &str) -> Path {
         Path {
             scope: Name::default(),
             name: name.into(),
@@ -87,18 +87,18 @@ impl std::fmt::Display for Path {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Type {
-    pub(crate) path: Path,
-    pub(crate) integer: Option<IntegerType>,
-    pub(crate) is_const: bool,
-    pub(crate) is_pointer: bool,
-    pub(crate) is_reference: bool,
+pub struct Type {
+    pub path: Path,
+    pub integer: Option<IntegerType>,
+    pub is_const: bool,
+    pub is_pointer: bool,
+    pub is_reference: bool,
     /// The lengths of an array, outermost first, where they are written.
-    pub(crate) lengths: Vec<Option<Arc<Expression>>>,
+    pub lengths: Vec<Option<Arc<Expression>>>,
 }
 
 impl Type {
-    pub(crate) fn named(path: Path) -> Type {
+    pub fn named(path: Path) -> Type {
         Type {
             integer: IntegerType::named(&path.name),
             path,
@@ -111,7 +111,7 @@ impl Type {
 }
 
 #[derive(Debug)]
-pub(crate) enum Initializer {
+pub enum Initializer {
     None,
     /// `= value`
     Value(Expression),
@@ -120,50 +120,50 @@ pub(crate) enum Initializer {
 }
 
 #[derive(Debug)]
-pub(crate) struct Variable {
-    pub(crate) name: Name,
+pub struct Variable {
+    pub name: Name,
     /// The names of `auto [a, b]`.
-    pub(crate) bindings: Vec<Name>,
-    pub(crate) ty: Type,
-    pub(crate) initializer: Initializer,
-    pub(crate) is_static: bool,
+    pub bindings: Vec<Name>,
+    pub ty: Type,
+    pub initializer: Initializer,
+    pub is_static: bool,
 }
 
 #[derive(Debug)]
-pub(crate) struct TemplateParameter {
-    pub(crate) name: Name,
+pub struct TemplateParameter {
+    pub name: Name,
     /// None for a type parameter.
-    pub(crate) ty: Option<Type>,
-    pub(crate) default: Option<Expression>,
+    pub ty: Option<Type>,
+    pub default: Option<Expression>,
 }
 
 #[derive(Debug)]
-pub(crate) struct Function {
-    pub(crate) template_parameters: Vec<TemplateParameter>,
-    pub(crate) parameters: Vec<Variable>,
-    pub(crate) result: Type,
-    pub(crate) is_const: bool,
-    pub(crate) is_virtual: bool,
-    pub(crate) member_initializers: Vec<(Name, Vec<Expression>)>,
-    pub(crate) body: Option<Statement>,
+pub struct Function {
+    pub template_parameters: Vec<TemplateParameter>,
+    pub parameters: Vec<Variable>,
+    pub result: Type,
+    pub is_const: bool,
+    pub is_virtual: bool,
+    pub member_initializers: Vec<(Name, Vec<Expression>)>,
+    pub body: Option<Statement>,
 }
 
 #[derive(Debug)]
-pub(crate) struct Lambda {
-    pub(crate) function: Function,
+pub struct Lambda {
+    pub function: Function,
     /// Every name in the body that could be a variable, and whether it is captured by reference.
-    pub(crate) captures: Vec<(Name, bool)>,
+    pub captures: Vec<(Name, bool)>,
 }
 
 #[derive(Debug)]
-pub(crate) struct Statement {
-    pub(crate) kind: StatementKind,
+pub struct Statement {
+    pub kind: StatementKind,
     /// In the bytes of the file.
-    pub(crate) range: Range<usize>,
+    pub range: Range<usize>,
 }
 
 #[derive(Debug)]
-pub(crate) enum StatementKind {
+pub enum StatementKind {
     Expression(Expression),
     Declare(Vec<Variable>),
     /// `using name = type`
@@ -188,25 +188,25 @@ pub(crate) enum StatementKind {
 }
 
 #[derive(Debug)]
-pub(crate) struct Switch {
-    pub(crate) value: Expression,
+pub struct Switch {
+    pub value: Expression,
     /// Each label with the statement at which it enters the body.
-    pub(crate) labels: Vec<(Expression, usize)>,
-    pub(crate) default: Option<usize>,
-    pub(crate) body: Vec<Statement>,
+    pub labels: Vec<(Expression, usize)>,
+    pub default: Option<usize>,
+    pub body: Vec<Statement>,
 }
 
 #[derive(Debug)]
-pub(crate) struct Loop {
-    pub(crate) condition: Option<Expression>,
-    pub(crate) update: Option<Expression>,
-    pub(crate) body: Statement,
+pub struct Loop {
+    pub condition: Option<Expression>,
+    pub update: Option<Expression>,
+    pub body: Statement,
     /// A `do` loop.
-    pub(crate) runs_first: bool,
+    pub runs_first: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Unary {
+pub enum Unary {
     Not,
     Negate,
     Complement,
@@ -214,7 +214,7 @@ pub(crate) enum Unary {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Binary {
+pub enum Binary {
     Add,
     Subtract,
     Multiply,
@@ -234,7 +234,7 @@ pub(crate) enum Binary {
 }
 
 #[derive(Debug)]
-pub(crate) enum Expression {
+pub enum Expression {
     Integer(i128, IntegerType),
     Float {
         value: f64,

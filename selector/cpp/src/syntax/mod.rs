@@ -10,7 +10,7 @@ mod statements;
 
 use std::cell::RefCell;
 
-pub(crate) use ast::*;
+pub use ast::*;
 use tree_sitter::{Node, Parser, Tree};
 
 /// Deeper syntax is unsupported, which bounds the recursion of lowering and of running.
@@ -78,14 +78,14 @@ fn lower_wrapped<T>(
 }
 
 /// Parses the statements of a code block.
-pub(crate) fn parse_body(text: &str) -> Statement {
+pub fn parse_body(text: &str) -> Statement {
     lower_wrapped(("void f() {", "\n}"), text, 0, |lowering, function| {
         Some(lowering.statement(function.child_by_field_name("body")?))
     })
     .unwrap_or(Statement { range: 0..0, kind: StatementKind::Unsupported(text.trim().into()) })
 }
 
-pub(crate) fn parse_expression(text: &str) -> Parsed {
+pub fn parse_expression(text: &str) -> Parsed {
     if text.trim().is_empty() {
         return Parsed::Empty;
     }
@@ -101,7 +101,7 @@ pub(crate) fn parse_expression(text: &str) -> Parsed {
 }
 
 /// Parses the declaration of `name`, which begins at `start` in its file.
-pub(crate) fn parse_declaration(text: &str, start: usize, name: &str, in_class: bool) -> Parsed {
+pub fn parse_declaration(text: &str, start: usize, name: &str, in_class: bool) -> Parsed {
     let wrapper = if in_class { ("struct S {", "\n};") } else { ("", "") };
     lower_wrapped(wrapper, &without_attribute_macros(text), start, |lowering, mut node| {
         if in_class {

@@ -3,10 +3,11 @@
 use evaluate::{Record, World};
 use rustc_hash::FxHashMap;
 
-use crate::cpp::library::last_name;
-use crate::cpp::run::{Machine, Symbol, SymbolKind, Value};
-use crate::cpp::source::{Index, Kind};
-use crate::cpp::syntax::{IntegerType, Name, Path};
+use crate::cpp::host::Llvm;
+use cpp::last_name;
+use cpp::run::{SymbolKind, Value};
+use cpp::source::{Index, Kind};
+use cpp::syntax::{IntegerType, Name, Path};
 
 /// LLVM's own opcodes, numbered in the order of `ISD::NodeType`. That serves loops over ranges of
 /// them; the true numbers are higher after the opcodes that macros declare.
@@ -98,11 +99,13 @@ pub(super) fn numeric_limit(ty: IntegerType, function: &str) -> Option<Value> {
     matches!(function, "max" | "min" | "lowest").then(|| limit(ty, function == "max"))
 }
 
-impl Machine<'_> {
+impl Llvm<'_, '_> {
     /// A constant whose declaration in LLVM's headers, if they are there, is of no use to us.
     pub(crate) fn llvm_constant(&self, path: &Path) -> Option<Value> {
         match (&*path.scope, &*path.name) {
-            ("MVT" | "MVT::SimpleValueType", name) => self.library.types(self.world).constant(name),
+            ("MVT" | "MVT::SimpleValueType", name) => {
+                self.host.library.types(self.host.world).constant(name)
+            }
             ("std", "nullopt") | ("", "None") => {
                 (!path.scope.is_empty() || self.in_td_code()).then_some(Value::Null)
             }
@@ -123,15 +126,6 @@ impl Machine<'_> {
         }
     }
 
-    /// `index + step`. Subregister indices are numbered in the order of their names.
-    pub(crate) fn later_subregister_index(&self, index: &Symbol, step: i128) -> Option<Value> {
-        self.world.def(&index.name).filter(|record| record.is_a("SubRegIndex"))?;
-        let all = self.world.derived("SubRegIndex");
-        let position = all.iter().position(|record| *record.name() == *index.name)?;
-        let later = all.get(usize::try_from(position as i128 + step).ok()?)?;
-        Some(Value::symbol(SymbolKind::Record, later.name()))
-    }
-
     /// A constant that is in no file, because `llvm-tblgen` generates it or its header is missing.
     pub(crate) fn generated_constant(&self, path: &Path) -> Option<Value> {
         let (scope, name) = (&*path.scope, &*path.name);
@@ -145,7 +139,7 @@ impl Machine<'_> {
         let used = self.used_namespaces();
         let mut scopes = std::iter::once(scope)
             .chain(used.iter().map(|name| &**name).filter(|_| scope.is_empty()));
-        let record = scopes.find_map(|scope| generated_record(self.world, scope, name))?;
+        let record = scopes.find_map(|scope| generated_record(self.host.world, scope, name))?;
         Some(Value::symbol(SymbolKind::Record, record.name()))
     }
 }

@@ -1,9 +1,10 @@
 //! Free functions and macros.
 
 use super::constants::numeric_limit;
-use super::{ApInt, FloatFormat};
-use crate::cpp::run::{Address, Call, LOWERING, Machine, Mode, Operand, Run, Shape, Stop, Value};
-use crate::cpp::syntax::{Expression, IntegerType, Path};
+use crate::cpp::host::{LOWERING, Llvm};
+use cpp::run::{Address, Call, Mode, Operand, Run, Shape, Stop, Value};
+use cpp::run::{ApInt, FloatFormat};
+use cpp::syntax::{Expression, IntegerType, Path};
 
 /// What the constructor of the lowering sets, in its longest loops, and we do not report.
 const UNREPORTED_SETTERS: [&str; 10] = [
@@ -19,7 +20,7 @@ const UNREPORTED_SETTERS: [&str; 10] = [
     "AddPromotedToType",
 ];
 
-impl Machine<'_> {
+impl Llvm<'_, '_> {
     /// The calls whose arguments are not evaluated as usual.
     pub(crate) fn llvm_special_form(
         &mut self,
@@ -82,8 +83,7 @@ impl Machine<'_> {
 
     /// Runs a free or static function that is written in Rust, if there is one.
     pub(crate) fn llvm_function(&mut self, scope: &str, call: Call<'_>) -> Run<Option<Value>> {
-        let arguments: smallvec::SmallVec<[Value; 4]> =
-            call.arguments.iter().map(|argument| self.load(argument)).collect();
+        let arguments = self.load_all(call.arguments);
         Ok(match (scope, call.name, &arguments[..]) {
             ("MVT" | "EVT", name, arguments) => match self.type_function(name, arguments) {
                 None if arguments.iter().any(|argument| argument.cause().is_some()) => {
@@ -104,8 +104,8 @@ impl Machine<'_> {
             }
             ("std", "make_unique", _) => match call.templates {
                 [Value::Shape(Shape::Class(class))] => {
-                    if *class == self.library.classes().subtarget {
-                        self.made_subtarget = Some(arguments.to_vec());
+                    if *class == self.host.library.classes().subtarget {
+                        self.host.made_subtarget = Some(arguments.to_vec());
                     }
                     Some(Value::opaque(class.clone(), true))
                 }
@@ -155,8 +155,8 @@ impl Machine<'_> {
     /// A sample names no triple.
     pub(super) fn triple_method(&mut self, name: &str) -> Value {
         if let "isArch64Bit" | "isArch32Bit" = name {
-            self.asked_width = true;
-            if let Some(is_64_bit) = self.is_64_bit {
+            self.host.asked_width = true;
+            if let Some(is_64_bit) = self.host.is_64_bit {
                 return (is_64_bit == (name == "isArch64Bit")).into();
             }
         }

@@ -4,10 +4,8 @@
 //! `model/`, which runs like the target's own code. Neither needs LLVM's headers.
 
 mod constants;
-mod containers;
 mod functions;
 mod nodes;
-mod numbers;
 mod selection_dag;
 mod types;
 
@@ -16,11 +14,11 @@ use std::sync::{Arc, LazyLock};
 
 pub(crate) use constants::Opcodes;
 pub use constants::generated_record;
-pub(crate) use numbers::{ApInt, FloatFormat};
-pub(crate) use types::{INVALID_TYPE, Types};
+pub(crate) use types::Types;
 
-use super::run::{Address, Call, Machine, Operand, Run, SUBTARGET, Value};
-use super::source::{Index, SourceFile};
+use crate::cpp::host::{Llvm, SUBTARGET};
+use cpp::run::{Address, Call, Operand, Run, Value};
+use cpp::source::{Index, SourceFile};
 
 pub(crate) fn model() -> &'static Index {
     static MODEL: LazyLock<Index> = LazyLock::new(|| {
@@ -42,7 +40,6 @@ pub(crate) fn model_class(value: &Value) -> &'static str {
     match value {
         Value::Integer(..) | Value::Symbol(_) => "__Number",
         Value::Float(..) => "APFloat",
-        Value::ApInt(_) => "APInt",
         Value::Type(_) => "EVT",
         Value::Node(_) => "SDValue",
         Value::NodePointer(_) => "SDNode",
@@ -51,7 +48,7 @@ pub(crate) fn model_class(value: &Value) -> &'static str {
     }
 }
 
-impl Machine<'_> {
+impl Llvm<'_, '_> {
     /// Runs a method that is written in Rust, if there is one.
     pub(crate) fn llvm_method(
         &mut self,
@@ -59,16 +56,12 @@ impl Machine<'_> {
         call: Call<'_>,
     ) -> Run<Option<Operand>> {
         let object = self.load(receiver);
-        let arguments: smallvec::SmallVec<[Value; 4]> =
-            call.arguments.iter().map(|argument| self.load(argument)).collect();
+        let arguments = self.load_all(call.arguments);
         let name = call.name;
         let value = match &object {
             Value::Node(value) => self.value_method(*value, name, &arguments),
             Value::NodePointer(node) => self.node_method(*node, name, &arguments),
-            Value::ApInt(value) => self.wide_integer_method(*value, name, &arguments),
-            Value::Float(value, format) => self.float_method(*value, *format, name, &arguments),
             Value::Type(ty) => self.type_method(*ty, name, &arguments),
-            Value::List(list) => return self.list_method(receiver, list, name, &arguments),
             Value::Object(object) => match &*object.class {
                 "SelectionDAG" => self.dag_method(name, &arguments)?,
                 "Triple" => Some(self.triple_method(name)),
@@ -77,7 +70,7 @@ impl Machine<'_> {
                 }
                 class => self.lowering_method(class, name, &arguments)?,
             },
-            other => self.plain_method(other, name, &arguments),
+            _ => None,
         };
         Ok(value.map(Operand::Value))
     }

@@ -1,9 +1,10 @@
 //! `SDValue`, and `SDNode` with all its subclasses.
 
-use super::{ApInt, FloatFormat};
-use crate::cpp::run::{Machine, SymbolKind, Value};
-use crate::cpp::syntax::{Expression, Path};
+use crate::cpp::host::Llvm;
 use crate::dag::{self, Node, NodeId, Payload, opcode};
+use cpp::run::{ApInt, FloatFormat};
+use cpp::run::{SymbolKind, Value};
+use cpp::syntax::{Expression, Path};
 
 /// The opcodes of each subclass, without `ISD::` and `Target`.
 const SUBCLASSES: [(&str, &[&str]); 22] = [
@@ -80,7 +81,7 @@ fn is_instance(node: &Node, class: &str) -> Option<bool> {
     })
 }
 
-impl Machine<'_> {
+impl Llvm<'_, '_> {
     /// `isa` and `dyn_cast`.
     pub(super) fn test_class(&mut self, function: &str, value: &Value, classes: &[Value]) -> Value {
         let is_cast = function.starts_with("dyn_cast");
@@ -90,7 +91,9 @@ impl Machine<'_> {
             _ => None,
         };
         let holds = classes.iter().try_fold(false, |holds, class| match class {
-            Value::Function(class) => Some(holds | is_instance(&self.dag[node?], &class.name)?),
+            Value::Function(class) => {
+                Some(holds | is_instance(&self.host.dag[node?], &class.name)?)
+            }
             _ => None,
         });
         match (holds, node) {
@@ -114,9 +117,11 @@ impl Machine<'_> {
             ("get", []) => Value::Node(value),
             ("getResNo", []) => value.result.into(),
             ("getValue", [result]) => Value::Node(value.node.result(result.index()?)),
-            ("getValueType" | "getSimpleValueType", []) => Value::Type(self.dag.type_of(value)),
-            ("hasOneUse", []) => (self.dag.use_count(value) == 1).into(),
-            ("use_empty", []) => (self.dag.use_count(value) == 0).into(),
+            ("getValueType" | "getSimpleValueType", []) => {
+                Value::Type(self.host.dag.type_of(value))
+            }
+            ("hasOneUse", []) => (self.host.dag.use_count(value) == 1).into(),
+            ("use_empty", []) => (self.host.dag.use_count(value) == 0).into(),
             _ => return self.node_method(value.node, name, arguments),
         })
     }
@@ -127,7 +132,7 @@ impl Machine<'_> {
         name: &str,
         arguments: &[Value],
     ) -> Option<Value> {
-        let node = &self.dag[id];
+        let node = &self.host.dag[id];
         if is_opaque(node) {
             return Some(
                 self.unknown(
@@ -135,8 +140,8 @@ impl Machine<'_> {
                 ),
             );
         }
-        let uses = self.dag.uses(id);
-        let uses_of = |result: &Value| Some(self.dag.use_count(id.result(result.index()?)));
+        let uses = self.host.dag.uses(id);
+        let uses_of = |result: &Value| Some(self.host.dag.use_count(id.result(result.index()?)));
         Some(match (name, arguments) {
             // LLVM keeps the complement of a machine opcode, which equals no other.
             ("getOpcode", []) if node.is_machine => {
@@ -189,7 +194,7 @@ impl Machine<'_> {
     }
 
     fn memory_fact(&self, id: NodeId, name: &str) -> Option<Value> {
-        let memory = self.dag[id].memory?;
+        let memory = self.host.dag[id].memory?;
         Some(match name {
             "getMemOperand" | "getPointerInfo" => Value::NodePointer(id),
             "getMemoryVT" => Value::Type(memory.ty),
@@ -209,8 +214,8 @@ impl Machine<'_> {
     }
 
     fn payload_fact(&mut self, id: NodeId, name: &str) -> Option<Value> {
-        let ty = self.dag.type_of(id.into());
-        Some(match (&self.dag[id].payload, name) {
+        let ty = self.host.dag.type_of(id.into());
+        Some(match (&self.host.dag[id].payload, name) {
             (Payload::Integer(value), "getSExtValue") => (*value as i64).into(),
             (Payload::Integer(value), "getZExtValue" | "getAsZExtVal") => {
                 (ty.unsigned(*value) as u64).into()
@@ -225,7 +230,7 @@ impl Machine<'_> {
                 let format = FloatFormat::of_type(ty.name());
                 Value::Float(format.round(f64::from_bits(*bits)), format)
             }
-            (_, "__isFloat") => self.dag[id].float().is_some().into(),
+            (_, "__isFloat") => self.host.dag[id].float().is_some().into(),
             (Payload::Condition(code), "get") => {
                 let path = Path { scope: "ISD".into(), ..Path::plain(code) };
                 self.value(&Expression::Name(path))

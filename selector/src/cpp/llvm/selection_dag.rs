@@ -1,8 +1,9 @@
 //! `SelectionDAG`: makes nodes, and tells what is known of their bits.
 
-use super::ApInt;
-use crate::cpp::run::{Machine, Mode, Run, Stop, SymbolKind, Value};
+use crate::cpp::host::Llvm;
 use crate::dag::{self, Node, Payload, Type, opcode};
+use cpp::run::ApInt;
+use cpp::run::{Mode, Run, Stop, SymbolKind, Value};
 
 /// The nodes and types in the arguments after the location, which come singly or in lists.
 fn types_and_operands(arguments: &[Value]) -> Option<(Vec<Type>, Vec<dag::Value>)> {
@@ -23,7 +24,7 @@ fn types_and_operands(arguments: &[Value]) -> Option<(Vec<Type>, Vec<dag::Value>
     Some((types, operands))
 }
 
-impl Machine<'_> {
+impl Llvm<'_, '_> {
     pub(super) fn dag_method(&mut self, name: &str, arguments: &[Value]) -> Run<Option<Value>> {
         const REWRITERS: [&str; 5] =
             ["ReplaceAllUses", "UpdateNodeOperands", "MorphNodeTo", "SelectNodeTo", "DeleteNode"];
@@ -66,7 +67,7 @@ impl Machine<'_> {
 
     fn analysis(&self, name: &str, arguments: &[Value]) -> Option<Value> {
         let [Value::Node(value), rest @ ..] = arguments else { return None };
-        let known = self.dag.known_bits(*value);
+        let known = self.host.dag.known_bits(*value);
         let trusts = self.mode == Mode::Likely;
         // Only a search from depth 0 goes as far as ours.
         let rest = if let [rest @ .., Value::Integer(0, _)] = rest { rest } else { rest };
@@ -79,7 +80,7 @@ impl Machine<'_> {
                 ))
             }
             ("ComputeNumSignBits", []) => {
-                let (count, is_complete) = self.dag.sign_bits(*value);
+                let (count, is_complete) = self.host.dag.sign_bits(*value);
                 (is_complete || trusts).then_some(count.into())
             }
             ("MaskedValueIsZero", [Value::ApInt(mask)]) => {
@@ -99,29 +100,35 @@ impl Machine<'_> {
             name.contains("Target") || arguments.get(at + 1).map_or(Some(0), Value::integer)? != 0;
         let either = |target, plain| if is_target { target } else { plain };
         Some(match (name, &arguments[0]) {
-            ("getUNDEF", _) => self.dag.undef(ty),
-            ("getRegister", Value::Integer(0, _)) => self.dag.register(None, ty),
+            ("getUNDEF", _) => self.host.dag.undef(ty),
+            ("getRegister", Value::Integer(0, _)) => self.host.dag.register(None, ty),
             ("getRegister", Value::Symbol(register)) if register.kind == SymbolKind::Record => {
-                self.dag.register(Some(&register.name), ty)
+                self.host.dag.register(Some(&register.name), ty)
             }
             ("getRegister", _) => return None,
             ("getFrameIndex" | "getTargetFrameIndex", index) => {
                 let index = Payload::Index(index.integer()? as i64);
-                self.dag.leaf(either(opcode::TARGET_FRAME_INDEX, opcode::FRAME_INDEX), ty, index)
+                self.host.dag.leaf(
+                    either(opcode::TARGET_FRAME_INDEX, opcode::FRAME_INDEX),
+                    ty,
+                    index,
+                )
             }
             ("getTargetConstantFP", Value::Float(value, _)) => {
-                self.dag.leaf(opcode::TARGET_CONSTANT_FP, ty, Payload::Float(value.to_bits()))
+                self.host.dag.leaf(opcode::TARGET_CONSTANT_FP, ty, Payload::Float(value.to_bits()))
             }
             // A subregister index, a register class or the like, whose number we do not have.
-            (_, Value::Symbol(symbol)) if is_target => {
-                self.dag.leaf(opcode::TARGET_CONSTANT, ty, Payload::Opaque(symbol.name.clone()))
-            }
+            (_, Value::Symbol(symbol)) if is_target => self.host.dag.leaf(
+                opcode::TARGET_CONSTANT,
+                ty,
+                Payload::Opaque(symbol.name.clone()),
+            ),
             (_, value) if ty.is_integer() && !ty.is_vector() => {
                 let value = match value {
                     Value::ApInt(value) => value.signed(),
                     value => value.integer()?,
                 };
-                self.dag.leaf(
+                self.host.dag.leaf(
                     either(opcode::TARGET_CONSTANT, opcode::CONSTANT),
                     ty,
                     Payload::Integer(ty.wrap(value)),
@@ -136,18 +143,18 @@ impl Machine<'_> {
         let (types, operands) = types_and_operands(rest)?;
         Some(match opcode.kind {
             SymbolKind::Record => {
-                Value::NodePointer(self.dag.machine(&opcode.name, types, operands))
+                Value::NodePointer(self.host.dag.machine(&opcode.name, types, operands))
             }
             SymbolKind::Opcode => {
                 // LLVM folds constants and conversions as it makes a node, and we do not.
                 let may_fold = operands
                     .iter()
-                    .all(|&operand| self.dag[operand].operands.is_empty())
-                    || matches!(operands[..], [only] if !self.dag[only].is(opcode::COPY_FROM_REG) || Some(&self.dag.type_of(only)) == types.first());
+                    .all(|&operand| self.host.dag[operand].operands.is_empty())
+                    || matches!(operands[..], [only] if !self.host.dag[only].is(opcode::COPY_FROM_REG) || Some(&self.host.dag.type_of(only)) == types.first());
                 if may_fold && self.mode != Mode::Likely {
                     return None;
                 }
-                Value::Node(self.dag.add(Node::new(&opcode.name, types, operands)).into())
+                Value::Node(self.host.dag.add(Node::new(&opcode.name, types, operands)).into())
             }
             _ => return None,
         })

@@ -3,10 +3,9 @@
 use evaluate::World;
 use rustc_hash::FxHashMap;
 
-use crate::cpp::run::{Machine, Value};
+use crate::cpp::host::Llvm;
 use crate::dag::Type;
-
-pub(crate) const INVALID_TYPE: &str = "INVALID_SIMPLE_VALUE_TYPE";
+use cpp::run::Value;
 
 struct Facts {
     ty: Type,
@@ -84,7 +83,7 @@ impl Types {
     /// `MVT::name`
     pub(super) fn constant(&self, name: &str) -> Option<Value> {
         let ty = Type::named(name);
-        if name == INVALID_TYPE || self.facts(ty).is_some() || ty.bits().is_some() {
+        if ty == Type::INVALID || self.facts(ty).is_some() || ty.bits().is_some() {
             return Some(Value::Type(ty));
         }
         let (end, family) = name.strip_suffix("VALUETYPE")?.split_once('_')?;
@@ -98,9 +97,9 @@ impl Types {
     }
 }
 
-impl Machine<'_> {
+impl Llvm<'_, '_> {
     pub(super) fn type_method(&self, ty: Type, name: &str, arguments: &[Value]) -> Option<Value> {
-        let facts = || self.library.types(self.world).facts(ty);
+        let facts = || self.host.library.types(self.host.world).facts(ty);
         let size = || {
             ty.bits()
                 .map(u64::from)
@@ -127,7 +126,7 @@ impl Machine<'_> {
     /// The static functions of `MVT` and `EVT`. Those of `EVT` take a context first.
     pub(super) fn type_function(&self, name: &str, arguments: &[Value]) -> Option<Value> {
         if let Some(family) = name.strip_suffix("valuetypes") {
-            let family = self.library.types(self.world).family(family)?;
+            let family = self.host.library.types(self.host.world).family(family)?;
             return Some(Value::list(family.into_iter().map(Value::Type)));
         }
         let count = |value: &Value| u32::try_from(value.integer()?).ok();

@@ -137,7 +137,7 @@ fn an_index_keeps_the_files_that_did_not_change() {
 
 #[test]
 fn the_whole_model_parses() {
-    use super::source::Kind;
+    use cpp::source::Kind;
     for item in super::llvm::model().declarations() {
         let parsed = format!("{:?}", item.parsed());
         let is_read = !parsed.contains("Unreadable") && !parsed.contains("Unsupported");
