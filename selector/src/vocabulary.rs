@@ -5,17 +5,17 @@ use std::sync::Arc;
 use evaluate::{RecordId, World, closest_name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::dag::{Type, opcode};
+use crate::dag::{Opcode, Type};
 
 /// Opcodes that may lack an `SDNode` record, or whose name in dumps is not their own.
 const BUILT_IN: [(&str, &str); 14] = [
-    ("TokenFactor", opcode::TOKEN_FACTOR),
-    ("CopyFromReg", opcode::COPY_FROM_REG),
-    ("CopyToReg", opcode::COPY_TO_REG),
-    ("Register", opcode::REGISTER),
-    ("TargetConstantFP", opcode::TARGET_CONSTANT_FP),
-    ("OpaqueConstant", opcode::CONSTANT),
-    ("OpaqueTargetConstant", opcode::TARGET_CONSTANT),
+    ("TokenFactor", "ISD::TokenFactor"),
+    ("CopyFromReg", "ISD::CopyFromReg"),
+    ("CopyToReg", "ISD::CopyToReg"),
+    ("Register", "ISD::Register"),
+    ("TargetConstantFP", "ISD::TargetConstantFP"),
+    ("OpaqueConstant", "ISD::Constant"),
+    ("OpaqueTargetConstant", "ISD::TargetConstant"),
     ("AssertSext", "ISD::AssertSext"),
     ("AssertZext", "ISD::AssertZext"),
     ("masked_load", "ISD::MLOAD"),
@@ -77,23 +77,23 @@ impl Vocabulary {
     }
 
     /// The opcode that a dump calls `name`. One that no record has keeps a spelling of its own.
-    pub(crate) fn opcode_of_dumped(&self, name: &str) -> Arc<str> {
+    pub(crate) fn opcode_of_dumped(&self, name: &str) -> Opcode {
         if let Some((_, opcode)) = BUILT_IN.into_iter().find(|(dumped, _)| *dumped == name) {
-            return opcode.into();
+            return Opcode::named(opcode);
         }
         if self.condition_codes.contains(name) {
-            return opcode::CONDITION_CODE.into();
+            return Opcode::ConditionCode;
         }
         if name.contains("::") {
-            return name.into();
+            return Opcode::named(name);
         }
         // Some targets print their opcodes without a namespace, but then in capitals.
         let is_capitals = !name.contains(|c: char| c.is_ascii_lowercase());
         let [generic, target] = self.opcodes.each_ref().map(|opcodes| opcodes.get(&folded(name)));
         match if is_capitals { target.or(generic) } else { generic } {
-            Some(opcode) => opcode.clone(),
-            None if is_capitals => name.into(),
-            None => format!("ISD::{}", name.to_uppercase().replace('.', "_")).into(),
+            Some(opcode) => Opcode::named(opcode),
+            None if is_capitals => Opcode::named(name),
+            None => Opcode::named(&format!("ISD::{}", name.to_uppercase().replace('.', "_"))),
         }
     }
 

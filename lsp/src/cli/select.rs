@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use patterns::PatternId;
 use selector::matcher::Settings;
+use selector::matcher::Verdict;
 use selector::sample;
 
 use super::input::Input;
@@ -199,10 +200,10 @@ impl Printer<'_> {
             let Ok(explanation) =
                 session.explain_sample(file, written, arguments.breadth(), &self.chosen)
             else {
-                verdicts.push("error");
+                verdicts.push(None);
                 continue;
             };
-            verdicts.push(explanation.verdict);
+            verdicts.push(Some(explanation.verdict));
             let Some(location) = &explanation.location else { continue };
             let path = report::display_path(&file.path);
             if arguments.brief {
@@ -244,15 +245,16 @@ impl Printer<'_> {
     }
 }
 
-fn totals(verdicts: &[&str]) -> String {
+/// A sample with a mistake has no verdict.
+fn totals(verdicts: &[Option<Verdict>]) -> String {
     if verdicts.is_empty() {
         return "No samples. Write one in a comment, as `// @sample (add i32:$a, i32:$b)`, or use --dag.".to_owned();
     }
     let kinds = [
-        ("selected", "selected"),
-        ("conditional", "conditional"),
-        ("none", "without a pattern"),
-        ("error", "with mistakes"),
+        (Some(Verdict::Selected), "selected"),
+        (Some(Verdict::Conditional), "conditional"),
+        (Some(Verdict::None), "without a pattern"),
+        (None, "with mistakes"),
     ];
     let count = |(verdict, phrase)| match verdicts.iter().filter(|&&found| found == verdict).count()
     {

@@ -131,7 +131,7 @@ impl Dag {
             Payload::Type(ty) => ty.scalar_bits(),
             _ => None,
         };
-        let mut known = match node.opcode.strip_prefix("ISD::").unwrap_or_default() {
+        let mut known = match node.opcode.generic_name().unwrap_or_default() {
             "CopyFromReg" | "UNDEF" => KnownBits::nothing(width, true),
             "LOAD" => match node.memory {
                 Some(memory) if memory.extension == Extension::Zero => {
@@ -224,8 +224,8 @@ impl Dag {
         let is_of_register = node
             .operands
             .first()
-            .is_some_and(|&source| self[source].is(super::opcode::COPY_FROM_REG));
-        match (node.opcode.strip_prefix("ISD::").unwrap_or_default(), node.operands.as_slice()) {
+            .is_some_and(|&source| self[source].is(super::Opcode::CopyFromReg));
+        match (node.opcode.generic_name().unwrap_or_default(), node.operands.as_slice()) {
             ("SIGN_EXTEND_INREG" | "AssertSext", &[_, from]) => match self[from].payload {
                 Payload::Type(ty) => (extended_from(ty.scalar_bits()), is_of_register),
                 _ => (least, false),
@@ -263,20 +263,20 @@ impl Dag {
 mod tests {
     use proptest::prelude::*;
 
-    use crate::dag::{Dag, Node, Type, Value, opcode};
+    use crate::dag::{Dag, Node, Opcode, Type, Value};
 
-    fn binary(dag: &mut Dag, opcode: &str, left: Value, right: Value) -> Value {
+    fn binary(dag: &mut Dag, opcode: Opcode, left: Value, right: Value) -> Value {
         dag.add(Node::new(opcode, [Type::named("i8")], [left, right])).into()
     }
 
     /// A register of which the bits in `mask` are known to be those of `value`.
     fn partly_known(dag: &mut Dag, value: u8, mask: u8) -> Value {
         let byte = Type::named("i8");
-        let register = dag.add_distinct(Node::new(opcode::COPY_FROM_REG, [byte], [])).into();
+        let register = dag.add_distinct(Node::new(Opcode::CopyFromReg, [byte], [])).into();
         let (keep, set) =
             (dag.constant((!mask).into(), byte), dag.constant((value & mask).into(), byte));
-        let cleared = binary(dag, opcode::AND, register, keep);
-        binary(dag, opcode::OR, cleared, set)
+        let cleared = binary(dag, Opcode::And, register, keep);
+        binary(dag, Opcode::Or, cleared, set)
     }
 
     proptest! {
@@ -300,7 +300,7 @@ mod tests {
             ] {
                 let mut dag = Dag::default();
                 let operands = (partly_known(&mut dag, left, left_mask), partly_known(&mut dag, right, right_mask));
-                let value = binary(&mut dag, opcode, operands.0, operands.1);
+                let value = binary(&mut dag, Opcode::named(opcode), operands.0, operands.1);
                 let known = dag.known_bits(value);
                 prop_assert_eq!(known.zero & u128::from(result), 0, "{}", opcode);
                 prop_assert_eq!(known.one & u128::from(!result), 0, "{}", opcode);
@@ -314,7 +314,7 @@ mod tests {
         let known = partly_known(&mut dag, 0, 0xf0);
         assert_eq!(dag.known_bits(known).are_zero(0xf0), Some(true));
         assert_eq!(dag.known_bits(known).are_zero(0x01), Some(false));
-        let custom = binary(&mut dag, "ToyISD::MIX", known, known);
+        let custom = binary(&mut dag, Opcode::named("ToyISD::MIX"), known, known);
         assert_eq!(dag.known_bits(custom).are_zero(0x01), None);
     }
 }

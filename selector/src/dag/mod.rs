@@ -5,7 +5,7 @@
 
 mod known_bits;
 mod node;
-pub mod opcode;
+mod opcode;
 
 use std::ops::Index;
 
@@ -14,6 +14,7 @@ use rustc_hash::FxHashMap;
 pub use cpp::{NodeId, NodeValue as Value, ValueType as Type};
 pub use known_bits::KnownBits;
 pub use node::{Flags, Indexing, Memory, Node, Ordering, Payload};
+pub use opcode::Opcode;
 pub use patterns::Extension;
 
 /// Operand number `operand` of `user` is result number `result` of the used node: LLVM's `SDUse`.
@@ -35,7 +36,7 @@ pub struct Dag {
 
 impl Default for Dag {
     fn default() -> Dag {
-        let entry = Node::new(opcode::ENTRY_TOKEN, [Type::CHAIN], []);
+        let entry = Node::new(Opcode::EntryToken, [Type::CHAIN], []);
         Dag {
             nodes: vec![entry],
             uses: vec![Vec::new()],
@@ -72,27 +73,27 @@ impl Dag {
     }
 
     /// A node without operands.
-    pub fn leaf(&mut self, opcode: &str, ty: Type, payload: Payload) -> Value {
+    pub fn leaf(&mut self, opcode: Opcode, ty: Type, payload: Payload) -> Value {
         self.add(Node::new(opcode, [ty], []).with(payload)).into()
     }
 
     /// A `Constant`. The value is cut to the width of the type.
     pub fn constant(&mut self, value: i128, ty: Type) -> Value {
-        self.leaf(opcode::CONSTANT, ty, Payload::Integer(ty.wrap(value)))
+        self.leaf(Opcode::Constant, ty, Payload::Integer(ty.wrap(value)))
     }
 
     /// A `TargetConstant`. The value is cut to the width of the type.
     pub fn target_constant(&mut self, value: i128, ty: Type) -> Value {
-        self.leaf(opcode::TARGET_CONSTANT, ty, Payload::Integer(ty.wrap(value)))
+        self.leaf(Opcode::TargetConstant, ty, Payload::Integer(ty.wrap(value)))
     }
 
     /// A physical register by the name of its record, or register 0 for `None`.
     pub fn register(&mut self, name: Option<&str>, ty: Type) -> Value {
-        self.leaf(opcode::REGISTER, ty, Payload::Register(name.map(Into::into)))
+        self.leaf(Opcode::Register, ty, Payload::Register(name.map(Into::into)))
     }
 
     pub fn undef(&mut self, ty: Type) -> Value {
-        self.leaf(opcode::UNDEF, ty, Payload::None)
+        self.leaf(Opcode::Undef, ty, Payload::None)
     }
 
     /// A machine node, by the name of the instruction's record.
@@ -102,9 +103,7 @@ impl Dag {
         types: impl IntoIterator<Item = Type>,
         operands: impl IntoIterator<Item = Value>,
     ) -> NodeId {
-        let mut node = Node::new(instruction, types, operands);
-        node.is_machine = true;
-        self.add(node)
+        self.add(Node::new(Opcode::Machine(instruction.into()), types, operands))
     }
 
     /// How many nodes were ever added.

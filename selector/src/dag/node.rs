@@ -6,15 +6,12 @@ use smallvec::SmallVec;
 
 use patterns::Extension;
 
-use super::{Type, Value};
+use super::{Opcode, Type, Value};
 
 /// LLVM's `SDNode`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Node {
-    /// As in the `Opcode` field of an `SDNode` record, such as `ISD::ADD`; for a machine node, the
-    /// name of the instruction's record.
-    pub opcode: Arc<str>,
-    pub is_machine: bool,
+    pub opcode: Opcode,
     /// The values, then the chain, then glue.
     pub types: SmallVec<[Type; 2]>,
     pub operands: SmallVec<[Value; 4]>,
@@ -27,13 +24,12 @@ pub struct Node {
 
 impl Node {
     pub fn new(
-        opcode: &str,
+        opcode: Opcode,
         types: impl IntoIterator<Item = Type>,
         operands: impl IntoIterator<Item = Value>,
     ) -> Node {
         Node {
-            opcode: opcode.into(),
-            is_machine: false,
+            opcode,
             types: types.into_iter().collect(),
             operands: operands.into_iter().collect(),
             payload: Payload::None,
@@ -47,8 +43,12 @@ impl Node {
         Node { payload, ..self }
     }
 
-    pub fn is(&self, opcode: &str) -> bool {
-        *self.opcode == *opcode
+    pub fn is(&self, opcode: Opcode) -> bool {
+        self.opcode == opcode
+    }
+
+    pub fn is_machine(&self) -> bool {
+        matches!(self.opcode, Opcode::Machine(_))
     }
 
     /// The sign-extended value of a `Constant` or `TargetConstant`.

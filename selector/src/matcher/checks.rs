@@ -1,7 +1,7 @@
 //! The checks that LLVM's selector makes itself, with no help from a target.
 
 use super::Selector;
-use crate::dag::{Dag, Indexing, NodeId, Payload, Type, Value, opcode};
+use crate::dag::{Dag, Indexing, NodeId, Opcode, Payload, Type, Value};
 use patterns::BuiltinCheck;
 
 /// Whether a node is as a field of a fragment demands.
@@ -55,15 +55,15 @@ pub(super) fn mask_fits(dag: &Dag, operation: Value, is_and: bool, mask: i64) ->
 
 /// `immAllOnesV` and `immAllZerosV`, which look through bitcasts and ignore undefined lanes.
 pub(super) fn is_uniform(dag: &Dag, mut value: Value, is_ones: bool) -> bool {
-    while let (true, Some(&source)) = (dag[value].is(opcode::BITCAST), dag[value].operands.first())
+    while let (true, Some(&source)) = (dag[value].is(Opcode::Bitcast), dag[value].operands.first())
     {
         value = source;
     }
     let node = &dag[value];
     let ty = dag.type_of(value);
-    let mut lanes = node.operands.iter().filter(|&&lane| !dag[lane].is(opcode::UNDEF)).peekable();
+    let mut lanes = node.operands.iter().filter(|&&lane| !dag[lane].is(Opcode::Undef)).peekable();
     let wanted = -i128::from(is_ones);
-    (node.is(opcode::BUILD_VECTOR) || node.is(opcode::SPLAT_VECTOR))
+    (node.is(Opcode::BuildVector) || node.is(Opcode::SplatVector))
         && lanes.peek().is_some()
         && lanes.all(|&lane| match dag[lane].payload {
             Payload::Integer(lane) => ty.wrap(lane) == wanted,
@@ -138,7 +138,7 @@ pub(super) fn input_chains(dag: &Dag, nodes: &[NodeId]) -> Option<Vec<Value>> {
         if dag.type_of(chain) != Type::CHAIN || !seen.insert(chain.node) {
             continue;
         }
-        if dag[chain].is(opcode::TOKEN_FACTOR) {
+        if dag[chain].is(Opcode::TokenFactor) {
             pending.extend(dag[chain].operands.iter().copied());
         } else {
             inputs.push(chain);

@@ -6,7 +6,7 @@ use machine::Instruction;
 use super::program::{Binding, Program, Slot};
 use super::run::{Trial, chained_nodes};
 use super::{Selector, Subtarget, checks, text};
-use crate::dag::{Dag, Node, NodeId, Payload, Type, Value, opcode};
+use crate::dag::{Dag, Node, NodeId, Opcode, Payload, Type, Value};
 use patterns::{self, NodeKind, Property};
 
 /// What fills the next operands of an instruction.
@@ -74,7 +74,7 @@ pub(super) fn emit(selector: Selector<'_>, subtarget: &Subtarget, dag: &mut Dag,
             None | Some([]) => Dag::ENTRY.into(),
             Some(&[chain]) => chain,
             Some(chains) => dag
-                .add(Node::new(opcode::TOKEN_FACTOR, [Type::CHAIN], chains.iter().copied()))
+                .add(Node::new(Opcode::TokenFactor, [Type::CHAIN], chains.iter().copied()))
                 .into(),
         });
     let mut emitter = Emitter { selector, subtarget, dag, program, trial, chain };
@@ -141,9 +141,7 @@ impl Emitter<'_> {
                 }
             }
         }
-        let mut machine = Node::new(&self.selector.name_of(record), self.types(node), operands);
-        machine.is_machine = true;
-        machine
+        Node::new(Opcode::Machine(self.selector.name_of(record).into()), self.types(node), operands)
     }
 
     fn touches_memory(&self, node: patterns::Node<'_>) -> bool {
@@ -203,7 +201,7 @@ impl Emitter<'_> {
             let operands =
                 [chain.unwrap_or(Dag::ENTRY.into()), register, value].into_iter().chain(glue);
             let copy =
-                self.dag.add(Node::new(opcode::COPY_TO_REG, [Type::CHAIN, Type::GLUE], operands));
+                self.dag.add(Node::new(Opcode::CopyToReg, [Type::CHAIN, Type::GLUE], operands));
             chain = chain.and(Some(copy.into()));
             glue = Some(copy.result(1));
         }
@@ -221,8 +219,10 @@ impl Emitter<'_> {
             }
             Some(&Binding::Value(slot)) => {
                 let value = self.trial.values[slot];
-                let is_immediate =
-                    matches!(node.opcode(), Some(opcode::CONSTANT | opcode::CONSTANT_FP));
+                let is_immediate = matches!(
+                    node.opcode().map(Opcode::named),
+                    Some(Opcode::Constant | Opcode::ConstantFp)
+                );
                 return vec![if is_immediate { self.as_immediate(value) } else { value }];
             }
             None => {}
@@ -257,7 +257,7 @@ impl Emitter<'_> {
 
     fn symbol(&mut self, name: String) -> Value {
         self.dag.leaf(
-            opcode::TARGET_CONSTANT,
+            Opcode::TargetConstant,
             Type::I32,
             Payload::Symbol { name: name.into(), offset: 0 },
         )
@@ -265,16 +265,16 @@ impl Emitter<'_> {
 
     fn opaque(&mut self, text: String, ty: Type, inputs: impl IntoIterator<Item = Value>) -> Value {
         self.dag
-            .add(Node::new(opcode::OPAQUE, [ty], inputs).with(Payload::Opaque(text.into())))
+            .add(Node::new(Opcode::Opaque, [ty], inputs).with(Payload::Opaque(text.into())))
             .into()
     }
 
     /// A constant that is part of the instruction, and so is not selected on its own.
     fn as_immediate(&mut self, value: Value) -> Value {
-        let target = match &*self.dag[value].opcode {
-            opcode::CONSTANT => opcode::TARGET_CONSTANT,
-            opcode::CONSTANT_FP => opcode::TARGET_CONSTANT_FP,
-            opcode::FRAME_INDEX => opcode::TARGET_FRAME_INDEX,
+        let target = match &self.dag[value].opcode {
+            Opcode::Constant => Opcode::TargetConstant,
+            Opcode::ConstantFp => Opcode::TargetConstantFp,
+            Opcode::FrameIndex => Opcode::TargetFrameIndex,
             _ => return value,
         };
         self.dag.leaf(target, self.dag.type_of(value), self.dag[value].payload.clone())
@@ -290,7 +290,7 @@ impl Emitter<'_> {
         };
         let output = self.subtarget.interpreter().transform(world.record(record), self.dag, input);
         output.unwrap_or_else(|_| match &self.dag[input] {
-            machine if machine.is_machine => self.opaque(name, ty, [input]),
+            machine if machine.is_machine() => self.opaque(name, ty, [input]),
             _ => self.opaque(
                 format!("{name}({})", text::brief(self.selector, self.dag, input)),
                 ty,

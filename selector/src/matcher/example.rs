@@ -7,7 +7,7 @@ use super::remedy::Effort;
 use super::run::Run;
 use super::{Selector, Settings, Stage, Subtarget};
 use crate::cpp::Answer;
-use crate::dag::{Dag, Extension, Indexing, Ordering, Payload, Type, Value, opcode};
+use crate::dag::{Dag, Extension, Indexing, Opcode, Ordering, Payload, Type, Value};
 use crate::sample::{Sample, attribute_names, read_sample};
 use crate::subtarget::Requirement;
 use patterns::{BuiltinCheck, ConstraintKind, Node, NodeKind, PatternId};
@@ -161,7 +161,7 @@ impl Writer<'_> {
     }
 
     fn operator(&mut self, node: Node<'_>, name: &str, ty: Type) -> String {
-        let opcode = node.opcode().unwrap_or_default();
+        let opcode = Opcode::named(node.opcode().unwrap_or_default());
         let integers = || {
             let near_powers = (0..ty.scalar_bits().unwrap_or(64).min(64)).flat_map(|bit| {
                 let power = 1i128 << bit;
@@ -179,14 +179,14 @@ impl Writer<'_> {
         let floats =
             [1.0f64, 0.0, -0.0, 0.5, -0.5, 2.0, -1.0].map(|value| Payload::Float(value.to_bits()));
         match opcode {
-            opcode::CONSTANT => return format!("({ty} {})", self.accepted(node, ty, integers())),
-            opcode::TARGET_CONSTANT => {
+            Opcode::Constant => return format!("({ty} {})", self.accepted(node, ty, integers())),
+            Opcode::TargetConstant => {
                 return format!("({ty} (timm {}))", self.accepted(node, ty, integers()));
             }
-            opcode::CONSTANT_FP => {
+            Opcode::ConstantFp => {
                 return format!("({ty} {})", self.accepted(node, ty, floats.into_iter()));
             }
-            opcode::CONDITION_CODE => {
+            Opcode::ConditionCode => {
                 let codes = self
                     .selector
                     .world
@@ -198,7 +198,7 @@ impl Writer<'_> {
                     [Payload::Condition("SETEQ".into())].into_iter().chain(codes),
                 );
             }
-            opcode::VALUE_TYPE => {
+            Opcode::ValueType => {
                 return self.accepted(
                     node,
                     ty,
@@ -207,13 +207,13 @@ impl Writer<'_> {
                         .into_iter(),
                 );
             }
-            opcode::BASIC_BLOCK => return name.to_owned(),
+            Opcode::BasicBlock => return name.to_owned(),
             _ => {}
         }
         let mut attributes = self.attributes(node, ty);
-        let is_indexed = opcode == opcode::STORE && !node.types().is_empty();
+        let is_indexed = opcode == Opcode::Store && !node.types().is_empty();
         let name = match opcode {
-            opcode::LOAD | opcode::STORE if !is_indexed => {
+            Opcode::Load | Opcode::Store if !is_indexed => {
                 self.access_fragment(node, name, &mut attributes)
             }
             _ => name.to_owned(),
@@ -243,7 +243,7 @@ impl Writer<'_> {
         let world = self.selector.world;
         let mut dag = Dag::default();
         let values: Vec<Value> = payloads
-            .map(|payload| dag.leaf(node.opcode().unwrap_or_default(), ty, payload))
+            .map(|payload| dag.leaf(Opcode::named(node.opcode().unwrap_or_default()), ty, payload))
             .collect();
         let is_accepted = |value: &&Value| {
             let mut answer = |fragment| {
@@ -273,7 +273,8 @@ impl Writer<'_> {
                 .iter()
                 .find_map(|attribute| attribute.strip_prefix(prefix).map(str::to_owned))
         };
-        let base = if node.opcode() == Some(opcode::LOAD) { "load" } else { "store" };
+        let base =
+            if node.opcode().map(Opcode::named) == Some(Opcode::Load) { "load" } else { "store" };
         let kinds = [("anyext", "ext"), ("sext", "sext"), ("zext", "zext"), ("trunc", "trunc")];
         let kind = kinds.into_iter().find(|(attribute, _)| take(attributes, attribute).is_some());
         let fragment = match kind {
@@ -293,11 +294,12 @@ impl Writer<'_> {
 
     fn attributes(&self, node: Node<'_>, ty: Type) -> Vec<String> {
         let selector = self.selector;
-        let accessed = if ty == Type::CHAIN || node.opcode() == Some(opcode::STORE) {
-            node.children().next().map_or(ty, |value| self.ty(value))
-        } else {
-            ty
-        };
+        let accessed =
+            if ty == Type::CHAIN || node.opcode().map(Opcode::named) == Some(Opcode::Store) {
+                node.children().next().map_or(ty, |value| self.ty(value))
+            } else {
+                ty
+            };
         let mut attributes = Vec::new();
         let mut ordering = None::<Ordering>;
         let mut order = |wanted: Ordering| {
@@ -341,7 +343,7 @@ impl Writer<'_> {
             attributes.push("mem=i8".to_owned());
         }
         attributes.extend(ordering.map(|ordering| ordering.name().to_owned()));
-        if node.opcode() == Some(opcode::STORE) && !node.types().is_empty() {
+        if node.opcode().map(Opcode::named) == Some(Opcode::Store) && !node.types().is_empty() {
             attributes.push(Indexing::NAMES[0].0.to_owned());
         }
         if let Some((_, extra)) = self.extra.filter(|&(index, _)| index == node.index()) {

@@ -11,7 +11,7 @@ use super::remedy::Effort;
 use super::run::{Doubt, Failure, Run, Trial, path};
 use super::{Contender, Decision, Detail, Remedy, Selector, Subtarget, Verdict, text};
 use crate::cpp::CppPlace;
-use crate::dag::{Extension, Ordering, Value, opcode};
+use crate::dag::{Extension, Opcode, Ordering, Value};
 use crate::sample::Sample;
 use crate::subtarget::Requirement;
 use patterns::{BuiltinCheck, PatternId};
@@ -29,6 +29,7 @@ pub enum Outcome {
 }
 
 impl Outcome {
+    /// The word for it in listings and in JSON.
     pub fn name(self) -> &'static str {
         match self {
             Outcome::Fails(_) => "fails",
@@ -36,6 +37,17 @@ impl Outcome {
             Outcome::Possible | Outcome::Likeliest => "possible",
             Outcome::Wins => "wins",
         }
+    }
+
+    /// Whether the pattern wins, or could.
+    pub fn can_win(self) -> bool {
+        self > Outcome::Loses
+    }
+}
+
+impl serde::Serialize for Outcome {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
     }
 }
 
@@ -362,11 +374,11 @@ impl Selector<'_> {
         let name = |record: RecordId| self.short_name(record);
         match &step.check {
             Check::Exists => format!("needs more operands than {subject} has"),
-            Check::Opcode(wanted) if &**wanted == opcode::CONSTANT => {
+            Check::Opcode(wanted) if *wanted == Opcode::Constant => {
                 format!("needs a constant, not {subject}")
             }
             Check::Opcode(wanted)
-                if &**wanted == opcode::TARGET_CONSTANT && dag[value].integer().is_some() =>
+                if *wanted == Opcode::TargetConstant && dag[value].integer().is_some() =>
             {
                 format!("needs `(timm {subject})`, not a plain constant")
             }

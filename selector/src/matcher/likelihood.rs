@@ -8,7 +8,7 @@ use evaluate::RecordId;
 use super::emit::{Filler, fillers, width};
 use super::program::{Binding, Check, Program, Step};
 use super::run::{Run, Trial};
-use crate::dag::{Dag, Value, opcode};
+use crate::dag::{Dag, Opcode, Value};
 use crate::subtarget::Requirement;
 use patterns::NodeKind;
 
@@ -48,7 +48,7 @@ pub(super) fn guess(run: &Run<'_>, program: &Program, step: &Step, trial: &Trial
 
 fn is_constant(dag: &Dag, value: Value) -> bool {
     let node = &dag[value];
-    node.operands.is_empty() && !node.is(opcode::REGISTER)
+    node.operands.is_empty() && !node.is(Opcode::Register)
 }
 
 fn complex_pattern_matches(
@@ -63,7 +63,7 @@ fn complex_pattern_matches(
     let value = trial.values[step.slot];
     let node = &dag[value];
     let registers = register_outputs(run, program, step, trial);
-    let is_input = node.is(opcode::COPY_FROM_REG);
+    let is_input = node.is(Opcode::CopyFromReg);
     let variables = if is_input {
         1
     } else {
@@ -72,7 +72,7 @@ fn complex_pattern_matches(
     let is_listed = info
         .roots
         .iter()
-        .any(|&root| patterns.node(root).is_some_and(|root| root.opcode == node.opcode));
+        .any(|&root| patterns.node(root).is_some_and(|root| *root.opcode == *node.opcode.name()));
 
     if registers == 0 {
         return is_constant(dag, value) && (is_listed || info.roots.is_empty());
@@ -83,7 +83,7 @@ fn complex_pattern_matches(
         // A base and an offset can express any address. A mode with an index needs two registers.
         return registers != 2 || variables == 2;
     }
-    let is_shift = ["ISD::SHL", "ISD::SRL", "ISD::SRA"].iter().any(|shift| node.is(shift));
+    let is_shift = matches!(node.opcode.generic_name(), Some("SHL" | "SRL" | "SRA"));
     let is_shifted_operand = is_shift && info.roots.is_empty() && info.operands > 1;
     (is_listed || is_shifted_operand) && (step.slot != 0 || is_shift) && registers == variables
 }

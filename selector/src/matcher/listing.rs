@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::emit::value_count;
 use super::select::needs_selection;
 use super::{Decision, Selector, text};
-use crate::dag::{Dag, Memory, Node, NodeId, Ordering, Payload, Type, Value, opcode};
+use crate::dag::{Dag, Memory, Node, NodeId, Opcode, Ordering, Payload, Type, Value};
 use crate::sample::LIVE_OUT;
 
 /// One line of selected code.
@@ -46,7 +46,7 @@ pub(super) fn list(
     for id in order {
         let node = &dag[id];
         listing.decision = first_nodes.partition_point(|&first| first <= id.index()).checked_sub(1);
-        if node.is_machine {
+        if node.is_machine() {
             listing.instruction(id);
         } else if needs_selection(dag, id) {
             listing.decision = decisions.iter().position(|decision| decision.node == id);
@@ -112,15 +112,15 @@ impl Listing<'_> {
         let node = &self.dag[id];
         let Some(&register) = node.operands.get(1) else { return };
         let (name, payload) = (self.operand(register), &self.dag[register].payload);
-        match (&*node.opcode, node.operands.get(2)) {
-            (opcode::COPY_FROM_REG, _) if matches!(payload, Payload::Virtual(_)) => {
+        match (&node.opcode, node.operands.get(2)) {
+            (Opcode::CopyFromReg, _) if matches!(payload, Payload::Virtual(_)) => {
                 _ = self.names.insert(id.into(), name)
             }
-            (opcode::COPY_FROM_REG, _) => {
+            (Opcode::CopyFromReg, _) => {
                 let defined = self.define(id.into(), None);
                 self.push(format!("{defined} = COPY {name}"));
             }
-            (opcode::COPY_TO_REG, Some(&value))
+            (Opcode::CopyToReg, Some(&value))
                 if *payload != Payload::Virtual(LIVE_OUT.into()) && self.operand(value) != name =>
             {
                 self.push(format!("{name} = COPY {}", self.operand(value)));
@@ -145,12 +145,12 @@ impl Listing<'_> {
         let (selector, node) = (self.selector, &self.dag[id]);
         let instruction = selector
             .world
-            .def(&node.opcode)
+            .def(node.opcode.name())
             .and_then(|record| selector.target.instructions().get(record.id()));
         let outputs = instruction.map_or(&[][..], |instruction| instruction.operands.outputs());
         let mut operands = self.operands(id);
         // These two name their class as an operand, where MIR has it on the result.
-        let stated_class = match &*node.opcode {
+        let stated_class = match node.opcode.name() {
             "COPY_TO_REGCLASS" => operands.pop(),
             "REG_SEQUENCE" if !operands.is_empty() => Some(operands.remove(0)),
             _ => None,
@@ -167,7 +167,10 @@ impl Listing<'_> {
         operands.retain(|operand| !operand.is_empty());
 
         let flags: String = node.flags.names().map(|flag| format!("{flag} ")).collect();
-        let name = if node.is("COPY_TO_REGCLASS") { "COPY" } else { &node.opcode };
+        let name = match node.opcode.name() {
+            "COPY_TO_REGCLASS" => "COPY",
+            name => name,
+        };
         let access =
             node.memory.map(|memory| access(memory, node, instruction)).unwrap_or_default();
         let text =
@@ -184,7 +187,7 @@ impl Listing<'_> {
         for (result, &register) in (explicit..value_count(node)).zip(implicit) {
             let (value, register) = (id.result(result), self.register(register));
             let is_copy_back = |user: NodeId| {
-                self.dag[user].is(opcode::COPY_TO_REG)
+                self.dag[user].is(Opcode::CopyToReg)
                     && self.operand(self.dag[user].operands[1]) == register
             };
             if self

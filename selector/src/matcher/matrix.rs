@@ -7,7 +7,7 @@ use machine::ValueTypeId;
 use super::program::{Check, Stage};
 use super::{Selector, Subtarget, text};
 use crate::cpp::{Action, Answer, Hook, Lowering};
-use crate::dag::{Type, opcode};
+use crate::dag::{Opcode, Type};
 use patterns::{NodeKind, PatternId};
 
 /// From least to most.
@@ -135,13 +135,16 @@ impl Selector<'_> {
                     types.insert(ty);
                 }
             }
-            rows.insert(text::opcode_name(self, &node.opcode), (&node.opcode, cells));
+            rows.insert(
+                text::opcode_name(self, &Opcode::named(&node.opcode)),
+                (&node.opcode, cells),
+            );
         }
         let lowering = |opcode: &str, ty: ValueTypeId| {
             subtarget.interpreter().lowering(self.world, opcode, self.type_of(ty))
         };
         let is_illegal = |ty| {
-            lowering(opcode::LOAD, ty)
+            lowering(Opcode::Load.name(), ty)
                 .is_some_and(|lowering| matches!(lowering.is_type_legal, Answer::No(_)))
         };
         types.retain(|&ty| self.type_of(ty).bits().is_some() && !is_illegal(ty));
@@ -227,18 +230,19 @@ impl Selector<'_> {
         if matches!(source.kind(), NodeKind::Complex(_) | NodeKind::ComplexOperator(_)) {
             return Support::Partial;
         }
-        let is_access = matches!(source.opcode(), Some(opcode::LOAD | opcode::STORE));
+        let is_access =
+            matches!(source.opcode().map(Opcode::named), Some(Opcode::Load | Opcode::Store));
         let limit = |step: &super::program::Step| match &step.check {
             // These operands are always leaves of their kind, and a condition is part of the operation.
             Check::Opcode(opcode)
                 if step.slot == 0
                     || [
-                        opcode::BASIC_BLOCK,
-                        opcode::TARGET_CONSTANT,
-                        opcode::CONDITION_CODE,
-                        opcode::VALUE_TYPE,
+                        Opcode::BasicBlock,
+                        Opcode::TargetConstant,
+                        Opcode::ConditionCode,
+                        Opcode::ValueType,
                     ]
-                    .contains(&&**opcode) =>
+                    .contains(opcode) =>
             {
                 Support::Pattern
             }

@@ -11,7 +11,7 @@ use machine::ValueTypeId;
 use rustc_hash::FxHashMap;
 
 use super::Selector;
-use crate::dag::{Type, opcode};
+use crate::dag::{Opcode, Type};
 use crate::subtarget::Requirement;
 use patterns::{BuiltinCheck, ConstraintKind, Node, NodeKind, Pattern, Property};
 
@@ -40,7 +40,7 @@ pub enum Stage {
 pub(crate) enum Check {
     /// Fills the slot with its operand of the parent.
     Exists,
-    Opcode(Arc<str>),
+    Opcode(Opcode),
     /// The slot is the operand that names an intrinsic.
     Intrinsic(Arc<str>),
     Type {
@@ -261,8 +261,8 @@ impl Compiler<'_> {
     }
 
     fn operator(&mut self, node: Node<'_>, slot: Slot) {
-        let opcode = node.opcode().unwrap_or_default();
-        self.check(slot, Check::Opcode(opcode.into()));
+        let opcode = Opcode::named(node.opcode().unwrap_or_default());
+        self.check(slot, Check::Opcode(opcode.clone()));
         self.program.covered.push(slot);
         let has_chain = node.properties().has(Property::HasChain);
         if has_chain {
@@ -281,7 +281,7 @@ impl Compiler<'_> {
             let operand = self.operand(slot, first + index);
             if let (1, Some(mask)) = (index, mask) {
                 self.slots.insert(child.index(), operand);
-                self.check(operand, Check::Mask { is_and: opcode == opcode::AND, mask });
+                self.check(operand, Check::Mask { is_and: opcode == Opcode::And, mask });
                 continue;
             }
             let is_address = is_intrinsic

@@ -2,7 +2,7 @@
 
 use super::{Decision, Selection, Selector, Subtarget, Verdict, text};
 use crate::cpp::{Action, Answer, CppPlace, Hook};
-use crate::dag::{Dag, Extension, Payload, Type};
+use crate::dag::{Dag, Extension, Opcode, Payload, Type};
 use crate::sample::Sample;
 
 /// A sentence without its full stop, with names in backquotes.
@@ -70,9 +70,11 @@ impl Selector<'_> {
         };
         let operand = |index: usize| text::shown_operands(dag, decision.node).nth(index);
         let ty = match operand(1).map(|second| &dag[second].payload) {
-            Some(&Payload::Type(inner)) if node.is("ISD::SIGN_EXTEND_INREG") => inner,
+            Some(&Payload::Type(inner)) if node.is(Opcode::SignExtendInreg) => inner,
             _ => dag.type_of(
-                Self::keyed_operand(&node.opcode).and_then(operand).unwrap_or(decision.node.into()),
+                Self::keyed_operand(node.opcode.name())
+                    .and_then(operand)
+                    .unwrap_or(decision.node.into()),
             ),
         };
         let subject =
@@ -95,7 +97,8 @@ impl Selector<'_> {
             );
         }
 
-        let Some(lowering) = subtarget.interpreter().lowering(self.world, &node.opcode, ty) else {
+        let Some(lowering) = subtarget.interpreter().lowering(self.world, node.opcode.name(), ty)
+        else {
             if is_unmatched && decision.remedies.is_empty() {
                 add(
                     format!(
@@ -110,7 +113,7 @@ impl Selector<'_> {
         let is_resized = node
             .memory
             .is_some_and(|memory| memory.is_truncating || memory.extension != Extension::None);
-        if node.opcode.starts_with("ISD::") && !is_resized {
+        if node.opcode.is_generic() && !is_resized {
             if ty == result
                 && ty != Type::CHAIN
                 && let Answer::No(_) = lowering.is_type_legal

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::program::{Check, Program, Slot, Step};
 use super::{Selector, Subtarget, checks, likelihood};
 use crate::cpp::{Answer, CppPlace, Undecided};
-use crate::dag::{Dag, NodeId, Payload, Type, Value, opcode};
+use crate::dag::{Dag, NodeId, Opcode, Payload, Type, Value};
 use crate::subtarget::Requirement;
 use patterns::PatternId;
 
@@ -106,18 +106,18 @@ impl Run<'_> {
         let parent = trial.values[parent];
         let Some(&value) = trial.values.get(step.slot) else {
             // The operands of a node that is not shown are as unknown as it is.
-            let is_unseen = dag[parent].is(opcode::OPAQUE);
+            let is_unseen = dag[parent].is(Opcode::Opaque);
             let operand = if is_unseen { Some(&parent) } else { dag[parent].operands.get(index) };
             trial.values.extend(operand.copied());
             return decided(operand.is_some());
         };
         let node = &dag[value];
-        if node.is(opcode::OPAQUE) && !matches!(step.check, Check::Same(_)) {
+        if node.is(Opcode::Opaque) && !matches!(step.check, Check::Same(_)) {
             return self.unknown("unseenNode", "the pasted text does not show this node", None);
         }
         decided(match &step.check {
             Check::Exists => true,
-            Check::Opcode(opcode) => node.opcode == *opcode && !node.is_machine,
+            Check::Opcode(opcode) => node.opcode == *opcode,
             Check::Intrinsic(name) => {
                 matches!(&node.payload, Payload::Intrinsic(found) if found == name)
             }
@@ -198,7 +198,7 @@ impl Run<'_> {
     /// Where only one integer type is legal LLVM infers it, and never sees that a target constant has another.
     fn is_unchecked_constant(&self, value: Value, wanted: Type) -> bool {
         let is_scalar_integer = |ty: &Type| ty.is_integer() && !ty.is_vector();
-        self.dag[value].is(opcode::TARGET_CONSTANT)
+        self.dag[value].is(Opcode::TargetConstant)
             && self.legal_types().filter(is_scalar_integer).eq([wanted])
     }
 
@@ -219,8 +219,8 @@ impl Run<'_> {
         let address = |node: NodeId| {
             let node = &self.dag[node];
             let is_default_space = node.memory.is_some_and(|memory| memory.address_space == 0);
-            let index = [opcode::LOAD, opcode::STORE]
-                .iter()
+            let index = [Opcode::Load, Opcode::Store]
+                .into_iter()
                 .position(|opcode| node.is(opcode) && is_default_space)?;
             node.operands.get(index + 1).copied()
         };

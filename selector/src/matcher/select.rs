@@ -10,7 +10,7 @@ use super::emit::{emit, value_count};
 use super::listing::{Line, list};
 use super::run::{Doubt, Run, Trial};
 use super::{Candidate, Remedy, Selector, Subtarget, text};
-use crate::dag::{Dag, Node, NodeId, Payload, Type, Value, opcode};
+use crate::dag::{Dag, Node, NodeId, Opcode, Payload, Type, Value};
 use crate::sample::Sample;
 use patterns::PatternId;
 
@@ -24,7 +24,9 @@ pub enum Detail {
     Reasons,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// How sure a decision is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Verdict {
     Selected,
     /// It hangs on C++ that was not decided.
@@ -123,12 +125,12 @@ pub(super) fn needs_selection(dag: &Dag, node: NodeId) -> bool {
     let is_shown = |used: &crate::dag::Use| {
         text::shown_operands(dag, used.user).any(|operand| operand.node == node)
     };
-    !is_passive(&dag[node]) && (!dag[node].is(opcode::UNDEF) || dag.uses(node).iter().any(is_shown))
+    !is_passive(&dag[node]) && (!dag[node].is(Opcode::Undef) || dag.uses(node).iter().any(is_shown))
 }
 
 /// Whether a node is written into the instruction that uses it, and never held in a register.
 fn is_immediate(node: &Node) -> bool {
-    let name = node.opcode.strip_prefix("ISD::").unwrap_or_default();
+    let name = node.opcode.generic_name().unwrap_or_default();
     name.starts_with("Target") || ["CONDCODE", "VALUETYPE", "BasicBlock"].contains(&name)
 }
 
@@ -149,8 +151,8 @@ fn is_passive(node: &Node) -> bool {
         "LIFETIME_START",
         "LIFETIME_END",
     ];
-    let name = node.opcode.strip_prefix("ISD::").unwrap_or_default();
-    node.is_machine || node.is(opcode::OPAQUE) || is_immediate(node) || PASSIVE.contains(&name)
+    let name = node.opcode.generic_name().unwrap_or_default();
+    node.is_machine() || node.is(Opcode::Opaque) || is_immediate(node) || PASSIVE.contains(&name)
 }
 
 impl<'a> Selector<'a> {
@@ -169,8 +171,7 @@ impl<'a> Selector<'a> {
                 .rfind(|node| !done.contains(node) && needs_selection(&dag, *node))
         {
             done.insert(node);
-            let name =
-                dag[node].opcode.strip_prefix("ISD::").unwrap_or_default().to_ascii_uppercase();
+            let name = dag[node].opcode.generic_name().unwrap_or_default().to_ascii_uppercase();
             if let (true, Some(&operand)) = (name.starts_with("ASSERT"), dag[node].operands.first())
             {
                 dag.replace(&[(node.into(), operand)]);
@@ -241,7 +242,7 @@ impl<'a> Selector<'a> {
     pub(super) fn candidates(self, dag: &Dag, node: NodeId) -> &'a [PatternId] {
         match self.intrinsic(dag, node) {
             Some(intrinsic) => self.patterns.intrinsic_candidates(intrinsic),
-            None => self.patterns.candidates(&dag[node].opcode),
+            None => self.patterns.candidates(dag[node].opcode.name()),
         }
     }
 

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Selector;
 use super::select::intrinsic_name;
-use crate::dag::{Dag, Extension, Memory, NodeId, Payload, Type, Value, opcode};
+use crate::dag::{Dag, Extension, Memory, NodeId, Opcode, Payload, Type, Value};
 
 /// Operands below this depth are left out.
 const DEPTH: usize = 3;
@@ -22,10 +22,10 @@ pub(super) fn literal(dag: &Dag, value: Value) -> Option<String> {
         Payload::Register(None) => "$noreg".to_owned(),
         Payload::Register(Some(name)) => format!("${}", name.to_lowercase()),
         Payload::Virtual(name) => format!("%{name}"),
-        Payload::Index(index) if dag[value].opcode.ends_with("FrameIndex") => {
+        Payload::Index(index) if dag[value].opcode.name().ends_with("FrameIndex") => {
             format!("%stack.{index}")
         }
-        Payload::Index(index) if dag[value].opcode.ends_with("JumpTable") => {
+        Payload::Index(index) if dag[value].opcode.name().ends_with("JumpTable") => {
             format!("%jump-table.{index}")
         }
         Payload::Index(index) => format!("%const.{index}"),
@@ -37,24 +37,24 @@ pub(super) fn literal(dag: &Dag, value: Value) -> Option<String> {
 }
 
 /// The name of the first record with this opcode.
-pub(super) fn opcode_name(selector: Selector<'_>, opcode: &str) -> String {
-    match selector.vocabulary().nodes(opcode).first() {
+pub(super) fn opcode_name(selector: Selector<'_>, opcode: &Opcode) -> String {
+    match selector.vocabulary().nodes(opcode.name()).first() {
         Some(&record) => selector.name_of(record),
-        None => opcode.strip_prefix("ISD::").unwrap_or(opcode).to_owned(),
+        None => opcode.generic_name().unwrap_or(opcode.name()).to_owned(),
     }
 }
 
 fn operator(selector: Selector<'_>, dag: &Dag, node: NodeId) -> String {
     let node = &dag[node];
-    match (&*node.opcode, node.memory) {
-        (opcode::LOAD, Some(Memory { extension, ty, .. })) => match extension {
+    match (&node.opcode, node.memory) {
+        (Opcode::Load, Some(Memory { extension, ty, .. })) => match extension {
             Extension::None => "load".to_owned(),
             Extension::Any => format!("extload{ty}"),
             Extension::Sign => format!("sextload{ty}"),
             Extension::Zero => format!("zextload{ty}"),
         },
-        (opcode::STORE, Some(memory)) if memory.is_truncating => format!("truncstore{}", memory.ty),
-        (opcode::STORE, _) => "store".to_owned(),
+        (Opcode::Store, Some(memory)) if memory.is_truncating => format!("truncstore{}", memory.ty),
+        (Opcode::Store, _) => "store".to_owned(),
         (opcode, _) => intrinsic_name(dag, node)
             .map_or_else(|| opcode_name(selector, opcode), |name| name.to_string()),
     }
@@ -63,26 +63,28 @@ fn operator(selector: Selector<'_>, dag: &Dag, node: NodeId) -> String {
 /// The operands that DAG text shows: no chain, glue, number of an intrinsic or unused offset.
 pub fn shown_operands(dag: &Dag, node: NodeId) -> impl Iterator<Item = Value> {
     let node = &dag[node];
-    let is_access = node.is(opcode::LOAD) || node.is(opcode::STORE);
+    let is_access = node.is(Opcode::Load) || node.is(Opcode::Store);
     node.operands.iter().enumerate().filter_map(move |(index, &operand)| {
         let source = &dag[operand];
         let is_token = [Type::CHAIN, Type::GLUE].contains(&dag.type_of(operand))
             && source.payload == Payload::None;
-        let is_offset = is_access && index + 1 == node.operands.len() && source.is(opcode::UNDEF);
+        let is_offset = is_access && index + 1 == node.operands.len() && source.is(Opcode::Undef);
         let is_number = matches!(source.payload, Payload::Intrinsic(_));
-        (!is_token && !is_offset && !is_number && !node.is(opcode::COPY_FROM_REG))
-            .then_some(operand)
+        (!is_token && !is_offset && !is_number && !node.is(Opcode::CopyFromReg)).then_some(operand)
     })
 }
 
 /// A node without its operands: `add`, `12`, `$a`.
 pub fn node_label(selector: Selector<'_>, dag: &Dag, node: NodeId) -> String {
-    if dag[node].is(opcode::COPY_FROM_REG)
-        && let Some(register) =
-            dag[node].operands.get(1).and_then(|&register| literal(dag, register))
-    {
-        let is_from_dump = register[1..].starts_with(|c: char| c.is_ascii_digit());
-        return if is_from_dump { register } else { register.replacen('%', "$", 1) };
+    if let (Opcode::CopyFromReg, Some(&register)) = (&dag[node].opcode, dag[node].operands.get(1)) {
+        match (&dag[register].payload, literal(dag, register)) {
+            // A sample names its inputs, and a dump numbers them.
+            (Payload::Virtual(name), _) if !name.starts_with(|c: char| c.is_ascii_digit()) => {
+                return format!("${name}");
+            }
+            (_, Some(text)) => return text,
+            _ => {}
+        }
     }
     literal(dag, node.into()).unwrap_or_else(|| operator(selector, dag, node))
 }

@@ -7,7 +7,7 @@ use super::term::Term;
 use super::{Problem, Sample, keep_alive, typing};
 use crate::context::Selector;
 use crate::cpp::Answer;
-use crate::dag::{Dag, Indexing, Node, NodeId, Payload, Type, Value, opcode};
+use crate::dag::{Dag, Indexing, Node, NodeId, Opcode, Payload, Type, Value};
 use crate::subtarget::Subtarget;
 use patterns::Property;
 
@@ -123,9 +123,9 @@ impl<'a> Builder<'a> {
             }
             Shape::Input => {
                 let name = draft.name.clone().unwrap_or_else(|| format!("in{}", self.nodes.len()));
-                let register = self.dag.leaf(opcode::REGISTER, ty, Payload::Virtual(name.into()));
+                let register = self.dag.leaf(Opcode::Register, ty, Payload::Virtual(name.into()));
                 let mut copy = Node::new(
-                    opcode::COPY_FROM_REG,
+                    Opcode::CopyFromReg,
                     [ty, Type::CHAIN],
                     [Dag::ENTRY.into(), register],
                 );
@@ -157,10 +157,10 @@ impl<'a> Builder<'a> {
             &Shape::Uniform { is_ones } => self.uniform(is_ones, ty)?,
             Shape::Register(name) => self.dag.register(name.as_deref(), ty),
             Shape::Condition(name) => {
-                self.dag.leaf(opcode::CONDITION_CODE, Type::CHAIN, Payload::Condition(name.clone()))
+                self.dag.leaf(Opcode::ConditionCode, Type::CHAIN, Payload::Condition(name.clone()))
             }
             &Shape::ValueType(ty) => self.dag.leaf(
-                opcode::VALUE_TYPE,
+                Opcode::ValueType,
                 Type::CHAIN,
                 Payload::Type(self.selector.type_of(ty)),
             ),
@@ -170,7 +170,7 @@ impl<'a> Builder<'a> {
 
     fn float(&mut self, value: f64, ty: Type) -> Value {
         let value = if ty.name() == "f32" { f64::from(value as f32) } else { value };
-        self.dag.leaf(opcode::CONSTANT_FP, ty, Payload::Float(value.to_bits()))
+        self.dag.leaf(Opcode::ConstantFp, ty, Payload::Float(value.to_bits()))
     }
 
     fn uniform(&mut self, is_ones: bool, ty: Type) -> Result<Value, String> {
@@ -179,14 +179,14 @@ impl<'a> Builder<'a> {
         let element = match is_ones {
             false if ty.is_float() => self.float(0.0, ty.scalar()),
             true if ty.is_float() => {
-                self.dag.leaf(opcode::CONSTANT_FP, ty.scalar(), Payload::Float(u64::MAX))
+                self.dag.leaf(Opcode::ConstantFp, ty.scalar(), Payload::Float(u64::MAX))
             }
             _ => self.dag.constant(-i128::from(is_ones), ty.scalar()),
         };
         let node = match ty.is_scalable() {
-            true => Node::new(opcode::SPLAT_VECTOR, [ty], [element]),
+            true => Node::new(Opcode::SplatVector, [ty], [element]),
             false => {
-                Node::new(opcode::BUILD_VECTOR, [ty], std::iter::repeat_n(element, lanes as usize))
+                Node::new(Opcode::BuildVector, [ty], std::iter::repeat_n(element, lanes as usize))
             }
         };
         Ok(self.dag.add(node).into())
@@ -195,17 +195,16 @@ impl<'a> Builder<'a> {
     fn operator(
         &mut self,
         draft: &Draft,
-        opcode: &str,
+        opcode: &Opcode,
         payload: &Payload,
         types: &[Type],
     ) -> Result<NodeId, String> {
         let attributes = &draft.attributes;
         let written: Vec<Value> = draft.operands.iter().map(|&port| self.value(port)).collect();
-        let mut node = Node::new(opcode, types.iter().copied(), []);
+        let mut node = Node::new(opcode.clone(), types.iter().copied(), []);
         node.flags = attributes.flags;
-        let is_plain = opcode.starts_with("ISD::")
-            && *payload == Payload::None
-            && !draft.has(Property::HasChain);
+        let is_plain =
+            opcode.is_generic() && *payload == Payload::None && !draft.has(Property::HasChain);
         node.divergence =
             attributes.divergence.or_else(|| self.inherited_divergence(&written, is_plain));
         if written.is_empty() && matches!(payload, Payload::Index(_) | Payload::Symbol { .. }) {
@@ -219,7 +218,7 @@ impl<'a> Builder<'a> {
                 _ => self
                     .dag
                     .add(Node::new(
-                        opcode::TOKEN_FACTOR,
+                        Opcode::TokenFactor,
                         [Type::CHAIN],
                         draft.chains.iter().map(|&chain| self.value(chain)).collect::<Vec<_>>(),
                     ))
@@ -235,7 +234,7 @@ impl<'a> Builder<'a> {
         }
         match (payload, &attributes.mask) {
             (Payload::Intrinsic(_), _) => node.operands.push(self.dag.leaf(
-                opcode::TARGET_CONSTANT,
+                Opcode::TargetConstant,
                 Type::I64,
                 payload.clone(),
             )),
@@ -248,21 +247,22 @@ impl<'a> Builder<'a> {
 
         let has_memory = draft.has(Property::MemOperand) || attributes.access.ty.is_some();
         if has_memory {
-            let is_store = types.is_empty() || opcode == opcode::STORE;
+            let is_store = types.is_empty() || *opcode == Opcode::Store;
             let accessed = if is_store {
                 written.first().map(|&value| self.dag.type_of(value))
             } else {
                 types.first().copied()
             };
-            let memory = attributes
-                .access
-                .complete(accessed.unwrap_or(Type::UNTYPED), opcode.starts_with("ISD::ATOMIC_"));
+            let memory = attributes.access.complete(
+                accessed.unwrap_or(Type::UNTYPED),
+                opcode.generic_name().is_some_and(|name| name.starts_with("ATOMIC_")),
+            );
             let mut memory = memory.ok_or("give the type in memory, as in `[mem=i8]`")?;
             match (opcode, &written[..]) {
-                (opcode::LOAD, &[address]) | (opcode::STORE, &[_, address]) => {
+                (Opcode::Load, &[address]) | (Opcode::Store, &[_, address]) => {
                     node.operands.push(self.dag.undef(self.dag.type_of(address)))
                 }
-                (opcode::LOAD | opcode::STORE, _) => {
+                (Opcode::Load | Opcode::Store, _) => {
                     memory.indexing = attributes.access.indexing.unwrap_or(Indexing::PreIncrement)
                 }
                 _ => {}

@@ -12,7 +12,7 @@ use super::literals::{Literal, literal};
 use super::term::{Attribute, DEPTH_LIMIT, SEQUENCE, Term, TermKind};
 use super::{OPERAND_CLASSES, OPERATOR_CLASSES, Problem, Word, fragments};
 use crate::context::Selector;
-use crate::dag::{Payload, opcode};
+use crate::dag::{Opcode, Payload};
 use patterns::{Properties, Property};
 
 /// Types are solved again for each node, to know which one is at fault.
@@ -30,7 +30,7 @@ pub(super) enum Shape {
     /// An `SDNode` or an intrinsic.
     Operator {
         record: RecordId,
-        opcode: Arc<str>,
+        opcode: Opcode,
         properties: Properties,
         payload: Payload,
     },
@@ -255,7 +255,7 @@ impl<'a> Drafter<'a> {
             // Users know many nodes from dumps, by names that are not those of their records.
             let vocabulary = self.selector.vocabulary();
             let dumped = vocabulary
-                .nodes(&vocabulary.opcode_of_dumped(&word.text))
+                .nodes(vocabulary.opcode_of_dumped(&word.text).name())
                 .first()
                 .map(|&node| world.record(node).name());
             let suggestion = dumped
@@ -368,15 +368,16 @@ impl<'a> Drafter<'a> {
             return self.fragment(record, operands, range);
         }
         if let Some(node) = patterns.node(record.id()) {
-            let payload = match literal(&node.opcode, operator, operands, name, range)? {
-                Some(Literal::Constant(shape)) => return Ok(self.leaf(shape, range)),
-                Some(Literal::Payload(payload)) => Some(payload),
-                None => None,
-            };
+            let payload =
+                match literal(&Opcode::named(&node.opcode), operator, operands, name, range)? {
+                    Some(Literal::Constant(shape)) => return Ok(self.leaf(shape, range)),
+                    Some(Literal::Payload(payload)) => Some(payload),
+                    None => None,
+                };
             let operands = if payload.is_some() { &[] } else { operands };
             let shape = Shape::Operator {
                 record: record.id(),
-                opcode: node.opcode.clone(),
+                opcode: Opcode::named(&node.opcode),
                 properties: node.properties,
                 payload: payload.unwrap_or(Payload::None),
             };
@@ -386,7 +387,7 @@ impl<'a> Drafter<'a> {
             let payload = Payload::Intrinsic(text.as_str().into());
             let shape = Shape::Operator {
                 record: record.id(),
-                opcode: intrinsic.opcode.clone(),
+                opcode: Opcode::named(&intrinsic.opcode),
                 properties: intrinsic.properties,
                 payload,
             };
@@ -537,14 +538,14 @@ impl<'a> Drafter<'a> {
                 Shape::Integer { is_target: true, .. } | Shape::ValueType(_)
             )
         };
-        if &**opcode == opcode::LOAD && extra.len() == 1 {
+        if *opcode == Opcode::Load && extra.len() == 1 {
             // An indexed load, which also gives the new address.
             draft.values += 1;
         } else if !draft.has(Property::Variadic) && !extra.iter().all(is_marker) {
             let is_open_ended = ["FP_ROUND", "INTRINSIC", "CONCAT_VECTORS"]
                 .iter()
-                .any(|name| opcode.contains(name));
-            if opcode.starts_with("ISD::") && !is_open_ended {
+                .any(|name| opcode.name().contains(name));
+            if opcode.is_generic() && !is_open_ended {
                 return Err(problem);
             }
             self.made.warnings.push(problem);

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{NODE_LIMIT, Problem, Question, Sample, WrittenSettings, keep_alive, term};
 use crate::dag::{
-    Dag, Extension, Indexing, Memory, Node, NodeId, Ordering, Payload, Type, Value, opcode,
+    Dag, Extension, Indexing, Memory, Node, NodeId, Opcode, Ordering, Payload, Type, Value,
 };
 use crate::vocabulary::Vocabulary;
 
@@ -290,7 +290,7 @@ impl<'t> Reader<'t> {
         for (index, text) in description.operands.iter().enumerate() {
             // Chain operands are not expanded in an error message, nor is anything ten levels down.
             let is_chain =
-                node.is(opcode::TOKEN_FACTOR) || index == 0 && types.contains(&Type::CHAIN);
+                node.is(Opcode::TokenFactor) || index == 0 && types.contains(&Type::CHAIN);
             let value = match (reference(text), leaf(text)) {
                 (Some((id, result)), _) => match self.nodes.get(id) {
                     Some(&Dag::ENTRY) => Dag::ENTRY.into(),
@@ -301,7 +301,7 @@ impl<'t> Reader<'t> {
                     None if is_chain => Dag::ENTRY.into(),
                     None => {
                         let unseen = Payload::Opaque(id.into());
-                        self.dag.leaf(opcode::OPAQUE, Type::UNTYPED, unseen)
+                        self.dag.leaf(Opcode::Opaque, Type::UNTYPED, unseen)
                     }
                 },
                 (None, Some((name, ty, details))) => {
@@ -314,7 +314,7 @@ impl<'t> Reader<'t> {
         }
         // Only a truncating store states its type in memory. Another has that of its value.
         if let (Some(memory), Some(&stored)) = (&mut node.memory, node.operands.get(1))
-            && node.opcode.ends_with("STORE")
+            && node.opcode.name().ends_with("STORE")
             && !memory.is_truncating
         {
             let stored = self.dag.type_of(stored);
@@ -334,14 +334,13 @@ impl<'t> Reader<'t> {
         let (_, record) = intrinsic(self.vocabulary, name, line.range.clone())?;
         let has_chain = node.types.contains(&Type::CHAIN);
         node.opcode = match node.types.first() {
-            Some(&Type::CHAIN) => opcode::INTRINSIC_VOID,
-            _ if has_chain => opcode::INTRINSIC_W_CHAIN,
-            _ => opcode::INTRINSIC_WO_CHAIN,
-        }
-        .into();
+            Some(&Type::CHAIN) => Opcode::IntrinsicVoid,
+            _ if has_chain => Opcode::IntrinsicWChain,
+            _ => Opcode::IntrinsicWoChain,
+        };
         if let Some(number) = node.operands.get_mut(usize::from(has_chain)) {
             let ty = self.dag.type_of(*number);
-            *number = self.dag.leaf(opcode::TARGET_CONSTANT, ty, Payload::Intrinsic(record));
+            *number = self.dag.leaf(Opcode::TargetConstant, ty, Payload::Intrinsic(record));
         }
         Ok(())
     }
@@ -356,8 +355,7 @@ impl<'t> Reader<'t> {
         let ty = types.first().copied().unwrap_or(Type::CHAIN);
         let inside = details.split_once('<').and_then(|(_, rest)| rest.rsplit_once('>'));
         let (inside, after) = inside.unwrap_or_default();
-        let mut node =
-            Node::new(&self.vocabulary.opcode_of_dumped(name), types.iter().copied(), []);
+        let mut node = Node::new(self.vocabulary.opcode_of_dumped(name), types.iter().copied(), []);
         let unreadable = || format!("cannot read the details of `{name}{details}`");
         node.payload = match name
             .strip_prefix("Target")
@@ -399,7 +397,7 @@ impl<'t> Reader<'t> {
             "vector_shuffle" => {
                 Payload::Shuffle(inside.split(',').map(|lane| lane.parse().unwrap_or(-1)).collect())
             }
-            _ if node.is(opcode::CONDITION_CODE) => Payload::Condition(name.to_uppercase().into()),
+            _ if node.is(Opcode::ConditionCode) => Payload::Condition(name.to_uppercase().into()),
             _ => Payload::None,
         };
         for word in details.split('<').next().unwrap_or_default().split([' ', ',']) {

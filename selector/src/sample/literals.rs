@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::draft::Shape;
 use super::term::{Term, TermKind};
 use super::{Problem, Word};
-use crate::dag::{Payload, opcode};
+use crate::dag::{Opcode, Payload};
 
 pub(super) enum Literal {
     Constant(Shape),
@@ -14,13 +14,13 @@ pub(super) enum Literal {
 
 /// The meaning of a leaf node such as `(timm 1)`, whose arguments are not operands.
 pub(super) fn literal(
-    opcode: &str,
+    opcode: &Opcode,
     operator: &Word,
     arguments: &[Term],
     name: Option<&str>,
     range: &Range<usize>,
 ) -> Result<Option<Literal>, Problem> {
-    let kind = opcode.strip_prefix("ISD::").unwrap_or_default();
+    let kind = opcode.generic_name().unwrap_or_default();
     let kinds: Vec<&TermKind> = arguments.iter().map(|argument| &argument.kind).collect();
     let symbol = |name: String, offset: i128| {
         Literal::Payload(Payload::Symbol { name: name.into(), offset: offset as i64 })
@@ -32,7 +32,7 @@ pub(super) fn literal(
     Ok(Some(match (kind.strip_prefix("Target").unwrap_or(kind), &kinds[..]) {
         ("Constant", &[&TermKind::Integer(value)]) => Literal::Constant(Shape::Integer {
             value,
-            is_target: opcode == opcode::TARGET_CONSTANT,
+            is_target: *opcode == Opcode::TargetConstant,
         }),
         ("Constant", _) => return fail(&format!("({text} 4)")),
         ("ConstantFP", &[&TermKind::Integer(value)]) => {

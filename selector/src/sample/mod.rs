@@ -20,7 +20,7 @@ use evaluate::RecordId;
 use rustc_hash::FxHashMap;
 
 use crate::context::Selector;
-use crate::dag::{Dag, Node, NodeId, Payload, Type, Value, opcode};
+use crate::dag::{Dag, Node, NodeId, Opcode, Payload, Type, Value};
 use crate::subtarget::Subtarget;
 
 pub use attributes::attribute_names;
@@ -126,13 +126,13 @@ fn keep_alive(dag: &mut Dag, values: &[Value]) {
         if ty == Type::CHAIN || ty == Type::GLUE {
             chains.push(value);
         } else {
-            let register = dag.leaf(opcode::REGISTER, ty, Payload::Virtual(LIVE_OUT.into()));
+            let register = dag.leaf(Opcode::Register, ty, Payload::Virtual(LIVE_OUT.into()));
             let copy =
-                Node::new(opcode::COPY_TO_REG, [Type::CHAIN], [Dag::ENTRY.into(), register, value]);
+                Node::new(Opcode::CopyToReg, [Type::CHAIN], [Dag::ENTRY.into(), register, value]);
             chains.push(dag.add_distinct(copy).into());
         }
     }
-    let root = dag.add_distinct(Node::new(opcode::TOKEN_FACTOR, [Type::CHAIN], chains));
+    let root = dag.add_distinct(Node::new(Opcode::TokenFactor, [Type::CHAIN], chains));
     dag.set_root(root);
 }
 

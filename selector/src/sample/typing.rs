@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::Problem;
 use super::draft::{Draft, Drafts, Port, Shape};
 use crate::context::Selector;
-use crate::dag::{Payload, Type, opcode};
+use crate::dag::{Opcode, Payload, Type};
 use crate::subtarget::Subtarget;
 use patterns::{ConstraintKind, ModeCondition, Solver, TypeVariable};
 
@@ -41,7 +41,7 @@ pub(super) fn infer(
         };
         let (is_generic, is_shared) = match &made.drafts[index].shape {
             Shape::Operator { opcode, .. } => {
-                (opcode.starts_with("ISD::"), has_several_profiles(selector, opcode))
+                (opcode.is_generic(), has_several_profiles(selector, opcode.name()))
             }
             _ => (true, false),
         };
@@ -131,8 +131,8 @@ impl Typing<'_> {
                 };
                 let listed = count.map_or(operands.len(), |count| count.min(operands.len()));
                 self.solver.node(record, &results[..values], &operands[..listed]);
-                if let (opcode::LOAD, &[_, address], &[base, offset]) =
-                    (&**opcode, &results[..], &operands[..])
+                if let (Opcode::Load, &[_, address], &[base, offset]) =
+                    (opcode, &results[..], &operands[..])
                 {
                     self.solver.same(address, base);
                     self.solver.same(offset, base);
@@ -227,7 +227,7 @@ impl Typing<'_> {
         let patterns = self.selector.patterns;
         let candidates = match payload {
             Payload::Intrinsic(_) => patterns.intrinsic_candidates(*record),
-            _ => patterns.candidates(opcode),
+            _ => patterns.candidates(opcode.name()),
         };
         let types = candidates.iter().filter_map(|&id| {
             let pattern = patterns.get(id);

@@ -38,8 +38,7 @@ pub struct Location {
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Explanation {
-    /// `selected`, `conditional` or `none`.
-    pub verdict: &'static str,
+    pub verdict: Verdict,
     pub root: Option<String>,
     pub possible: Vec<String>,
     pub instructions: Vec<String>,
@@ -75,7 +74,7 @@ pub struct Remark {
 #[derive(Clone, Debug, Serialize)]
 pub struct Decision {
     pub node: String,
-    pub verdict: &'static str,
+    pub verdict: Verdict,
     pub summary: String,
     pub instruction: Option<String>,
     /// Of the winning pattern.
@@ -110,22 +109,13 @@ pub struct Candidate {
     pub instruction: String,
     pub source: String,
     pub complexity: i64,
-    /// `wins`, `possible`, `loses` or `fails`.
-    pub outcome: &'static str,
+    pub outcome: Outcome,
     pub reason: String,
     pub location: Option<Location>,
     /// The outermost `defm` that made the pattern.
     pub defm: Option<Location>,
     /// The line of C++ that decided.
     pub cpp: Option<Location>,
-}
-
-fn verdict_name(verdict: Verdict) -> &'static str {
-    match verdict {
-        Verdict::Selected => "selected",
-        Verdict::Conditional => "conditional",
-        Verdict::None => "none",
-    }
 }
 
 /// The explanation of the sample at a position, or what is wrong with it. `None` outside samples.
@@ -242,7 +232,7 @@ impl Session<'_> {
             _ => written.split_whitespace().collect::<Vec<_>>().join(" "),
         };
         Explanation {
-            verdict: verdict_name(main.map_or(Verdict::None, matcher::Decision::verdict)),
+            verdict: main.map_or(Verdict::None, matcher::Decision::verdict),
             root: main.and_then(|main| main.instruction(selector)),
             possible: main.map(|main| main.possible(selector)).unwrap_or_default(),
             instructions: selection.instructions().map(str::to_owned).collect(),
@@ -287,7 +277,7 @@ impl Session<'_> {
         };
         let decision = Decision {
             node: name.clone(),
-            verdict: verdict_name(Verdict::None),
+            verdict: Verdict::None,
             summary: summary.clone(),
             instruction: None,
             location: None,
@@ -348,7 +338,7 @@ impl Session<'_> {
         }
         Decision {
             node: decision.text.clone(),
-            verdict: verdict_name(decision.verdict()),
+            verdict: decision.verdict(),
             summary: decision.summary(selector),
             instruction: decision.instruction(selector),
             location: decision.winner().and_then(|pattern| self.pattern_location(pattern)),
@@ -368,7 +358,7 @@ impl Session<'_> {
             instruction: self.selector().title_of(candidate.pattern),
             source: pattern.source().display(world).to_string(),
             complexity: pattern.complexity(),
-            outcome: candidate.outcome.name(),
+            outcome: candidate.outcome,
             reason: candidate.reason.clone(),
             location: self.pattern_location(candidate.pattern),
             defm: defm.and_then(|defm| self.location(defm.place)),

@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use selector::dag::{NodeId, Type, opcode};
-use selector::matcher::{Selector, node_label, shown_operands};
+use selector::dag::{NodeId, Opcode, Type};
+use selector::matcher::{Selector, Verdict, node_label, shown_operands};
 use selector::sample::Sample;
 use serde::Serialize;
 
@@ -48,7 +48,7 @@ pub(super) fn nodes(selector: Selector<'_>, sample: &Sample) -> Vec<GraphNode> {
     // The root and the copies below it only keep the sample's results alive.
     let mut pending: Vec<NodeId> = (dag[dag.root()].operands.iter())
         .map(|kept| match &dag[*kept].operands[..] {
-            [_, _, value] if dag[*kept].is(opcode::COPY_TO_REG) && sample.title.is_none() => {
+            [_, _, value] if dag[*kept].is(Opcode::CopyToReg) && sample.title.is_none() => {
                 value.node
             }
             _ => kept.node,
@@ -108,12 +108,12 @@ impl Explanation {
                 .map(|id| format!("n{id};"))
                 .collect();
             let (label, shade) = match (&decision.instruction, decision.verdict) {
-                (_, "none") => ("no pattern".to_owned(), "#fee2e2"),
+                (_, Verdict::None) => ("no pattern".to_owned(), "#fee2e2"),
                 (name, verdict) => (
                     format!(
                         "{}{}",
                         name.as_deref().unwrap_or("no instruction"),
-                        if verdict == "conditional" { "?" } else { "" }
+                        if verdict == Verdict::Conditional { "?" } else { "" }
                     ),
                     SHADES[index % SHADES.len()],
                 ),

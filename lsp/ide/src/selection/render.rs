@@ -4,6 +4,8 @@ use std::fmt::Write;
 
 use annotate_snippets::renderer::{AnsiColor, Style};
 
+use selector::matcher::{Outcome, Verdict};
+
 use super::explanation::{Candidate, Decision, Explanation, Location};
 use super::{Breadth, counted};
 
@@ -37,12 +39,19 @@ impl Palette {
         }
     }
 
-    pub fn of_verdict(self, verdict: &str) -> Style {
+    fn of_verdict(self, verdict: Verdict) -> Style {
         match verdict {
-            "selected" | "wins" => self.good,
-            "conditional" | "possible" => self.doubtful,
-            "none" => self.bad,
-            _ => self.faint,
+            Verdict::Selected => self.good,
+            Verdict::Conditional => self.doubtful,
+            Verdict::None => self.bad,
+        }
+    }
+
+    fn of_outcome(self, outcome: Outcome) -> Style {
+        match outcome {
+            Outcome::Wins => self.good,
+            Outcome::Possible | Outcome::Likeliest => self.doubtful,
+            Outcome::Loses | Outcome::Fails(_) => self.faint,
         }
     }
 }
@@ -64,10 +73,10 @@ impl Location {
 impl Candidate {
     fn mark(&self) -> char {
         match self.outcome {
-            "wins" => '✓',
-            "possible" => '?',
-            "loses" => '·',
-            _ => '✗',
+            Outcome::Wins => '✓',
+            Outcome::Possible | Outcome::Likeliest => '?',
+            Outcome::Loses => '·',
+            Outcome::Fails(_) => '✗',
         }
     }
 
@@ -100,9 +109,11 @@ impl Row<'_> {
 impl Decision {
     /// At most `limit` rows in rank order, and how many candidates they leave out. Those that can win are always there.
     fn rows(&self, breadth: Breadth, limit: usize) -> (Vec<Row<'_>>, usize) {
-        let can_win = |candidate: &Candidate| matches!(candidate.outcome, "wins" | "possible");
+        let can_win = |candidate: &Candidate| candidate.outcome.can_win();
         let is_alike = |one: &Candidate, other: &Candidate| {
-            breadth != Breadth::All && one.outcome == "fails" && one.reason == other.reason
+            breadth != Breadth::All
+                && matches!(one.outcome, Outcome::Fails(_))
+                && one.reason == other.reason
         };
         let mut room = limit
             .saturating_sub(self.candidates.iter().filter(|candidate| can_win(candidate)).count());
@@ -140,12 +151,14 @@ impl Explanation {
             let decision = line.decision.and_then(|index| self.decisions.get(index));
             let doubt = decision.filter(|decision| {
                 line.decision != Some(0)
-                    && decision.verdict != "selected"
+                    && decision.verdict != Verdict::Selected
                     && decision.instruction == line.instruction
             });
             let remarks = doubt
-                .map(|decision| decision.summary.as_str())
-                .filter(|summary| *summary != "no pattern matches");
+                .filter(|decision| {
+                    decision.verdict != Verdict::None || !decision.remedies.is_empty()
+                })
+                .map(|decision| decision.summary.as_str());
             let remarks: Vec<_> = remarks
                 .into_iter()
                 .chain(line.custom_inserter.then_some(CUSTOM_INSERTER))
@@ -253,7 +266,8 @@ impl Explanation {
                 );
             }
         }
-        for other in self.decisions.iter().skip(1).filter(|decision| decision.verdict != "selected")
+        for other in
+            self.decisions.iter().skip(1).filter(|decision| decision.verdict != Verdict::Selected)
         {
             _ = write!(out, "\n`{}`: {}\n", other.node, other.summary);
         }
@@ -290,7 +304,7 @@ fn write_candidates(
     };
     let (names, ranks, reasons) = (width(0, 36), width(1, 12), width(2, 64));
     for row in &rows {
-        let (mark, style) = (row.candidate.mark(), palette.of_verdict(row.candidate.outcome));
+        let (mark, style) = (row.candidate.mark(), palette.of_outcome(row.candidate.outcome));
         let [name, complexity, reason] = cells(row);
         _ = writeln!(
             out,

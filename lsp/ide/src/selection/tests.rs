@@ -251,8 +251,12 @@ fn the_likeliest_of_a_conditional_answer_has_not_won() {
     let fixture = fixture("");
     let explanations = explain_text(&fixture.snapshot, "(xor i32:$a, i32:$b)", None).unwrap();
     let decision = &explanations[0].decisions[0];
-    let outcomes: Vec<_> = decision.candidates.iter().map(|candidate| candidate.outcome).collect();
-    assert_eq!((decision.verdict, &outcomes[..]), ("conditional", &["possible", "possible"][..]));
+    let outcomes: Vec<_> =
+        decision.candidates.iter().map(|candidate| candidate.outcome.name()).collect();
+    assert_eq!(
+        (decision.verdict, &outcomes[..]),
+        (selector::matcher::Verdict::Conditional, &["possible", "possible"][..])
+    );
 }
 
 #[test]

@@ -40,6 +40,7 @@ pub(crate) fn model_class(value: &Value) -> &'static str {
     match value {
         Value::Integer(..) | Value::Symbol(_) => "__Number",
         Value::Float(..) => "APFloat",
+        Value::ApInt(_) => "APInt",
         Value::Type(_) => "EVT",
         Value::Node(_) => "SDValue",
         Value::NodePointer(_) => "SDNode",

@@ -1,7 +1,7 @@
 //! `SDValue`, and `SDNode` with all its subclasses.
 
 use crate::cpp::host::Llvm;
-use crate::dag::{self, Node, NodeId, Payload, opcode};
+use crate::dag::{self, Node, NodeId, Opcode, Payload};
 use cpp::run::{ApInt, FloatFormat};
 use cpp::run::{SymbolKind, Value};
 use cpp::syntax::{Expression, Path};
@@ -53,24 +53,24 @@ const FLAGS: [(&str, &str); 15] = [
 
 /// Whether nothing is known of the node, not even its opcode.
 fn is_opaque(node: &Node) -> bool {
-    matches!(node.payload, Payload::Opaque(_)) && !node.is(opcode::TARGET_CONSTANT)
+    matches!(node.payload, Payload::Opaque(_)) && !node.is(Opcode::TargetConstant)
 }
 
 fn is_instance(node: &Node, class: &str) -> Option<bool> {
     if is_opaque(node) {
         return None;
     }
-    let generic = node.opcode.strip_prefix("ISD::").filter(|_| !node.is_machine);
+    let generic = node.opcode.generic_name();
     Some(match class {
         "SDNode" => true,
-        "MachineSDNode" => node.is_machine,
-        "MemSDNode" => node.memory.is_some() && !node.is_machine,
+        "MachineSDNode" => node.is_machine(),
+        "MemSDNode" => node.memory.is_some() && !node.is_machine(),
         "AtomicSDNode" => {
             node.memory.is_some() && generic.is_some_and(|name| name.starts_with("ATOMIC_"))
         }
         "MemIntrinsicSDNode" => {
             node.memory.is_some()
-                && !node.is_machine
+                && !node.is_machine()
                 && generic.is_none_or(|name| name.starts_with("INTRINSIC") || name == "PREFETCH")
         }
         _ => {
@@ -144,16 +144,14 @@ impl Llvm<'_, '_> {
         let uses_of = |result: &Value| Some(self.host.dag.use_count(id.result(result.index()?)));
         Some(match (name, arguments) {
             // LLVM keeps the complement of a machine opcode, which equals no other.
-            ("getOpcode", []) if node.is_machine => {
+            ("getOpcode", []) if node.is_machine() => {
                 Value::symbol(SymbolKind::Opcode, format!("~{}", node.opcode))
             }
-            ("getOpcode", []) => Value::symbol(SymbolKind::Opcode, node.opcode.clone()),
-            ("isMachineOpcode", []) => node.is_machine.into(),
-            ("isTargetOpcode", []) => {
-                (!node.is_machine && !node.opcode.starts_with("ISD::")).into()
-            }
-            ("getMachineOpcode", []) if node.is_machine => {
-                Value::symbol(SymbolKind::Record, node.opcode.clone())
+            ("getOpcode", []) => Value::symbol(SymbolKind::Opcode, node.opcode.name()),
+            ("isMachineOpcode", []) => node.is_machine().into(),
+            ("isTargetOpcode", []) => matches!(node.opcode, Opcode::Target(_)).into(),
+            ("getMachineOpcode", []) if node.is_machine() => {
+                Value::symbol(SymbolKind::Record, node.opcode.name())
             }
             ("getNumOperands", []) => (node.operands.len() as u32).into(),
             ("getOperand", [index]) => {

@@ -1,7 +1,7 @@
 //! `SelectionDAG`: makes nodes, and tells what is known of their bits.
 
 use crate::cpp::host::Llvm;
-use crate::dag::{self, Node, Payload, Type, opcode};
+use crate::dag::{self, Node, Opcode, Payload, Type};
 use cpp::run::ApInt;
 use cpp::run::{Mode, Run, Stop, SymbolKind, Value};
 
@@ -108,28 +108,22 @@ impl Llvm<'_, '_> {
             ("getRegister", _) => return None,
             ("getFrameIndex" | "getTargetFrameIndex", index) => {
                 let index = Payload::Index(index.integer()? as i64);
-                self.host.dag.leaf(
-                    either(opcode::TARGET_FRAME_INDEX, opcode::FRAME_INDEX),
-                    ty,
-                    index,
-                )
+                self.host.dag.leaf(either(Opcode::TargetFrameIndex, Opcode::FrameIndex), ty, index)
             }
             ("getTargetConstantFP", Value::Float(value, _)) => {
-                self.host.dag.leaf(opcode::TARGET_CONSTANT_FP, ty, Payload::Float(value.to_bits()))
+                self.host.dag.leaf(Opcode::TargetConstantFp, ty, Payload::Float(value.to_bits()))
             }
             // A subregister index, a register class or the like, whose number we do not have.
-            (_, Value::Symbol(symbol)) if is_target => self.host.dag.leaf(
-                opcode::TARGET_CONSTANT,
-                ty,
-                Payload::Opaque(symbol.name.clone()),
-            ),
+            (_, Value::Symbol(symbol)) if is_target => {
+                self.host.dag.leaf(Opcode::TargetConstant, ty, Payload::Opaque(symbol.name.clone()))
+            }
             (_, value) if ty.is_integer() && !ty.is_vector() => {
                 let value = match value {
                     Value::ApInt(value) => value.signed(),
                     value => value.integer()?,
                 };
                 self.host.dag.leaf(
-                    either(opcode::TARGET_CONSTANT, opcode::CONSTANT),
+                    either(Opcode::TargetConstant, Opcode::Constant),
                     ty,
                     Payload::Integer(ty.wrap(value)),
                 )
@@ -150,11 +144,16 @@ impl Llvm<'_, '_> {
                 let may_fold = operands
                     .iter()
                     .all(|&operand| self.host.dag[operand].operands.is_empty())
-                    || matches!(operands[..], [only] if !self.host.dag[only].is(opcode::COPY_FROM_REG) || Some(&self.host.dag.type_of(only)) == types.first());
+                    || matches!(operands[..], [only] if !self.host.dag[only].is(Opcode::CopyFromReg) || Some(&self.host.dag.type_of(only)) == types.first());
                 if may_fold && self.mode != Mode::Likely {
                     return None;
                 }
-                Value::Node(self.host.dag.add(Node::new(&opcode.name, types, operands)).into())
+                Value::Node(
+                    self.host
+                        .dag
+                        .add(Node::new(Opcode::named(&opcode.name), types, operands))
+                        .into(),
+                )
             }
             _ => return None,
         })

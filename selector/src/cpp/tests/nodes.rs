@@ -3,34 +3,30 @@
 use expect_test::expect;
 
 use super::{Demo, show};
-use crate::dag::{Dag, Extension, Memory, Node, Payload, Type, Value, opcode};
+use crate::dag::{Dag, Extension, Memory, Node, Opcode, Payload, Type, Value};
 
 fn register(dag: &mut Dag, name: &str) -> Value {
-    let register = dag.leaf(opcode::REGISTER, Type::I32, Payload::Virtual(name.into()));
-    dag.add(Node::new(
-        opcode::COPY_FROM_REG,
-        [Type::I32, Type::CHAIN],
-        [Dag::ENTRY.into(), register],
-    ))
-    .into()
+    let register = dag.leaf(Opcode::Register, Type::I32, Payload::Virtual(name.into()));
+    dag.add(Node::new(Opcode::CopyFromReg, [Type::I32, Type::CHAIN], [Dag::ENTRY.into(), register]))
+        .into()
 }
 
 fn with_constant(dag: &mut Dag, opcode: &str, left: Value, right: i128) -> Value {
     let right = dag.constant(right, Type::I32);
-    dag.add(Node::new(opcode, [Type::I32], [left, right])).into()
+    dag.add(Node::new(Opcode::named(opcode), [Type::I32], [left, right])).into()
 }
 
 fn load(dag: &mut Dag, address: Value) -> Value {
     let memory = Some(Memory { extension: Extension::Sign, ..Memory::plain(Type::named("i8")) });
     let operands = [Dag::ENTRY.into(), address, dag.undef(Type::I32)];
-    dag.add(Node { memory, ..Node::new(opcode::LOAD, [Type::I32, Type::CHAIN], operands) }).into()
+    dag.add(Node { memory, ..Node::new(Opcode::Load, [Type::I32, Type::CHAIN], operands) }).into()
 }
 
 fn describe(dag: &Dag, value: Value) -> String {
     let operands: String =
         dag[value].operands.iter().map(|&operand| format!(" {}", describe(dag, operand))).collect();
     match &dag[value].payload {
-        _ if dag[value].is(opcode::COPY_FROM_REG) => "x".to_owned(),
+        _ if dag[value].is(Opcode::CopyFromReg) => "x".to_owned(),
         Payload::None => format!("({}{operands})", dag[value].opcode),
         payload => format!("{}:{payload:?}", dag[value].opcode),
     }
@@ -47,7 +43,7 @@ fn immediates_come_as_their_leaf_asks() {
     let (interpreter, mut dag) = (demo.interpreter(""), Dag::default());
     let (ones, one) = (dag.constant(255, Type::named("i8")), dag.constant(1, Type::named("i8")));
     let mut half = |value: f64| {
-        dag.leaf(opcode::CONSTANT_FP, Type::named("f16"), Payload::Float(value.to_bits()))
+        dag.leaf(Opcode::ConstantFp, Type::named("f16"), Payload::Float(value.to_bits()))
     };
     for (name, good, bad) in
         [("float", half(0.5), half(2.0)), ("plain", ones, one), ("wide", ones, one)]
