@@ -13,10 +13,14 @@ pub struct Cursor<'t> {
     node: &'t Element,
 }
 
+/// A token, as a [`Cursor`] gives it.
 #[derive(Clone, Copy)]
 pub struct Token<'t> {
+    /// What it is.
     pub kind: SyntaxKind,
+    /// Its whole text.
     pub text: &'t str,
+    /// Where it is.
     pub range: TextRange,
 }
 
@@ -25,11 +29,13 @@ impl<'t> Cursor<'t> {
         Self { parsed, node: parsed.skeleton.root() }
     }
 
+    /// What it is.
     #[inline]
     pub fn kind(self) -> SyntaxKind {
         self.node.kind
     }
 
+    /// Where it is, without the trivia around it.
     #[inline]
     pub fn range(self) -> TextRange {
         self.node.range
@@ -60,6 +66,7 @@ impl<'t> Cursor<'t> {
         Token { kind: token, text, range }
     }
 
+    /// The nodes and tokens directly in it.
     #[inline]
     pub fn children(self) -> impl Iterator<Item = NodeOrToken<Cursor<'t>, Token<'t>>> + Clone {
         let is_leaf = self.node.is_one_token();
@@ -70,31 +77,37 @@ impl<'t> Cursor<'t> {
         })
     }
 
+    /// The nodes directly in it.
     #[inline]
     pub fn nodes(self) -> impl Iterator<Item = Cursor<'t>> + Clone {
         self.elements().iter().filter(|it| it.is_node()).map(move |node| Cursor { node, ..self })
     }
 
+    /// The tokens directly in it.
     #[inline]
     pub fn tokens(self) -> impl Iterator<Item = Token<'t>> {
         self.children().filter_map(NodeOrToken::into_token)
     }
 
+    /// Its first node of this kind.
     #[inline]
     pub fn node(self, kind: SyntaxKind) -> Option<Cursor<'t>> {
         self.elements().iter().find(|it| it.kind == kind).map(|node| Cursor { node, ..self })
     }
 
+    /// Its first token of this kind.
     #[inline]
     pub fn token(self, kind: SyntaxKind) -> Option<Token<'t>> {
         self.tokens().find(|token| token.kind == kind)
     }
 
+    /// Whether it has a token of this kind.
     #[inline]
     pub fn has(self, kind: SyntaxKind) -> bool {
         self.token(kind).is_some()
     }
 
+    /// The identifier directly in it.
     #[inline]
     pub fn name(self) -> Option<Token<'t>> {
         self.token(SyntaxKind::Ident)
@@ -106,16 +119,19 @@ impl<'t> Cursor<'t> {
         self.tokens().next().map_or(self.range(), |token| token.range)
     }
 
+    /// The values directly in it.
     #[inline]
     pub fn values(self) -> impl Iterator<Item = Cursor<'t>> + Clone {
         self.nodes().filter(|node| node.kind().is_value())
     }
 
+    /// Its first value.
     #[inline]
     pub fn value(self) -> Option<Cursor<'t>> {
         self.values().next()
     }
 
+    /// The type that is written directly in it.
     #[inline]
     pub fn type_node(self) -> Option<Cursor<'t>> {
         self.nodes().find(|node| node.kind().is_type())

@@ -2,11 +2,14 @@
 
 use rowan::TextRange;
 
+/// One mistake.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct SyntaxError {
+    /// Its sort.
     pub kind: ErrorKind,
     /// Where the mistake stands. It starts inside the statement that the mistake spoils.
     pub range: TextRange,
+    /// What is wrong, for the user.
     pub message: String,
     /// Where the mistake came to light, if that is elsewhere. `llvm-tblgen` points there.
     pub note: Option<(TextRange, &'static str)>,
@@ -25,6 +28,7 @@ impl SyntaxError {
     }
 }
 
+/// The sorts of mistake.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ErrorKind {
     /// A stray character, a bad escape or a number out of range.

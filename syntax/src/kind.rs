@@ -13,7 +13,7 @@ macro_rules! kinds {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[repr(u8)]
         pub enum SyntaxKind {
-            $($(#[$doc])* $name,)*
+            $($(#[doc = concat!("`", $text, "`")])? $(#[$doc])* $name,)*
         }
 
         impl SyntaxKind {
@@ -32,16 +32,21 @@ macro_rules! kinds {
 
 kinds! {
     // Trivia.
+    /// Blanks and line ends.
     Whitespace,
+    /// `// text`
     LineComment,
+    /// `/* text */`, which may hold others.
     BlockComment,
     /// `#define NAME`, `#ifdef NAME`, `#ifndef NAME`, `#else` or `#endif`.
     Directive,
     /// Text that the preprocessor skips, with any directives nested in it.
     Inactive,
+    /// U+FEFF at the start of the text.
     ByteOrderMark,
 
     // Tokens whose text varies.
+    /// An identifier.
     Ident,
     /// A decimal number with an optional sign, or a hexadecimal one.
     Integer,
@@ -242,7 +247,7 @@ impl SyntaxKind {
     }
 
     #[inline]
-    pub const fn to_raw(self) -> rowan::SyntaxKind {
+    pub(crate) const fn to_raw(self) -> rowan::SyntaxKind {
         rowan::SyntaxKind(self as u16)
     }
 
@@ -251,41 +256,46 @@ impl SyntaxKind {
         first as u8 <= self as u8 && self as u8 <= last as u8
     }
 
+    /// Whether the grammar ignores it.
     #[inline]
     pub const fn is_trivia(self) -> bool {
         self.is_between(Self::Whitespace, Self::ByteOrderMark)
     }
 
+    /// Whether it is either form of comment.
     #[inline]
     pub const fn is_comment(self) -> bool {
         matches!(self, Self::LineComment | Self::BlockComment)
     }
 
     #[inline]
-    pub const fn is_keyword(self) -> bool {
+    pub(crate) const fn is_keyword(self) -> bool {
         self.is_between(Self::AssertKeyword, Self::PrependKeyword)
     }
 
     #[inline]
-    pub const fn is_statement_keyword(self) -> bool {
+    pub(crate) const fn is_statement_keyword(self) -> bool {
         self.is_between(Self::AssertKeyword, Self::MulticlassKeyword)
     }
 
     #[inline]
-    pub const fn is_type_keyword(self) -> bool {
+    pub(crate) const fn is_type_keyword(self) -> bool {
         self.is_between(Self::BitKeyword, Self::StringKeyword)
     }
 
+    /// Whether it is the node of a statement.
     #[inline]
     pub const fn is_statement(self) -> bool {
         self.is_between(Self::Assert, Self::Multiclass)
     }
 
+    /// Whether it is the node of a type.
     #[inline]
     pub const fn is_type(self) -> bool {
         self.is_between(Self::PrimitiveType, Self::NamedType)
     }
 
+    /// Whether it is the node of a value.
     #[inline]
     pub const fn is_value(self) -> bool {
         self.is_between(Self::Identifier, Self::Paste)
@@ -310,6 +320,9 @@ impl rowan::Language for TableGen {
     }
 }
 
+/// A node of the lossless tree.
 pub type SyntaxNode = rowan::SyntaxNode<TableGen>;
+/// A token of the lossless tree.
 pub type SyntaxToken = rowan::SyntaxToken<TableGen>;
+/// A node or a token.
 pub type SyntaxElement = rowan::SyntaxElement<TableGen>;

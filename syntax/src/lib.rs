@@ -5,6 +5,8 @@
 //! [`Cursor`] is a cheaper view, for those who need no trivia and no way up.
 //! This crate knows nothing of files, databases or what names mean.
 
+#![warn(missing_docs)]
+
 pub mod ast;
 mod bang;
 mod cursor;
@@ -20,7 +22,7 @@ mod skeleton;
 #[cfg(test)]
 mod tests;
 
-pub use bang::{BangOperator, OperatorInfo, TypeArgument};
+pub use bang::{BangOperator, Operand, OperatorInfo, ResultType, TypeArgument};
 pub use cursor::{Cursor, Token};
 pub use error::{ErrorKind, SyntaxError};
 pub use kind::{SyntaxElement, SyntaxKind, SyntaxNode, SyntaxToken, TableGen};

@@ -12,6 +12,7 @@ use crate::{Cursor, SyntaxError, SyntaxNode, green, lexer, parser};
 /// A macro that is defined outside the text: on the command line, or by another file.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Macro {
+    /// What `#ifdef` tests.
     pub name: String,
     /// The offset from which it is defined. An include can define a macro in mid-file.
     pub from: TextSize,
@@ -20,6 +21,7 @@ pub struct Macro {
 /// Something that the preprocessor did in the active part of a text.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Event {
+    /// What it did.
     pub kind: EventKind,
     /// The macro's name, or the included path.
     pub name: String,
@@ -27,13 +29,17 @@ pub struct Event {
     pub range: TextRange,
 }
 
+/// What the preprocessor can do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum EventKind {
+    /// A `#define`.
     Define,
     /// An `#ifdef` or `#ifndef`, and whether the macro was taken as defined.
     Test {
+        /// Whether it was.
         defined: bool,
     },
+    /// An `include`.
     Include,
 }
 
@@ -81,16 +87,19 @@ impl Parse {
         Arc::ptr_eq(&self.0, &other.0)
     }
 
+    /// The root, for walking down.
     pub fn cursor(&self) -> Cursor<'_> {
         Cursor::root(&self.0)
     }
 
+    /// The root of the lossless tree, which is built when first asked for.
     pub fn syntax(&self) -> SyntaxNode {
         let Parsed { text, skeleton, macros, green, .. } = &*self.0;
         let build = || green::build(text, &lexer::lex(text, macros).tokens, skeleton);
         SyntaxNode::new_root(green.get_or_init(build).clone())
     }
 
+    /// The same root, typed.
     pub fn tree(&self) -> SourceFile {
         SourceFile(self.syntax())
     }
@@ -117,6 +126,7 @@ impl Parse {
         &self.0.events
     }
 
+    /// Whether the text starts with U+FEFF.
     pub fn has_byte_order_mark(&self) -> bool {
         self.0.text.starts_with('\u{feff}')
     }

@@ -1,6 +1,7 @@
 //! The comment that documents a declaration.
 
-use syntax::{SyntaxKind, SyntaxNode, SyntaxToken};
+use syntax::SyntaxNode;
+use syntax::ast::{self, Comment, Navigate, Token};
 
 const MOST_LINES: usize = 24;
 
@@ -8,8 +9,7 @@ const MOST_LINES: usize = 24;
 ///
 /// Comments above a `let` or `foreach` without braces document the statement that it governs.
 pub(super) fn documentation(node: &SyntaxNode) -> Option<String> {
-    let governs =
-        |outer: &SyntaxNode| matches!(outer.kind(), SyntaxKind::Let | SyntaxKind::Foreach);
+    let governs = |outer: &SyntaxNode| outer.is::<ast::Let>() || outer.is::<ast::Foreach>();
     let mut owners =
         std::iter::once(node.clone()).chain(node.ancestors().skip(1).take_while(governs));
     owners.find_map(|owner| plain(&above(&owner))).or_else(|| plain(beside(node).as_slice()))
@@ -19,40 +19,37 @@ pub(super) fn line_ends(text: &str) -> usize {
     text.matches('\n').count().max(text.matches('\r').count())
 }
 
-pub(super) fn starts_line(token: &SyntaxToken) -> bool {
-    token.prev_token().is_none_or(|before| {
-        before.kind().is_trivia() && (line_ends(before.text()) > 0 || before.prev_token().is_none())
+pub(super) fn starts_line(comment: &Comment) -> bool {
+    comment.previous().is_none_or(|before| {
+        before.is_trivia() && (line_ends(before.text()) > 0 || before.previous().is_none())
     })
 }
 
-fn above(node: &SyntaxNode) -> Vec<SyntaxToken> {
-    let before = node.first_token().and_then(|first| first.prev_token());
-    let attached = std::iter::successors(before, SyntaxToken::prev_token).take_while(|token| {
-        match token.kind() {
-            SyntaxKind::Whitespace => line_ends(token.text()) < 2,
-            kind => kind.is_comment() && starts_line(token),
-        }
+fn above(node: &SyntaxNode) -> Vec<Comment> {
+    let before = node.first_token().and_then(|first| Token::new(first).previous());
+    let attached = std::iter::successors(before, Token::previous).take_while(|token| match token {
+        Token::Whitespace(blank) => line_ends(blank.text()) < 2,
+        Token::Comment(comment) => starts_line(comment),
+        _ => false,
     });
-    let mut comments: Vec<_> = attached.filter(|token| token.kind().is_comment()).collect();
+    let mut comments: Vec<_> = attached.filter_map(|token| token.to()).collect();
     comments.reverse();
     comments
 }
 
-fn beside(node: &SyntaxNode) -> Option<SyntaxToken> {
-    let mut after = std::iter::successors(node.last_token()?.next_token(), SyntaxToken::next_token);
-    let is_gap = |token: &SyntaxToken| match token.kind() {
-        SyntaxKind::Whitespace => line_ends(token.text()) == 0,
-        kind => kind == SyntaxKind::Comma,
+fn beside(node: &SyntaxNode) -> Option<Comment> {
+    let mut after =
+        std::iter::successors(Token::new(node.last_token()?).following(), Token::following);
+    let is_gap = |token: &Token| match token {
+        Token::Whitespace(blank) => line_ends(blank.text()) == 0,
+        token => token.is_comma(),
     };
-    after.find(|token| !is_gap(token)).filter(|token| token.kind().is_comment())
+    after.find(|token| !is_gap(token))?.to()
 }
 
-fn plain(comments: &[SyntaxToken]) -> Option<String> {
-    let lines = comments.iter().flat_map(|comment| {
-        let text = comment.text();
-        let inside = text.strip_prefix("/*").map(|it| it.strip_suffix("*/").unwrap_or(it));
-        inside.unwrap_or(text).lines().map(|line| line.trim().trim_start_matches(['/', '*']).trim())
-    });
+fn plain(comments: &[Comment]) -> Option<String> {
+    let lines = comments.iter().flat_map(Comment::lines);
+    let lines = lines.map(|line| line.trim().trim_start_matches(['/', '*']).trim());
     let is_rule = |line: &str| line.starts_with("===") || line.starts_with("---");
     let is_command =
         |line: &str| ["@sample", "@subtarget", "@assume"].iter().any(|it| line.starts_with(it));

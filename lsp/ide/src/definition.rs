@@ -1,11 +1,13 @@
 //! Go to definition.
 
 use evaluate::{Place, TextRange};
+use syntax::ast::Navigate;
 
 use super::inferred_indices;
-use super::resolve::{Resolver, Symbol, tree};
+use super::resolve::{Resolver, Symbol};
 use crate::analysis::{Position, Snapshot};
 
+/// Where a name leads.
 pub struct Definition {
     /// The text that names the targets.
     pub origin: TextRange,
@@ -13,6 +15,7 @@ pub struct Definition {
     pub targets: Vec<Place>,
 }
 
+/// `None` if nothing at the cursor has a definition.
 pub fn definition(snapshot: &Snapshot, position: Position) -> Option<Definition> {
     let resolver = Resolver::new(snapshot);
     let Some(mention) = resolver.mention_at(position) else {
@@ -33,7 +36,7 @@ pub(super) fn places(resolver: &Resolver, symbols: &[Symbol]) -> Vec<Place> {
             Symbol::Record(id) => records.push(*id),
             Symbol::Declared(declaration) => places.push(declaration.place()),
             Symbol::ImplicitName(file, template) => {
-                places.push(Place { file: *file, range: tree::name_range(template) });
+                places.push(Place { file: *file, range: template.name_range() });
             }
             Symbol::Operand(file, owner, name) => {
                 places.extend(resolver.operand_bindings(*file, owner, name));

@@ -3,23 +3,28 @@
 use std::fmt::Write;
 
 use evaluate::{File, Place, TextRange};
-use syntax::{SyntaxKind, SyntaxNode};
+use syntax::ast::{Navigate, Statement};
 
+use super::header::header;
 use super::hover::plain_location;
 use super::markdown::{abridge, count};
-use super::resolve::{Resolver, tree};
+use super::resolve::Resolver;
 use crate::analysis::{Position, Snapshot};
 
 /// After this much text, only the names of further records are listed.
 const LONGEST_TEXT: usize = 4 << 20;
 
+/// The number of records, shown above a statement.
 pub struct Lens {
     /// The keyword of the statement. Its start is a position to [`expand`].
     pub range: TextRange,
+    /// How many records it made.
     pub count: usize,
 }
 
+/// The records of a statement, as a document.
 pub struct Expansion {
+    /// The file and line of the statement.
     pub title: String,
     /// The records as `llvm-tblgen` prints them.
     pub text: String,
@@ -31,20 +36,19 @@ pub struct Expansion {
 pub fn lenses(snapshot: &Snapshot, file: File) -> Vec<Lens> {
     let resolver = Resolver::new(snapshot);
     let mut lenses = Vec::new();
-    let mut pending = vec![(resolver.tree(file), false)];
-    while let Some((node, in_multiclass)) = pending.pop() {
-        let is_wanted = match node.kind() {
-            SyntaxKind::Def => in_multiclass,
-            kind => matches!(kind, SyntaxKind::Defm | SyntaxKind::Foreach),
+    let mut pending: Vec<_> =
+        resolver.tree(file).inner_statements().map(|it| (it, false)).collect();
+    while let Some((statement, in_multiclass)) = pending.pop() {
+        let is_wanted = match statement {
+            Statement::Def(_) => in_multiclass,
+            _ => matches!(statement, Statement::Defm(_) | Statement::Foreach(_)),
         };
-        if let Some(keyword) = node.first_token().filter(|_| is_wanted) {
-            lenses.push(Lens {
-                range: keyword.text_range(),
-                count: resolver.count_made_by(file, &node),
-            });
+        if let Some(keyword) = statement.keyword().filter(|_| is_wanted) {
+            let count = resolver.count_made_by(file, &statement);
+            lenses.push(Lens { range: keyword.text_range(), count });
         }
-        let in_multiclass = in_multiclass || node.kind() == SyntaxKind::Multiclass;
-        pending.extend(tree::inner_statements(&node).map(|inner| (inner, in_multiclass)));
+        let in_multiclass = in_multiclass || matches!(statement, Statement::Multiclass(_));
+        pending.extend(statement.inner_statements().map(|inner| (inner, in_multiclass)));
     }
     lenses.sort_by_key(|lens| lens.range.start());
     lenses
@@ -52,20 +56,24 @@ pub fn lenses(snapshot: &Snapshot, file: File) -> Vec<Lens> {
 
 /// The records of the innermost statement at a cursor that can make any.
 pub fn expand(snapshot: &Snapshot, position: Position) -> Option<Expansion> {
-    use SyntaxKind::{Def, Defm, Defset, Foreach, If, Let, Multiclass};
+    use Statement::{Def, Defm, Defset, Foreach, If, Let, Multiclass};
     let resolver = Resolver::new(snapshot);
     let (file, root) = (position.file, resolver.tree(position.file));
-    let makes_records = |node: &SyntaxNode| {
-        matches!(node.kind(), Def | Defm | Defset | Foreach | If | Let | Multiclass)
+    let makes_records = |statement: &Statement| {
+        matches!(
+            statement,
+            Def(_) | Defm(_) | Defset(_) | Foreach(_) | If(_) | Let(_) | Multiclass(_)
+        )
     };
-    let around =
-        [tree::token_after(&root, position.offset), tree::token_before(&root, position.offset)];
-    let statement =
-        around.iter().flatten().find_map(|it| it.parent_ancestors().find(makes_records))?;
+    let around = [root.token_after(position.offset), root.token_before(position.offset)];
+    let statement = around
+        .iter()
+        .flatten()
+        .find_map(|it| it.parent_ancestors().filter_map(|it| it.to()).find(makes_records))?;
 
     let records = resolver.records_made_by(file, &statement);
     let title = plain_location(snapshot, Place { file, range: statement.text_range() });
-    let header = abridge(&tree::header(&statement));
+    let header = abridge(&header(&statement));
     let mut text = format!("// {header}\n// {} from {title}\n", count(records.len(), "record"));
     for record in records.iter().map(|&id| snapshot.world().record(id)) {
         snapshot.check_cancelled();

@@ -1,14 +1,19 @@
 //! The regions of a file that can be folded, from its syntax alone.
 
 use evaluate::TextRange;
-use syntax::{NodeOrToken, SyntaxKind, SyntaxNode};
+use syntax::ast::{Navigate, Node, Statement, Token};
+use syntax::{NodeOrToken, SyntaxNode};
 
 use super::comments::{line_ends, starts_line};
 
+/// What a fold hides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FoldKind {
+    /// A statement, or something in brackets.
     Code,
+    /// A block comment, or a run of comment lines.
     Comment,
+    /// A run of `include`s.
     Includes,
     /// From one directive of a conditional to the next.
     Region,
@@ -17,7 +22,9 @@ pub enum FoldKind {
 /// A range that spans several lines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Fold {
+    /// From its first token to its last.
     pub range: TextRange,
+    /// What it hides.
     pub kind: FoldKind,
 }
 
@@ -31,31 +38,34 @@ pub fn folds(root: &SyntaxNode) -> Vec<Fold> {
     for element in root.descendants_with_tokens() {
         let range = element.text_range();
         let mut member = None;
-        match (&element, element.kind()) {
-            (NodeOrToken::Node(_), SyntaxKind::Include) => member = Some(FoldKind::Includes),
-            (NodeOrToken::Node(_), kind) if kind.is_statement() || is_bracketed(kind) => {
-                folds.push(Fold { range, kind: FoldKind::Code });
-            }
-            (NodeOrToken::Node(_), _) => {}
-            (NodeOrToken::Token(token), kind) => {
+        match element {
+            NodeOrToken::Node(node) => match node.typed() {
+                Node::Include(_) => member = Some(FoldKind::Includes),
+                node if is_foldable(&node) => folds.push(Fold { range, kind: FoldKind::Code }),
+                _ => {}
+            },
+            NodeOrToken::Token(token) => {
                 let lines = line_ends(token.text());
                 breaks.extend((lines > 0).then_some(range.start()));
-                match kind {
-                    SyntaxKind::Whitespace if lines < 2 => continue,
+                match Token::new(token) {
+                    Token::Whitespace(_) if lines < 2 => continue,
                     _ if run.is_some_and(|run| run.range.contains_range(range)) => continue,
-                    SyntaxKind::LineComment if starts_line(token) => {
+                    Token::Comment(comment) if comment.is_block() => {
+                        folds.push(Fold { range, kind: FoldKind::Comment })
+                    }
+                    Token::Comment(comment) if starts_line(&comment) => {
                         member = Some(FoldKind::Comment)
                     }
-                    SyntaxKind::BlockComment => folds.push(Fold { range, kind: FoldKind::Comment }),
-                    SyntaxKind::Code => folds.push(Fold { range, kind: FoldKind::Code }),
-                    SyntaxKind::Directive if !token.text().starts_with("#define") => {
-                        let opened = (!token.text().starts_with("#if")).then(|| conditionals.pop());
-                        let last =
-                            token.prev_token().map_or(range.start(), |it| it.text_range().start());
+                    Token::Code(_) => folds.push(Fold { range, kind: FoldKind::Code }),
+                    Token::Directive(directive) => {
+                        let opened = directive.closes_branch().then(|| conditionals.pop());
+                        let last = directive
+                            .previous()
+                            .map_or(range.start(), |it| it.text_range().start());
                         folds.extend(opened.flatten().filter(|&start| start < last).map(|start| {
                             Fold { range: TextRange::new(start, last), kind: FoldKind::Region }
                         }));
-                        conditionals.extend((token.text() != "#endif").then_some(range.start()));
+                        conditionals.extend(directive.opens_branch().then_some(range.start()));
                     }
                     _ => {}
                 }
@@ -77,7 +87,7 @@ pub fn folds(root: &SyntaxNode) -> Vec<Fold> {
     folds
 }
 
-fn is_bracketed(kind: SyntaxKind) -> bool {
-    use SyntaxKind::{Block, Body, Dag, List, Operation};
-    matches!(kind, Block | Body | Dag | List | Operation)
+fn is_foldable(node: &Node) -> bool {
+    use Node::{Block, Body, Dag, List, Operation};
+    node.is::<Statement>() || matches!(node, Block(_) | Body(_) | Dag(_) | List(_) | Operation(_))
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use evaluate::RecordId;
+use evaluate::{RecordId, World};
 
 use crate::analysis::Snapshot;
 
@@ -56,9 +56,11 @@ pub(super) struct NamedRecords(pub(super) Vec<(Box<str>, RecordId)>);
 
 impl NamedRecords {
     pub(super) fn of(snapshot: &Snapshot) -> Arc<Self> {
-        snapshot.cached(|| {
-            let named = snapshot.world().defs().filter(|record| !record.is_anonymous());
-            NamedRecords(named.map(|record| (record.name().into(), record.id())).collect())
-        })
+        snapshot.cached(|| Self::new(snapshot.world()))
+    }
+
+    fn new(world: &World) -> Self {
+        let named = world.defs().filter(|record| !record.is_anonymous());
+        NamedRecords(named.map(|record| (record.name().into(), record.id())).collect())
     }
 }

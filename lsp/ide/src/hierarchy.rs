@@ -1,11 +1,12 @@
 //! What derives from a class or overrides a field, and which patterns use a record.
 
 use evaluate::{Class, OriginKind, Place, Record, TextRange};
-use syntax::SyntaxKind;
+use names::{Declaration, DeclarationKind};
+use syntax::ast::{self, Navigate};
 
 use super::Kind;
 use super::references::{Role, in_all_files};
-use super::resolve::{Declaration, Resolver, Symbol, tree};
+use super::resolve::{Resolver, Symbol};
 use crate::analysis::{Position, Snapshot};
 
 /// A class can have tens of thousands of records, which no tree view survives.
@@ -13,7 +14,9 @@ const MOST_RECORDS: usize = 500;
 
 /// A class, multiclass, record or variable.
 pub struct Item {
+    /// Its whole name, which the text may not spell.
     pub name: String,
+    /// Its sort.
     pub kind: Kind,
     /// Its name. For a generated record, that of the outermost `defm`.
     pub place: Place,
@@ -29,8 +32,7 @@ impl Item {
         evaluated: Place,
     ) -> Option<Item> {
         let place = resolver.snapshot.to_current(evaluated)?;
-        let token = tree::token_after(&resolver.tree(place.file), place.range.start())?;
-        let statement = token.parent().as_ref().and_then(tree::enclosing_statement);
+        let statement = resolver.token_at(place)?.holder().enclosing_statement();
         let extent = statement.map_or(place.range, |it| it.text_range().cover(place.range));
         Some(Item { name: name.to_owned(), kind, place, extent })
     }
@@ -51,7 +53,7 @@ impl Item {
 
     fn of_declaration(declaration: &Declaration) -> Item {
         let (name, extent) = (declaration.name().to_owned(), declaration.node().text_range());
-        Item { name, kind: declaration.kind, place: declaration.place(), extent }
+        Item { name, kind: declaration.kind.into(), place: declaration.place(), extent }
     }
 }
 
@@ -62,12 +64,10 @@ pub fn implementations(snapshot: &Snapshot, position: Position) -> Vec<Place> {
     let Some(mention) = resolver.mention_at(position) else { return Vec::new() };
     match &mention.symbols[..] {
         [Symbol::Declared(declaration)]
-            if matches!(declaration.kind, Kind::Class | Kind::Multiclass) =>
+            if matches!(declaration.kind, DeclarationKind::Class | DeclarationKind::Multiclass) =>
         {
             let heirs = heirs(&resolver, declaration).into_iter();
-            heirs
-                .map(|(file, statement)| Place { file, range: tree::name_range(&statement) })
-                .collect()
+            heirs.map(|(file, statement)| Place { file, range: statement.name_range() }).collect()
         }
         [Symbol::Declared(_), ..] => {
             let uses = in_all_files(&resolver, &mention.symbols).uses.into_iter();
@@ -78,12 +78,11 @@ pub fn implementations(snapshot: &Snapshot, position: Position) -> Vec<Place> {
 }
 
 /// The statements that name a class or multiclass as a parent.
-fn heirs(resolver: &Resolver, parent: &Declaration) -> Vec<(evaluate::File, syntax::SyntaxNode)> {
+fn heirs(resolver: &Resolver, parent: &Declaration) -> Vec<(evaluate::File, ast::Statement)> {
     let uses = in_all_files(resolver, &[Symbol::Declared(parent.clone())]).uses.into_iter();
     let heirs = uses.filter_map(|it| {
-        let token = tree::token_after(&resolver.tree(it.place.file), it.place.range.start())?;
-        let parent = token.parent().filter(|node| node.kind() == SyntaxKind::Parent)?;
-        Some((it.place.file, tree::enclosing_statement(&parent)?))
+        let parent: ast::Parent = resolver.token_at(it.place)?.parent_as()?;
+        Some((it.place.file, parent.enclosing_statement()?))
     });
     heirs.collect()
 }
@@ -107,7 +106,9 @@ pub fn item_at(snapshot: &Snapshot, position: Position) -> Option<Item> {
     let resolver = Resolver::new(snapshot);
     match resolver.mention_at(position)?.symbols.first()? {
         Symbol::Record(id) => Item::of_record(&resolver, snapshot.world().record(*id)),
-        Symbol::Declared(it) if matches!(it.kind, Kind::Class | Kind::Multiclass) => {
+        Symbol::Declared(it)
+            if matches!(it.kind, DeclarationKind::Class | DeclarationKind::Multiclass) =>
+        {
             Some(Item::of_declaration(it))
         }
         _ => None,
@@ -121,8 +122,10 @@ pub fn supertypes(snapshot: &Snapshot, position: Position, name: &str) -> Vec<It
     let resolver = Resolver::new(snapshot);
     let symbols = resolver.mention_at(position).map(|it| it.symbols).unwrap_or_default();
     if let [Symbol::Declared(declaration)] = &symbols[..] {
-        let parents = tree::parents(&declaration.node());
-        let parents = parents.filter_map(|parent| resolver.callee(declaration.file, &parent));
+        let parents =
+            declaration.node().to::<ast::Template>().into_iter().flat_map(|it| it.parents());
+        let parents = parents
+            .filter_map(|parent| resolver.callee(declaration.file, &ast::Call::Parent(parent)));
         return parents.map(|parent| Item::of_declaration(&parent)).collect();
     }
     let parents = snapshot.world().def(name).into_iter().flat_map(Record::parents);
@@ -136,10 +139,11 @@ pub fn subtypes(snapshot: &Snapshot, position: Position) -> Vec<Item> {
     let symbols = resolver.mention_at(position).map(|it| it.symbols).unwrap_or_default();
     let [Symbol::Declared(declaration)] = &symbols[..] else { return Vec::new() };
     let templates = heirs(&resolver, declaration).into_iter().filter_map(|(file, statement)| {
-        let token = tree::name_token(&statement)?;
+        let token = statement.name()?;
         Some(Item::of_declaration(&Declaration { kind: declaration.kind, file, token }))
     });
-    let class = world.class(declaration.name()).filter(|_| declaration.kind == Kind::Class);
+    let class =
+        world.class(declaration.name()).filter(|_| declaration.kind == DeclarationKind::Class);
     let records = world.derived_in_order(class.map(Class::key)).filter(|record| {
         !record.is_anonymous() && record.parents().any(|parent| Some(parent) == class)
     });

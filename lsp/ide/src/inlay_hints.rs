@@ -2,15 +2,18 @@
 
 use evaluate::{Place, TextRange, TextSize};
 use indexmap::IndexMap;
-use syntax::{SyntaxKind, SyntaxNode};
+use syntax::ast::{self, DagArgument, Navigate, Node, Token, Value};
 
 use super::pattern_types::{self, Inferred, MOST_RECORDS};
-use super::resolve::{Resolver, tree};
+use super::resolve::Resolver;
 use crate::analysis::Snapshot;
 
+/// Text that is shown between two tokens.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Hint {
+    /// Where it goes.
     pub offset: TextSize,
+    /// Plain text.
     pub label: String,
 }
 
@@ -18,22 +21,21 @@ pub struct Hint {
 pub fn argument_names(snapshot: &Snapshot, place: Place) -> Vec<Hint> {
     let resolver = Resolver::new(snapshot);
     let mut hints = Vec::new();
-    let is_list = |node: &SyntaxNode| node.kind() == SyntaxKind::ArgumentList;
-    for list in tree::nodes_in(&resolver.tree(place.file), place.range).filter(is_list) {
+    for node in resolver.tree(place.file).nodes_in(place.range) {
+        let Node::ArgumentList(list) = node else { continue };
         snapshot.check_cancelled();
-        let callee = list.parent().and_then(|node| resolver.callee(place.file, &node));
-        let Some(template) = callee.map(|callee| callee.node()) else { continue };
-        let names: Vec<_> = tree::parameters(&template).map(|it| tree::name_token(&it)).collect();
+        let callee = list.parent_as().and_then(|call| resolver.template_of(place.file, &call));
+        let Some((_, template)) = callee else { continue };
+        let names: Vec<_> = template.parameters().map(|it| it.name()).collect();
         if names.len() < 2 {
             continue;
         }
         // Every reader knows the source and the result of a pattern by their places.
-        let class = tree::name_token(&template).and_then(|it| resolver.world.class(it.text()));
+        let class = template.name().and_then(|it| resolver.world.class(it.text()));
         let is_pattern = class.is_some_and(|class| class.is_a("Pattern"));
-        for argument in tree::values(&list).filter(|it| !is_pattern || it.kind() != SyntaxKind::Dag)
-        {
+        for argument in list.positional().filter(|it| !is_pattern || !matches!(it, Value::Dag(_))) {
             let offset = argument.text_range().start();
-            let Some(Some(name)) = names.get(tree::commas_before(&list, offset)) else { continue };
+            let Some(Some(name)) = names.get(list.commas_before(offset)) else { continue };
             if place.range.contains_inclusive(offset) && !is_named(&argument, name.text()) {
                 hints.push(Hint { offset, label: format!("{} =", name.text()) });
             }
@@ -44,15 +46,16 @@ pub fn argument_names(snapshot: &Snapshot, place: Place) -> Vec<Hint> {
 }
 
 /// Whether the argument is, or starts with, the name; or follows a comment such as `/*name=*/`.
-fn is_named(argument: &SyntaxNode, name: &str) -> bool {
-    let word = match argument.kind() {
-        SyntaxKind::Dag => tree::dag_operator(argument).and_then(|it| tree::name_token(&it)),
-        _ => tree::name_token(argument),
+fn is_named(argument: &Value, name: &str) -> bool {
+    let own_word = |value: &Value| value.tokens().find_map(|token| token.to::<ast::Name>());
+    let word = match argument {
+        Value::Dag(dag) => dag.operator().and_then(|operator| own_word(&operator)),
+        value => own_word(value),
     };
-    let before = argument.siblings_with_tokens(rowan::Direction::Prev).skip(1);
-    let mut trivia = before.take_while(|element| element.kind().is_trivia());
+    let before = argument.first_token().and_then(|first| Token::new(first).previous());
+    let mut trivia = std::iter::successors(before, Token::previous).take_while(Token::is_trivia);
     word.is_some_and(|word| word.text().eq_ignore_ascii_case(name))
-        || trivia.any(|element| element.kind() == SyntaxKind::BlockComment)
+        || trivia.any(|token| matches!(token, Token::Comment(comment) if comment.is_block()))
 }
 
 /// `: type` after each value of a pattern whose type is neither written nor said before.
@@ -60,13 +63,11 @@ pub fn pattern_types(snapshot: &Snapshot, place: Place) -> Vec<Hint> {
     const MOST_TYPES: usize = 3;
     let resolver = Resolver::new(snapshot);
     let mut hints = Vec::new();
-    let may_hold_patterns = |node: &SyntaxNode| {
-        matches!(node.kind(), SyntaxKind::Def | SyntaxKind::Defm | SyntaxKind::Class)
-            && node.descendants().any(|inner| inner.kind() == SyntaxKind::Dag)
+    let may_hold_patterns = |node: &Node| {
+        matches!(node, Node::Def(_) | Node::Defm(_) | Node::Class(_))
+            && node.descendants().any(|inner| inner.is::<ast::Dag>())
     };
-    for statement in
-        tree::nodes_in(&resolver.tree(place.file), place.range).filter(may_hold_patterns)
-    {
+    for statement in resolver.tree(place.file).nodes_in(place.range).filter(may_hold_patterns) {
         let records = resolver.records_through(place.file, &statement);
         // A hint from only some of the records would pass for the whole truth.
         if records.len() > MOST_RECORDS {
@@ -92,21 +93,16 @@ pub fn pattern_types(snapshot: &Snapshot, place: Place) -> Vec<Hint> {
 /// The value whose type a reader takes `argument` to have: an earlier use of its `$name`, or else
 /// the operation around it, or else the root of the pattern's source.
 fn model<'f>(
-    found: &'f IndexMap<SyntaxNode, Inferred>,
-    argument: &SyntaxNode,
+    found: &'f IndexMap<DagArgument, Inferred>,
+    argument: &DagArgument,
 ) -> Option<&'f Inferred> {
-    let name = |argument: &SyntaxNode| {
-        let name = tree::tokens(argument).find(|token| token.kind() == SyntaxKind::VarName);
-        name.map(|token| token.text().to_owned())
-    };
+    let name = |argument: &DagArgument| Some(argument.name()?.text().to_owned());
     let earlier =
         || found.iter().filter(|(other, _)| other.text_range().end() < argument.text_range().end());
     let namesake =
         name(argument).and_then(|own| earlier().find(|(it, _)| name(it).as_ref() == Some(&own)));
-    let operators: Vec<_> = (argument.ancestors())
-        .filter(|node| node.kind() == SyntaxKind::Dag)
-        .filter_map(|dag| tree::child(&dag, SyntaxKind::DagArgument))
-        .collect();
+    let operators: Vec<_> =
+        argument.ancestors().filter_map(|outer| outer.to::<ast::Dag>()?.head()).collect();
     let around = || operators.iter().filter(|&it| it != argument).find_map(|it| found.get(it));
     // Only the outermost operator of a result stands for the source's root.
     let is_root = || operators.last() == Some(argument);
@@ -116,6 +112,6 @@ fn model<'f>(
 
 /// Of an operation with several results, the first stands for its operands too.
 fn tells(model: &Inferred, value: &Inferred) -> bool {
-    let first_results = model.types.iter().map(|types| types.split(", ").next());
-    model.types == value.types || first_results.eq(value.types.iter().map(|it| Some(it.as_str())))
+    let first_results = model.types.iter().map(|results| &results[..1]);
+    model.types == value.types || first_results.eq(&value.types)
 }

@@ -1,6 +1,7 @@
 //! Editor features: plain functions from a snapshot and a place in the text to plain data.
 //!
-//! They know nothing of LSP. `resolve` finds what a name stands for, and the rest build on it.
+//! They know nothing of LSP. `resolve` finds what the text at a cursor stands for, with the
+//! resolver of `names`, and the rest build on it.
 
 pub mod analysis;
 mod comments;
@@ -10,6 +11,7 @@ pub mod definition;
 pub mod expansion;
 pub mod folding;
 mod fuzzy;
+mod header;
 pub mod hierarchy;
 pub mod hover;
 mod inferred_indices;

@@ -3,18 +3,19 @@
 use evaluate::{File, RecordId};
 use indexmap::{IndexMap, IndexSet};
 use names::locate::locate;
-use syntax::{SyntaxKind, SyntaxNode, SyntaxToken};
+use syntax::SyntaxNode;
+use syntax::ast::{DagArgument, Navigate, Token, Value};
 
 use super::markdown::{code, count, some};
-use super::resolve::{Resolver, tree};
+use super::resolve::Resolver;
 
 /// A statement in a multiclass can make thousands of patterns. This many are looked at.
 pub(super) const MOST_RECORDS: usize = 16;
 
 #[derive(Default)]
 pub(super) struct Inferred {
-    /// The distinct types, one for each group of records that agree.
-    pub(super) types: Vec<String>,
+    /// For each group of records that agree, the type of each result. None of them is empty.
+    pub(super) types: Vec<Vec<String>>,
     /// The same without the names of modes.
     pub(super) brief: IndexSet<String>,
     /// Whether the text already says them.
@@ -27,7 +28,7 @@ pub(super) fn infer(
     file: File,
     statement: &SyntaxNode,
     records: &[RecordId],
-) -> IndexMap<SyntaxNode, Inferred> {
+) -> IndexMap<DagArgument, Inferred> {
     let mut found = IndexMap::<_, Inferred>::new();
     let has_patterns = |&&id: &&RecordId| {
         let record = resolver.world.record(id);
@@ -40,7 +41,8 @@ pub(super) fn infer(
             let place = resolver.snapshot.to_current(locate(resolver.world, &typed.site));
             let place = place
                 .filter(|it| it.file == file && statement.text_range().contains_range(it.range));
-            let Some(anchor) = place.and_then(|it| anchor(statement.covering_element(it.range)))
+            let Some(anchor) = place
+                .and_then(|it| anchor(&statement.covering_element(it.range).ancestors().next()?))
             else {
                 continue;
             };
@@ -60,35 +62,28 @@ pub(super) fn infer(
 
 /// Whether an argument only picks a subregister index or a class. LLVM passes those as `i32`,
 /// which says nothing about the pattern.
-fn is_identifier_operand(resolver: &Resolver, file: File, argument: &SyntaxNode) -> bool {
-    let is_named = tree::tokens(argument).any(|token| token.kind() == SyntaxKind::VarName);
-    let value = tree::values(argument).next().filter(|_| !is_named);
+fn is_identifier_operand(resolver: &Resolver, file: File, argument: &DagArgument) -> bool {
+    let value = argument.value().filter(|_| argument.name().is_none());
     let classes = value.map(|value| resolver.type_of(file, &value).classes()).unwrap_or_default();
     classes.iter().any(|class| class.is_a("SubRegIndex") || class.is_a("RegisterClass"))
 }
 
-fn anchor(element: syntax::SyntaxElement) -> Option<SyntaxNode> {
-    let node = element.as_node().cloned().or_else(|| element.parent())?;
-    let value = match node.kind() {
-        SyntaxKind::DagArgument => tree::values(&node).next().unwrap_or(node.clone()),
-        _ => node.clone(),
-    };
-    match value.kind() {
-        SyntaxKind::Dag => tree::child(&value, SyntaxKind::DagArgument),
-        SyntaxKind::DagArgument => Some(value),
-        _ => value.parent().filter(|parent| parent.kind() == SyntaxKind::DagArgument),
+/// The argument that a node is or fills, or for a dag, its operator.
+fn anchor(node: &SyntaxNode) -> Option<DagArgument> {
+    let argument = node.to::<DagArgument>();
+    match argument.as_ref().map_or_else(|| node.to(), DagArgument::value) {
+        Some(Value::Dag(dag)) => dag.head(),
+        _ => argument.or_else(|| node.parent_as()),
     }
 }
 
 /// A paragraph on the type of the pattern node that a token belongs to.
-pub(super) fn describe(resolver: &Resolver, file: File, token: &SyntaxToken) -> Option<String> {
-    let argument =
-        token.parent_ancestors().take(2).find(|it| it.kind() == SyntaxKind::DagArgument)?;
-    let statement = tree::enclosing_statement(&argument)?;
+pub(super) fn describe(resolver: &Resolver, file: File, token: &Token) -> Option<String> {
+    let argument = token.parent_ancestors().take(2).find_map(|it| it.to::<DagArgument>())?;
+    let statement = argument.enclosing_statement()?;
     let records = resolver.records_through(file, &argument);
-    let inferred =
-        infer(resolver, file, &statement, &records).swap_remove(&anchor(argument.into())?)?;
-    let types = some(inferred.types.iter().map(|types| code(types.replace('`', ""))), 8);
+    let inferred = infer(resolver, file, &statement, &records).swap_remove(&anchor(&argument)?)?;
+    let types = some(inferred.types.iter().map(|results| code(results.join(", "))), 8);
     Some(match records.len() {
         all if all > MOST_RECORDS => {
             format!("Type here, in the first {MOST_RECORDS} of {}: {types}", count(all, "record"))

@@ -1,24 +1,22 @@
 //! Fixes that follow from the text at a mistake. Diagnostics bring their own for misspelt names.
 
 use evaluate::{File, Fix, Place, TextRange, closest_name};
-use syntax::{BangOperator, SyntaxKind, SyntaxNode};
+use names::Type;
+use syntax::BangOperator;
+use syntax::ast::{self, Navigate};
 
-use super::resolve::{Resolver, Type, tree};
+use super::resolve::Resolver;
 use crate::analysis::Snapshot;
 
 /// The fixes for what touches a range.
 pub fn fixes(snapshot: &Snapshot, place: Place) -> Vec<Fix> {
     let resolver = Resolver::new(snapshot);
     let mut fixes = Vec::new();
-    for node in tree::nodes_in(&resolver.tree(place.file), place.range) {
+    for node in resolver.tree(place.file).nodes_in(place.range) {
         snapshot.check_cancelled();
-        if matches!(node.kind(), SyntaxKind::Parent | SyntaxKind::ClassValue) {
-            fixes.extend(missing_arguments(&resolver, place.file, &node));
-        }
-        if node.kind().is_value() {
-            fixes.extend(missing_cast(&resolver, place.file, &node));
-            fixes.extend(misspelt_operator(place.file, &node));
-        }
+        fixes.extend(node.to().and_then(|call| missing_arguments(&resolver, place.file, &call)));
+        fixes.extend(node.to().and_then(|value| missing_cast(&resolver, place.file, &value)));
+        fixes.extend(node.to().and_then(|operation| misspelt_operator(place.file, &operation)));
     }
     let errors = snapshot.source(place.file).into_iter().flat_map(|source| source.parse.errors());
     for error in errors.filter(|error| error.range.intersect(place.range).is_some()) {
@@ -32,17 +30,16 @@ pub fn fixes(snapshot: &Snapshot, place: Place) -> Vec<Fix> {
     fixes
 }
 
-fn misspelt_operator(file: File, operation: &SyntaxNode) -> Option<Fix> {
-    let bang = tree::tokens(operation).find(|token| token.kind() == SyntaxKind::Bang)?;
+fn misspelt_operator(file: File, operation: &ast::Operation) -> Option<Fix> {
+    let bang = operation.bang().filter(|bang| bang.operator().is_none())?;
     let names = BangOperator::ALL.iter().map(|operator| operator.name());
-    let meant = closest_name(&bang.text()[1..], names)
-        .filter(|_| tree::operator_of(operation).is_none())?;
+    let meant = closest_name(bang.bare(), names)?;
     let place = Place { file, range: bang.text_range() };
     Some(Fix { title: format!("Change to `!{meant}`"), place, replacement: format!("!{meant}") })
 }
 
 /// A cast between a name and its record, from a number to text, or down to a subclass.
-fn missing_cast(resolver: &Resolver, file: File, value: &SyntaxNode) -> Option<Fix> {
+fn missing_cast(resolver: &Resolver, file: File, value: &ast::Value) -> Option<Fix> {
     let wanted = Some(resolver.expected_type(file, value)).filter(|it| *it != Type::Unknown)?;
     let found = resolver.type_of(file, value);
     let can_cast = match (&found, &wanted) {
@@ -60,26 +57,27 @@ fn missing_cast(resolver: &Resolver, file: File, value: &SyntaxNode) -> Option<F
     (can_cast && !found.fits(&wanted) && is_reported()).then(|| Fix {
         title: format!("Cast to `{wanted}`"),
         place: Place { file, range: value.text_range() },
-        replacement: format!("!cast<{wanted}>({value})"),
+        replacement: format!("!cast<{wanted}>({})", value.text()),
     })
 }
 
-fn missing_arguments(resolver: &Resolver, file: File, call: &SyntaxNode) -> Option<Fix> {
-    let callee = resolver.callee(file, call)?;
-    let list = tree::child(call, SyntaxKind::ArgumentList);
-    let given: Vec<_> = list.iter().flat_map(SyntaxNode::children).collect();
-    let covered: Vec<_> =
-        given.iter().filter_map(|it| Some(resolver.parameter_for(file, it)?.node())).collect();
-    let mut by_name = given.iter().any(|it| it.kind() == SyntaxKind::NamedArgument);
+fn missing_arguments(resolver: &Resolver, file: File, call: &ast::Call) -> Option<Fix> {
+    let (_, template) = resolver.template_of(file, call)?;
+    let list = call.argument_list();
+    let given: Vec<_> = list.iter().flat_map(ast::ArgumentList::arguments).collect();
+    let covered: Vec<ast::Parameter> =
+        given.iter().filter_map(|it| resolver.parameter_for(file, it)?.token.parent_as()).collect();
+    let mut by_name = given.iter().any(|it| matches!(it, ast::Argument::Named(_)));
     let (mut names, mut arguments) = (Vec::new(), Vec::new());
-    for parameter in tree::parameters(&callee.node()).filter(|it| !covered.contains(it)) {
+    for parameter in template.parameters().filter(|it| !covered.contains(it)) {
         // `?` is no default: LLVM asks for a value all the same.
-        if tree::values(&parameter).any(|default| default.kind() != SyntaxKind::Unset) {
+        if parameter.default().is_some_and(|default| !default.is::<ast::Unset>()) {
             by_name = true;
             continue;
         }
-        let name = tree::name_token(&parameter)?.text().to_owned();
-        let value = placeholder(resolver, file, call, &name, &resolver.written_type(&parameter));
+        let name = parameter.name()?.text().to_owned();
+        let value =
+            placeholder(resolver, file, call, &name, &resolver.written_type(parameter.ty()));
         arguments.push(if by_name { format!("{name} = {value}") } else { value });
         names.push(format!("`{name}`"));
     }
@@ -101,12 +99,12 @@ fn missing_arguments(resolver: &Resolver, file: File, call: &SyntaxNode) -> Opti
 fn placeholder(
     resolver: &Resolver,
     file: File,
-    call: &SyntaxNode,
+    call: &ast::Call,
     name: &str,
     wanted: &Type,
 ) -> String {
     let namesake = resolver.local(file, call, name);
-    if namesake.is_some_and(|symbol| resolver.type_of_symbol(&symbol).fits(wanted)) {
+    if namesake.is_some_and(|meaning| resolver.type_of_meaning(&meaning).fits(wanted)) {
         return name.to_owned();
     }
     match wanted {

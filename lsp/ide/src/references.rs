@@ -4,27 +4,35 @@
 //! millisecond for a whole target, and each whole word that is found is resolved.
 
 use evaluate::{File, Place, Record, RecordId, TextRange, TextSize};
+use names::DeclarationKind;
 use rustc_hash::FxHashSet;
-use syntax::{SyntaxKind, SyntaxToken};
+use syntax::ast::{Node, Token};
 
-use super::resolve::{Resolver, Symbol, owner_of_operand, tree};
-use super::{Kind, definition};
+use super::definition;
+use super::resolve::{Resolver, Symbol, owner_of_operand};
 use crate::analysis::{Position, Snapshot};
 
+/// One mention of a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Reference {
+    /// The name, or the text that it is built from.
     pub place: Place,
+    /// What the mention does.
     pub role: Role,
 }
 
+/// What a mention does with a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
+    /// It introduces the name.
     Declaration,
     /// A `let`, a named argument, or a field that is declared again.
     Write,
+    /// Any other use.
     Read,
 }
 
+/// All mentions in a root.
 pub struct References {
     /// In the order of the files and their text.
     pub uses: Vec<Reference>,
@@ -32,12 +40,14 @@ pub struct References {
     pub records: Vec<RecordId>,
 }
 
+/// The mentions of what is named at a cursor, in all files.
 pub fn references(snapshot: &Snapshot, position: Position) -> Option<References> {
     let resolver = Resolver::new(snapshot);
     let symbols = resolver.mention_at(position)?.symbols;
     Some(in_all_files(&resolver, &symbols))
 }
 
+/// The same in the cursor's file alone.
 pub fn highlights(snapshot: &Snapshot, position: Position) -> Vec<Reference> {
     let resolver = Resolver::new(snapshot);
     let Some(mention) = resolver.mention_at(position) else { return Vec::new() };
@@ -47,8 +57,9 @@ pub fn highlights(snapshot: &Snapshot, position: Position) -> Vec<Reference> {
 /// The references to every record, class, multiclass, type or global variable of a name.
 pub fn by_name(snapshot: &Snapshot, name: &str) -> Option<References> {
     let resolver = Resolver::new(snapshot);
-    let kinds = [Kind::Class, Kind::Multiclass, Kind::TypeAlias, Kind::Variable];
-    let declared = kinds.iter().filter_map(|&it| resolver.template(it, snapshot.root().file, name));
+    use DeclarationKind::{Class, Multiclass, TypeAlias, Variable};
+    let kinds = [Class, Multiclass, TypeAlias, Variable];
+    let declared = kinds.iter().filter_map(|&it| resolver.global(it, snapshot.root().file, name));
     let record = snapshot.world().def(name).map(|record| Symbol::Record(record.id()));
     let symbols: Vec<_> = record.into_iter().chain(declared.map(Symbol::Declared)).collect();
     (!symbols.is_empty()).then(|| in_all_files(&resolver, &symbols))
@@ -81,8 +92,7 @@ fn find(resolver: &Resolver, symbols: &[Symbol], files: &[File]) -> Vec<Referenc
             }
             Symbol::Operand(file, owner, name) => {
                 let binders = definitions.iter().filter_map(|place| {
-                    let token = tree::token_after(&resolver.tree(place.file), place.range.start())?;
-                    Some((place.file, owner_of_operand(&token)?))
+                    Some((place.file, owner_of_operand(&resolver.token_at(*place)?)?))
                 });
                 for (file, owner) in binders.chain([(*file, owner.clone())]) {
                     let uses = resolver.operand_uses(&owner, name).into_iter();
@@ -109,13 +119,11 @@ fn find(resolver: &Resolver, symbols: &[Symbol], files: &[File]) -> Vec<Referenc
         }
         for range in occurrences(resolver.snapshot.text(file), &words) {
             // Asked for only here, so that a file without the word never gets a lossless tree.
-            let root = resolver.tree(file);
-            let Some(token) = tree::token_after(&root, range.start()) else { continue };
-            let is_whole_string = token.kind() == SyntaxKind::String
-                && token.text_range().len() == range.len() + TextSize::of("\"\"");
-            let named = match token.kind() {
-                SyntaxKind::Ident => resolver.resolve(file, &token),
-                _ if is_whole_string && !records.is_empty() => {
+            let Some(token) = resolver.token_at(Place { file, range }) else { continue };
+            let fills_quotes = token.text_range().len() == range.len() + TextSize::of("\"\"");
+            let named = match &token {
+                Token::Name(name) => resolver.resolve(file, name),
+                Token::Quoted(_) if fills_quotes && !records.is_empty() => {
                     let mention = resolver.mention_at(Position { file, offset: range.start() });
                     mention.map(|mention| mention.symbols).unwrap_or_default()
                 }
@@ -135,15 +143,12 @@ fn find(resolver: &Resolver, symbols: &[Symbol], files: &[File]) -> Vec<Referenc
     found
 }
 
-fn role_of(token: &SyntaxToken) -> Role {
-    match token.parent().map(|parent| parent.kind()) {
-        Some(SyntaxKind::Class) => Role::Declaration,
-        Some(
-            SyntaxKind::Field
-            | SyntaxKind::FieldLet
-            | SyntaxKind::LetItem
-            | SyntaxKind::NamedArgument,
-        ) => Role::Write,
+fn role_of(token: &Token) -> Role {
+    match token.holder() {
+        Node::Class(_) => Role::Declaration,
+        Node::Field(_) | Node::FieldLet(_) | Node::LetItem(_) | Node::NamedArgument(_) => {
+            Role::Write
+        }
         _ => Role::Read,
     }
 }

@@ -1,27 +1,30 @@
 //! The ever larger pieces of syntax around a cursor.
 
 use evaluate::{TextRange, TextSize};
-use syntax::{SyntaxKind, SyntaxNode};
-
-use super::resolve::tree;
+use syntax::SyntaxNode;
+use syntax::ast::{Navigate, Node, Token};
 
 /// Innermost first. Each range holds the one before it, and the last is the whole file.
 pub fn selection_ranges(root: &SyntaxNode, offset: TextSize) -> Vec<TextRange> {
-    let token = tree::word_at(root, offset)
-        .or_else(|| tree::token_after(root, offset))
-        .or_else(|| tree::token_before(root, offset));
+    let token = root
+        .word_at(offset)
+        .or_else(|| root.token_after(offset))
+        .or_else(|| root.token_before(offset));
     let Some(token) = token else { return vec![root.text_range()] };
     let mut ranges = Vec::new();
-    let content = match token.kind() {
-        SyntaxKind::String => inside(token.text_range(), 1),
-        SyntaxKind::Code => inside(token.text_range(), 2),
+    let content = match token {
+        Token::Quoted(_) => inside(token.text_range(), 1),
+        Token::Code(_) => inside(token.text_range(), 2),
         _ => None,
     };
     ranges.extend(content);
-    ranges.extend((token.kind() != SyntaxKind::Whitespace).then(|| token.text_range()));
+    ranges.extend((!matches!(token, Token::Whitespace(_))).then(|| token.text_range()));
     for node in token.parent_ancestors() {
-        use SyntaxKind::{ArgumentList, Bits, Dag, List, ParameterList, RangeList};
-        if matches!(node.kind(), ArgumentList | Bits | Dag | List | ParameterList | RangeList) {
+        use Node::{ArgumentList, Bits, Dag, List, ParameterList, RangeList};
+        if matches!(
+            node.typed(),
+            ArgumentList(_) | Bits(_) | Dag(_) | List(_) | ParameterList(_) | RangeList(_)
+        ) {
             let content = inside(node.text_range(), 1);
             // A list that is not closed has no delimiter to leave out.
             let inner = ranges.last().copied().unwrap_or(token.text_range());

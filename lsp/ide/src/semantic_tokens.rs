@@ -1,17 +1,21 @@
 //! What each name is, for colouring. The editor's own grammar colours the rest.
 
 use evaluate::{File, TextRange};
-use syntax::{EventKind, SyntaxKind, SyntaxToken};
+use syntax::EventKind;
+use syntax::ast::{self, Navigate, Node};
 
 use super::Kind;
-use super::resolve::{Resolver, Symbol, operand_names, tree};
+use super::resolve::{Resolver, Symbol, operand_names};
 use crate::analysis::Snapshot;
 
 /// A name. It never spans lines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Token {
+    /// Where it is.
     pub range: TextRange,
+    /// What it stands for.
     pub kind: Kind,
+    /// Whether it is introduced here.
     pub is_declaration: bool,
 }
 
@@ -26,22 +30,22 @@ pub fn tokens(snapshot: &Snapshot, file: File, range: Option<TextRange>) -> Vec<
             found.push(Token { range, kind, is_declaration });
         }
     };
-    for node in tree::nodes_in(&root, wanted) {
+    for node in root.nodes_in(wanted) {
         snapshot.check_cancelled();
-        for token in tree::tokens(&node) {
+        for token in node.tokens() {
             let range = token.text_range();
-            match token.kind() {
-                SyntaxKind::Ident => {
-                    if let Some((kind, is_declaration)) = classify(&resolver, file, &token) {
+            match &token {
+                ast::Token::Name(name) => {
+                    if let Some((kind, is_declaration)) = classify(&resolver, file, name) {
                         add(range, kind, is_declaration);
                     }
                 }
-                SyntaxKind::VarName => add(range, Kind::Operand, false),
-                SyntaxKind::Bang => add(range, Kind::Operator, false),
-                SyntaxKind::AppendKeyword | SyntaxKind::PrependKeyword => {
+                ast::Token::OperandName(_) => add(range, Kind::Operand, false),
+                ast::Token::Bang(_) => add(range, Kind::Operator, false),
+                ast::Token::Keyword(keyword) if keyword.is_let_mode() => {
                     add(range, Kind::Keyword, false)
                 }
-                SyntaxKind::String => {
+                ast::Token::Quoted(_) => {
                     operand_names(&token)
                         .into_iter()
                         .for_each(|(it, _)| add(it, Kind::Operand, false));
@@ -64,27 +68,21 @@ pub fn inactive(snapshot: &Snapshot, file: File) -> &[TextRange] {
 }
 
 /// The kind of a name, and whether it is declared here.
-fn classify(resolver: &Resolver, file: File, token: &SyntaxToken) -> Option<(Kind, bool)> {
-    let parent = token.parent()?;
-    let symbol = match parent.kind() {
+fn classify(resolver: &Resolver, file: File, token: &ast::Name) -> Option<(Kind, bool)> {
+    let symbol = match token.holder() {
         // Which field it is takes a search, and makes no difference here.
-        SyntaxKind::FieldLet | SyntaxKind::LetItem | SyntaxKind::FieldAccess => {
+        Node::FieldLet(_) | Node::LetItem(_) | Node::FieldAccess(_) => {
             return Some((Kind::Field, false));
         }
-        SyntaxKind::Field => return Some((Kind::Field, true)),
-        SyntaxKind::Identifier => {
-            match (resolver.value_named(file, &parent, token), tree::statement_named_by(&parent)) {
-                (Some(symbol), _) => symbol,
-                (None, Some(statement)) => {
-                    let made = resolver.first_made_by(file, &statement);
-                    return Some((
-                        made.map_or(Kind::Record, |id| resolver.kind_of(&Symbol::Record(id))),
-                        true,
-                    ));
-                }
-                (None, None) => return None,
+        Node::Field(_) => return Some((Kind::Field, true)),
+        Node::Identifier(identifier) => match resolver.value_named(file, &identifier) {
+            Some(meaning) => meaning.into(),
+            None => {
+                let made = resolver.first_made_by(file, &*identifier.definition_named()?);
+                let kind = made.map_or(Kind::Record, |id| resolver.kind_of(&Symbol::Record(id)));
+                return Some((kind, true));
             }
-        }
+        },
         _ => resolver.resolve(file, token).into_iter().next()?,
     };
     let is_declaration =

@@ -4,17 +4,23 @@ use std::ops::Range;
 
 use evaluate::{File, Record, TextSize, World};
 use machine::Operand;
-use syntax::{BangOperator, SyntaxKind, SyntaxNode, TypeArgument};
+use names::Type;
+use syntax::ast::{self, Navigate, Node, Token};
+use syntax::{BangOperator, TypeArgument};
 
 use super::comments::documentation;
+use super::header::header;
 use super::markdown::{abridge, escape};
-use super::resolve::{Resolver, Type, tree};
+use super::resolve::Resolver;
 use crate::analysis::{Position, Snapshot};
 
+/// How something is called.
 pub struct Signature {
+    /// The whole call, with its parameters.
     pub label: String,
     /// Byte ranges of the label.
     pub parameters: Vec<Range<usize>>,
+    /// The index of the parameter at the cursor.
     pub active: Option<usize>,
     /// Markdown.
     pub documentation: Option<String>,
@@ -37,17 +43,19 @@ impl Signature {
     }
 }
 
+/// The innermost call around a cursor that has a known signature.
 pub fn signature(snapshot: &Snapshot, position: Position) -> Option<Signature> {
     let resolver = Resolver::new(snapshot);
     let Position { file, offset } = position;
     // An unclosed list ends at its last token, so look there rather than at the cursor.
-    let last = tree::significant_before(&resolver.tree(file), offset)?;
-    let is_closer = matches!(last.kind(), SyntaxKind::RightAngle | SyntaxKind::RightParen);
-    let mut around = last.parent_ancestors().skip(usize::from(is_closer));
-    around.find_map(|node| match node.kind() {
-        SyntaxKind::ArgumentList => template(&resolver, file, &node, offset),
-        SyntaxKind::Operation => operator(&node, offset),
-        SyntaxKind::Dag => dag(&resolver, file, &node, offset),
+    let mut before =
+        std::iter::successors(resolver.tree(file).token_before(offset), Token::previous);
+    let last = before.find(|token| !token.is_trivia())?;
+    let mut around = last.parent_ancestors().skip(usize::from(last.closes_arguments()));
+    around.find_map(|node| match node.typed() {
+        Node::ArgumentList(list) => template(&resolver, file, &list, offset),
+        Node::Operation(operation) => operator(&operation, offset),
+        Node::Dag(it) => dag(&resolver, file, &it, offset),
         _ => None,
     })
 }
@@ -55,40 +63,36 @@ pub fn signature(snapshot: &Snapshot, position: Position) -> Option<Signature> {
 fn template(
     resolver: &Resolver,
     file: File,
-    list: &SyntaxNode,
+    list: &ast::ArgumentList,
     offset: TextSize,
 ) -> Option<Signature> {
-    let callee = resolver.callee(file, &list.parent()?)?;
-    let parameters: Vec<_> = tree::parameters(&callee.node()).collect();
-    let index = tree::commas_before(list, offset);
-    let current =
-        list.children().find(|it| tree::commas_before(list, it.text_range().start()) == index);
-    let active = match current.filter(|argument| argument.kind() == SyntaxKind::NamedArgument) {
-        Some(named) => resolver
-            .parameter_for(file, &named)
-            .and_then(|found| parameters.iter().position(|it| *it == found.node())),
-        None => Some(index),
-    };
-    let labels = parameters.iter().map(|parameter| abridge(&tree::header(parameter)));
-    let signature = Signature::new(&format!("{}<", callee.name()), labels, ">").at(active);
-    Some(Signature {
-        documentation: documentation(&callee.node()).map(|it| escape(&it)),
-        ..signature
-    })
+    let (_, template) = resolver.template_of(file, &list.parent_as()?)?;
+    let index = list.commas_before(offset);
+    let active =
+        match list.arguments().find(|it| list.commas_before(it.text_range().start()) == index) {
+            Some(named @ ast::Argument::Named(_)) => {
+                let name = resolver.parameter_for(file, &named).map(|found| found.token);
+                template.parameters().position(|it| name.is_some() && it.name() == name)
+            }
+            _ => Some(index),
+        };
+    let labels = template.parameters().map(|parameter| abridge(&header(&parameter)));
+    let signature =
+        Signature::new(&format!("{}<", template.name()?.text()), labels, ">").at(active);
+    Some(Signature { documentation: documentation(&template).map(|it| escape(&it)), ..signature })
 }
 
-fn operator(operation: &SyntaxNode, offset: TextSize) -> Option<Signature> {
-    let operator = tree::operator_of(operation)?;
+fn operator(operation: &ast::Operation, offset: TextSize) -> Option<Signature> {
+    let operator = operation.operator()?;
     let info = operator.info();
-    tree::tokens(operation)
-        .find(|it| it.kind() == SyntaxKind::LeftParen && it.text_range().end() <= offset)?;
-    let mut index = tree::commas_before(operation, offset);
-    if let Some(repeats) = info.operands.iter().position(|operand| *operand == "...") {
+    operation.operands_start().filter(|&start| start <= offset)?;
+    let mut index = operation.commas_before(offset);
+    if let Some(repeats) = info.operands.iter().position(|it| *it == syntax::Operand::More) {
         index = index.min(repeats);
     }
     let type_argument = if info.type_argument == TypeArgument::Never { "" } else { "<type>" };
     let open = format!("!{}{type_argument}(", info.name);
-    let operands = info.operands.iter().map(|&operand| operand.to_owned());
+    let operands = info.operands.iter().map(ToString::to_string);
     let signature =
         Signature::new(&open, operands, &format!(") -> {}", info.result)).at(Some(index));
     Some(Signature { documentation: Some(describe_operator(operator)), ..signature })
@@ -103,8 +107,8 @@ pub(super) fn describe_operator(operator: BangOperator) -> String {
     }
 }
 
-fn dag(resolver: &Resolver, file: File, dag: &SyntaxNode, offset: TextSize) -> Option<Signature> {
-    let operator = tree::dag_operator(dag)?;
+fn dag(resolver: &Resolver, file: File, dag: &ast::Dag, offset: TextSize) -> Option<Signature> {
+    let operator = dag.operator()?;
     let record = record_of(resolver, file, &operator)?;
     let (operands, results) = dag_operands(resolver, record)?;
     let name = if operands.is_empty() {
@@ -114,7 +118,7 @@ fn dag(resolver: &Resolver, file: File, dag: &SyntaxNode, offset: TextSize) -> O
     };
     let close =
         if results.is_empty() { ")".to_owned() } else { format!(") -> {}", results.join(", ")) };
-    let index = (offset > operator.text_range().end()).then(|| tree::commas_before(dag, offset));
+    let index = (offset > operator.text_range().end()).then(|| dag.commas_before(offset));
     Some(
         Signature::new(&format!("({name}"), operands.into_iter().map(|(label, _)| label), &close)
             .at(index),
@@ -125,7 +129,7 @@ fn dag(resolver: &Resolver, file: File, dag: &SyntaxNode, offset: TextSize) -> O
 pub(super) fn record_of<'s>(
     resolver: &Resolver<'s>,
     file: File,
-    value: &SyntaxNode,
+    value: &ast::Value,
 ) -> Option<Record<'s>> {
     match resolver.type_of(file, value) {
         Type::Def(record) => Some(record),

@@ -8,8 +8,7 @@ use names::locate::Site;
 
 use super::compiled::{Compiled, StoredNode};
 use super::compiler::Context;
-use super::infer::{describe_types, describe_types_briefly};
-use super::types::Types;
+use super::infer::{describe_types_briefly, describe_types_quoting};
 use super::unit::{Anchor, UnitKind};
 use super::{NodeKind, PatternSet};
 
@@ -19,8 +18,8 @@ pub struct TypedSite {
     pub site: Site,
     /// `$name`, or the operator or leaf.
     pub label: String,
-    /// Such as "i32", "i32 (i64 in `Wide`)", or "i32, i1" for two results.
-    pub types: String,
+    /// For each result, plain text such as "i32" or "i32 (i64 in Wide)".
+    pub types: Vec<String>,
     /// The same without the names of modes: "i32/i64".
     pub brief: String,
     /// Whether the source already says the type, with a cast or as in `i32:$x`.
@@ -62,9 +61,8 @@ impl PatternSet {
             if types.is_empty() {
                 continue;
             }
-            let join = |describe: fn(Context, Types) -> String| {
-                types.iter().map(|&types| describe(context, types)).collect::<Vec<_>>().join(", ")
-            };
+            let brief: Vec<_> =
+                types.iter().map(|&it| describe_types_briefly(context, it)).collect();
             let stands_for_itself = match node.kind {
                 NodeKind::ValueType(_) | NodeKind::CondCode(_) | NodeKind::SubRegIndex(_) => true,
                 kind => matches!(kind, NodeKind::RegisterClass(_)) && compiled.name(node).is_none(),
@@ -74,8 +72,8 @@ impl PatternSet {
                 label: compiled
                     .name(node)
                     .map_or_else(|| head.to_string(), |name| format!("${}", world.text(name))),
-                types: join(describe_types),
-                brief: join(describe_types_briefly),
+                types: types.iter().map(|&it| describe_types_quoting(context, it, "")).collect(),
+                brief: brief.join(", "),
                 written: is_cast_operand || stands_for_itself,
             });
         }

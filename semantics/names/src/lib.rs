@@ -1,5 +1,12 @@
 //! What the names in the text stand for, and where the parts of a record were written.
 //!
-//! It reads syntax trees and a `World`. It knows nothing of salsa, targets or editors.
+//! The [`Resolver`] answers the first question, for editor features and for [`locate`], which
+//! answers the second. It reads syntax trees and a `World`. It knows nothing of salsa, targets or
+//! editors.
+
+#![warn(missing_docs)]
 
 pub mod locate;
+mod resolve;
+
+pub use resolve::{Declaration, DeclarationKind, Meaning, Resolver, Setter, Texts, Type};

@@ -17,7 +17,9 @@ use crate::{Parse, SyntaxKind};
 /// Replaces blanks within one line, or adds the last line's end.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Edit {
+    /// The blanks to take out.
     pub range: TextRange,
+    /// What to put in.
     pub text: String,
 }
 

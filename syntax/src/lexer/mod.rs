@@ -1,4 +1,6 @@
 //! Splits text into tokens, running the preprocessor on the way.
+//!
+//! The tokens are those of `llvm/lib/TableGen/TGLexer.cpp`.
 
 mod preprocessor;
 

@@ -1,4 +1,4 @@
-//! Directives, and the regions that they switch off.
+//! Directives, and the regions that they switch off, as in `llvm/lib/TableGen/TGLexer.cpp`.
 
 use rustc_hash::FxHashMap;
 

@@ -1,4 +1,5 @@
-//! A recursive-descent parser that always gives a tree.
+//! A recursive-descent parser that always gives a tree, for the grammar of
+//! `llvm/lib/TableGen/TGParser.cpp`.
 //!
 //! This module moves over tokens and builds nodes. `statements` and `values` hold the grammar,
 //! `recovery` decides how to go on after a mistake, and `braces` finds which block lacks its `}`.

@@ -3,15 +3,18 @@
 use std::borrow::Cow;
 
 use evaluate::{Class, Place, Record, TextRange};
+use names::{Declaration, DeclarationKind, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
-use syntax::{BangOperator, SyntaxKind, TypeArgument};
+use syntax::ast::{self, Navigate};
+use syntax::{BangOperator, Operand, TypeArgument};
 
 use super::{Completion, Completions};
 use crate::Kind;
 use crate::comments::documentation;
 use crate::fuzzy::{self, Match, NamedRecords};
+use crate::header::header;
 use crate::markdown::{abridge, escape};
-use crate::resolve::{Declaration, Resolver, Symbol, Type, tree};
+use crate::resolve::{Resolver, Symbol};
 use crate::signature_help::describe_operator;
 
 const MOST_ITEMS: usize = 200;
@@ -113,10 +116,10 @@ impl<'r, 's> Candidates<'r, 's> {
                 continue;
             }
             let aliases =
-                self.resolver.tree(file).children().filter(|it| it.kind() == SyntaxKind::Deftype);
-            for token in aliases.filter_map(|alias| tree::name_token(&alias)) {
+                self.resolver.tree(file).children().filter_map(|it| it.to::<ast::Deftype>());
+            for token in aliases.filter_map(|alias| alias.name()) {
                 self.add_declaration(
-                    Declaration { kind: Kind::TypeAlias, file, token },
+                    Declaration { kind: DeclarationKind::TypeAlias, file, token },
                     Group::Plain,
                 );
             }
@@ -196,7 +199,11 @@ impl<'r, 's> Candidates<'r, 's> {
             Source::Declared(declaration) => {
                 let known = Some(resolver.type_of_declaration(&declaration))
                     .filter(|it| *it != Type::Unknown);
-                (declaration.kind, known.map(|it| it.to_string()), comment(&declaration.node()))
+                (
+                    declaration.kind.into(),
+                    known.map(|it| it.to_string()),
+                    comment(&declaration.node()),
+                )
             }
             Source::Field(declared, class) => {
                 let declaration = class.and_then(|class| resolver.field_of_class(class, &label));
@@ -208,25 +215,19 @@ impl<'r, 's> Candidates<'r, 's> {
             }
             Source::Global(value) => (Kind::Variable, Some(value.value_type().to_string()), None),
             Source::Template(kind, place, with_arguments) => {
-                let node = resolver.token_of(place).and_then(|(_, name)| name.parent());
-                let list =
-                    node.as_ref().and_then(|node| tree::child(node, SyntaxKind::ParameterList));
-                let required = node
-                    .iter()
-                    .flat_map(tree::parameters)
-                    .take_while(|it| tree::values(it).next().is_none());
-                let names: Vec<_> = required.filter_map(|it| tree::name_token(&it)).collect();
+                let node =
+                    resolver.token_of(place).and_then(|(_, it)| it.parent_as::<ast::Template>());
+                let list = node.as_ref().and_then(ast::Template::parameter_list);
+                let parameters = list.iter().flat_map(ast::ParameterList::parameters);
+                let required = parameters.take_while(|it| it.default().is_none());
+                let names: Vec<_> = required.filter_map(|it| it.name()).collect();
                 if with_arguments && !names.is_empty() {
                     snippet = Some(format!(
                         "{label}<{}>",
                         placeholders(names.iter().map(|it| it.text()), 1)
                     ));
                 }
-                (
-                    kind,
-                    list.map(|list| abridge(&tree::header(&list))),
-                    node.and_then(|it| comment(&it)),
-                )
+                (kind, list.map(|list| abridge(&header(&list))), node.and_then(|it| comment(&it)))
             }
             Source::Operator(operator) => {
                 snippet = Some(operator_snippet(operator));
@@ -244,16 +245,18 @@ impl<'r, 's> Candidates<'r, 's> {
     }
 }
 
-fn placeholders<'a>(names: impl Iterator<Item = &'a str>, first: usize) -> String {
+fn placeholders(names: impl Iterator<Item = impl std::fmt::Display>, first: usize) -> String {
     let numbered = names.zip(first..).map(|(name, number)| format!("${{{number}:{name}}}"));
     numbered.collect::<Vec<_>>().join(", ")
 }
 
 fn operator_snippet(operator: BangOperator) -> String {
     let info = operator.info();
-    let required = info.operands.iter().filter(|it| **it != "..." && !it.contains('='));
-    let names =
-        required.map(|&it| if it.contains(':') { it } else { it.rsplit(' ').next().unwrap_or(it) });
+    let names = info.operands.iter().filter_map(|operand| match *operand {
+        Operand::Any(name) | Operand::Typed(_, name) => Some(name.to_owned()),
+        Operand::Arm(_) => Some(operand.to_string()),
+        Operand::Optional(..) | Operand::More => None,
+    });
     match info.type_argument {
         TypeArgument::Required => {
             format!("!{}<${{1:type}}>({})", info.name, placeholders(names, 2))

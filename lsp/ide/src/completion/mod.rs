@@ -5,17 +5,23 @@ mod paths;
 mod values;
 
 use evaluate::{File, TextRange};
-use syntax::{BangOperator, SyntaxKind, SyntaxNode, SyntaxToken};
+use names::{DeclarationKind, Type};
+use syntax::BangOperator;
+use syntax::ast::{self, Navigate, Node, Statement, Token};
 
 use self::candidates::{Candidates, Group, Source};
 use super::Kind;
-use super::resolve::{Resolver, Type, tree};
+use super::resolve::Resolver;
 use crate::analysis::{Position, Snapshot};
 
+/// One item of the list.
 #[derive(Debug)]
 pub struct Completion {
+    /// What is shown, and inserted.
     pub label: String,
+    /// Its sort.
     pub kind: Kind,
+    /// Its type, parents or parameters.
     pub detail: Option<String>,
     /// Markdown.
     pub documentation: Option<String>,
@@ -23,6 +29,7 @@ pub struct Completion {
     pub snippet: Option<String>,
 }
 
+/// The list at a cursor.
 #[derive(Debug, Default)]
 pub struct Completions {
     /// The word that an item replaces. It holds the cursor.
@@ -36,6 +43,7 @@ pub struct Completions {
 /// Stands in for the word that the user is about to type.
 const PLACEHOLDER: &str = "z";
 
+/// What could stand at a cursor.
 pub fn complete(snapshot: &Snapshot, position: Position) -> Completions {
     let resolver = Resolver::new(snapshot);
     let nothing =
@@ -44,10 +52,10 @@ pub fn complete(snapshot: &Snapshot, position: Position) -> Completions {
     let (file, text) = (position.file, snapshot.text(position.file));
     let typed = TextRange::new(range.start(), position.offset);
     let mut candidates = Candidates::new(&resolver, text, typed, range);
-    match token.kind() {
-        SyntaxKind::Ident => identifier(&resolver, file, &token, &mut candidates),
-        SyntaxKind::VarName => values::operands(&resolver, file, &token, &mut candidates),
-        SyntaxKind::Bang => {
+    match &token {
+        Token::Name(name) => identifier(&resolver, file, name, &mut candidates),
+        Token::OperandName(_) => values::operands(&resolver, file, &token, &mut candidates),
+        Token::Bang(_) => {
             let version = snapshot.root().version.unwrap_or(u32::MAX);
             for &operator in BangOperator::ALL.iter().filter(|it| it.info().since <= version) {
                 candidates.add(
@@ -57,11 +65,11 @@ pub fn complete(snapshot: &Snapshot, position: Position) -> Completions {
                 );
             }
         }
-        SyntaxKind::String if token.parent().is_some_and(|it| it.kind() == SyntaxKind::Include) => {
+        Token::Quoted(path) if path.parent_as::<ast::Include>().is_some() => {
             let folder = TextRange::new(token.text_range().start(), range.start());
             paths::includes(snapshot, file, text[folder].trim_start_matches('"'), &mut candidates);
         }
-        SyntaxKind::String => values::in_string(&resolver, file, &token, range, &mut candidates),
+        Token::Quoted(_) => values::in_string(&resolver, file, &token, range, &mut candidates),
         _ => return nothing(),
     }
     candidates.finish()
@@ -71,30 +79,29 @@ pub fn complete(snapshot: &Snapshot, position: Position) -> Completions {
 ///
 /// Where no word is begun, or it spells a keyword so far, the token is from a tree of the text with
 /// a letter put in. The parser then tells what belongs here.
-fn word(resolver: &Resolver, position: Position) -> Option<(SyntaxToken, TextRange)> {
+fn word(resolver: &Resolver, position: Position) -> Option<(Token, TextRange)> {
     let Position { file, offset } = position;
     let source = resolver.snapshot.source(file)?;
     let (before, after) = source.text.split_at_checked(offset.into())?;
-    let existing = tree::token_before(&resolver.tree(file), offset);
-    let token =
-        match existing.filter(|it| matches!(it.kind(), SyntaxKind::Ident | SyntaxKind::VarName)) {
-            Some(token) => token,
-            None => {
-                let parse = syntax::parse(&[before, PLACEHOLDER, after].concat(), &source.macros);
-                tree::token_after(&parse.syntax(), offset)?
-            }
-        };
-    let is_path = token.parent().is_some_and(|parent| parent.kind() == SyntaxKind::Include);
+    let existing = resolver.tree(file).token_before(offset);
+    let token = match existing.filter(|it| matches!(it, Token::Name(_) | Token::OperandName(_))) {
+        Some(token) => token,
+        None => {
+            let parse = syntax::parse(&[before, PLACEHOLDER, after].concat(), &source.macros);
+            parse.syntax().token_after(offset)?
+        }
+    };
+    let is_path = token.parent_as::<ast::Include>().is_some();
     let is_word = |it: char| match it {
         '/' | '"' | '\n' | '\r' => false,
         _ => is_path || it.is_ascii_alphanumeric() || it == '_',
     };
     let mut start = before.trim_end_matches(is_word);
-    if matches!(token.kind(), SyntaxKind::Bang | SyntaxKind::VarName) {
+    if matches!(token, Token::Bang(_) | Token::OperandName(_)) {
         start = start.strip_suffix(['!', '$']).unwrap_or(start);
     }
     // A number that is being typed is no name, although a letter after it would make it one.
-    if token.kind() == SyntaxKind::Ident
+    if matches!(token, Token::Name(_))
         && before[start.len()..].starts_with(|it: char| it.is_ascii_digit())
     {
         return None;
@@ -109,24 +116,22 @@ fn word(resolver: &Resolver, position: Position) -> Option<(SyntaxToken, TextRan
 fn identifier<'s>(
     resolver: &Resolver<'s>,
     file: File,
-    token: &SyntaxToken,
+    token: &ast::Name,
     out: &mut Candidates<'_, 's>,
 ) {
-    let Some(node) = token.parent() else { return };
-    let outer = node.parent();
-    let outer_kind = outer.as_ref().map(SyntaxNode::kind);
-    match node.kind() {
-        SyntaxKind::Parent => parents(resolver, &node, out),
-        SyntaxKind::ClassValue => {
-            out.add_classes(Group::Plain, &resolver.expected_type(file, &node), true)
+    let starts =
+        |node: &syntax::SyntaxNode| node.text_range().start() == token.text_range().start();
+    match token.holder() {
+        Node::Parent(parent) => parents(resolver, &parent, out),
+        Node::ClassValue(call) => {
+            let wanted = resolver.expected_type(file, &ast::Value::ClassValue(call));
+            out.add_classes(Group::Plain, &wanted, true)
         }
-        SyntaxKind::NamedType => {
-            if outer.is_some_and(|it| {
-                it.kind() == SyntaxKind::Field && it.first_token().as_ref() == Some(token)
-            }) {
+        Node::NamedType(named) => {
+            if named.parent_as::<ast::Field>().is_some_and(|field| starts(&field)) {
                 out.add_keywords(Group::Near, &["let", "field", "defvar", "assert", "dump"]);
             }
-            let is_cast = outer_kind == Some(SyntaxKind::Operation);
+            let is_cast = named.parent_as::<ast::Operation>().is_some();
             out.add_keywords(
                 if is_cast { Group::Plain } else { Group::Near },
                 &["bit", "bits", "code", "dag", "int", "list", "string"],
@@ -134,24 +139,25 @@ fn identifier<'s>(
             out.add_classes(Group::Plain, &Type::Unknown, false);
             out.add_type_aliases();
         }
-        SyntaxKind::FieldLet => {
-            let Some(statement) = tree::enclosing_statement(&node) else { return };
-            let own = resolver.locals(file, &node).into_iter().filter(|it| it.kind == Kind::Field);
-            own.for_each(|field| out.add_declaration(field, Group::Near));
+        Node::FieldLet(item) => {
+            let Some(statement) = item.enclosing_statement() else { return };
+            let mut own = resolver.locals(file, &item);
+            own.retain(|it| it.kind == DeclarationKind::Field);
+            own.into_iter().for_each(|field| out.add_declaration(field, Group::Near));
             out.add_fields(
-                resolver.parents_before(&statement, node.text_range().start()),
+                resolver.parents_before(&statement, item.text_range().start()),
                 &Type::Unknown,
             );
         }
-        SyntaxKind::LetItem => {
+        Node::LetItem(item) => {
             let classes =
-                outer.map(|statement| resolver.classes_under(file, &statement)).unwrap_or_default();
+                item.parent().map(|it| resolver.classes_under(file, &it)).unwrap_or_default();
             // Until there is a statement to govern, an instruction is the best guess.
             let guess = resolver.world.class("Instruction").filter(|_| classes.is_empty());
             out.add_fields(classes.iter().copied().chain(guess), &Type::Unknown);
         }
-        SyntaxKind::FieldAccess => {
-            match node.first_child().map(|base| resolver.type_of(file, &base)) {
+        Node::FieldAccess(access) => {
+            match access.base().map(|base| resolver.type_of(file, &base)) {
                 Some(Type::Def(record)) => record.fields().for_each(|field| {
                     out.add(field.name, Group::Plain, Source::Field(field.declared_type, None));
                 }),
@@ -159,16 +165,21 @@ fn identifier<'s>(
                 None => {}
             }
         }
-        SyntaxKind::NamedArgument => values::argument_names(resolver, file, &node, "", out),
-        SyntaxKind::Identifier => values::value(resolver, file, &node, out),
-        SyntaxKind::Error if node.first_token().as_ref() == Some(token) => keywords(&node, out),
+        Node::NamedArgument(named) => {
+            values::argument_names(resolver, file, &ast::Argument::Named(named), "", out)
+        }
+        Node::Identifier(identifier) => values::value(resolver, file, &identifier, out),
+        Node::Error(stray) if starts(&stray) => keywords(&stray, out),
         _ => {}
     }
 }
 
-fn parents<'s>(resolver: &Resolver<'s>, parent: &SyntaxNode, out: &mut Candidates<'_, 's>) {
-    let statement = tree::enclosing_statement(parent).map(|statement| statement.kind());
-    let takes_multiclasses = matches!(statement, Some(SyntaxKind::Defm | SyntaxKind::Multiclass));
+fn parents<'s>(resolver: &Resolver<'s>, parent: &ast::Parent, out: &mut Candidates<'_, 's>) {
+    let (takes_multiclasses, takes_classes) = match parent.enclosing_statement() {
+        Some(Statement::Multiclass(_)) => (true, false),
+        Some(Statement::Defm(_)) => (true, parent.prev_sibling().is_some()),
+        _ => (false, true),
+    };
     if takes_multiclasses {
         for multiclass in resolver.world.multiclasses() {
             out.add(
@@ -178,45 +189,29 @@ fn parents<'s>(resolver: &Resolver<'s>, parent: &SyntaxNode, out: &mut Candidate
             );
         }
     }
-    if !takes_multiclasses
-        || (statement == Some(SyntaxKind::Defm) && parent.prev_sibling().is_some())
-    {
+    if takes_classes {
         out.add_classes(Group::Plain, &Type::Unknown, true);
     }
 }
 
 /// The keywords that could stand where the parser found a stray word.
-fn keywords(stray: &SyntaxNode, out: &mut Candidates) {
-    let within =
-        |kinds: &[SyntaxKind]| stray.ancestors().any(|outer| kinds.contains(&outer.kind()));
-    let has = |node: &SyntaxNode, kind| tree::tokens(node).any(|token| token.kind() == kind);
-    let Some(outer) =
-        stray.parent().and_then(|it| it.ancestors().find(|it| it.kind() != SyntaxKind::Error))
-    else {
+fn keywords(stray: &ast::Error, out: &mut Candidates) {
+    use Node::{Block, Foreach, If, Let, SourceFile};
+    let Some(outer) = stray.ancestors().find(|it| !it.is::<ast::Error>()) else { return };
+    if let Some(keyword) = outer.to::<Statement>().and_then(|it| it.missing_keyword()) {
+        return out.add_keywords(Group::Plain, &[keyword]);
+    }
+    if !matches!(outer.typed(), SourceFile(_) | Block(_) | Let(_) | Foreach(_) | If(_)) {
         return;
-    };
-    match outer.kind() {
-        SyntaxKind::Let | SyntaxKind::Foreach if !has(&outer, SyntaxKind::InKeyword) => {
-            return out.add_keywords(Group::Plain, &["in"]);
-        }
-        SyntaxKind::If if !has(&outer, SyntaxKind::ThenKeyword) => {
-            return out.add_keywords(Group::Plain, &["then"]);
-        }
-        SyntaxKind::SourceFile
-        | SyntaxKind::Block
-        | SyntaxKind::Let
-        | SyntaxKind::Foreach
-        | SyntaxKind::If => {}
-        _ => return,
     }
     out.add_keywords(Group::Near, &["def", "defm", "let"]);
     out.add_keywords(Group::Plain, &["assert", "defvar", "dump", "foreach", "if", "include"]);
-    if stray.prev_sibling().is_some_and(|before| before.kind() == SyntaxKind::If) {
+    if stray.prev_sibling().is_some_and(|before| before.is::<ast::If>()) {
         out.add_keywords(Group::Plain, &["else"]);
     }
-    if !within(&[SyntaxKind::Multiclass]) {
+    if stray.enclosing::<ast::Multiclass>().is_none() {
         out.add_keywords(Group::Plain, &["defset", "deftype"]);
-        if !within(&[SyntaxKind::Foreach, SyntaxKind::If]) {
+        if !stray.ancestors().any(|outer| matches!(outer.typed(), Foreach(_) | If(_))) {
             out.add_keywords(Group::Plain, &["class", "multiclass"]);
         }
     }

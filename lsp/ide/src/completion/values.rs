@@ -1,35 +1,34 @@
 //! Completion where a value or a `$name` belongs.
 
 use evaluate::{File, Record, TextRange};
-use syntax::{BangOperator, SyntaxKind, SyntaxNode, SyntaxToken};
+use names::Type;
+use syntax::BangOperator;
+use syntax::ast::{self, Navigate, Statement, Token};
 
 use super::candidates::{Candidates, Group, Source};
 use crate::Kind;
-use crate::resolve::{Resolver, Type, owner_of_operand, tree};
+use crate::resolve::{Resolver, owner_of_operand};
 use crate::signature_help::{dag_operands, record_of};
 
 pub(super) fn value<'s>(
     resolver: &Resolver<'s>,
     file: File,
-    node: &SyntaxNode,
+    node: &ast::Identifier,
     out: &mut Candidates<'_, 's>,
 ) {
-    let Some(parent) = node.parent() else { return };
-    let is_new_variable = tree::operator_of(&parent).is_some_and(|operator| {
-        operator
-            .variable_operands()
-            .contains(&tree::commas_before(&parent, node.text_range().start()))
+    let value = ast::Value::Identifier(node.clone());
+    let is_new_variable = node.parent_as::<ast::Operation>().is_some_and(|operation| {
+        let position = operation.commas_before(node.text_range().start());
+        operation.operator().is_some_and(|it| it.variable_operands().contains(&position))
     });
-    if is_new_variable || matches!(parent.kind(), SyntaxKind::Def | SyntaxKind::Defm) {
+    if is_new_variable || node.parent_as::<ast::Definition>().is_some() {
         return;
     }
-    let slot = (parent.kind() == SyntaxKind::DagArgument)
-        .then(|| Slot::of(resolver, file, &parent))
-        .flatten();
+    let slot = node.parent_as().and_then(|argument| Slot::of(resolver, file, &argument));
     let wanted = match &slot {
         Some(Slot::Only(class)) => Type::of_class(resolver.world.class(*class)),
         Some(Slot::Operator { .. }) => Type::Record([].into()),
-        _ => resolver.expected_type(file, node),
+        _ => resolver.expected_type(file, &value),
     };
     let is_record = |found: &Type| matches!(found, Type::Record(_) | Type::Def(_));
 
@@ -42,9 +41,7 @@ pub(super) fn value<'s>(
             out.add_declaration(local, Group::Unlikely);
         }
     }
-    if let Some(statement) =
-        tree::enclosing_statement(node).filter(|it| it.kind() != SyntaxKind::Defm)
-        && statement.kind() != SyntaxKind::Multiclass
+    if let Some(statement @ (Statement::Class(_) | Statement::Def(_))) = node.enclosing_statement()
     {
         out.add_fields(resolver.parents_before(&statement, node.text_range().start()), &wanted);
     }
@@ -54,7 +51,7 @@ pub(super) fn value<'s>(
     if resolver.is_literal_text(file, node) {
         return;
     }
-    argument_names(resolver, file, node, " = ", out);
+    argument_names(resolver, file, &ast::Argument::Positional(value), " = ", out);
     if matches!(wanted, Type::Bit | Type::Int | Type::Unknown) && slot.is_none() {
         out.add_keywords(
             if wanted == Type::Bit { Group::Near } else { Group::Unlikely },
@@ -95,13 +92,13 @@ enum Slot<'s> {
 }
 
 impl<'s> Slot<'s> {
-    fn of(resolver: &Resolver<'s>, file: File, argument: &SyntaxNode) -> Option<Self> {
-        let dag = argument.parent()?;
+    fn of(resolver: &Resolver<'s>, file: File, argument: &ast::DagArgument) -> Option<Self> {
+        let dag: ast::Dag = argument.parent_as()?;
         if argument.prev_sibling().is_none() {
             return Some(Slot::Operator { in_result: is_in_result(&dag) });
         }
-        let index = tree::commas_before(&dag, argument.text_range().start());
-        let Some(operator) = record_of(resolver, file, &tree::dag_operator(&dag)?) else {
+        let index = dag.commas_before(argument.text_range().start());
+        let Some(operator) = record_of(resolver, file, &dag.operator()?) else {
             return Some(Slot::Operand(None));
         };
         Some(match (&*operator.name(), index) {
@@ -133,11 +130,10 @@ impl<'s> Slot<'s> {
 }
 
 /// Whether a dag is within the second argument of a class, as the result of a `Pat` is.
-fn is_in_result(dag: &SyntaxNode) -> bool {
-    let list = dag.ancestors().find(|outer| outer.kind() == SyntaxKind::ArgumentList);
-    list.is_some_and(|list| {
-        list.first_child().is_some_and(|source| source.kind() == SyntaxKind::Dag)
-            && tree::commas_before(&list, dag.text_range().start()) == 1
+fn is_in_result(dag: &ast::Dag) -> bool {
+    dag.enclosing::<ast::ArgumentList>().is_some_and(|list| {
+        list.first_child().is_some_and(|source| source.is::<ast::Dag>())
+            && list.commas_before(dag.text_range().start()) == 1
     })
 }
 
@@ -145,22 +141,19 @@ fn is_in_result(dag: &SyntaxNode) -> bool {
 pub(super) fn argument_names<'s>(
     resolver: &Resolver<'s>,
     file: File,
-    argument: &SyntaxNode,
+    argument: &ast::Argument,
     suffix: &str,
     out: &mut Candidates<'_, 's>,
 ) {
-    let Some(list) = argument.parent().filter(|it| it.kind() == SyntaxKind::ArgumentList) else {
-        return;
-    };
-    let Some(callee) = list.parent().and_then(|call| resolver.callee(file, &call)) else { return };
-    let others = list.children().filter(|other| other != argument);
+    let Some(list) = argument.parent_as::<ast::ArgumentList>() else { return };
+    let callee = list.parent_as().and_then(|call| resolver.template_of(file, &call));
+    let Some((_, template)) = callee else { return };
+    let others = list.arguments().filter(|other| other != argument);
     let given: Vec<_> =
         others.filter_map(|it| Some(resolver.parameter_for(file, &it)?.token)).collect();
-    let follows_named =
-        argument.prev_sibling().is_some_and(|it| it.kind() == SyntaxKind::NamedArgument);
+    let follows_named = argument.prev_sibling().is_some_and(|it| it.is::<ast::NamedArgument>());
     let group = if follows_named { Group::Near } else { Group::Unlikely };
-    let names =
-        tree::parameters(&callee.node()).filter_map(|parameter| tree::name_token(&parameter));
+    let names = template.parameters().filter_map(|parameter| parameter.name());
     for name in names.filter(|name| !given.contains(name)) {
         out.add(format!("{}{suffix}", name.text()), group, Source::Simple(Kind::TemplateArgument));
     }
@@ -170,22 +163,21 @@ pub(super) fn argument_names<'s>(
 pub(super) fn operands<'s>(
     resolver: &Resolver<'s>,
     file: File,
-    token: &SyntaxToken,
+    token: &Token,
     out: &mut Candidates<'_, 's>,
 ) {
-    let sigil = if token.kind() == SyntaxKind::VarName { "$" } else { "" };
+    let sigil = if matches!(token, Token::OperandName(_)) { "$" } else { "" };
     let Some(owner) = owner_of_operand(token) else { return };
-    let outermost = token.parent_ancestors().filter(|outer| outer.kind() == SyntaxKind::Dag).last();
-    let is_here = |name: &SyntaxToken| {
+    let outermost = token.parent_ancestors().filter(|outer| outer.is::<ast::Dag>()).last();
+    let is_here = |name: &ast::OperandName| {
         outermost.as_ref().is_some_and(|dag| dag.text_range().contains_range(name.text_range()))
     };
-    let all = owner.descendants_with_tokens().filter_map(|element| element.into_token());
-    let names = all.filter(|other| other.kind() == SyntaxKind::VarName && other != token);
+    let names = owner.all_tokens().filter(|other| other != token).filter_map(|other| other.to());
     let (here, elsewhere): (Vec<_>, Vec<_>) = names.partition(is_here);
     for name in elsewhere.iter().chain(&here) {
         let is_used = here.iter().any(|used| used.text() == name.text());
         let group = if is_used { Group::Plain } else { Group::Near };
-        out.add(format!("{sigil}{}", &name.text()[1..]), group, Source::Simple(Kind::Operand));
+        out.add(format!("{sigil}{}", name.bare()), group, Source::Simple(Kind::Operand));
     }
     // The lists of operands may come from a class.
     let records = resolver.records_through(file, &owner);
@@ -201,7 +193,7 @@ pub(super) fn operands<'s>(
 pub(super) fn in_string<'s>(
     resolver: &Resolver<'s>,
     file: File,
-    token: &SyntaxToken,
+    token: &Token,
     word: TextRange,
     out: &mut Candidates<'_, 's>,
 ) {
@@ -209,11 +201,11 @@ pub(super) fn in_string<'s>(
     if before.ends_with('$') || before.ends_with("${") {
         return operands(resolver, file, token, out);
     }
-    let cast = token.parent_ancestors().nth(1).filter(|outer| {
-        matches!(tree::operator_of(outer), Some(BangOperator::Cast | BangOperator::Exists))
+    let cast = token.holder().parent_as::<ast::Operation>().filter(|outer| {
+        matches!(outer.operator(), Some(BangOperator::Cast | BangOperator::Exists))
     });
     if let Some(wanted @ Type::Record(_)) =
-        cast.filter(|_| before == "\"").map(|it| resolver.written_type(&it))
+        cast.filter(|_| before == "\"").map(|it| resolver.written_type(it.ty()))
     {
         out.add_records(|record| Type::Def(record).fits(&wanted).then_some(Group::Plain));
     }

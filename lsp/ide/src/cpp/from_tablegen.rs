@@ -2,7 +2,7 @@
 
 use evaluate::{Place, Record};
 use selector::cpp::{Hook, Library};
-use syntax::{SyntaxKind, SyntaxNode, SyntaxToken};
+use syntax::ast::{Navigate, Node, Statement, Token};
 
 use super::from_cpp::{definitions, records_named};
 use super::{Destination, library};
@@ -53,11 +53,11 @@ pub fn definition(snapshot: &Snapshot, position: Position) -> Vec<Destination> {
     if position.offset > tree.text_range().end() {
         return Vec::new();
     }
-    let mut tokens = tree.token_at_offset(position.offset);
+    let mut tokens = tree.token_at_offset(position.offset).map(Token::new);
     tokens
-        .find_map(|token| match token.kind() {
-            SyntaxKind::String | SyntaxKind::Code => in_code(snapshot, position, &token),
-            SyntaxKind::Ident if token.text() == "usesCustomInserter" => {
+        .find_map(|token| match token {
+            Token::Quoted(_) | Token::Code(_) => in_code(snapshot, position, &token),
+            Token::Name(_) if token.text() == "usesCustomInserter" => {
                 custom_inserters(snapshot, position, &token)
             }
             _ => None,
@@ -65,18 +65,14 @@ pub fn definition(snapshot: &Snapshot, position: Position) -> Vec<Destination> {
         .unwrap_or_default()
 }
 
-fn in_code(
-    snapshot: &Snapshot,
-    position: Position,
-    token: &SyntaxToken,
-) -> Option<Vec<Destination>> {
+fn in_code(snapshot: &Snapshot, position: Position, token: &Token) -> Option<Vec<Destination>> {
     let word = Word::at(token.text(), (position.offset - token.text_range().start()).into())?;
     let world = snapshot.world();
-    let is_string = token.kind() == SyntaxKind::String;
+    let is_string = matches!(token, Token::Quoted(_));
     // A node's class may paste its namespace onto the string.
     let is_opcode = |opcode: &str| {
         opcode.rsplit("::").next() == Some(word.name)
-            && opcode.ends_with(syntax::literal::string(token.text()).as_ref())
+            && token.string_value().is_some_and(|text| opcode.ends_with(&*text))
     };
     if is_string && word.after == "\"" {
         let nodes = made_by(snapshot, position, &statement(token)?, "SDNode");
@@ -129,15 +125,15 @@ fn opcode_places(library: &Library, opcode: &str) -> Vec<Destination> {
     places.into_iter().map(Destination::from).collect()
 }
 
-fn statement(token: &SyntaxToken) -> Option<SyntaxNode> {
-    token.parent_ancestors().find(|node| node.kind().is_statement())
+fn statement(token: &Token) -> Option<Statement> {
+    token.holder().enclosing()
 }
 
 /// The records of a class that a statement makes, or that derive from the class that it defines.
 fn made_by<'s>(
     snapshot: &'s Snapshot,
     position: Position,
-    statement: &SyntaxNode,
+    statement: &Statement,
     class: &str,
 ) -> Vec<Record<'s>> {
     let world = snapshot.world();
@@ -161,12 +157,12 @@ fn made_by<'s>(
 fn custom_inserters(
     snapshot: &Snapshot,
     position: Position,
-    token: &SyntaxToken,
+    token: &Token,
 ) -> Option<Vec<Destination>> {
     token
         .parent_ancestors()
         .take(2)
-        .find(|node| matches!(node.kind(), SyntaxKind::FieldLet | SyntaxKind::LetItem))?;
+        .find(|node| matches!(node.typed(), Node::FieldLet(_) | Node::LetItem(_)))?;
     let mut instructions = made_by(snapshot, position, &statement(token)?, "Instruction");
     instructions.retain(|instruction| instruction.bit("usesCustomInserter") == Some(true));
     if instructions.is_empty() {

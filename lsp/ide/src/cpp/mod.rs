@@ -22,7 +22,9 @@ pub use uses::{generated_uses, uses};
 /// A range of bytes in a C++ file, as it is now.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CppLocation {
+    /// The file.
     pub path: PathBuf,
+    /// The bytes in it.
     pub range: TextRange,
 }
 
@@ -45,7 +47,9 @@ impl From<CppPlace> for CppLocation {
 /// Where a name in the C++ of a `.td` file leads.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Destination {
+    /// A definition or `case` that is written by hand.
     Cpp(CppLocation),
+    /// The record that generates the name.
     TableGen(Place),
 }
 

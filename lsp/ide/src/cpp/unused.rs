@@ -4,7 +4,7 @@
 
 use evaluate::{File, OriginKind, Place, Record, RecordId, Value, ValueKind, World};
 use rustc_hash::{FxHashMap, FxHashSet};
-use syntax::SyntaxKind;
+use syntax::ast::{Navigate, Token};
 
 use super::files::target_folder;
 use super::library;
@@ -53,17 +53,10 @@ fn count_words(snapshot: &Snapshot) -> FxHashMap<String, usize> {
     let mut counts: FxHashMap<String, usize> = FxHashMap::default();
     for file in snapshot.files() {
         snapshot.check_cancelled();
-        let tokens = snapshot
-            .tree(file)
-            .descendants_with_tokens()
-            .filter_map(|element| element.into_token());
-        let is_text = |kind| {
-            matches!(
-                kind,
-                SyntaxKind::Ident | SyntaxKind::String | SyntaxKind::Code | SyntaxKind::Inactive
-            )
+        let is_text = |token: &Token| {
+            matches!(token, Token::Name(_) | Token::Quoted(_) | Token::Code(_) | Token::Inactive(_))
         };
-        for token in tokens.filter(|token| is_text(token.kind())) {
+        for token in snapshot.tree(file).all_tokens().filter(is_text) {
             for word in token.text().split(|c: char| !c.is_alphanumeric() && c != '_') {
                 match counts.get_mut(word) {
                     Some(count) => *count += 1,

@@ -2,23 +2,25 @@
 
 use evaluate::{File, Place, Record, ValueKind};
 use indexmap::IndexMap;
-use syntax::{SyntaxKind, SyntaxToken};
+use names::{Declaration, Setter, Type};
+use syntax::ast::{Assignment, Node, Token};
 
 use super::{location, owner};
 use crate::comments::documentation;
+use crate::header::header;
 use crate::markdown::{Markdown, abridge, code, count, some};
-use crate::resolve::{Declaration, Resolver, Setter, Type, tree};
+use crate::resolve::Resolver;
 
 pub(super) fn field(
     resolver: &Resolver,
     declaration: &Declaration,
     file: File,
-    token: &SyntaxToken,
+    token: &Token,
     out: &mut Markdown,
 ) {
     let (node, name) = (declaration.node(), declaration.name());
     let comment = owner(&node).map(|owner| format!("// {owner}\n")).unwrap_or_default();
-    out.block("tablegen", &(comment + &abridge(&tree::header(&node))));
+    out.block("tablegen", &(comment + &abridge(&header(&node))));
     out.text(&documentation(&node).unwrap_or_default());
 
     let records = records_in_view(resolver, file, token);
@@ -55,19 +57,18 @@ pub(super) fn field(
 }
 
 /// The records whose field the name under the cursor is.
-fn records_in_view<'s>(
-    resolver: &Resolver<'s>,
-    file: File,
-    token: &SyntaxToken,
-) -> Vec<Record<'s>> {
-    let Some(node) = token.parent() else { return Vec::new() };
-    if node.kind() != SyntaxKind::FieldAccess {
-        let records = resolver.records_through(file, &node).into_iter();
-        return records.map(|id| resolver.world.record(id)).collect();
-    }
-    match node.first_child().map(|base| resolver.type_of(file, &base)) {
-        Some(Type::Def(record)) => vec![record],
-        _ => Vec::new(),
+fn records_in_view<'s>(resolver: &Resolver<'s>, file: File, token: &Token) -> Vec<Record<'s>> {
+    match token.holder() {
+        Node::FieldAccess(access) => {
+            match access.base().map(|base| resolver.type_of(file, &base)) {
+                Some(Type::Def(record)) => vec![record],
+                _ => Vec::new(),
+            }
+        }
+        node => {
+            let records = resolver.records_through(file, &node).into_iter();
+            records.map(|id| resolver.world.record(id)).collect()
+        }
     }
 }
 
@@ -82,21 +83,15 @@ fn show_value(value: evaluate::Value) -> String {
 }
 
 fn history(resolver: &Resolver, setters: &[Setter], out: &mut Markdown) {
-    let is_whole = |setter: &Setter| {
-        tree::child(&setter.node, SyntaxKind::RangeList).is_none()
-            && !tree::tokens(&setter.node).any(|token| {
-                matches!(token.kind(), SyntaxKind::AppendKeyword | SyntaxKind::PrependKeyword)
-            })
-    };
-    let last_whole = setters.iter().rposition(is_whole).unwrap_or(0);
+    let last_whole = setters.iter().rposition(|setter| setter.node.is_whole()).unwrap_or(0);
     let lines = setters.iter().enumerate().map(|(index, Setter { file, node })| {
-        let owner = match node.kind() {
-            SyntaxKind::LetItem => "an enclosing `let`".to_owned(),
+        let owner = match node {
+            Assignment::LetItem(_) => "an enclosing `let`".to_owned(),
             _ => code(owner(node).unwrap_or_default()),
         };
         let place = location(resolver.snapshot, Place { file: *file, range: node.text_range() });
         let fate = if index < last_whole { ", overridden" } else { "" };
-        format!("{}. {} in {owner} ({place}){fate}", index + 1, code(tree::header(node)))
+        format!("{}. {} in {owner} ({place}){fate}", index + 1, code(header(node)))
     });
     out.paragraph(&lines.collect::<Vec<_>>().join("\n"));
 }

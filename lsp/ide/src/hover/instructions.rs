@@ -110,20 +110,16 @@ fn diagram(runs: &[Run]) -> String {
     const WIDEST: usize = 76;
     let mut rows = vec![(String::new(), String::new())];
     for Run { high, low, label } in runs {
-        let ends = if high == low {
-            [high.to_string(), String::new()]
-        } else {
-            [high.to_string(), low.to_string()]
-        };
-        let width = (label.len() + 2).max(ends[0].len() + ends[1].len() + 1);
+        let (left, right) = (high.to_string(), (high != low).then(|| low.to_string()));
+        let width = (label.len() + 2).max(left.len() + right.as_ref().map_or(0, String::len) + 1);
         if rows.last().is_some_and(|(ruler, _)| !ruler.is_empty() && ruler.len() + width >= WIDEST)
         {
             rows.push(Default::default());
         }
         let (ruler, boxes) = rows.last_mut().expect("there is a first row");
-        *ruler += &match &ends {
-            [only, none] if none.is_empty() => format!(" {only:^width$}"),
-            [high, low] => format!(" {high}{low:>rest$}", rest = width - high.len()),
+        *ruler += &match right {
+            None => format!(" {left:^width$}"),
+            Some(right) => format!(" {left}{right:>rest$}", rest = width - left.len()),
         };
         *boxes += &format!("│{label:^width$}");
     }

@@ -5,32 +5,39 @@ mod instructions;
 mod registers;
 
 use evaluate::{File, OriginKind, Place, Record, RecordId, TextRange};
-use syntax::{SyntaxKind, SyntaxNode, SyntaxToken, literal};
+use names::{Declaration, DeclarationKind, Type};
+use syntax::SyntaxNode;
+use syntax::ast::{self, Navigate, Node, Statement, Token};
 
 use super::comments::documentation;
+use super::header::{header, parent_names, title};
 use super::markdown::{Markdown, abridge, code, codes, count, escape, some};
-use super::resolve::{Declaration, Resolver, Symbol, Type, tree};
+use super::resolve::{Resolver, Symbol};
 use super::{Kind, inferred_indices, pattern_types};
 use crate::analysis::{Position, Snapshot};
 use project::lines::Unit;
 
 const WIDEST_HEADER: usize = 90;
 
+/// What is shown over a piece of text.
 pub struct Hover {
+    /// The text that it is about.
     pub range: TextRange,
+    /// The user's own text in it is escaped.
     pub markdown: String,
 }
 
+/// `None` if there is nothing to say of the word at a cursor.
 pub fn hover(snapshot: &Snapshot, position: Position) -> Option<Hover> {
     let resolver = Resolver::new(snapshot);
     let mut out = Markdown::default();
-    let token = tree::word_at(&resolver.tree(position.file), position.offset);
+    let token = resolver.tree(position.file).word_at(position.offset);
     let range = match (resolver.mention_at(position), &token) {
         (Some(mention), Some(token)) => {
             symbols(&resolver, &mention.symbols, position.file, token, &mut out);
             mention.range
         }
-        (_, Some(token)) if matches!(token.kind(), SyntaxKind::Integer | SyntaxKind::Binary) => {
+        (_, Some(Token::Number(token))) => {
             out.paragraph(&number(token)?);
             token.text_range()
         }
@@ -57,13 +64,7 @@ pub fn record_markdown(snapshot: &Snapshot, id: RecordId) -> String {
     out.finish()
 }
 
-fn symbols(
-    resolver: &Resolver,
-    all: &[Symbol],
-    file: File,
-    token: &SyntaxToken,
-    out: &mut Markdown,
-) {
+fn symbols(resolver: &Resolver, all: &[Symbol], file: File, token: &Token, out: &mut Markdown) {
     match all {
         [] => {}
         [Symbol::Record(id)] => record(resolver, resolver.world.record(*id), out),
@@ -72,14 +73,14 @@ fn symbols(
                 all.iter().filter_map(Symbol::record).map(|id| resolver.world.record(id).name());
             out.paragraph(&format!("{}: {}", count(all.len(), "record"), codes(names)));
         }
-        [Symbol::Declared(first), ..] if first.kind == Kind::Field => {
+        [Symbol::Declared(first), ..] if first.kind == DeclarationKind::Field => {
             fields::field(resolver, first, file, token, out);
         }
         [Symbol::Declared(first), ..] => declaration(resolver, first, out),
         [Symbol::ImplicitName(_, template), ..] => {
             out.block("tablegen", "string NAME");
-            out.paragraph(match template.kind() {
-                SyntaxKind::Class => "The name of the record that derives from this class.",
+            out.paragraph(match template {
+                ast::Template::Class(_) => "The name of the record that derives from this class.",
                 _ => "The name of the `defm` that uses this multiclass.",
             });
         }
@@ -114,15 +115,13 @@ fn symbols(
 }
 
 fn operand(resolver: &Resolver, place: Place) -> Option<String> {
-    let token = tree::token_after(&resolver.tree(place.file), place.range.start())?;
-    let argument = token.parent().filter(|parent| parent.kind() == SyntaxKind::DagArgument)?;
-    Some(abridge(&tree::header(&argument)))
+    let argument: ast::DagArgument = resolver.token_at(place)?.parent_as()?;
+    Some(abridge(&header(&argument)))
 }
 
-fn number(token: &SyntaxToken) -> Option<String> {
-    let binary = literal::binary(token.text()).map(|(value, _)| value.cast_signed());
+fn number(token: &ast::Number) -> Option<String> {
     // A range such as `7-4` ends in what looks like a negative number.
-    let value = binary.or_else(|| literal::integer(token.text())).filter(|&value| value > 1)?;
+    let value = token.value().filter(|&value| value > 1)?;
     Some(format!("`{value}` = `{value:#x}` = `{value:#b}`"))
 }
 
@@ -142,35 +141,33 @@ pub(super) fn plain_location(snapshot: &Snapshot, place: Place) -> String {
 
 /// `class A` or `defm B`, for the statement around a node.
 fn owner(node: &SyntaxNode) -> Option<String> {
-    let statement = tree::enclosing_statement(node)?;
-    let keyword = statement.first_token()?;
-    let name = match statement.kind() {
-        SyntaxKind::Def | SyntaxKind::Defm => {
-            tree::values(&statement).next().map(|it| tree::header(&it))
-        }
-        _ => tree::name_token(&statement).map(|name| name.text().to_owned()),
+    let statement = node.enclosing_statement()?;
+    let keyword = statement.keyword()?;
+    let name = match statement.to::<ast::Definition>() {
+        Some(definition) => definition.name().map(|name| header(&name)),
+        None => statement.name().map(|name| name.text().to_owned()),
     };
     Some(name.map_or(keyword.text().to_owned(), |name| format!("{} {name}", keyword.text())))
 }
 
 fn declaration(resolver: &Resolver, declaration: &Declaration, out: &mut Markdown) {
     let node = declaration.node();
-    let header = match node.kind() {
-        SyntaxKind::Operation => declaration.name().to_owned(),
-        SyntaxKind::Class | SyntaxKind::Multiclass => template_header(&node),
-        _ => abridge(tree::header(&node).trim_end_matches(" in").trim_end_matches(" =")),
+    let shown = match (&node, node.to()) {
+        (Node::Operation(_), _) => declaration.name().to_owned(),
+        (_, Some(template)) => template_header(&template),
+        _ => abridge(&title(&node)),
     };
-    out.block("tablegen", &header);
-    if !matches!(node.kind(), SyntaxKind::Operation | SyntaxKind::Foreach) {
+    out.block("tablegen", &shown);
+    if !matches!(node, Node::Operation(_) | Node::Foreach(_)) {
         out.text(&documentation(&node).unwrap_or_default());
     }
     match declaration.kind {
-        Kind::TemplateArgument => {
+        DeclarationKind::TemplateArgument => {
             let owner =
                 owner(&node).map(|owner| format!("A template argument of {}.", code(owner)));
             out.paragraph(&owner.unwrap_or_default());
         }
-        Kind::Variable => {
+        DeclarationKind::Variable => {
             let inferred = Some(resolver.type_of_declaration(declaration));
             let inferred =
                 inferred.filter(|it| *it != Type::Unknown).map(|it| code(it.to_string()));
@@ -185,11 +182,10 @@ fn declaration(resolver: &Resolver, declaration: &Declaration, out: &mut Markdow
 }
 
 /// The name, template arguments and parents of a class or multiclass, wrapped if they are long.
-fn template_header(node: &SyntaxNode) -> String {
-    let name = owner(node).unwrap_or_default();
-    let parameters: Vec<_> = tree::parameters(node).map(|it| abridge(&tree::header(&it))).collect();
-    let parents: Vec<_> = tree::parents(node).filter_map(|it| tree::name_token(&it)).collect();
-    let parents = parents.iter().map(SyntaxToken::text).collect::<Vec<_>>().join(", ");
+fn template_header(template: &ast::Template) -> String {
+    let name = owner(template).unwrap_or_default();
+    let parameters: Vec<_> = template.parameters().map(|it| abridge(&header(&it))).collect();
+    let parents = parent_names(template.parents());
     let parents = if parents.is_empty() { parents } else { format!(" : {parents}") };
     let on_one_line = format!("{name}<{}>{parents}", parameters.join(", "));
     match parameters.len() {
@@ -205,16 +201,19 @@ fn record(resolver: &Resolver, record: Record, out: &mut Markdown) {
     let links: Vec<_> = links
         .filter_map(|origin| {
             let (file, token) = resolver.token_of(origin.place)?;
-            let statement = tree::enclosing_statement(&token.parent()?)?;
+            let statement = token.holder().enclosing_statement()?;
             Some((statement, Place { file, range: token.text_range() }))
         })
         .collect();
     let parents: Vec<_> = record.parents().map(|class| class.name()).collect();
-    let is_plain = |statement: &SyntaxNode| {
-        tree::values(statement).next().is_some_and(|name| name.text() == *record.name())
+    let is_plain = |statement: &Statement| {
+        statement
+            .to::<ast::Definition>()
+            .and_then(|it| it.name())
+            .is_some_and(|name| name.text() == *record.name())
     };
     let written = match &links[..] {
-        [(statement, _)] if is_plain(statement) => Some(tree::header(statement)),
+        [(statement, _)] if is_plain(statement) => Some(header(statement)),
         _ => None,
     };
     let is_generated = written.is_none() && !links.is_empty();

@@ -9,12 +9,12 @@ mod obstacles;
 use std::fmt;
 
 use evaluate::{File, Place, Root, TextRange, World};
-use syntax::SyntaxKind;
+use names::DeclarationKind;
+use syntax::ast::{self, Navigate, Token};
 
-use super::Kind;
 use super::hover::plain_location;
 use super::references::in_all_files;
-use super::resolve::{Resolver, Symbol, tree};
+use super::resolve::{Resolver, Symbol};
 use crate::analysis::{Position, Snapshot, new_database};
 use project::lines::{Lines, Unit};
 
@@ -112,20 +112,17 @@ impl Subject {
     /// Whether other statements, and so other files, can spell it.
     fn is_global(&self, resolver: &Resolver) -> bool {
         match &self.symbol {
-            Symbol::Declared(it) if it.kind == Kind::Variable => {
-                let is_top_level = |node: syntax::SyntaxNode| node.kind() == SyntaxKind::SourceFile;
-                resolver.global_value(it).is_some() || it.node().parent().is_some_and(is_top_level)
+            Symbol::Declared(it) if it.kind == DeclarationKind::Variable => {
+                resolver.global_value(it).is_some()
+                    || it.node().parent_as::<ast::SourceFile>().is_some()
             }
-            Symbol::Declared(it) => it.kind != Kind::TemplateArgument,
+            Symbol::Declared(it) => it.kind != DeclarationKind::TemplateArgument,
             symbol => !matches!(symbol, Symbol::Operand(..)),
         }
     }
 
-    fn tokens(&self, resolver: &Resolver) -> Vec<(File, syntax::SyntaxToken)> {
-        let token = |it: &Place| {
-            Some((it.file, tree::token_after(&resolver.tree(it.file), it.range.start())?))
-        };
-        self.places.iter().filter_map(token).collect()
+    fn tokens(&self, resolver: &Resolver) -> Vec<(File, Token)> {
+        self.places.iter().filter_map(|&it| Some((it.file, resolver.token_at(it)?))).collect()
     }
 }
 

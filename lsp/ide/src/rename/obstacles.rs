@@ -1,12 +1,13 @@
 //! The uses of a name that a rename could not follow, and the clashes that a new name would cause.
 
 use evaluate::{File, Place, Record, TextRange};
+use names::{Declaration, DeclarationKind, Type};
 use rustc_hash::FxHashSet;
-use syntax::{SyntaxKind, SyntaxNode, SyntaxToken};
+use syntax::ast::{self, Navigate, Statement, Token};
 
 use super::{Refusal, Subject};
 use crate::references::occurrences;
-use crate::resolve::{Declaration, Resolver, Symbol, Type, tree};
+use crate::resolve::{Resolver, Symbol};
 use crate::{Kind, definition};
 
 pub(super) fn check(resolver: &Resolver, subject: &Subject) -> Result<(), Refusal> {
@@ -16,7 +17,9 @@ pub(super) fn check(resolver: &Resolver, subject: &Subject) -> Result<(), Refusa
     check_spellings(resolver, subject)?;
     check_other_words(resolver, subject)?;
     match &subject.symbol {
-        Symbol::Declared(field) if field.kind == Kind::Field => check_field(resolver, field)?,
+        Symbol::Declared(field) if field.kind == DeclarationKind::Field => {
+            check_field(resolver, field)?
+        }
         Symbol::Macro(name) if resolver.snapshot.root().macros.contains(name) => {
             return Err(Refusal(format!("the settings define `{name}`")));
         }
@@ -32,7 +35,12 @@ fn check_spellings(resolver: &Resolver, subject: &Subject) -> Result<(), Refusal
         let reason = match &snapshot.text(place.file)[place.range] {
             text if text.trim_matches('"') == name && text != name => "is used in a string",
             text if text != name => "is built from parts",
-            _ => match resolver.resolve(file, &token).iter().find(|it| **it != subject.symbol) {
+            _ => match token
+                .to()
+                .iter()
+                .flat_map(|name| resolver.resolve(file, name))
+                .find(|it| *it != subject.symbol)
+            {
                 Some(Symbol::Declared(_)) => "shares a `let` with another class's field",
                 Some(_) => "is the start of other names",
                 None => continue,
@@ -44,13 +52,13 @@ fn check_spellings(resolver: &Resolver, subject: &Subject) -> Result<(), Refusal
 }
 
 /// Each whole word in the root, with the token that holds it.
-fn words(resolver: &Resolver, word: &str) -> Vec<(Place, SyntaxToken)> {
+fn words(resolver: &Resolver, word: &str) -> Vec<(Place, Token)> {
     let wanted = FxHashSet::from_iter([word.to_owned()]);
     let mut found = Vec::new();
     for file in resolver.snapshot.files() {
         for range in occurrences(resolver.snapshot.text(file), &wanted) {
-            let token = tree::token_after(&resolver.tree(file), range.start());
-            found.extend(token.map(|token| (Place { file, range }, token)));
+            let place = Place { file, range };
+            found.extend(resolver.token_at(place).map(|token| (place, token)));
         }
     }
     found
@@ -61,7 +69,7 @@ fn check_other_words(resolver: &Resolver, subject: &Subject) -> Result<(), Refus
     let kind = resolver.kind_of(&subject.symbol);
     let scope = match &subject.symbol {
         Symbol::Declared(local) if !subject.is_global(resolver) => {
-            let outermost = local.node().ancestors().filter(|it| it.kind().is_statement()).last();
+            let outermost = local.node().ancestors().filter(|it| it.is::<Statement>()).last();
             outermost.map(|statement| Place { file: local.file, range: statement.text_range() })
         }
         _ => None,
@@ -73,21 +81,20 @@ fn check_other_words(resolver: &Resolver, subject: &Subject) -> Result<(), Refus
         words(resolver, &subject.name).into_iter().filter(|(it, _)| is_in_scope(it))
     {
         let before = &resolver.snapshot.text(place.file)[..place.range.start().into()];
-        let reason = match token.kind() {
-            SyntaxKind::Inactive => "appears in text that the preprocessor skips",
+        let reason = match &token {
+            Token::Inactive(_) => "appears in text that the preprocessor skips",
             // Backends take the names of classes and fields as strings, as in `FilterClass`.
-            SyntaxKind::String
-                if matches!(kind, Kind::Class | Kind::Field)
-                    && token.text().trim_matches('"') == subject.name =>
+            Token::Quoted(string)
+                if matches!(kind, Kind::Class | Kind::Field) && string.value() == subject.name =>
             {
                 "is used in a string"
             }
-            SyntaxKind::String | SyntaxKind::Code
+            Token::Quoted(_) | Token::Code(_)
                 if subject.symbol.record().is_some() && before.ends_with("::") =>
             {
                 "is used in C++ code"
             }
-            SyntaxKind::Ident if is_unknown(resolver, place.file, &token) => {
+            Token::Name(name) if is_unknown(resolver, place.file, name) => {
                 "may be meant by the unresolved name"
             }
             _ => continue,
@@ -97,16 +104,14 @@ fn check_other_words(resolver: &Resolver, subject: &Subject) -> Result<(), Refus
     Ok(())
 }
 
-fn is_unknown(resolver: &Resolver, file: File, token: &SyntaxToken) -> bool {
-    let is_text = |node: SyntaxNode| {
-        node.kind() == SyntaxKind::Identifier && resolver.is_literal_text(file, &node)
-    };
-    !token.parent().is_some_and(is_text) && resolver.resolve(file, token).is_empty()
+fn is_unknown(resolver: &Resolver, file: File, name: &ast::Name) -> bool {
+    let is_text = name.parent_as().is_some_and(|it| resolver.is_literal_text(file, &it));
+    !is_text && resolver.resolve(file, name).is_empty()
 }
 
 /// One record of each kind that has the field.
 fn holders<'s>(resolver: &Resolver<'s>, field: &Declaration) -> Vec<Record<'s>> {
-    let Some(owner) = tree::enclosing_statement(&field.node()) else { return Vec::new() };
+    let Some(owner) = field.node().enclosing_statement() else { return Vec::new() };
     let records = resolver
         .records_through(field.file, &owner)
         .into_iter()
@@ -154,22 +159,21 @@ fn check_operand(
     resolver: &Resolver,
     subject: &Subject,
     file: File,
-    owner: &SyntaxNode,
+    owner: &Statement,
 ) -> Result<(), Refusal> {
-    let is_pattern = |parent: &SyntaxNode| {
-        tree::name_token(parent).is_some_and(|it| matches!(it.text(), "Pat" | "Pattern"))
+    let is_pattern = |parent: ast::Parent| {
+        parent.name().is_some_and(|it| matches!(it.text(), "Pat" | "Pattern"))
     };
-    let may_bring_names = |value: &SyntaxNode| match value.kind() {
-        SyntaxKind::Dag | SyntaxKind::List => false,
-        kind => kind.is_value() && resolver.type_of(file, value).element() == Type::Dag,
+    let may_bring_names = |value: &ast::Value| {
+        !matches!(value, ast::Value::Dag(_) | ast::Value::List(_))
+            && resolver.type_of(file, value).element() == Type::Dag
     };
-    let obstacle = match tree::parents(owner).any(|parent| is_pattern(&parent)) {
-        true => owner
-            .descendants()
+    let obstacle = match owner.parents().any(is_pattern) {
+        true => (owner.descendants().filter_map(|it| it.to()))
             .find(may_bring_names)
             .map(|it| (it.text_range(), "may also be used in the dag from")),
         false => Some((
-            tree::name_range(owner),
+            owner.name_range(),
             "may also be used by the parents, fields or strings of the statement",
         )),
     };
@@ -212,7 +216,7 @@ fn check_other_roots(resolver: &Resolver, subject: &Subject) -> Result<(), Refus
     for (parse, path) in &others {
         let (root, text) = (parse.syntax(), parse.syntax().to_string());
         let is_code = |range: &TextRange| {
-            tree::token_after(&root, range.start()).is_some_and(|it| !it.kind().is_comment())
+            root.token_after(range.start()).is_some_and(|it| !matches!(it, Token::Comment(_)))
         };
         if let Some(range) = occurrences(&text, &wanted).into_iter().find(is_code) {
             let line = text[..range.start().into()].matches('\n').count() + 1;
@@ -237,9 +241,12 @@ pub(super) fn check_new_name(
             .map(|&(_, range)| Place { file: *file, range }),
         Symbol::Macro(_) => resolver.directives(new_name).first().map(|&(place, _)| place),
         Symbol::Declared(it)
-            if matches!(it.kind, Kind::Class | Kind::Multiclass | Kind::TypeAlias) =>
+            if matches!(
+                it.kind,
+                DeclarationKind::Class | DeclarationKind::Multiclass | DeclarationKind::TypeAlias
+            ) =>
         {
-            resolver.template(it.kind, it.file, new_name).map(|other| other.place())
+            resolver.global(it.kind, it.file, new_name).map(|other| other.place())
         }
         _ => value_clash(resolver, subject, new_name),
     };
@@ -251,18 +258,17 @@ pub(super) fn check_new_name(
 /// Where the new name would hide another, or be hidden by one.
 fn value_clash(resolver: &Resolver, subject: &Subject, new_name: &str) -> Option<Place> {
     let place_of = |symbol: Symbol| definition::places(resolver, &[symbol]).first().copied();
-    let identifier =
-        |token: &SyntaxToken| token.parent().filter(|it| it.kind() == SyntaxKind::Identifier);
+    let identifier = Token::parent_as::<ast::Identifier>;
     let hides_it = subject.tokens(resolver).into_iter().find_map(|(file, token)| {
         let node = identifier(&token)
-            .filter(|it| tree::statement_named_by(it).is_none() || !subject.is_global(resolver))?;
+            .filter(|it| it.definition_named().is_none() || !subject.is_global(resolver))?;
         resolver.local(file, &node, new_name)
     });
     if let Some(other) = hides_it {
-        return place_of(other);
+        return place_of(other.into());
     }
     if let Symbol::Declared(field) = &subject.symbol
-        && field.kind == Kind::Field
+        && field.kind == DeclarationKind::Field
         && let Some(other) = holders(resolver, field)
             .into_iter()
             .find_map(|it| resolver.field_of_record(it, new_name))
@@ -272,7 +278,9 @@ fn value_clash(resolver: &Resolver, subject: &Subject, new_name: &str) -> Option
     let mut uses = words(resolver, new_name).into_iter();
     let captured = uses.find(|(place, token)| {
         identifier(token).is_some_and(|it| {
-            resolver.local(place.file, &it, &subject.name).as_ref() == Some(&subject.symbol)
+            resolver
+                .local(place.file, &it, &subject.name)
+                .is_some_and(|it| subject.symbol == it.into())
         })
     });
     let record = resolver.world.def(new_name).filter(|_| subject.symbol.record().is_some());

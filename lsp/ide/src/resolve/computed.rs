@@ -7,12 +7,13 @@
 use std::sync::{Arc, Mutex};
 
 use evaluate::{File, Place, Record, RecordId, TextRange, TextSize, Value};
+use names::{Meaning, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
-use syntax::ast::{self, AstNode};
-use syntax::{BangOperator, SyntaxKind, SyntaxNode, SyntaxToken};
+use syntax::ast::{self, Navigate, Node, Token};
+use syntax::{BangOperator, ResultType, SyntaxNode};
 
-use super::{Mention, Resolver, Symbol, Type, tree};
-use crate::analysis::lock;
+use super::{Mention, Resolver, Symbol};
+use crate::analysis::{Snapshot, lock};
 
 /// What is known of a string: pieces of text with unknown text between them.
 #[derive(Clone, Debug)]
@@ -58,28 +59,48 @@ struct Site {
 /// The sites of one file.
 struct Sites(Vec<Site>);
 
+impl Sites {
+    fn new(snapshot: &Snapshot, file: File) -> Self {
+        let resolver = Resolver::new(snapshot);
+        let text = snapshot.text(file).as_bytes();
+        let starts = ["!cast", "!exists", "sequence"].into_iter();
+        let sites =
+            starts.flat_map(|word| memchr::memmem::find_iter(text, word)).filter_map(|at| {
+                let value = match resolver.tree(file).token_after(TextSize::new(at as u32))? {
+                    Token::Bang(bang) => bang.parent_as()?,
+                    Token::Name(name) => name.parent_ancestors().nth(2)?.to()?,
+                    _ => return None,
+                };
+                resolver.site(file, &value).filter(|site| site.shape.has_text())
+            });
+        Sites(sites.collect())
+    }
+}
+
 /// What each site of the evaluated text was found to name.
 #[derive(Default)]
 struct Found(Mutex<FxHashMap<Place, Arc<[RecordId]>>>);
 
 impl<'s> Resolver<'s> {
     /// The records that a string, or a word that stands for itself, helps to name.
-    pub(super) fn computed_name(&self, file: File, token: &SyntaxToken) -> Option<Mention> {
-        let is_joining = |node: &SyntaxNode| {
-            node.kind() == SyntaxKind::Paste
-                || tree::operator_of(node).is_some_and(|it| {
-                    it != BangOperator::Cast
-                        && it != BangOperator::Exists
-                        && it.info().result == "string"
-                })
+    pub(super) fn computed_name(&self, file: File, token: &Token) -> Option<Mention> {
+        let is_joining = |value: &ast::Value| match value {
+            ast::Value::Operation(operation) => {
+                operation.operator().is_some_and(|it| it.info().result == ResultType::String)
+            }
+            value => matches!(value, ast::Value::Paste(_)),
         };
-        let leaf = token.parent().filter(|leaf| leaf.kind().is_value())?;
-        let whole = leaf.ancestors().skip(1).take_while(is_joining).last().unwrap_or(leaf);
+        let mut whole: ast::Value = token.parent_as()?;
+        while let Some(outer) = whole.parent_as().filter(is_joining) {
+            whole = outer;
+        }
         let outer = whole.parent()?;
-        let records = match outer.kind() {
-            SyntaxKind::Def | SyntaxKind::Defm => self.records_made_by(file, &outer),
-            SyntaxKind::DagArgument => self.records_named_by(file, &outer.parent()?),
-            _ if self.site(file, &outer).is_some() => self.records_named_by(file, &outer),
+        let records = match (outer.typed(), outer.to()) {
+            (Node::Def(_) | Node::Defm(_), _) => self.records_made_by(file, &outer),
+            (Node::DagArgument(argument), _) => self.records_named_by(file, &argument.parent_as()?),
+            (_, Some(cast)) if self.site(file, &cast).is_some() => {
+                self.records_named_by(file, &cast)
+            }
             _ => self.records_passed_as_text(file, &whole),
         };
         let symbols = records.into_iter().map(Symbol::Record).collect();
@@ -87,8 +108,8 @@ impl<'s> Resolver<'s> {
     }
 
     /// The records that a cast or `sequence` names, or may name if nothing kept its result.
-    pub(crate) fn records_named_by(&self, file: File, node: &SyntaxNode) -> Vec<RecordId> {
-        let Some(site) = self.site(file, node) else { return Vec::new() };
+    pub(crate) fn records_named_by(&self, file: File, value: &ast::Value) -> Vec<RecordId> {
+        let Some(site) = self.site(file, value) else { return Vec::new() };
         let found = self.records_found_at(file, &site);
         match &site.class {
             Some(class) if found.is_empty() && site.shape.has_text() => {
@@ -100,16 +121,16 @@ impl<'s> Resolver<'s> {
     }
 
     /// The records that a string names which is cast somewhere else, as a template argument may be.
-    fn records_passed_as_text(&self, file: File, value: &SyntaxNode) -> Vec<RecordId> {
+    fn records_passed_as_text(&self, file: File, value: &ast::Value) -> Vec<RecordId> {
         let shape = self.shape(file, value);
         let is_unknown_name = shape.exact().is_some_and(|name| self.world.def(name).is_none());
-        let Some(statement) = tree::enclosing_statement(value) else { return Vec::new() };
+        let Some(statement) = value.enclosing_statement() else { return Vec::new() };
         if !shape.has_text() || is_unknown_name {
             return Vec::new();
         }
         // A record that the statement makes or spells out is mentioned for that reason alone.
-        let spelled = statement.descendants().filter(|it| it.kind() == SyntaxKind::Identifier);
-        let spelled = spelled.filter_map(|it| self.world.def(it.first_token()?.text()));
+        let spelled = statement.descendants().filter_map(|it| it.to::<ast::Identifier>());
+        let spelled = spelled.filter_map(|it| self.world.def(it.name()?.text()));
         let mut explained: FxHashSet<_> = spelled.map(Record::id).collect();
         explained.extend(self.records_made_by(file, &statement));
         self.mentioned(file, value, |it| !explained.contains(&it.id()) && shape.fits(&it.name()))
@@ -119,7 +140,7 @@ impl<'s> Resolver<'s> {
     ///
     /// A cast of a bare variable spells no part of a name, and so is no use of one.
     pub(crate) fn computed_uses(&self, file: File, records: &[Record]) -> Vec<TextRange> {
-        let sites = self.snapshot.cached_for_file(file, || self.sites(file));
+        let sites = self.snapshot.cached_for_file(file, || Sites::new(self.snapshot, file));
         let names: Vec<_> = records.iter().map(|record| record.name()).collect();
         let wanted: FxHashSet<_> = records.iter().map(|record| record.id()).collect();
         let could_find = |site: &Site| {
@@ -134,40 +155,28 @@ impl<'s> Resolver<'s> {
         sites.0.iter().filter(finds).map(|site| site.name).collect()
     }
 
-    fn sites(&self, file: File) -> Sites {
-        let text = self.snapshot.text(file).as_bytes();
-        let starts = ["!cast", "!exists", "sequence"].into_iter();
-        let sites =
-            starts.flat_map(|word| memchr::memmem::find_iter(text, word)).filter_map(|at| {
-                let token = tree::token_after(&self.tree(file), TextSize::new(at as u32))?;
-                let node = match token.kind() {
-                    SyntaxKind::Bang => token.parent()?,
-                    SyntaxKind::Ident => token.parent_ancestors().nth(2)?,
-                    _ => return None,
-                };
-                self.site(file, &node).filter(|site| site.shape.has_text())
-            });
-        Sites(sites.collect())
-    }
-
-    fn site(&self, file: File, node: &SyntaxNode) -> Option<Site> {
-        let (name, class, shape) = if tree::has_operator(node, &["sequence"]) {
-            let format = ast::Dag::cast(node.clone())?.arguments().next()?.value()?;
-            let pieces = self.shape(file, format.syntax()).0;
-            let pieces = pieces.iter().flat_map(|piece| piece.split("%u")).map(str::to_owned);
-            (format.syntax().clone(), None, Shape(pieces.collect()))
-        } else {
-            tree::operator_of(node)
-                .filter(|it| matches!(it, BangOperator::Cast | BangOperator::Exists))?;
-            let class = tree::child(node, SyntaxKind::NamedType)?.to_string();
-            let name = tree::values(node).next()?;
-            if matches!(self.type_of(file, &name), Type::Record(_) | Type::Def(_)) {
-                return None;
+    fn site(&self, file: File, value: &ast::Value) -> Option<Site> {
+        let (name, class, shape) = match value {
+            ast::Value::Dag(dag) if dag.has_operator(&["sequence"]) => {
+                let format = dag.arguments().next()?.value()?;
+                let pieces = self.shape(file, &format).0;
+                let pieces = pieces.iter().flat_map(|piece| piece.split("%u")).map(str::to_owned);
+                (format, None, Shape(pieces.collect()))
             }
-            let shape = self.shape(file, &name);
-            (name, Some(class), shape)
+            ast::Value::Operation(cast)
+                if matches!(cast.operator()?, BangOperator::Cast | BangOperator::Exists) =>
+            {
+                let class = cast.ty()?.to::<ast::NamedType>()?.name()?;
+                let name = cast.operands().next()?;
+                if matches!(self.type_of(file, &name), Type::Record(_) | Type::Def(_)) {
+                    return None;
+                }
+                let shape = self.shape(file, &name);
+                (name, Some(class.text().to_owned()), shape)
+            }
+            _ => return None,
         };
-        Some(Site { node: node.text_range(), name: name.text_range(), class, shape })
+        Some(Site { node: value.text_range(), name: name.text_range(), class, shape })
     }
 
     fn records_found_at(&self, file: File, site: &Site) -> Arc<[RecordId]> {
@@ -178,7 +187,10 @@ impl<'s> Resolver<'s> {
             return Arc::default();
         };
         let Some(class) = &site.class else {
-            return self.sequence(file, &node, &site.shape).into();
+            return node
+                .to()
+                .map_or(Vec::new(), |dag| self.sequence(file, &dag, &site.shape))
+                .into();
         };
         let search = || {
             let class = self.world.name(class);
@@ -198,7 +210,7 @@ impl<'s> Resolver<'s> {
     }
 
     /// The records of `(sequence format, from, to, stride)`.
-    fn sequence(&self, file: File, dag: &SyntaxNode, shape: &Shape) -> Vec<RecordId> {
+    fn sequence(&self, file: File, dag: &ast::Dag, shape: &Shape) -> Vec<RecordId> {
         let mut found = FxHashSet::default();
         let mut records = Vec::new();
         let mut expand = |format: &str, numbers: &[i64]| {
@@ -216,12 +228,10 @@ impl<'s> Resolver<'s> {
                     .extend(self.world.def(&name).map(Record::id).filter(|&id| found.insert(id)));
             }
         };
-        let arguments =
-            dag.children().skip(1).filter_map(|argument| tree::values(&argument).next());
-        let arguments: Vec<_> = arguments.collect();
-        let integer = |node: &SyntaxNode| ast::IntegerLiteral::cast(node.clone())?.value();
+        let arguments: Vec<_> = dag.arguments().filter_map(|argument| argument.value()).collect();
+        let integer = |value: &ast::Value| value.to::<ast::IntegerLiteral>()?.value();
         let numbers: Option<Vec<_>> = arguments.iter().skip(1).map(integer).collect();
-        let format = arguments.first().and_then(|it| ast::StringLiteral::cast(it.clone()));
+        let format = arguments.first().and_then(|it| it.to::<ast::StringLiteral>());
         if let (Some(format), Some(numbers)) = (format, numbers) {
             expand(&format.value(), &numbers);
             return records;
@@ -280,9 +290,7 @@ impl<'s> Resolver<'s> {
                 pending[start..].reverse();
             }
         };
-        let statement =
-            tree::enclosing_statement(node).filter(|it| it.kind() == SyntaxKind::Defvar);
-        let global = statement.as_ref().and_then(tree::name_token);
+        let global = node.enclosing_statement().and_then(|it| it.to::<ast::Defvar>()?.name());
         walk(
             &mut global.and_then(|name| Some(self.world.variable(name.text())?.value)).into_iter(),
         );
@@ -292,7 +300,7 @@ impl<'s> Resolver<'s> {
         }
     }
 
-    fn shape(&self, file: File, value: &SyntaxNode) -> Shape {
+    fn shape(&self, file: File, value: &ast::Value) -> Shape {
         let mut shape = Shape(vec![String::new()]);
         // Variables that double each other would make the shape grow without bound.
         let mut budget = 256;
@@ -300,33 +308,35 @@ impl<'s> Resolver<'s> {
         shape
     }
 
-    fn add_shape(&self, file: File, value: &SyntaxNode, shape: &mut Shape, budget: &mut usize) {
+    fn add_shape(&self, file: File, value: &ast::Value, shape: &mut Shape, budget: &mut usize) {
         let Some(left) = budget.checked_sub(1) else { return shape.push_unknown() };
         *budget = left;
-        match ast::Value::cast(value.clone()) {
-            Some(ast::Value::StringLiteral(string)) => shape.push_text(&string.value()),
-            Some(ast::Value::IntegerLiteral(integer)) => {
-                shape.push_text(&integer.value().unwrap_or_default().to_string());
+        let parts: Vec<_> = match value {
+            ast::Value::StringLiteral(string) => return shape.push_text(&string.value()),
+            ast::Value::IntegerLiteral(integer) => {
+                return shape.push_text(&integer.value().unwrap_or_default().to_string());
             }
-            Some(ast::Value::Identifier(_)) => {
-                let name = value.to_string();
-                match self.local(file, value, &name) {
-                    None if self.is_literal_text(file, value) => shape.push_text(&name),
-                    Some(Symbol::Declared(local)) if local.node().kind() == SyntaxKind::Defvar => {
-                        match tree::values(&local.node()).next() {
-                            Some(value) => self.add_shape(file, &value, shape, budget),
-                            None => shape.push_unknown(),
-                        }
+            ast::Value::Identifier(identifier) => {
+                let name = identifier.to_string();
+                match self.local(file, identifier, &name) {
+                    None if self.is_literal_text(file, identifier) => {
+                        return shape.push_text(&name);
                     }
-                    _ => shape.push_unknown(),
+                    Some(Meaning::Declared(local))
+                        if let Some(value) =
+                            local.node().to::<ast::Defvar>().and_then(|it| it.value()) =>
+                    {
+                        return self.add_shape(local.file, &value, shape, budget);
+                    }
+                    _ => return shape.push_unknown(),
                 }
             }
-            _ if value.kind() == SyntaxKind::Paste
-                || tree::operator_of(value) == Some(BangOperator::StrConcat) =>
-            {
-                tree::values(value).for_each(|part| self.add_shape(file, &part, shape, budget));
+            ast::Value::Paste(paste) => paste.operands().collect(),
+            ast::Value::Operation(it) if it.operator() == Some(BangOperator::StrConcat) => {
+                it.operands().collect()
             }
-            _ => shape.push_unknown(),
-        }
+            _ => return shape.push_unknown(),
+        };
+        parts.iter().for_each(|part| self.add_shape(file, part, shape, budget));
     }
 }

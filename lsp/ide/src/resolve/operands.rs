@@ -2,18 +2,18 @@
 
 use evaluate::{File, Place, TextRange, TextSize};
 use names::locate::locate;
-use syntax::{SyntaxKind, SyntaxNode, SyntaxToken};
+use syntax::ast::{self, Navigate, Statement, Token};
 
-use super::{Resolver, tree};
+use super::Resolver;
 
 /// The statement within which a `$name` means one thing.
-pub(crate) fn owner_of_operand(token: &SyntaxToken) -> Option<SyntaxNode> {
-    tree::enclosing_statement(&token.parent()?)
+pub(crate) fn owner_of_operand(token: &Token) -> Option<Statement> {
+    token.holder().enclosing_statement()
 }
 
 /// The names in a `$name` token, or written as `$name` or `${name}` in a string, without the `$`.
-pub(crate) fn operand_names(token: &SyntaxToken) -> Vec<(TextRange, String)> {
-    if !matches!(token.kind(), SyntaxKind::VarName | SyntaxKind::String | SyntaxKind::Code) {
+pub(crate) fn operand_names(token: &Token) -> Vec<(TextRange, String)> {
+    if !matches!(token, Token::OperandName(_) | Token::Quoted(_) | Token::Code(_)) {
         return Vec::new();
     }
     let text = token.text();
@@ -37,14 +37,9 @@ pub(crate) fn operand_names(token: &SyntaxToken) -> Vec<(TextRange, String)> {
 
 impl Resolver<'_> {
     /// The tokens of a statement that spell `$name`, each with the range of the bare name.
-    pub(crate) fn operand_uses(
-        &self,
-        owner: &SyntaxNode,
-        name: &str,
-    ) -> Vec<(SyntaxToken, TextRange)> {
-        let tokens = owner.descendants_with_tokens().filter_map(|element| element.into_token());
+    pub(crate) fn operand_uses(&self, owner: &Statement, name: &str) -> Vec<(Token, TextRange)> {
         let mut uses = Vec::new();
-        for token in tokens {
+        for token in owner.all_tokens() {
             let named = operand_names(&token).into_iter().filter(|(_, found)| found == name);
             let own = named.filter(|_| owner_of_operand(&token).as_ref() == Some(owner));
             uses.extend(own.map(|(range, _)| (token.clone(), range)));
@@ -53,18 +48,14 @@ impl Resolver<'_> {
     }
 
     /// Where `$name` is bound: in a list of operands, or else where a pattern first names it.
-    pub(crate) fn operand_bindings(
-        &self,
-        file: File,
-        owner: &SyntaxNode,
-        name: &str,
-    ) -> Vec<Place> {
+    pub(crate) fn operand_bindings(&self, file: File, owner: &Statement, name: &str) -> Vec<Place> {
         let mut uses = self.operand_uses(owner, name);
-        uses.retain(|(token, _)| token.kind() == SyntaxKind::VarName);
-        let is_listed = |token: &SyntaxToken| {
-            token.parent_ancestors().any(|dag| tree::has_operator(&dag, &["ins", "outs", "ops"]))
+        uses.retain(|(token, _)| matches!(token, Token::OperandName(_)));
+        let is_listed = |token: &Token| {
+            let mut dags = token.parent_ancestors().filter_map(|outer| outer.to::<ast::Dag>());
+            dags.any(|dag| dag.has_operator(&["ins", "outs", "ops"]))
         };
-        let place = |(_, range): &(SyntaxToken, TextRange)| vec![Place { file, range: *range }];
+        let place = |(_, range): &(Token, TextRange)| vec![Place { file, range: *range }];
         if let Some(listed) = uses.iter().find(|(token, _)| is_listed(token)) {
             return place(listed);
         }
@@ -73,7 +64,7 @@ impl Resolver<'_> {
     }
 
     /// The operands of this name in the instructions that a statement makes.
-    fn instruction_operands(&self, file: File, owner: &SyntaxNode, name: &str) -> Vec<Place> {
+    fn instruction_operands(&self, file: File, owner: &Statement, name: &str) -> Vec<Place> {
         // A class can have thousands of instructions, which share a few lists of operands.
         const SEARCHES: usize = 32;
         let records = self.records_through(file, owner);

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use evaluate::{File, OriginKind, Place, Record, RecordId, TextSize, World};
 use rustc_hash::{FxHashMap, FxHashSet};
-use syntax::{SyntaxKind, SyntaxNode};
+use syntax::SyntaxNode;
+use syntax::ast::{Navigate, Node, Statement};
 
-use super::{Resolver, tree};
+use super::Resolver;
 
 /// The records whose origin passes through the `def`, `defm` or parent multiclass named at a place.
 struct Origins(FxHashMap<(File, TextSize), Vec<RecordId>>);
@@ -41,18 +42,21 @@ impl Resolver<'_> {
     /// Passes on the records of each `def`, `defm` and parent multiclass in a statement.
     fn visit_made(&self, file: File, statement: &SyntaxNode, visit: &mut dyn FnMut(&[RecordId])) {
         let origins = self.origins();
-        let mut pending = vec![statement.clone()];
+        let mut pending = vec![statement.typed()];
         while let Some(node) = pending.pop() {
-            match node.kind() {
-                SyntaxKind::Def | SyntaxKind::Defm | SyntaxKind::Parent => {
-                    let name = Place { file, range: tree::name_range(&node) };
+            match &node {
+                Node::Def(_) | Node::Defm(_) | Node::Parent(_) => {
+                    let name = Place { file, range: node.name_range() };
                     let key = self.snapshot.to_evaluated(name).map(|it| (file, it.range.start()));
                     visit(key.and_then(|key| origins.0.get(&key)).map_or(&[], Vec::as_slice));
                 }
-                SyntaxKind::Multiclass => {
-                    pending.extend(tree::parents(&node).chain(tree::inner_statements(&node)));
+                _ => {
+                    let multiclass =
+                        node.to::<Statement>().filter(|it| matches!(it, Statement::Multiclass(_)));
+                    pending
+                        .extend(multiclass.iter().flat_map(Statement::parents).map(Node::Parent));
+                    pending.extend(node.inner_statements().map(|inner| inner.typed()));
                 }
-                _ => pending.extend(tree::inner_statements(&node)),
             }
         }
     }
@@ -80,14 +84,14 @@ impl Resolver<'_> {
 
     /// The records into which the text of `node` can flow.
     pub(crate) fn records_through(&self, file: File, node: &SyntaxNode) -> Vec<RecordId> {
-        let Some(statement) = tree::enclosing_statement(node) else { return Vec::new() };
-        match statement.kind() {
-            SyntaxKind::Class => {
-                let Some(name) = tree::name_token(&statement) else { return Vec::new() };
+        let Some(statement) = node.enclosing_statement() else { return Vec::new() };
+        match &statement {
+            Statement::Class(class) => {
+                let Some(name) = class.name() else { return Vec::new() };
                 self.world.derived_in_order(name.text()).map(Record::id).collect()
             }
-            SyntaxKind::Defvar | SyntaxKind::Assert | SyntaxKind::Dump => {
-                let outer = statement.parent().as_ref().and_then(tree::enclosing_statement);
+            Statement::Defvar(_) | Statement::Assert(_) | Statement::Dump(_) => {
+                let outer = statement.parent().and_then(|it| it.enclosing_statement());
                 outer.map_or(Vec::new(), |outer| self.records_made_by(file, &outer))
             }
             _ => self.records_made_by(file, &statement),

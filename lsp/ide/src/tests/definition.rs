@@ -67,6 +67,19 @@ fn an_inherited_field_hides_a_template_argument_once_its_class_is_read() {
 }
 
 #[test]
+fn a_default_does_not_see_its_own_argument() {
+    check("defvar n = 1;\n//     ^\nclass A<int n = <|>n>;");
+}
+
+#[test]
+fn variables_outlive_a_defset_and_cross_includes() {
+    check(
+        "class A;\nif 1 then { defset list<A> s = { defvar v = 1; }\n//                                      ^\ndefvar w = <|>v; }",
+    );
+    check("foreach i = [1] in { include \"b.td\" }\n//      ^\n//- b.td\ndefvar v = <|>i;");
+}
+
+#[test]
 fn named_arguments_and_the_implicit_name() {
     check("class A<int a = 0, int b = 0>;\n//                     ^\ndef : A<<|>b = 1>;");
     check("multiclass M { def <|>NAME#_x; }\n//         ^\n");
@@ -190,4 +203,8 @@ fn broken_code_still_resolves() {
 fn text_that_is_newer_than_the_evaluation() {
     check_fixture(&Fixture::edited("def a;\n//  ^\n", "defvar v = <|>a;\ndef a;\n//  ^\n"));
     check_fixture(&Fixture::edited("def a;\n", "def a;\nclass New;\n//    ^^^\ndef : <|>New;"));
+    check_fixture(&Fixture::edited(
+        "class A { int x; }\n//            ^\ndefvar x = 1;\n",
+        "// Moved.\nclass A { int x; }\n//            ^\ndefvar x = 1;\nclass B<int x> : A { int y = <|>x; }",
+    ));
 }

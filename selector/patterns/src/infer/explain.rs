@@ -241,6 +241,11 @@ fn tied_slots(step: Step, steps: &[Step]) -> Vec<SlotId> {
 
 /// "i32", "i32 or f32", "i32 (i64 in `Wide`)".
 pub(crate) fn describe_types(context: Context, types: Types) -> String {
+    describe_types_quoting(context, types, "`")
+}
+
+/// The same, with `quote` around the name of each mode.
+pub(crate) fn describe_types_quoting(context: Context, types: Types, quote: &str) -> String {
     let table = &context.symbols.types;
     let words = |set: TypeSet| {
         let names: Vec<_> = set.iter().map(|id| table.universe[id].name.clone()).collect();
@@ -250,7 +255,9 @@ pub(crate) fn describe_types(context: Context, types: Types) -> String {
     let default = types.get(ModeId::DEFAULT);
     let others = types.entries().iter().filter(|(_, set)| *set != default);
     let others: Vec<_> = others
-        .map(|&(mode, set)| format!("{} in `{}`", words(set), context.target.modes()[mode].name))
+        .map(|&(mode, set)| {
+            format!("{} in {quote}{}{quote}", words(set), context.target.modes()[mode].name)
+        })
         .collect();
     match (others.is_empty(), default.is_empty()) {
         (true, _) => words(default),

@@ -8,7 +8,7 @@ mod steps;
 
 use evaluate::Name;
 
-pub(crate) use explain::{describe_types, describe_types_briefly};
+pub(crate) use explain::{describe_types_briefly, describe_types_quoting};
 pub use solver::{Solver, TypeConflict, TypeVariable};
 pub(crate) use steps::{Cause, Reason, Slot, SlotId};
 use steps::{Conflict, Rule, Step, Strictness, apply_all};

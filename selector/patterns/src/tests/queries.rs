@@ -63,7 +63,7 @@ fn types_what_is_written() {
         format!(
             "{place} {}: {}{}\n",
             typed.label,
-            typed.types,
+            typed.types.join(", "),
             if typed.written { " (written)" } else { "" }
         )
     };

@@ -1,12 +1,15 @@
 //! Follows fields, template arguments and variables back to the text that gave them their values.
+//!
+//! The resolver says which declaration a name means. This adds which value it had for one record.
 
 use std::cell::Cell;
 use std::rc::Rc;
 
-use syntax::SyntaxKind;
-
-use super::written::Written;
 use evaluate::{Record, World};
+use syntax::ast::{self, Assignment, Navigate, Node, Statement};
+
+use super::written::{Makers, Written};
+use crate::{Declaration, Meaning, Resolver};
 
 /// The steps that one search may take. Running out only makes the place less precise.
 const FUEL: u32 = 2_000;
@@ -22,20 +25,17 @@ pub(super) enum Mention {
 }
 
 pub(super) struct Bindings<'w> {
-    pub(super) world: &'w World,
-    record: Record<'w>,
-    pub(super) makers: Vec<Written>,
+    world: &'w World,
+    pub(super) resolver: Resolver<'w>,
+    pub(super) makers: Makers,
     fuel: Cell<u32>,
 }
 
 impl<'w> Bindings<'w> {
     pub(super) fn new(record: Record<'w>) -> Self {
-        Self {
-            world: record.world(),
-            record,
-            makers: Written::makers(record),
-            fuel: Cell::new(FUEL),
-        }
+        let (world, resolver) = (record.world(), Resolver::new(record.world()));
+        let makers = Written::makers(&resolver, record);
+        Self { world, resolver, makers, fuel: Cell::new(FUEL) }
     }
 
     /// Takes a step, if any are left.
@@ -50,144 +50,113 @@ impl<'w> Bindings<'w> {
     }
 
     /// What a `defm` adds is applied after all that its multiclass says, so it is searched first.
-    fn field_of(&self, makers: &[Written], name: &str, mention: Mention) -> Option<Written> {
-        makers.iter().find_map(|maker| match maker.kind() {
-            SyntaxKind::ClassValue => self.field_in_class(maker, name, mention, 0),
-            _ => self.field_in_statement(maker, name, mention, 0),
+    fn field_of(&self, makers: &Makers, name: &str, mention: Mention) -> Option<Written> {
+        let wanted = Wanted { makers, name, mention };
+        makers.iter().find_map(|maker| match maker.node {
+            Node::ClassValue(_) => self.field_in_class(maker, wanted, 0),
+            _ => {
+                let statement = Written { owner: Some(makers.clone()), ..maker.clone() };
+                self.field_in_statement(&statement, wanted, 0)
+            }
         })
     }
 
     /// Parents are applied from left to right, then enclosing `let`s, then the body.
-    fn field_in_statement(
-        &self,
-        statement: &Written,
-        name: &str,
-        mention: Mention,
-        depth: u32,
-    ) -> Option<Written> {
-        let is_wanted = |item: &Written| match item.kind() {
-            SyntaxKind::Field => item.is_named(name),
-            SyntaxKind::FieldLet | SyntaxKind::LetItem if mention == Mention::Assignment => {
-                item.is_named(name)
-                    && item.children().all(|child| child.kind() != SyntaxKind::RangeList)
-            }
-            _ => false,
-        };
-        let in_lets = || {
-            let lets = statement.node.ancestors().filter(|node| node.kind() == SyntaxKind::Let);
-            lets.map(|node| statement.at(node))
-                .find_map(|group| group.children().filter(is_wanted).last())
+    fn field_in_statement(&self, written: &Written, wanted: Wanted, depth: u32) -> Option<Written> {
+        let statement: Statement = written.node.to()?;
+        let is_wanted = |item: &Assignment| {
+            item.name().is_some_and(|name| name.text() == wanted.name)
+                && (matches!(item, Assignment::Field(_))
+                    || wanted.mention == Mention::Assignment && item.bits().is_none())
         };
         let in_parents = || {
             let parents: Vec<_> = statement.parents().collect();
-            parents
-                .iter()
-                .rev()
-                .find_map(|parent| self.field_in_class(parent, name, mention, depth + 1))
+            let mut calls = parents.iter().rev().map(|parent| written.at(parent));
+            calls.find_map(|call| self.field_in_class(&call, wanted, depth + 1))
         };
-        statement
-            .items(SyntaxKind::Body)
-            .filter(is_wanted)
-            .last()
-            .or_else(in_lets)
-            .or_else(in_parents)
+        let own = statement.assignments().into_iter().rfind(is_wanted);
+        own.map(|item| written.at(&item)).or_else(in_parents)
     }
 
-    fn field_in_class(
-        &self,
-        call: &Written,
-        name: &str,
-        mention: Mention,
-        depth: u32,
-    ) -> Option<Written> {
-        let class = self.world.class(&call.name()?).filter(|_| depth < DEPTH_LIMIT)?;
-        class.field(name)?;
+    fn field_in_class(&self, written: &Written, wanted: Wanted, depth: u32) -> Option<Written> {
+        let call: ast::Call = written.node.to().filter(|_| depth < DEPTH_LIMIT)?;
+        self.world.class(call.name()?.text())?.field(wanted.name)?;
         self.step()?;
-        let mut statement = Written::around(self.world, class.place(), &[SyntaxKind::Class])?;
-        statement.call = Some(Rc::new(call.clone()));
-        self.field_in_statement(&statement, name, mention, depth)
+        let (file, ast::Template::Class(class)) = self.resolver.template_of(written.file, &call)?
+        else {
+            return None;
+        };
+        let (call, owner) = (Some(Rc::new(written.clone())), Some(wanted.makers.clone()));
+        let class = Written { file, node: Node::Class(class), call, owner };
+        self.field_in_statement(&class, wanted, depth)
     }
 
     /// The expression that an `Identifier` or a `FieldAccess` stands for.
     pub(super) fn meaning(&self, expression: &Written, depth: u32) -> Option<Written> {
         self.step().filter(|()| depth < DEPTH_LIMIT)?;
-        let name = expression.name()?;
-        match expression.kind() {
-            SyntaxKind::Identifier => self.variable(expression, &name),
-            SyntaxKind::FieldAccess => {
-                let mut base = expression.values().next()?;
+        match &expression.node {
+            Node::Identifier(it) => match self.resolver.value_named(expression.file, it)? {
+                Meaning::Declared(declaration) => self.value_of(&declaration, expression),
+                Meaning::Record(_) | Meaning::ImplicitName(..) => None,
+            },
+            Node::FieldAccess(access) => {
+                let mut base = expression.at(&*access.base()?);
                 while let Some(meaning) = self.meaning(&base, depth + 1) {
                     base = meaning;
                 }
-                let makers = match base.kind() {
-                    SyntaxKind::ClassValue => vec![base],
-                    SyntaxKind::Identifier => Written::makers(self.world.def(&base.name()?)?),
+                let makers = match &base.node {
+                    Node::ClassValue(_) => [base].into(),
+                    Node::Identifier(it) => match self.resolver.value_named(base.file, it)? {
+                        Meaning::Record(id) => {
+                            Written::makers(&self.resolver, self.world.record(id))
+                        }
+                        _ => return None,
+                    },
                     _ => return None,
                 };
-                self.field_of(&makers, &name, Mention::Assignment)?.values().last()
+                self.field_of(&makers, access.name()?.text(), Mention::Assignment)?.assigned()
             }
             _ => None,
         }
     }
 
-    fn variable(&self, identifier: &Written, name: &str) -> Option<Written> {
-        for inner in identifier.node.ancestors() {
-            let Some(scope) = inner.parent().map(|scope| identifier.at(scope)) else { break };
-            match scope.kind() {
-                SyntaxKind::Body | SyntaxKind::Block => {
-                    let earlier = inner.siblings(rowan::Direction::Prev).skip(1);
-                    let variables = earlier.filter(|node| node.kind() == SyntaxKind::Defvar);
-                    if let Some(variable) =
-                        variables.map(|node| scope.at(node)).find(|it| it.is_named(name))
-                    {
-                        return variable.values().last();
-                    }
-                }
-                SyntaxKind::Foreach if scope.is_named(name) => return None,
-                SyntaxKind::Operation if binds(&scope, name) => return None,
-                SyntaxKind::Class | SyntaxKind::Multiclass => {
-                    let mut parameters = scope.items(SyntaxKind::ParameterList).enumerate();
-                    if let Some((position, parameter)) =
-                        parameters.find(|(_, it)| it.is_named(name))
-                    {
-                        return argument(scope.call.as_deref()?, position, &parameter);
-                    }
-                }
-                _ => {}
+    /// The text that gave a declared name the value that it has at `usage`. The variable of a loop
+    /// or operator has many.
+    fn value_of(&self, declaration: &Declaration, usage: &Written) -> Option<Written> {
+        let beside_declaration =
+            |value: ast::Value| Written { file: declaration.file, ..usage.at(&value) };
+        match declaration.node() {
+            Node::Defvar(variable) => variable.value().map(beside_declaration),
+            Node::Field(_) => {
+                let makers = usage.owner.as_ref()?;
+                self.field_of(makers, declaration.name(), Mention::Assignment)?.assigned()
             }
+            Node::Parameter(parameter) => {
+                let call = usage.call.as_deref()?;
+                let given = argument(&call.node.to()?, &parameter).map(|value| call.at(&value));
+                given.or_else(|| parameter.default().map(beside_declaration))
+            }
+            _ => None,
         }
-        if self.record.get(name).is_some() {
-            return self.field(name, Mention::Assignment)?.values().last();
-        }
-        let variable = self.world.variable(name)?;
-        Written::around(self.world, variable.place, &[SyntaxKind::Defvar])?.values().last()
     }
 }
 
-/// Whether the operation has a variable of this name, as `!foreach(name, ...)` does.
-fn binds(operation: &Written, name: &str) -> bool {
-    let positions: &[usize] = match operation.operator().as_deref() {
-        Some("!foreach" | "!filter") => &[0],
-        Some("!foldl") => &[2, 3],
-        _ => &[],
-    };
-    positions
-        .iter()
-        .filter_map(|&position| operation.values().nth(position))
-        .any(|it| it.is_named(name))
+/// A mention of a field of the record that some statements made.
+#[derive(Clone, Copy)]
+struct Wanted<'a> {
+    makers: &'a Makers,
+    name: &'a str,
+    mention: Mention,
 }
 
-/// What `call` passes for a parameter, or else the parameter's default.
-fn argument(call: &Written, position: usize, parameter: &Written) -> Option<Written> {
+/// What `call` passes for a parameter.
+fn argument(call: &ast::Call, parameter: &ast::Parameter) -> Option<ast::Value> {
     let name = parameter.name()?;
-    let given =
-        call.items(SyntaxKind::ArgumentList).enumerate().find_map(
-            |(index, argument)| match argument.kind() {
-                SyntaxKind::NamedArgument => {
-                    argument.values().last().filter(|_| argument.is_named(&name))
-                }
-                _ => (index == position).then_some(argument),
-            },
-        );
-    given.or_else(|| parameter.values().last())
+    let list: ast::ParameterList = parameter.parent_as()?;
+    let position = list.parameters().position(|other| other == *parameter)?;
+    call.argument_list()?.arguments().enumerate().find_map(|(index, argument)| match argument {
+        ast::Argument::Named(named) if named.name()?.text() == name.text() => named.value(),
+        ast::Argument::Positional(value) if index == position => Some(value),
+        _ => None,
+    })
 }

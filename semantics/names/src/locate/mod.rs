@@ -13,7 +13,9 @@ mod written;
 
 pub use site::{Part, Site};
 
-use evaluate::{Code, Diagnostic, Note, OriginKind, Place, World};
+use evaluate::{Code, Diagnostic, Note, OriginKind, Place, TextRange, World};
+
+use crate::Resolver;
 
 /// The best place for `site`: where its value is written, or else the record's name.
 pub fn locate(world: &World, site: &Site) -> Place {
@@ -46,13 +48,15 @@ pub fn report(
     diagnostic
 }
 
+/// A note at `site`.
 pub fn note(world: &World, message: impl Into<String>, site: &Site) -> Note {
     Note { place: locate(world, site), message: message.into() }
 }
 
 /// Whether `place` lies in the `def` of `record` itself, rather than in a class of it.
 pub fn is_in_definition(record: evaluate::Record, place: Place) -> bool {
-    let own = written::Written::makers(record).pop().map(|definition| definition.place());
+    let makers = written::Written::makers(&Resolver::new(record.world()), record);
+    let own = makers.last().map(|definition| definition.place());
     own.is_some_and(|own| own.file == place.file && own.range.contains_range(place.range))
 }
 
@@ -62,7 +66,7 @@ pub fn text_at(world: &World, place: Place) -> Option<&str> {
 }
 
 fn is_same_line(world: &World, left: Place, right: Place) -> bool {
-    let starts = [left, right].map(|place| rowan::TextRange::empty(place.range.start()));
+    let starts = [left, right].map(|place| TextRange::empty(place.range.start()));
     let between = Place { file: left.file, range: starts[0].cover(starts[1]) };
     left.file == right.file && text_at(world, between).is_some_and(|text| !text.contains('\n'))
 }

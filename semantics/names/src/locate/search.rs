@@ -3,11 +3,13 @@
 //! Nothing is evaluated. Where the text has a choice, such as `!if`, or joins pieces, such as
 //! `!con`, the value tells which literal is meant.
 
-use syntax::{SyntaxKind, TextRange, TextSize};
+use syntax::ast::{self, Navigate, Node};
+use syntax::{BangOperator, TextRange, TextSize};
 
 use super::bindings::{Bindings, DEPTH_LIMIT, Mention};
 use super::written::Written;
 use super::{Part, Site};
+use crate::Meaning;
 use evaluate::{Place, Value, World};
 
 /// The place of `site`, or of the nearest enclosing value that is written out.
@@ -16,11 +18,12 @@ pub(super) fn search(world: &World, site: &Site) -> Option<Place> {
     let field = site.field.as_deref()?;
     let bindings = Bindings::new(record);
     if site.part == Part::Declaration {
-        return bindings.field(field, Mention::Declaration)?.token_place(SyntaxKind::Ident);
+        let declaration = bindings.field(field, Mention::Declaration)?;
+        return Some(Place { file: declaration.file, range: declaration.node.name_range() });
     }
     let search = Search { bindings };
     let mut value = record.get(field)?;
-    let mut written = search.bindings.field(field, Mention::Assignment)?.values().last()?;
+    let mut written = search.bindings.field(field, Mention::Assignment)?.assigned()?;
     for &index in &site.path {
         let index = index as usize;
         let child = match value.dag() {
@@ -42,11 +45,13 @@ struct Search<'w> {
 impl Search<'_> {
     fn part(&self, written: &Written, value: Value, part: Part) -> Option<Place> {
         match part {
-            Part::Name => written.token_place(SyntaxKind::VarName),
-            Part::Operator => Some(self.literal(written, value)?.children().next()?.place()),
+            Part::Name => {
+                Some(Place { file: written.file, range: operand_name(written)?.text_range() })
+            }
+            Part::Operator => Some(elements(&self.literal(written, value)?).next()?.place()),
             Part::Choice => {
                 let (written, value) = match value.dag() {
-                    Some(dag) => (self.literal(written, value)?.children().next()?, dag.operator()),
+                    Some(dag) => (elements(&self.literal(written, value)?).next()?, dag.operator()),
                     None => (written.clone(), value),
                 };
                 self.nearest(&written, value)
@@ -55,7 +60,7 @@ impl Search<'_> {
                 self.substring(written, value.string()?, start as usize..end as usize)
             }
             // A leaf belongs to the dag that it stands in, wherever its record was chosen.
-            _ if written.kind() == SyntaxKind::DagArgument && value.dag().is_none() => {
+            _ if written.node.is::<ast::DagArgument>() && value.dag().is_none() => {
                 Some(written.place())
             }
             _ => Some(self.literal(written, value)?.place()),
@@ -77,8 +82,8 @@ impl Search<'_> {
     }
 
     fn meaning(&self, written: &Written, depth: u32) -> Option<Written> {
-        match written.kind() {
-            SyntaxKind::DagArgument => written.values().next(),
+        match &written.node {
+            Node::DagArgument(argument) => Some(written.at(&*argument.value()?)),
             _ => self.bindings.meaning(written, depth),
         }
     }
@@ -89,17 +94,16 @@ impl Search<'_> {
         let mut pieces = Vec::new();
         let mut pending = vec![(written.clone(), 0)];
         while let Some((written, depth)) = pending.pop() {
-            let operands: Vec<_> = match (written.kind(), written.operator().as_deref()) {
+            let at = |value: ast::Value| written.at(&value);
+            let operands: Vec<_> = match &written.node {
                 _ if depth == DEPTH_LIMIT || self.bindings.step().is_none() => Vec::new(),
-                (_, Some("!if")) => written.values().skip(1).collect(),
-                (_, Some("!cond" | "!switch")) => {
-                    written.children().filter_map(|arm| arm.values().last()).collect()
-                }
-                (_, Some("!con" | "!listconcat" | "!strconcat")) | (SyntaxKind::Paste, _)
-                    if joined =>
-                {
-                    written.values().collect()
-                }
+                Node::Paste(paste) if joined => paste.operands().map(at).collect(),
+                Node::Operation(operation) => match operation.operator() {
+                    Some(
+                        BangOperator::Con | BangOperator::ListConcat | BangOperator::StrConcat,
+                    ) if joined => operation.operands().map(at).collect(),
+                    _ => operation.alternatives().into_iter().flatten().map(at).collect(),
+                },
                 _ => self.meaning(&written, depth).into_iter().collect(),
             };
             if operands.is_empty() {
@@ -123,27 +127,28 @@ impl Search<'_> {
 
     /// A default in a class of another file is nothing that the record's author wrote.
     fn is_library_default(&self, literal: &Written) -> bool {
-        let holder = literal.node.parent().map(|holder| holder.kind());
-        matches!(holder, Some(SyntaxKind::Field | SyntaxKind::Parameter))
+        matches!(literal.node.parent_as(), Some(Node::Field(_) | Node::Parameter(_)))
             && literal.node.first_child().is_none()
             && self.bindings.makers.iter().all(|maker| maker.file != literal.file)
     }
 
     /// Whether `literal` could be `value`, without looking into their parts.
     fn has_shape(&self, literal: &Written, value: Value) -> bool {
-        match literal.kind() {
-            SyntaxKind::Dag => {
+        match &literal.node {
+            Node::Dag(_) => {
                 value.dag().is_some_and(|dag| dag.len() + 1 == elements(literal).count())
             }
-            SyntaxKind::List => {
+            Node::List(_) => {
                 value.list().is_some_and(|list| list.len() == elements(literal).count())
             }
-            SyntaxKind::Identifier => value.def().is_some_and(|def| literal.is_named(&def.name())),
-            SyntaxKind::ClassValue => {
-                value.def().is_some_and(|def| literal.name().is_some_and(|class| def.is_a(&class)))
+            Node::Identifier(it) => {
+                value.def().zip(it.name()).is_some_and(|(def, name)| def.name() == name.text())
             }
-            SyntaxKind::StringLiteral | SyntaxKind::CodeLiteral => value.string().is_some(),
-            SyntaxKind::IntegerLiteral | SyntaxKind::BinaryLiteral | SyntaxKind::BoolLiteral => {
+            Node::ClassValue(it) => {
+                value.def().zip(it.name()).is_some_and(|(def, class)| def.is_a(class.text()))
+            }
+            Node::StringLiteral(_) | Node::CodeLiteral(_) => value.string().is_some(),
+            Node::IntegerLiteral(_) | Node::BinaryLiteral(_) | Node::BoolLiteral(_) => {
                 value.int().is_some()
             }
             _ => false,
@@ -156,28 +161,27 @@ impl Search<'_> {
             let differences = |piece| self.differences(piece, value, depth + 1);
             self.pieces(written, false).iter().map(differences).min().unwrap_or(0)
         };
-        match (literal.kind(), value.dag(), value.list()) {
+        match (&literal.node, value.dag(), value.list()) {
             _ if depth == DEPTH_LIMIT => 0,
-            (SyntaxKind::Dag | SyntaxKind::List, ..) if !self.has_shape(literal, value) => 2,
-            (SyntaxKind::Dag, Some(dag), _) => (elements(literal))
+            (Node::Dag(_) | Node::List(_), ..) if !self.has_shape(literal, value) => 2,
+            (Node::Dag(_), Some(dag), _) => (elements(literal))
                 .zip(std::iter::once(dag.head()).chain(dag.arguments()))
                 .map(|(it, argument)| {
                     usize::from(!has_name(&it, argument.name())) + inner(&it, argument.value)
                 })
                 .sum(),
-            (SyntaxKind::List, _, Some(list)) => {
+            (Node::List(_), _, Some(list)) => {
                 elements(literal).zip(list.iter()).map(|(it, element)| inner(&it, element)).sum()
             }
-            (SyntaxKind::Identifier, ..) => {
-                let def = literal.name().and_then(|name| self.bindings.world.def(&name));
-                usize::from(def.is_some_and(|def| value.def() != Some(def)))
+            (Node::Identifier(it), ..) => {
+                match self.bindings.resolver.value_named(literal.file, it) {
+                    Some(Meaning::Record(id)) => {
+                        usize::from(value.def().is_none_or(|def| def.id() != id))
+                    }
+                    _ => 0,
+                }
             }
-            (SyntaxKind::StringLiteral, ..) => {
-                let text = literal.token(SyntaxKind::String);
-                usize::from(text.is_none_or(|text| {
-                    value.string() != Some(&syntax::literal::string(text.text()))
-                }))
-            }
+            (Node::StringLiteral(it), ..) => usize::from(value.string() != Some(&it.value())),
             _ => 0,
         }
     }
@@ -202,9 +206,8 @@ impl Search<'_> {
                 && (name.is_some() || self.literal(candidate, child).is_some_and(is_child))
         };
         let pieces = self.pieces(written, true);
-        let literals = pieces
-            .iter()
-            .filter(|piece| matches!(piece.kind(), SyntaxKind::Dag | SyntaxKind::List));
+        let literals =
+            pieces.iter().filter(|piece| matches!(piece.node, Node::Dag(_) | Node::List(_)));
         let candidates =
             literals.flat_map(|literal| elements(literal).skip(operators)).filter(is_like);
         let is_twin = |other: &&(_, _)| other.0 == name && (name.is_some() || other.1 == child);
@@ -221,13 +224,8 @@ impl Search<'_> {
         let wanted = whole.get(range.clone()).filter(|wanted| !wanted.is_empty())?;
         let mut matches = Vec::new();
         for piece in self.pieces(written, true) {
-            for token in piece.tokens() {
-                let text = match token.kind() {
-                    SyntaxKind::String => syntax::literal::string(token.text()),
-                    SyntaxKind::Code => syntax::literal::code(token.text()).into(),
-                    _ => continue,
-                };
-                if whole.contains(&*text) {
+            for token in piece.node.tokens() {
+                if token.string_value().is_some_and(|text| whole.contains(&*text)) {
                     matches.extend(token.text().match_indices(wanted).map(|(offset, _)| {
                         let start = token.text_range().start() + TextSize::new(offset as u32);
                         Place {
@@ -244,12 +242,16 @@ impl Search<'_> {
 
 /// The elements of a list literal, or the operator and arguments of a dag literal.
 fn elements(literal: &Written) -> impl Iterator<Item = Written> + use<> {
-    literal
-        .children()
-        .filter(|child| child.kind().is_value() || child.kind() == SyntaxKind::DagArgument)
+    let literal = literal.clone();
+    let children = literal.node.children();
+    let elements = children.filter(|it| it.is::<ast::Value>() || it.is::<ast::DagArgument>());
+    elements.map(move |element| literal.at(&element))
+}
+
+fn operand_name(argument: &Written) -> Option<ast::OperandName> {
+    argument.node.to::<ast::DagArgument>()?.name()
 }
 
 fn has_name(argument: &Written, name: Option<&str>) -> bool {
-    argument.token(SyntaxKind::VarName).as_ref().and_then(|token| token.text().strip_prefix('$'))
-        == name
+    operand_name(argument).as_ref().map(ast::OperandName::bare) == name
 }

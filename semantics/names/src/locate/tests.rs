@@ -86,6 +86,34 @@ fn follows_variables_and_fields_of_other_records() {
 }
 
 #[test]
+fn an_inherited_field_hides_a_template_argument() {
+    check(
+        "class Base<dag d> { dag r = (add <|>A<|>, d); }
+         class Sum<dag r> : Base<r>, Holder<r>;
+         def X : Sum<(add B)>;",
+        "X",
+        |x| dag(x).child(0),
+    );
+}
+
+#[test]
+fn a_field_that_comes_later_hides_nothing() {
+    check("defvar v = (add <|>A<|>); def X : Holder<v> { dag v = (add B); }", "X", |x| {
+        dag(x).child(0)
+    });
+}
+
+#[test]
+fn a_name_in_another_record_means_the_field_of_that_record() {
+    check(
+        "def Y { dag f = (add <|>A<|>); dag g = f; }
+         def X : Holder<Y.g> { dag f = (add B); }",
+        "X",
+        |x| dag(x).child(0),
+    );
+}
+
+#[test]
 fn the_value_chooses_among_arms() {
     check(
         "class Either<bit b> : Holder<!if(b, (add A, B), (add A, <|>C<|>))>; def X : Either<0>;",

@@ -2,113 +2,67 @@
 
 use std::rc::Rc;
 
-use syntax::{SyntaxKind, SyntaxNode, SyntaxToken};
+use evaluate::{File, OriginKind, Place, Record};
+use syntax::SyntaxNode;
+use syntax::ast::{self, Navigate, Node};
 
-use evaluate::{File, OriginKind, Place, Record, World};
+use crate::Resolver;
+
+/// The statements that made a record, from the outermost `defm` to its `def` or `Class<args>`.
+pub(super) type Makers = Rc<[Written]>;
 
 /// A node of the source, as one record sees it.
 #[derive(Clone, Debug)]
 pub(super) struct Written {
     pub(super) file: File,
-    pub(super) node: SyntaxNode,
+    pub(super) node: Node,
     /// The `Name<arguments>` that gave the enclosing class or multiclass its arguments.
     pub(super) call: Option<Rc<Written>>,
+    /// What made the record whose fields the names here mean, where that is known.
+    pub(super) owner: Option<Makers>,
 }
 
 impl Written {
-    /// The innermost node of one of `kinds` around `place`.
-    pub(super) fn around(world: &World, place: Place, kinds: &[SyntaxKind]) -> Option<Self> {
-        let root = world.source(place.file)?.parse.syntax();
-        if !root.text_range().contains_range(place.range) {
-            return None;
-        }
-        let element = root.covering_element(place.range);
-        let node = element.ancestors().find(|node| kinds.contains(&node.kind()))?;
-        Some(Self { file: place.file, node, call: None })
-    }
-
-    /// The statements that made `record`, from the outermost `defm` to its `def` or `Class<args>`.
-    pub(super) fn makers(record: Record) -> Vec<Self> {
+    pub(super) fn makers(resolver: &Resolver, record: Record) -> Makers {
         let mut makers: Vec<Self> = Vec::new();
-        for origin in record.origin() {
-            let kind = match origin.kind {
-                OriginKind::Def => SyntaxKind::Def,
-                OriginKind::Instance => SyntaxKind::ClassValue,
-                OriginKind::Defm => SyntaxKind::Defm,
-                OriginKind::Multiclass => SyntaxKind::Multiclass,
-                OriginKind::Foreach => continue,
+        for origin in record.origin().filter(|origin| origin.kind != OriginKind::Foreach) {
+            let is_maker = |node: &Node| {
+                matches!(
+                    (origin.kind, node),
+                    (OriginKind::Def, Node::Def(_))
+                        | (OriginKind::Instance, Node::ClassValue(_))
+                        | (OriginKind::Defm, Node::Defm(_))
+                        | (OriginKind::Multiclass, Node::Multiclass(_))
+                )
             };
-            let Some(mut maker) = Self::around(record.world(), origin.place, &[kind]) else {
+            let Some((file, token)) = resolver.token_of(origin.place) else { continue };
+            let Some(node) = token.parent_ancestors().map(|it| it.typed()).find(is_maker) else {
                 continue;
             };
-            let multiclass =
-                maker.node.ancestors().find(|node| node.kind() == SyntaxKind::Multiclass);
-            let name = multiclass.and_then(|multiclass| maker.at(multiclass).name());
-            let call = makers
-                .last()
-                .and_then(|outer| outer.parents().find(|parent| parent.name() == name));
-            maker.call = call.map(Rc::new);
-            makers.push(maker);
+            let call = makers.last().and_then(|outer| outer.call_of(&node.enclosing()?));
+            makers.push(Self { file, node, call: call.map(Rc::new), owner: None });
         }
-        makers
+        makers.into()
+    }
+
+    /// Where this `defm` or multiclass names a multiclass as its parent.
+    fn call_of(&self, multiclass: &ast::Multiclass) -> Option<Self> {
+        let name = multiclass.name()?;
+        let is_it = |parent: &ast::Parent| parent.name().is_some_and(|it| it.text() == name.text());
+        Some(self.at(&*self.node.to::<ast::Statement>()?.parents().find(is_it)?))
     }
 
     /// Another node in the same class or multiclass.
-    pub(super) fn at(&self, node: SyntaxNode) -> Self {
-        Self { file: self.file, node, call: self.call.clone() }
-    }
-
-    pub(super) fn kind(&self) -> SyntaxKind {
-        self.node.kind()
+    pub(super) fn at(&self, node: &SyntaxNode) -> Self {
+        Self { node: node.typed(), ..self.clone() }
     }
 
     pub(super) fn place(&self) -> Place {
         Place { file: self.file, range: self.node.text_range() }
     }
 
-    pub(super) fn token(&self, kind: SyntaxKind) -> Option<SyntaxToken> {
-        self.tokens().find(|token| token.kind() == kind)
-    }
-
-    pub(super) fn tokens(&self) -> impl Iterator<Item = SyntaxToken> + use<> {
-        self.node.children_with_tokens().filter_map(|child| child.into_token())
-    }
-
-    pub(super) fn token_place(&self, kind: SyntaxKind) -> Option<Place> {
-        Some(Place { file: self.file, range: self.token(kind)?.text_range() })
-    }
-
-    /// The name that the node declares or refers to.
-    pub(super) fn name(&self) -> Option<String> {
-        Some(self.token(SyntaxKind::Ident)?.text().to_owned())
-    }
-
-    pub(super) fn is_named(&self, name: &str) -> bool {
-        self.token(SyntaxKind::Ident).is_some_and(|token| token.text() == name)
-    }
-
-    pub(super) fn children(&self) -> impl Iterator<Item = Self> + use<> {
-        let this = self.clone();
-        self.node.children().map(move |child| this.at(child))
-    }
-
-    /// The children of the child of this kind.
-    pub(super) fn items(&self, kind: SyntaxKind) -> impl Iterator<Item = Self> + use<> {
-        let list = self.children().find(|child| child.kind() == kind);
-        list.into_iter().flat_map(|list| list.children())
-    }
-
-    pub(super) fn parents(&self) -> impl Iterator<Item = Self> + use<> {
-        self.items(SyntaxKind::ParentList)
-    }
-
-    /// The children that are values.
-    pub(super) fn values(&self) -> impl Iterator<Item = Self> + use<> {
-        self.children().filter(|child| child.kind().is_value())
-    }
-
-    /// The text of the `!operator` of an operation.
-    pub(super) fn operator(&self) -> Option<String> {
-        Some(self.token(SyntaxKind::Bang)?.text().to_owned())
+    /// The value that this declaration or `let` gives.
+    pub(super) fn assigned(&self) -> Option<Self> {
+        Some(self.at(&*self.node.to::<ast::Assignment>()?.value()?))
     }
 }

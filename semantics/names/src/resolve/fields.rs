@@ -4,27 +4,24 @@ use std::rc::Rc;
 
 use evaluate::{Class, File, OriginKind, Record, TextSize};
 use indexmap::IndexMap;
-use syntax::{SyntaxKind, SyntaxNode};
+use syntax::SyntaxNode;
+use syntax::ast::{self, Navigate, Node, Statement};
 
-use super::{Declaration, Resolver, Type, tree};
-use crate::Kind;
+use super::scopes::ANYWHERE;
+use super::{Declaration, DeclarationKind as Kind, Resolver, Type};
 
-const ANYWHERE: TextSize = TextSize::new(u32::MAX);
-
-/// A `Field`, `FieldLet` or `LetItem` that gives a field a value.
-pub(crate) struct Setter {
-    pub(crate) file: File,
-    pub(crate) node: SyntaxNode,
+/// A declaration or `let` that gives a field a value.
+pub struct Setter {
+    /// The file of the node.
+    pub file: File,
+    /// It has a value.
+    pub node: ast::Assignment,
 }
 
 impl<'s> Resolver<'s> {
     /// The fields that the name in a declaration, `let` or field access stands for.
-    pub(crate) fn fields_named(
-        &self,
-        file: File,
-        node: &SyntaxNode,
-        name: &str,
-    ) -> Vec<Declaration> {
+    pub(super) fn fields_named(&self, file: File, token: &ast::Name) -> Vec<Declaration> {
+        let name = token.text();
         let of_classes = |classes: &[Class<'s>]| {
             let mut found = Vec::new();
             for field in classes.iter().filter_map(|&class| self.field_of_class(class, name)) {
@@ -34,9 +31,9 @@ impl<'s> Resolver<'s> {
             }
             found
         };
-        match node.kind() {
-            SyntaxKind::FieldAccess => {
-                match node.first_child().map(|base| self.type_of(file, &base)) {
+        match token.holder() {
+            Node::FieldAccess(access) => {
+                match access.base().map(|base| self.type_of(file, &base)) {
                     Some(Type::Def(record)) => Vec::from_iter(self.field_of_record(record, name)),
                     Some(Type::Record(classes)) => {
                         of_classes(&classes).into_iter().take(1).collect()
@@ -44,10 +41,10 @@ impl<'s> Resolver<'s> {
                     _ => Vec::new(),
                 }
             }
-            SyntaxKind::LetItem => {
-                node.parent().map_or(Vec::new(), |it| of_classes(&self.classes_under(file, &it)))
+            Node::LetItem(item) => {
+                item.parent().map_or(Vec::new(), |it| of_classes(&self.classes_under(file, &it)))
             }
-            _ => Vec::from_iter(tree::enclosing_statement(node).and_then(|statement| {
+            node => Vec::from_iter(node.enclosing_statement().and_then(|statement| {
                 self.field_in_statement(file, &statement, name, node.text_range().end())
             })),
         }
@@ -57,70 +54,65 @@ impl<'s> Resolver<'s> {
     pub(super) fn field_in_statement(
         &self,
         file: File,
-        statement: &SyntaxNode,
+        statement: &Statement,
         name: &str,
         offset: TextSize,
     ) -> Option<Declaration> {
         let mut parents = self.parents_before(statement, offset);
-        parents.find_map(|class| self.field_of_class(class, name)).or_else(|| {
-            let body = statement.last_child().filter(|it| it.kind() == SyntaxKind::Body)?;
-            self.declared_in(file, &body, Kind::Field, name, offset)
-        })
+        let own = || self.table(file, &*statement.body()?).find(Kind::Field, name, offset);
+        parents.find_map(|class| self.field_of_class(class, name)).or_else(own)
     }
 
     /// The classes in a statement's list of parents that end before `offset`.
-    pub(crate) fn parents_before(
+    pub fn parents_before(
         &self,
-        statement: &SyntaxNode,
+        statement: &Statement,
         offset: TextSize,
     ) -> impl Iterator<Item = Class<'s>> + use<'s> {
         let world = self.world;
-        let parents =
-            tree::parents(statement).take_while(move |it| it.text_range().end() <= offset);
-        parents.filter_map(move |parent| world.class(parent.first_token()?.text()))
+        let parents = statement.parents().take_while(move |it| it.text_range().end() <= offset);
+        parents.filter_map(move |parent| world.class(parent.name()?.text()))
     }
 
-    pub(crate) fn field_of_class(&self, class: Class<'s>, name: &str) -> Option<Declaration> {
+    /// The first declaration of a field, in a class or its superclasses.
+    pub fn field_of_class(&self, class: Class<'s>, name: &str) -> Option<Declaration> {
         let key = self.world.name(name)?;
+        class.field(key)?;
         self.class_fields.get((class.key(), key), || {
-            class.field(key)?;
-            class.classes().into_iter().chain([class]).find_map(|class| self.own_field(class, name))
+            let classes = class.classes().into_iter().chain([class]);
+            classes.filter(|class| class.field(key).is_some()).find_map(|class| {
+                let (file, statement) = self.class_statement(class)?;
+                self.table(file, &*statement.body()?).find(Kind::Field, name, ANYWHERE)
+            })
         })
     }
 
-    /// The declaration of a field in the body of this very class.
-    pub(crate) fn own_field(&self, class: Class, name: &str) -> Option<Declaration> {
-        let (file, statement) = self.class_statement(class)?;
-        let body = tree::child(&statement, SyntaxKind::Body)?;
-        self.declared_in(file, &body, Kind::Field, name, ANYWHERE)
-    }
-
-    pub(crate) fn field_of_record(&self, record: Record<'s>, name: &str) -> Option<Declaration> {
+    /// The first declaration of a field, in a record's classes or its `def`.
+    pub fn field_of_record(&self, record: Record<'s>, name: &str) -> Option<Declaration> {
         record.parents().find_map(|class| self.field_of_class(class, name)).or_else(|| {
             let (file, statement) = self.def_statement(record)?;
             self.field_in_statement(file, &statement, name, ANYWHERE)
         })
     }
 
-    pub(crate) fn class_statement(&self, class: Class) -> Option<(File, SyntaxNode)> {
+    fn class_statement(&self, class: Class) -> Option<(File, Statement)> {
         let (file, token) = self.token_of(class.place())?;
-        Some((file, token.parent().filter(|node| node.kind() == SyntaxKind::Class)?))
+        Some((file, Statement::Class(token.parent_as()?)))
     }
 
     /// The `def` of a record. An instance of a class has none.
-    pub(crate) fn def_statement(&self, record: Record) -> Option<(File, SyntaxNode)> {
+    pub fn def_statement(&self, record: Record) -> Option<(File, Statement)> {
         let origin = record.origin().last().filter(|it| it.kind == OriginKind::Def)?;
         let (file, token) = self.token_of(origin.place)?;
-        Some((file, token.parent_ancestors().find(|node| node.kind() == SyntaxKind::Def)?))
+        Some((file, Statement::Def(token.holder().enclosing()?)))
     }
 
-    /// The parents of everything that a statement defines, through its `defm`s too.
-    pub(crate) fn classes_under(&self, file: File, statement: &SyntaxNode) -> Rc<[Class<'s>]> {
-        self.classes_under.get(statement.clone(), || {
-            // A multiclass may use itself.
-            self.classes_under.get(statement.clone(), Rc::default);
+    /// The parents of everything that a statement or file defines, through its `defm`s too.
+    pub fn classes_under(&self, file: File, node: &SyntaxNode) -> Rc<[Class<'s>]> {
+        // A multiclass may use itself.
+        self.classes_under.get_cyclic(node.clone(), || {
             let mut classes = IndexMap::new();
-            self.nested(|| self.add_classes_under(file, statement, &mut classes));
+            self.nested(|| self.add_classes_under(file, node, &mut classes));
             classes.into_values().collect()
         })
     }
@@ -128,28 +120,27 @@ impl<'s> Resolver<'s> {
     fn add_classes_under(
         &self,
         file: File,
-        statement: &SyntaxNode,
+        node: &SyntaxNode,
         classes: &mut IndexMap<evaluate::Name, Class<'s>>,
     ) {
         let mut add = |found: &[Class<'s>]| classes.extend(found.iter().map(|it| (it.key(), *it)));
-        for callee in tree::parents(statement).filter_map(|parent| self.callee(file, &parent)) {
+        let parents = node.to::<Statement>().into_iter().flat_map(|it| it.parents());
+        for callee in parents.filter_map(|parent| self.callee(file, &ast::Call::Parent(parent))) {
             match callee.kind {
                 Kind::Multiclass => add(&self.classes_under(callee.file, &callee.node())),
                 _ => add(self.world.class(callee.name()).as_slice()),
             }
         }
-        if statement.kind() == SyntaxKind::Include
-            && let Some(included) = self.included_by(file, statement)
-        {
+        if let Some(included) = node.to().and_then(|include| self.included_by(file, &include)) {
             add(&self.classes_under(included, &self.tree(included)));
         }
-        for inner in tree::inner_statements(statement) {
+        for inner in node.inner_statements() {
             self.nested(|| self.add_classes_under(file, &inner, classes));
         }
     }
 
     /// What gives a value to a field of a record, in the order in which they apply.
-    pub(crate) fn setters(&self, record: Record<'s>, name: &str) -> Vec<Setter> {
+    pub fn setters(&self, record: Record<'s>, name: &str) -> Vec<Setter> {
         let mut setters = Vec::new();
         let add_classes = |classes: &[Class], setters: &mut Vec<Setter>| {
             for (file, statement) in classes.iter().filter_map(|&it| self.class_statement(it)) {
@@ -169,7 +160,7 @@ impl<'s> Resolver<'s> {
         setters.extend(setters_of(file, &statement, name));
         let origins: Vec<_> = record.origin().filter(|it| it.kind == OriginKind::Defm).collect();
         for (file, token) in origins.iter().rev().filter_map(|it| self.token_of(it.place)) {
-            let Some(defm) = token.parent().as_ref().and_then(tree::enclosing_statement) else {
+            let Some(defm) = token.holder().enclosing_statement() else {
                 continue;
             };
             let added: Vec<_> = self.parents_before(&defm, ANYWHERE).collect();
@@ -182,16 +173,9 @@ impl<'s> Resolver<'s> {
 }
 
 /// The `let`s around a statement, outermost first, and then the items of its body.
-fn setters_of(file: File, statement: &SyntaxNode, name: &str) -> Vec<Setter> {
-    let mut holders: Vec<_> =
-        statement.ancestors().filter(|outer| outer.kind() == SyntaxKind::Let).collect();
-    holders.reverse();
-    holders.extend(tree::child(statement, SyntaxKind::Body));
-    let sets_it = |item: &SyntaxNode| {
-        matches!(item.kind(), SyntaxKind::Field | SyntaxKind::FieldLet | SyntaxKind::LetItem)
-            && tree::name_token(item).is_some_and(|token| token.text() == name)
-            && tree::values(item).next().is_some()
+fn setters_of(file: File, statement: &Statement, name: &str) -> Vec<Setter> {
+    let sets_it = |item: &ast::Assignment| {
+        item.name().is_some_and(|token| token.text() == name) && item.value().is_some()
     };
-    let items = holders.iter().flat_map(SyntaxNode::children).filter(sets_it);
-    items.map(|node| Setter { file, node }).collect()
+    statement.assignments().into_iter().filter(sets_it).map(|node| Setter { file, node }).collect()
 }
