@@ -1,13 +1,11 @@
 //! The `tdls` program: a language server for TableGen, and the same analyses as commands.
 //!
-//! `project` finds the root of a file, `analysis` holds what is known of a root, and `features`
-//! answers questions about it in plain data. `server` and `cli` present those answers.
+//! `project` finds the root of a file, and `ide` answers questions about it in plain data. `server`
+//! and `cli` present those answers, and know nothing of how they are computed.
 
 mod cli;
+mod memory;
 mod server;
-
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
     cli::main()

@@ -32,9 +32,9 @@ mod tests {
 Each diagnostic has a code, which never changes. `--allow CODE` turns one off and `--deny CODE` makes it an error. The
 table `diagnostics` of [`tdls.toml` or the editor's settings](configuration.md) does the same.
 
-The checks beyond the language run only if the program defines a `Target`. While the language has errors, they are
-shown only if they find at most ten errors, since more are likely to follow from those. In the editor, patterns are
-checked once a file is open that bears on them.
+The checks beyond the language run only if the program defines a `Target`. They leave out a record that an error
+of the language has broken, and what rests on it. In the editor, patterns are checked once a file is open that bears on
+them.
 ";
 
     #[test]

@@ -5,42 +5,40 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use evaluate::World;
 use machine::{ModeId, Target, ValueTypeId};
 use patterns::{NodeKind, PatternId, PatternSet};
-use rustc_hash::FxHashMap;
+use semantics::Database;
 
 use crate::cpp::Library;
 use crate::dag::Type;
 use crate::matcher::program;
-use crate::subtarget::{Settings, Subtarget};
 use crate::vocabulary::Vocabulary;
 
-/// What the selector remembers between questions about one `World`.
-pub struct Cache {
+/// What is worked out on first use, for one state of the records and the C++.
+pub(crate) struct Cache {
     pub(crate) library: Arc<Library>,
     types: OnceLock<Vec<Type>>,
     vocabulary: OnceLock<Vocabulary>,
     programs: OnceLock<Vec<OnceLock<Box<program::Program>>>>,
-    pub(crate) subtargets: Mutex<FxHashMap<Settings, Arc<Subtarget>>>,
 }
 
 impl Cache {
-    pub fn new(library: Arc<Library>) -> Cache {
+    pub(crate) fn new(library: Arc<Library>) -> Cache {
         Cache {
             library,
             types: OnceLock::new(),
             vocabulary: OnceLock::new(),
             programs: OnceLock::new(),
-            subtargets: Mutex::default(),
         }
     }
 }
 
-/// Everything that a question needs. All four parts must come from the same `World`.
+/// Everything that a question needs.
 #[derive(Clone, Copy)]
 pub struct Selector<'a> {
+    pub(crate) db: &'a Database,
     pub world: &'a World,
     pub target: &'a Target,
     pub patterns: &'a PatternSet,
-    pub cache: &'a Cache,
+    pub(crate) cache: &'a Cache,
 }
 
 impl<'a> Selector<'a> {

@@ -9,8 +9,10 @@ mod context;
 pub mod cpp;
 pub mod dag;
 pub mod matcher;
+mod queries;
 pub mod sample;
 mod subtarget;
 mod vocabulary;
 
 pub use codes::codes;
+pub use queries::{Answer, SharedAnswer, library};

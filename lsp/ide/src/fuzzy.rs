@@ -1,10 +1,7 @@
 //! Matches what the user has typed against names.
 
-use std::sync::Arc;
-
-use evaluate::{RecordId, World};
-
-use crate::analysis::Snapshot;
+use evaluate::RecordId;
+use semantics::Db;
 
 /// How well a name matches, best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,15 +49,10 @@ pub(super) fn keep_best<T, K: Ord>(
 }
 
 /// The records that have a name, which on a large target is one in five.
-pub(super) struct NamedRecords(pub(super) Vec<(Box<str>, RecordId)>);
-
-impl NamedRecords {
-    pub(super) fn of(snapshot: &Snapshot) -> Arc<Self> {
-        snapshot.cached(|| Self::new(snapshot.world()))
-    }
-
-    fn new(world: &World) -> Self {
+#[salsa::tracked(returns(deref))]
+pub(super) fn named_records(db: &dyn Db) -> Vec<(Box<str>, RecordId)> {
+    db.read(|world| {
         let named = world.defs().filter(|record| !record.is_anonymous());
-        NamedRecords(named.map(|record| (record.name().into(), record.id())).collect())
-    }
+        named.map(|record| (record.name().into(), record.id())).collect()
+    })
 }

@@ -31,7 +31,6 @@ pub mod semantic_tokens;
 pub mod signature_help;
 #[cfg(test)]
 mod tests;
-pub mod threads;
 pub mod workspace_symbols;
 
 pub use kind::Kind;

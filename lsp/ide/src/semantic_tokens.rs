@@ -63,7 +63,7 @@ pub fn tokens(snapshot: &Snapshot, file: File, range: Option<TextRange>) -> Vec<
 }
 
 /// The regions that the preprocessor skips, which are dimmed. They may span lines.
-pub fn inactive(snapshot: &Snapshot, file: File) -> &[TextRange] {
+pub fn inactive<'db>(snapshot: &Snapshot<'db>, file: File) -> &'db [TextRange] {
     snapshot.source(file).map_or(&[], |source| source.parse.inactive_ranges())
 }
 

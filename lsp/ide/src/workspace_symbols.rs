@@ -3,7 +3,7 @@
 use evaluate::{Place, RecordId};
 
 use super::Kind;
-use super::fuzzy::{self, NamedRecords};
+use super::fuzzy::{self};
 use super::hierarchy::Item;
 use super::resolve::Resolver;
 use crate::analysis::Snapshot;
@@ -19,8 +19,8 @@ enum Target {
 pub fn search(snapshot: &Snapshot, query: &str) -> Vec<Item> {
     let world = snapshot.world();
     let query: String = query.split_whitespace().collect();
-    let records = NamedRecords::of(snapshot);
-    let records = records.0.iter().map(|(name, id)| (&**name, Target::Record(*id)));
+    let records = fuzzy::named_records(snapshot.db());
+    let records = records.iter().map(|(name, id)| (&**name, Target::Record(*id)));
     let others = (world.classes().into_iter().map(|it| (it.name(), Kind::Class, it.place())))
         .chain(world.multiclasses().into_iter().map(|it| (it.name(), Kind::Multiclass, it.place())))
         .chain(world.variables().into_iter().map(|it| (it.name, Kind::Variable, it.place)))

@@ -1,11 +1,14 @@
-//! Access to files: one path for each file, and unsaved text before what is on disk.
+//! The one way to files: one path for each, the editor's text before what is on the disk, and
+//! word of every change to what was read.
 
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
-use std::time::SystemTime;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::{fs, io};
 
 use rustc_hash::FxHashMap;
+use semantics::{Entry, FileSystem, Stored};
+
+use crate::watcher::Watcher;
 
 /// The one path by which a file is known: absolute, with symbolic links resolved.
 ///
@@ -34,16 +37,54 @@ pub fn is_tablegen(path: &Path) -> bool {
 }
 
 /// The disk as the user sees it. Cloning is cheap, and a clone sees no later edit.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Files {
     unsaved: Arc<FxHashMap<PathBuf, Arc<str>>>,
+    watcher: Option<Arc<Mutex<Watcher>>>,
+}
+
+/// What events on the disk may have changed.
+#[derive(Debug, Default)]
+pub struct Changes {
+    /// For [`semantics::Database::refresh`].
+    pub paths: Vec<PathBuf>,
+    /// Whether a file may now have another root, or a root other settings.
+    pub bear_on_roots: bool,
 }
 
 impl Files {
+    /// Watches whatever is read through it. `report` gets the paths of events on another thread,
+    /// and should pass them on to a caller of [`Self::changes`].
+    pub fn watched(report: impl Fn(Vec<PathBuf>) + Send + 'static) -> io::Result<Self> {
+        let watcher = Watcher::new(report).map_err(io::Error::other)?;
+        Ok(Self { watcher: Some(Arc::new(Mutex::new(watcher))), ..Self::default() })
+    }
+
+    fn watch(&self, work: impl FnOnce(&mut Watcher)) {
+        if let Some(watcher) = &self.watcher {
+            work(&mut watcher.lock().unwrap_or_else(PoisonError::into_inner));
+        }
+    }
+
+    /// Those of the watcher's events that touch anything which was read.
+    pub fn changes(&self, events: impl IntoIterator<Item = PathBuf>) -> Changes {
+        let mut changes = Changes::default();
+        self.watch(|watcher| {
+            for (path, was_named) in events.into_iter().flat_map(|it| watcher.take_reached(&it)) {
+                changes.bear_on_roots |= self.unsaved(&path).is_none()
+                    && (is_tablegen(&path) || was_named && !selector::cpp::is_cpp_file(&path));
+                changes.paths.push(path);
+            }
+        });
+        changes
+    }
+
+    /// Puts the editor's text in the place of what is on the disk.
     pub fn set(&mut self, path: PathBuf, text: Arc<str>) {
         Arc::make_mut(&mut self.unsaved).insert(path, text);
     }
 
+    /// Goes back to what is on the disk.
     pub fn forget(&mut self, path: &Path) {
         Arc::make_mut(&mut self.unsaved).remove(path);
     }
@@ -53,11 +94,9 @@ impl Files {
         self.unsaved.get(path)
     }
 
-    pub fn all_unsaved(&self) -> impl Iterator<Item = (&Path, &Arc<str>)> {
-        self.unsaved.iter().map(|(path, text)| (path.as_path(), text))
-    }
-
+    /// The bytes of a file.
     pub fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.watch(|watcher| watcher.add(path));
         match self.unsaved(path) {
             Some(text) => Ok(text.as_bytes().to_vec()),
             // Reading a device or a pipe might never end.
@@ -73,6 +112,7 @@ impl Files {
 
     /// The canonical path of `path`, if a file is there.
     pub fn find(&self, path: &Path) -> Option<PathBuf> {
+        self.watch(|watcher| watcher.add(path));
         if path.is_file() {
             return Some(canonical(path));
         }
@@ -83,25 +123,42 @@ impl Files {
 
     /// The TableGen files directly in `folder`, in order of their names.
     pub fn list(&self, folder: &Path) -> Vec<PathBuf> {
-        let saved = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-        let unsaved = self.unsaved.keys().filter(|path| path.parent() == Some(folder)).cloned();
-        let mut paths: Vec<_> = saved
-            .chain(unsaved)
-            .filter(|path| is_tablegen(path))
-            .filter_map(|path| self.find(&path))
-            .collect();
+        let paths = self.entries(folder).into_iter().map(|entry| folder.join(entry.name));
+        let mut paths: Vec<_> =
+            paths.filter(|path| is_tablegen(path)).filter_map(|path| self.find(&path)).collect();
         paths.sort();
         paths.dedup();
         paths
     }
 }
 
-/// Changes when a file or folder is written, made or removed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Stamp(Option<(Option<SystemTime>, u64)>);
+impl FileSystem for Files {
+    fn canonical(&self, path: &Path) -> PathBuf {
+        self.watch(|watcher| watcher.add(path));
+        canonical(path)
+    }
 
-impl Stamp {
-    pub fn of(path: &Path) -> Self {
-        Self(fs::metadata(path).ok().map(|metadata| (metadata.modified().ok(), metadata.len())))
+    fn stored(&self, path: &Path) -> io::Result<Stored> {
+        match self.unsaved(path) {
+            Some(text) => Ok(Stored::Open(text.clone())),
+            None => self.read(path).map(Stored::Saved),
+        }
+    }
+
+    fn entries(&self, folder: &Path) -> Vec<Entry> {
+        self.watch(|watcher| watcher.add_entries(folder));
+        let saved = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| {
+            let is_folder =
+                |kind: fs::FileType| kind.is_dir() || !kind.is_file() && entry.path().is_dir();
+            Entry { name: entry.file_name(), is_folder: entry.file_type().is_ok_and(is_folder) }
+        });
+        let unsaved = self.unsaved.keys().filter(|path| path.parent() == Some(folder));
+        let unsaved = unsaved
+            .filter_map(|path| Some(Entry { name: path.file_name()?.into(), is_folder: false }));
+        let is_shown = |entry: &Entry| !entry.name.as_encoded_bytes().starts_with(b".");
+        let mut entries: Vec<_> = saved.chain(unsaved).filter(is_shown).collect();
+        entries.sort();
+        entries.dedup();
+        entries
     }
 }

@@ -13,6 +13,7 @@ mod manifest;
 pub mod settings;
 #[cfg(test)]
 mod tests;
+mod watcher;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -32,6 +33,15 @@ use crate::lines::{Lines, Unit};
 pub struct Recipe {
     pub path: PathBuf,
     pub settings: Settings,
+}
+
+impl Recipe {
+    /// The part that decides the program.
+    pub fn root_settings(&self) -> semantics::RootSettings {
+        let Settings { include_folders, macros, llvm_version, .. } = self.settings.clone();
+        let path = self.path.clone();
+        semantics::RootSettings { path, include_folders, macros, version: llvm_version }
+    }
 }
 
 /// A mistake in a file that is no part of a program, such as a configuration file.
@@ -84,14 +94,12 @@ pub struct Project<'a> {
     manifest: Manifest,
     built_roots: Vec<(PathBuf, Settings)>,
     pub problems: Vec<Problem>,
-    /// The configuration files that were read, or would have been had they existed.
-    pub consulted: Vec<PathBuf>,
 }
 
 impl<'a> Project<'a> {
     /// Reads the configuration that applies to `file`, a canonical path.
     pub fn around(file: &'a Path, files: &'a Files, context: &'a Context) -> Self {
-        let (mut problems, mut consulted) = (Vec::new(), Vec::new());
+        let mut problems = Vec::new();
         // A file outside the workspace, such as an installed header, takes the workspace's.
         let workspace = context.workspace_folders.iter().map(PathBuf::as_path);
         let is_outside = !workspace.clone().any(|folder| file.starts_with(folder));
@@ -99,7 +107,6 @@ impl<'a> Project<'a> {
 
         let manifest = folders().find_map(|folder| {
             let path = folder.join(manifest::NAME);
-            consulted.push(path.clone());
             Some(manifest::parse(&path, &files.read_text(&path)?, &mut problems))
         });
         let manifest = manifest.unwrap_or_default();
@@ -109,20 +116,10 @@ impl<'a> Project<'a> {
         let built_roots = database.as_ref().and_then(|path| {
             Some(compile_commands::parse(path, &files.read_text(path)?, &mut problems))
         });
-        consulted.extend(database);
         problems.sort_by_key(|problem| (problem.path.clone(), problem.range.start));
 
         let built_roots = built_roots.unwrap_or_default();
-        Self {
-            file,
-            files,
-            context,
-            graph: Graph::new(files),
-            manifest,
-            built_roots,
-            problems,
-            consulted,
-        }
+        Self { file, files, context, graph: Graph::new(files), manifest, built_roots, problems }
     }
 
     /// The file as its own root, with exactly the context's include folders and macros.

@@ -3,15 +3,16 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use evaluate::{Diagnostic, World};
-use machine::Target;
+use evaluate::{Cancellation, Diagnostic};
+use machine::{Part, Target};
 
 use super::progress::ProgressLine;
 use super::{Error, Status, report};
-use ide::analysis::{Evaluation, Snapshot, Sources, new_database, root_of};
+use ide::analysis::{Snapshot, configure};
 use project::files::{Files, canonical};
 use project::settings::{self, Level, Settings};
 use project::{Context, Project};
+use semantics::{Database, RootSettings};
 
 const HEADING: &str = "Input";
 
@@ -39,12 +40,13 @@ pub(crate) struct Input {
 
 impl Input {
     /// Finds the root and evaluates it. Its diagnostics are for the caller to report.
-    pub(crate) fn load(&self) -> Result<Snapshot, Error> {
+    pub(crate) fn load(&self) -> Result<Snapshot<'static>, Error> {
         let unreadable =
             |error| Error::usage(format!("cannot read {}: {error}", self.file.display()));
         let (file, files, context) = (canonical(&self.file), Files::default(), self.context());
-        let database = new_database();
-        evaluate::Files::find(&database, &file).map_err(unreadable)?;
+        let root = RootSettings { path: file.clone(), ..RootSettings::default() };
+        let mut database = Database::new(Arc::new(files.clone()), root, Cancellation::default());
+        database.input_at(&file).contents(&database).map_err(unreadable)?;
 
         let mut project = Project::around(&file, &files, &context);
         if !project.problems.is_empty() {
@@ -60,14 +62,12 @@ impl Input {
 
             let _progress =
                 ProgressLine::start(&format!("Evaluating {}", report::display_path(&recipe.path)));
-            let world = evaluate::evaluate(database.clone(), &root_of(&database, &recipe)?);
-            let sources = Arc::new(Sources::new(world.program().clone(), &recipe, &files, None));
+            configure(&mut database, &recipe);
+            database.evaluate()?;
             // An `#ifdef` can hide the `include` that led to this root.
-            if sources.file(&file).is_some() {
-                let evaluation = Arc::new(Evaluation::new(world, Arc::default()));
+            if database.world().program().file(&file).is_some() {
                 // The process is about to end, and freeing millions of values would only delay that.
-                std::mem::forget((database, sources.clone(), evaluation.clone()));
-                return Ok(Snapshot::new(sources, evaluation));
+                return Ok(Snapshot::new(Box::leak(Box::new(database))));
             }
         }
         Err(unreadable(std::io::ErrorKind::NotFound.into()))
@@ -87,12 +87,12 @@ impl Input {
     }
 }
 
-/// The target, unless the language or `check` finds an error. A model of incomplete records would
+/// The target, unless the language or that `part` has an error. A model of incomplete records would
 /// mislead whatever reads it.
-pub(super) fn sound_target(
-    snapshot: &Snapshot,
-    check: fn(&Target, &World) -> Vec<Diagnostic>,
-) -> Result<&Target, Error> {
+pub(super) fn sound_target<'db>(
+    snapshot: &Snapshot<'db>,
+    part: Part,
+) -> Result<&'db Target, Error> {
     let require = |diagnostics: &[Diagnostic]| match report::diagnostics(snapshot, diagnostics) {
         Status::Errors => Err(Error::Reported),
         Status::Success => Ok(()),
@@ -100,6 +100,6 @@ pub(super) fn sound_target(
     require(snapshot.world().diagnostics())?;
     let target =
         snapshot.target().ok_or_else(|| Error::input("the program defines no `Target`"))?;
-    require(&check(target, snapshot.world()))?;
+    require(&snapshot.db().diagnostics_of(&[part]))?;
     Ok(target)
 }

@@ -26,7 +26,7 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: Arguments) -> Outcome {
     let snapshot = arguments.input.load()?;
     let world = snapshot.world();
-    let target = sound_target(&snapshot, Target::instruction_diagnostics)?;
+    let target = sound_target(&snapshot, machine::Part::Instructions)?;
     let filter = Filter::new(&arguments.names);
     let name = |instruction: &machine::Instruction| world.record(instruction.record).name();
     filter.require_matches("instruction", target.instructions().iter().map(name))?;

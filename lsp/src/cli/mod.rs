@@ -117,8 +117,11 @@ pub(crate) type Outcome = Result<Status, Error>;
 pub(crate) fn main() -> ExitCode {
     let arguments = Arguments::parse_from(std::env::args_os().map(with_two_dashes));
     start_logging();
-    ide::threads::start_pool();
-    let outcome = match ide::threads::spawn("tdls", || run(arguments.command)) {
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(semantics::threads::HELPER_STACK_SIZE);
+    if let Err(error) = pool.build_global() {
+        tracing::warn!("no thread pool: {error}");
+    }
+    let outcome = match semantics::threads::spawn("tdls", || run(arguments.command)) {
         Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
         Err(error) => Err(error.into()),
     };

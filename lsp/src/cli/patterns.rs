@@ -41,9 +41,9 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     let (Some(target), Some(set)) = (snapshot.target(), snapshot.patterns()) else {
         return Err(Error::input("the file defines no `Target`, so it has no patterns"));
     };
-    let mut status = status.max(report_errors(set.diagnostics(world)));
+    let mut status = status.max(report_errors(patterns::diagnostics(snapshot.db()).to_vec()));
     if target.instructions().iter().any(|instruction| instruction.is_broken) {
-        status = status.max(report_errors(target.diagnostics(world)));
+        status = status.max(report_errors(snapshot.db().target_diagnostics().to_vec()));
     }
 
     let patterns = select(world, set, &arguments.names)?;
@@ -93,7 +93,7 @@ fn select<'s>(
 }
 
 struct Printer<'a> {
-    snapshot: &'a Snapshot,
+    snapshot: &'a Snapshot<'a>,
     world: &'a World,
     target: &'a Target,
 }
@@ -215,7 +215,6 @@ impl<'a> Printer<'a> {
         let place = statement.map_or(record.place(), |origin| origin.place);
         let line = self
             .snapshot
-            .sources()
             .lines(place.file)
             .map_or(0, |lines| lines.line_and_column(place.range.start().into(), Unit::Byte).0);
         format!(

@@ -8,8 +8,6 @@ mod tests;
 
 use std::io::Write;
 
-use machine::Target;
-
 use self::listing::Listing;
 use super::filter::Filter;
 use super::input::{Input, sound_target};
@@ -32,7 +30,7 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: Arguments) -> Outcome {
     let snapshot = arguments.input.load()?;
-    let target = sound_target(&snapshot, Target::register_diagnostics)?;
+    let target = sound_target(&snapshot, machine::Part::Registers)?;
     if !target.registers().lattice().is_complete() {
         return Err(Error::input(
             "the register classes overlap in too many ways to infer all their subclasses",

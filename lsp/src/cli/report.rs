@@ -23,7 +23,7 @@ pub(crate) fn diagnostics(snapshot: &Snapshot, diagnostics: &[Diagnostic]) -> St
     for diagnostic in diagnostics.iter().filter_map(|it| snapshot.settings().adjust(it.clone())) {
         let mut out = String::new();
         let mut add = |place: Place, severity, message: &str, label| {
-            let Some(lines) = snapshot.sources().lines(place.file) else { return };
+            let Some(lines) = snapshot.lines(place.file) else { return };
             let mark =
                 Mark { path: snapshot.path(place.file), lines: &lines, range: place.range.into() };
             mark.render(&mut out, severity, message, label);

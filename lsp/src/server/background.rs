@@ -8,13 +8,15 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
-use evaluate::{Cancelled, Diagnostic, Evaluator, Observer, Place};
+use evaluate::{
+    Cancellation, Cancelled, Diagnostic, Evaluator, File, Observer, Place, Program, World,
+};
+use semantics::{Database, is_cancellation, threads};
 
 use super::Event;
 use super::outbox::{Outbox, Progress};
 use super::root::RootId;
-use ide::analysis::{self, Cancellation, Evaluation, Lineage, Snapshot, Sources};
-use ide::threads;
+use ide::analysis::{self, Snapshot, Warmth};
 
 /// An edit whose evaluation ends sooner shows no progress.
 const PROGRESS_DELAY: Duration = Duration::from_millis(300);
@@ -22,13 +24,14 @@ const PROGRESS_DELAY: Duration = Duration::from_millis(300);
 /// A job that takes this long has left much scratch memory behind.
 const LONG_JOB: Duration = Duration::from_millis(500);
 
-/// Each names the sources that it is about.
 pub(super) enum Report {
     /// The diagnostics up to an edited statement, while the rest is still being evaluated.
-    EditEvaluated(Arc<Sources>, Place, Vec<Diagnostic>),
-    Evaluated(Arc<Sources>, Arc<Evaluation>),
-    EvaluationFailed(Arc<Sources>, String),
-    Checked(Arc<Sources>, Result<Vec<Diagnostic>, String>),
+    EditEvaluated(Arc<Program>, Place, Vec<Diagnostic>),
+    Evaluated(World),
+    EvaluationFailed(Arc<Program>, String),
+    /// By the number of the [`Check`].
+    Checked(u64, Arc<Program>, Result<Vec<Diagnostic>, String>),
+    CheckInterrupted(u64),
 }
 
 #[derive(Clone)]
@@ -81,7 +84,7 @@ impl<T: Send + 'static> Worker<T> {
                     let started = Instant::now();
                     work(job.input, job.cancellation);
                     if started.elapsed() > LONG_JOB {
-                        threads::release_memory();
+                        crate::memory::release();
                     }
                 }
             }
@@ -110,30 +113,26 @@ fn newest<T>(queue: &Receiver<Job<T>>) -> Option<Job<T>> {
     Some(job)
 }
 
-pub(super) fn evaluator(reporter: Reporter) -> io::Result<Worker<Arc<Sources>>> {
-    let (mut evaluator, lineage) = (Evaluator::default(), Arc::<Lineage>::default());
+pub(super) fn evaluator(reporter: Reporter) -> io::Result<Worker<Arc<Program>>> {
+    let mut evaluator = Evaluator::default();
     let mut is_cold = true;
-    Worker::start("evaluator", move |sources: Arc<Sources>, cancellation| {
+    Worker::start("evaluator", move |program: Arc<Program>, cancellation| {
         let mut watcher = Watcher {
             reporter: &reporter,
-            sources: &sources,
+            program: &program,
             cancellation,
             next_report: Instant::now() + PROGRESS_DELAY,
             progress: if is_cold { reporter.progress("Loading") } else { None },
         };
-        match catch_unwind(AssertUnwindSafe(|| evaluator.evaluate(&sources.program, &mut watcher)))
-        {
+        match catch_unwind(AssertUnwindSafe(|| evaluator.evaluate(&program, &mut watcher))) {
             Ok(Ok(world)) => {
                 is_cold = false;
-                reporter.send(Report::Evaluated(
-                    sources.clone(),
-                    Arc::new(Evaluation::new(world, lineage.clone())),
-                ));
+                reporter.send(Report::Evaluated(world));
             }
             Ok(Err(Cancelled)) => {}
             Err(panic) => {
                 evaluator = Evaluator::default();
-                reporter.send(Report::EvaluationFailed(sources.clone(), panic_message(&*panic)));
+                reporter.send(Report::EvaluationFailed(program.clone(), panic_message(&*panic)));
             }
         }
     })
@@ -141,7 +140,7 @@ pub(super) fn evaluator(reporter: Reporter) -> io::Result<Worker<Arc<Sources>>> 
 
 struct Watcher<'a> {
     reporter: &'a Reporter,
-    sources: &'a Arc<Sources>,
+    program: &'a Arc<Program>,
     cancellation: Cancellation,
     next_report: Instant,
     progress: Option<Progress>,
@@ -161,33 +160,44 @@ impl Observer for Watcher<'_> {
         self.progress = self.progress.take().or_else(|| self.reporter.progress("Evaluating"));
         if let Some(progress) = &self.progress {
             let name =
-                self.sources.path(file).and_then(|path| path.file_name()).unwrap_or_default();
+                self.program.source(file).and_then(|it| it.path.file_name()).unwrap_or_default();
             progress.report(name.display().to_string(), (fraction * 100.0) as u32);
         }
     }
 
     fn edit_evaluated(&mut self, until: Place, diagnostics: Vec<Diagnostic>) {
-        self.reporter.send(Report::EditEvaluated(self.sources.clone(), until, diagnostics));
+        self.reporter.send(Report::EditEvaluated(self.program.clone(), until, diagnostics));
     }
 }
 
-/// A snapshot whose evaluation is current, and the files that are open.
-pub(super) type CheckInput = (Snapshot, Vec<evaluate::File>);
+/// A job for the checker.
+pub(super) struct Check {
+    pub(super) number: u64,
+    /// Its world is that of the current text.
+    pub(super) database: Database,
+    pub(super) program: Arc<Program>,
+    pub(super) warmth: Warmth,
+    pub(super) open_files: Vec<File>,
+}
 
-pub(super) fn checker(reporter: Reporter) -> io::Result<Worker<CheckInput>> {
-    Worker::start("checker", move |(snapshot, open): CheckInput, cancellation| {
-        let snapshot = snapshot.cancelled_by(cancellation);
+pub(super) fn checker(reporter: Reporter) -> io::Result<Worker<Check>> {
+    Worker::start("checker", move |job: Check, cancellation| {
+        let snapshot = Snapshot::new(&job.database).cancelled_by(cancellation);
+        let snapshot = snapshot.with_patterns(job.warmth.clone(), true);
         let check = || {
-            let with_patterns =
-                open.iter().any(|&file| analysis::bears_on_patterns(&snapshot, file));
-            let is_slow = with_patterns && !snapshot.has_patterns();
+            let bears_on_patterns = |&file| analysis::bears_on_patterns(&snapshot, file);
+            let is_warm = job.warmth.is_warm();
+            let with_patterns = is_warm || job.open_files.iter().any(bears_on_patterns);
+            let is_slow = with_patterns && !is_warm;
             let _progress = is_slow.then(|| reporter.progress("Checking the patterns of"));
             analysis::backend_diagnostics(&snapshot, with_patterns)
         };
-        let result = match catch_unwind(AssertUnwindSafe(check)) {
-            Err(panic) if panic.is::<Cancelled>() => return,
-            result => result.map_err(|panic| panic_message(&*panic)),
-        };
-        reporter.send(Report::Checked(snapshot.sources().clone(), result));
+        reporter.send(match catch_unwind(AssertUnwindSafe(check)) {
+            Err(payload) if is_cancellation(&*payload) => Report::CheckInterrupted(job.number),
+            result => {
+                let result = result.map_err(|panic| panic_message(&*panic));
+                Report::Checked(job.number, job.program, result)
+            }
+        });
     })
 }

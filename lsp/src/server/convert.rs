@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use evaluate::{File, Place, TextRange, TextSize};
@@ -11,8 +11,7 @@ use tower_lsp::lsp_types::{self as lsp, Url};
 
 use super::capabilities::Client;
 use super::uris::Uris;
-use ide::analysis::Sources;
-use project::files::{Files, canonical};
+use ide::analysis::Snapshot;
 use project::lines::{Lines, Unit};
 
 pub(super) fn position_in(lines: &Lines, offset: usize, unit: Unit) -> lsp::Position {
@@ -57,43 +56,24 @@ pub(super) fn markup(markdown: String, is_supported: bool) -> lsp::MarkupContent
     lsp::MarkupContent { kind: lsp::MarkupKind::PlainText, value }
 }
 
-type Known = Option<(Url, Arc<Lines>)>;
-
 /// Converts the places of one root. Those in files that it no longer includes give `None`.
-pub(super) struct Converter {
-    pub(super) sources: Arc<Sources>,
+pub(super) struct Converter<'db> {
+    pub(super) snapshot: Snapshot<'db>,
     pub(super) client: Arc<Client>,
     pub(super) uris: Arc<Uris>,
-    disk: Files,
-    files: RefCell<FxHashMap<File, Known>>,
-    other_files: RefCell<FxHashMap<PathBuf, Known>>,
+    /// One answer may name a file thousands of times, and a URI is slow to make.
+    files: RefCell<FxHashMap<File, Option<(Url, Arc<Lines>)>>>,
 }
 
-impl Converter {
-    pub(super) fn new(
-        sources: Arc<Sources>,
-        client: Arc<Client>,
-        uris: Arc<Uris>,
-        disk: Files,
-    ) -> Self {
-        Self {
-            sources,
-            client,
-            uris,
-            disk,
-            files: RefCell::default(),
-            other_files: RefCell::default(),
-        }
+impl<'db> Converter<'db> {
+    pub(super) fn new(snapshot: Snapshot<'db>, client: Arc<Client>, uris: Arc<Uris>) -> Self {
+        Self { snapshot, client, uris, files: RefCell::default() }
     }
 
     fn with_file<T>(&self, file: File, convert: impl FnOnce(&Url, &Lines) -> T) -> Option<T> {
-        let find = || Some((self.uris.uri(self.sources.path(file)?)?, self.sources.lines(file)?));
-        self.files
-            .borrow_mut()
-            .entry(file)
-            .or_insert_with(find)
-            .as_ref()
-            .map(|(uri, lines)| convert(uri, lines))
+        let find = || Some((self.uris.uri(self.snapshot.path(file))?, self.snapshot.lines(file)?));
+        let mut files = self.files.borrow_mut();
+        files.entry(file).or_insert_with(find).as_ref().map(|(uri, lines)| convert(uri, lines))
     }
 
     pub(super) fn uri(&self, file: File) -> Option<Url> {
@@ -125,15 +105,8 @@ impl Converter {
         self.location_in(path, offset..offset)
     }
 
-    fn any_file(&self, path: &Path) -> Known {
-        let find = || {
-            let path = canonical(path);
-            let loaded = self.sources.file(&path).and_then(|file| self.sources.lines(file));
-            let lines =
-                loaded.or_else(|| Some(Arc::new(Lines::of_saved(self.disk.read_text(&path)?))))?;
-            Some((self.uris.uri(&path)?, lines))
-        };
-        self.other_files.borrow_mut().entry(path.to_owned()).or_insert_with(find).clone()
+    fn any_file(&self, path: &Path) -> Option<(Url, Arc<Lines>)> {
+        Some((self.uris.uri(self.snapshot.db().canonical(path))?, self.snapshot.lines_at(path)?))
     }
 
     pub(super) fn offset(&self, file: File, position: lsp::Position) -> Option<TextSize> {

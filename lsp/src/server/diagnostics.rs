@@ -5,28 +5,28 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use evaluate::{Diagnostic, File, Fix, Note, Place, Severity};
+use evaluate::{Diagnostic, File, Fix, Note, Place, Program, Severity};
 use rustc_hash::{FxHashMap, FxHashSet};
 use tower_lsp::lsp_types::notification::PublishDiagnostics;
 use tower_lsp::lsp_types::{self as lsp, Url};
 
 use super::convert::{Converter, range_in};
 use super::state::State;
-use ide::analysis::{Shift, Sources};
+use ide::analysis::{Shift, Snapshot};
 use project::lines::Lines;
 
 /// Diagnostics, and the text that their places refer to.
-struct Layer(Arc<Sources>, Vec<Diagnostic>);
+struct Layer(Arc<Program>, Vec<Diagnostic>);
 
 impl Layer {
     /// Those of the program itself are left out, as they are always known for the current text.
-    fn of_evaluation(sources: Arc<Sources>, diagnostics: &[Diagnostic]) -> Self {
-        let known: FxHashSet<_> = sources.program.diagnostics().iter().collect();
+    fn of_evaluation(program: Arc<Program>, diagnostics: &[Diagnostic]) -> Self {
+        let known: FxHashSet<_> = program.diagnostics().iter().collect();
         let diagnostics = diagnostics.iter().filter(|it| !known.contains(it)).cloned().collect();
-        Self(sources, diagnostics)
+        Self(program, diagnostics)
     }
 
-    fn moved_to(&self, current: &Sources) -> Vec<Diagnostic> {
+    fn moved_to(&self, current: &Program) -> Vec<Diagnostic> {
         let mut shifts = FxHashMap::<File, _>::default();
         let mut moved = |place: Place| {
             let shift = || {
@@ -62,11 +62,11 @@ pub(super) struct Findings {
 impl Findings {
     pub(super) fn edit_evaluated(
         &mut self,
-        sources: Arc<Sources>,
+        program: Arc<Program>,
         edited: Place,
         diagnostics: Vec<Diagnostic>,
     ) {
-        let mut layer = Layer::of_evaluation(sources, &diagnostics);
+        let mut layer = Layer::of_evaluation(program, &diagnostics);
         let fresh: FxHashSet<_> = layer.1.iter().map(|it| it.place).collect();
         let is_redone = |place: Place| {
             fresh.contains(&place)
@@ -77,24 +77,21 @@ impl Findings {
         self.language = Some(Arc::new(layer));
     }
 
-    pub(super) fn evaluated(&mut self, sources: Arc<Sources>, diagnostics: &[Diagnostic]) {
-        self.language = Some(Arc::new(Layer::of_evaluation(sources, diagnostics)));
+    pub(super) fn evaluated(&mut self, program: Arc<Program>, diagnostics: &[Diagnostic]) {
+        self.language = Some(Arc::new(Layer::of_evaluation(program, diagnostics)));
     }
 
-    pub(super) fn checked(&mut self, sources: Arc<Sources>, diagnostics: Vec<Diagnostic>) {
-        self.backend = Some(Arc::new(Layer(sources, diagnostics)));
+    pub(super) fn checked(&mut self, program: Arc<Program>, diagnostics: Vec<Diagnostic>) {
+        self.backend = Some(Arc::new(Layer(program, diagnostics)));
     }
 
     /// Everything that the user is to see, placed in the current text.
-    pub(super) fn current(&self, sources: &Sources) -> Vec<Diagnostic> {
+    pub(super) fn current(&self, snapshot: &Snapshot) -> Vec<Diagnostic> {
+        let program = snapshot.program();
         let layers = [&self.language, &self.backend].into_iter().flatten();
-        let all = sources
-            .program
-            .diagnostics()
-            .iter()
-            .cloned()
-            .chain(layers.flat_map(|it| it.moved_to(sources)));
-        all.filter_map(|diagnostic| sources.settings.adjust(diagnostic)).collect()
+        let all =
+            program.diagnostics().iter().cloned().chain(layers.flat_map(|it| it.moved_to(program)));
+        all.filter_map(|diagnostic| snapshot.settings().adjust(diagnostic)).collect()
     }
 }
 
@@ -108,9 +105,9 @@ impl State {
         let mut owners: FxHashMap<PathBuf, _> =
             self.documents.values().filter_map(|it| Some((it.path.clone()?, it.root?))).collect();
         for (&id, root) in &self.roots {
-            let converter = self.converter(&root.sources);
-            for diagnostic in root.findings.current(&root.sources) {
-                let Some(path) = root.sources.path(diagnostic.place.file) else { continue };
+            let converter = self.converter(root.snapshot());
+            for diagnostic in root.findings.current(&root.snapshot()) {
+                let path = converter.snapshot.path(diagnostic.place.file);
                 if *owners.entry(path.to_owned()).or_insert(id) == id
                     && let Some(uri) = self.uris.uri(path)
                 {
@@ -143,7 +140,7 @@ impl State {
             let root = document.root.and_then(|id| self.roots.get(&id));
             let is_known = root
                 .zip(document.path.as_ref())
-                .is_some_and(|(root, path)| root.has_evaluation() && root.includes(path));
+                .is_some_and(|(root, path)| root.database.has_world() && root.includes(path));
             if is_known || all.contains_key(uri) {
                 all.entry(uri.clone()).or_default().0 = Some(document.version);
             }
@@ -173,9 +170,7 @@ pub(super) fn to_lsp(converter: &Converter, diagnostic: &Diagnostic) -> Option<l
                 location,
                 message: note.message.clone(),
             });
-        } else if let Some(name) =
-            converter.sources.path(note.place.file).and_then(|it| it.file_name())
-        {
+        } else if let Some(name) = converter.snapshot.path(note.place.file).file_name() {
             message += &format!(
                 "\n{}:{}: {}",
                 name.display(),

@@ -13,7 +13,7 @@ use super::transport::{Answer, Request};
 use super::uris::path_of;
 use project::{Project, settings};
 
-#[derive(Deserialize)]
+#[derive(Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct DocumentParams {
     text_document: TextDocumentIdentifier,
@@ -52,13 +52,13 @@ impl State {
     fn status(&self, uri: &Url) -> Option<Status> {
         let document = self.documents.get(uri).filter(|it| it.language == Language::TableGen)?;
         let root = self.roots.get(&document.root?)?;
-        let state = match (root.is_evaluated(), root.has_evaluation(), root.is_checked()) {
+        let state = match (root.is_evaluated(), root.database.has_world(), root.is_checked()) {
             (false, false, _) => Stage::Loading,
             (false, true, _) => Stage::Evaluating,
             (true, _, false) => Stage::Checking,
             (true, _, true) => Stage::Ready,
         };
-        let settings = &root.sources.settings;
+        let settings = root.snapshot().settings();
         Some(Status {
             uri: uri.clone(),
             version: document.version,
@@ -100,7 +100,7 @@ pub(super) fn status(state: &mut State, request: Request) {
 pub(super) fn roots(state: &mut State, request: Request) {
     let (files, options, uris) = (state.files.clone(), state.options.clone(), state.uris.clone());
     let loaded: Vec<_> =
-        state.roots.values().map(|it| (it.recipe.path.clone(), it.sources.clone())).collect();
+        state.roots.values().map(|it| (it.recipe.path.clone(), it.program.clone())).collect();
     state.start(request, move |params| {
         let Some(path) = uris.path(&document_uri(params)?) else { return Ok(json!([])) };
         let mut roots = Project::around(&path, &files, &options.context).all_roots();

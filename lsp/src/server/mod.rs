@@ -1,8 +1,9 @@
 //! The language server.
 //!
 //! `transport` hands messages, in their order of arrival, to one thread that owns all state
-//! (`state`). That thread only applies edits and parses. Each root evaluates and checks on threads
-//! of its own (`background`), and each request runs on a worker with an immutable snapshot.
+//! (`state`). That thread only applies edits and parses, and is the one writer of each root's
+//! database. Each root evaluates and checks on threads of its own (`background`). Requests run on a
+//! few workers (`dispatch`), and one that a write interrupts is tried again.
 
 mod background;
 mod capabilities;
@@ -15,17 +16,19 @@ mod handlers;
 mod options;
 mod outbox;
 mod root;
+mod routes;
 mod state;
 mod transport;
 mod uris;
 mod workspace;
 
+use std::path::PathBuf;
 use std::sync::mpsc;
 
 use serde_json::Value;
 
 use crate::cli::{Error, Outcome, Status};
-use ide::threads;
+use semantics::threads;
 
 /// Everything to which the server reacts.
 enum Event {
@@ -36,11 +39,17 @@ enum Event {
     /// The answer to `workspace/configuration`.
     Configuration(Value),
     Background(root::RootId, background::Report),
+    /// The watcher saw something happen at these paths.
+    Disk(Vec<PathBuf>),
+    /// A worker is free. It hands back a request that a write has interrupted.
+    Worked(Option<Box<dispatch::Waiting>>),
 }
 
 pub(crate) fn run() -> Outcome {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .thread_stack_size(threads::STACK_SIZE)
+        // Standard input and output take one each.
+        .max_blocking_threads(dispatch::WORKERS + 2)
         .build()?;
     let (events, inbox) = mpsc::channel();
     let (connection, client) = transport::Connection::new(events.clone());

@@ -1,6 +1,6 @@
 //! The loop that owns the server's state and reacts to events.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -12,7 +12,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::runtime::Handle;
-use tower_lsp::lsp_types::request::{RegisterCapability, WorkspaceConfiguration};
+use tower_lsp::lsp_types::notification::{DidChangeWatchedFiles, Notification};
+use tower_lsp::lsp_types::request::{self, RegisterCapability, Request, WorkspaceConfiguration};
 use tower_lsp::lsp_types::{self as lsp, Url};
 
 use super::Event;
@@ -26,13 +27,16 @@ use super::extensions::Status;
 use super::options::Options;
 use super::outbox::Outbox;
 use super::root::{Root, RootId};
+use super::routes::Routes;
 use super::uris::{Uris, path_of};
-use ide::analysis::Sources;
+use evaluate::Cancellation;
+use ide::analysis::Snapshot;
 use project::Problem;
-use project::files::{Files, Stamp};
+use project::files::Files;
 
-/// Not every client watches files, and none watches those outside its workspace.
-const DISK_INTERVAL: Duration = Duration::from_secs(2);
+/// Joins the events of one save, so that a half-written file is seldom read.
+const DISK_DELAY: Duration = Duration::from_millis(30);
+const IDLE_INTERVAL: Duration = Duration::from_secs(2);
 /// Joins the refreshes of stages that end close together.
 const REFRESH_DELAY: Duration = Duration::from_millis(30);
 
@@ -49,8 +53,15 @@ pub(super) struct State {
     pub(super) roots: BTreeMap<RootId, Root>,
     pub(super) next_root: RootId,
     pub(super) problems: Vec<Problem>,
-    /// The configuration files and folders on which the choice of roots rests.
-    pub(super) layout: FxHashMap<PathBuf, Stamp>,
+    /// Where the editor or the disk has changed since the roots were last told.
+    pub(super) changed_paths: Vec<PathBuf>,
+    pub(super) disk_events: BTreeSet<PathBuf>,
+    /// Shared by all roots, since one request may read several.
+    pub(super) interruption: Cancellation,
+    pub(super) routes: Routes,
+    /// How many workers are busy.
+    pub(super) running: usize,
+    /// Whether the choice of roots, or their settings, may have changed.
     pub(super) is_layout_changed: bool,
     pub(super) waiting: Vec<Waiting>,
     pub(super) published: Published,
@@ -60,14 +71,21 @@ pub(super) struct State {
     initial_settings: Value,
     settings: Value,
     shown_errors: FxHashSet<String>,
-    next_disk_check: Instant,
-    /// How often the disk was checked since anything happened.
-    idle_checks: u32,
+    next_disk_check: Option<Instant>,
+    next_release: Option<Instant>,
+    /// How often memory was released since anything happened.
+    releases: u32,
     next_refresh: Option<Instant>,
 }
 
 impl State {
     pub(super) fn new(events: Sender<Event>, outbox: Outbox, workers: Handle) -> Self {
+        let disk = events.clone();
+        let files = Files::watched(move |paths| _ = disk.send(Event::Disk(paths)));
+        let files = files.unwrap_or_else(|error| {
+            outbox.show_error(format!("tdls cannot watch the disk, and may miss changes: {error}"));
+            Files::default()
+        });
         Self {
             events,
             outbox,
@@ -76,11 +94,15 @@ impl State {
             options: Arc::new(Options::read(&[], Vec::new()).0),
             uris: Arc::default(),
             documents: IndexMap::new(),
-            files: Files::default(),
+            files,
             roots: BTreeMap::new(),
             next_root: RootId(0),
             problems: Vec::new(),
-            layout: FxHashMap::default(),
+            changed_paths: Vec::new(),
+            disk_events: BTreeSet::new(),
+            interruption: Cancellation::default(),
+            routes: super::handlers::routes(),
+            running: 0,
             is_layout_changed: false,
             waiting: Vec::new(),
             published: Published::new(),
@@ -89,18 +111,21 @@ impl State {
             initial_settings: Value::Null,
             settings: Value::Null,
             shown_errors: FxHashSet::default(),
-            next_disk_check: Instant::now() + DISK_INTERVAL,
-            idle_checks: 0,
+            next_disk_check: None,
+            next_release: None,
+            releases: 0,
             next_refresh: None,
         }
     }
 
     pub(super) fn run(mut self, inbox: &Receiver<Event>) {
         loop {
-            let deadlines =
-                self.waiting.iter().filter_map(Waiting::deadline).chain(self.next_refresh);
-            let wake = deadlines.fold(self.next_disk_check, Instant::min);
-            let first = match inbox.recv_timeout(wake.saturating_duration_since(Instant::now())) {
+            let timers = [self.next_refresh, self.next_disk_check, self.next_release];
+            let waiting = self.waiting.iter().map(Waiting::deadline);
+            let wake = waiting.chain(timers).flatten().min();
+            let patience =
+                wake.map_or(Duration::MAX, |it| it.saturating_duration_since(Instant::now()));
+            let first = match inbox.recv_timeout(patience) {
                 Ok(event) => Some(event),
                 Err(RecvTimeoutError::Timeout) => None,
                 Err(RecvTimeoutError::Disconnected) => return,
@@ -123,14 +148,23 @@ impl State {
     fn handle(&mut self, event: Event) {
         match event {
             Event::Initialize(params) => self.initialize(&params),
-            Event::Notification(method, params) => {
-                if let Err(error) = self.notified(&method, &params) {
-                    tracing::error!("bad parameters of {method}: {error}");
+            Event::Notification(method, params) => match self.routes.notification(&method) {
+                Some(handler) => {
+                    if let Err(error) = handler(self, &params) {
+                        tracing::error!("bad parameters of {method}: {error}");
+                    }
                 }
+                None => tracing::debug!("ignored {method}"),
+            },
+            Event::Request(request) => self.dispatch(request),
+            Event::Disk(paths) => {
+                self.disk_events.extend(paths);
+                self.next_disk_check.get_or_insert(Instant::now() + DISK_DELAY);
             }
-            Event::Request(request) => {
-                self.synchronize();
-                self.dispatch(request);
+            Event::Worked(interrupted) => {
+                self.running -= 1;
+                self.waiting.splice(..0, interrupted.map(|waiting| *waiting));
+                self.note_activity();
             }
             Event::Configuration(settings) => {
                 self.settings = settings;
@@ -138,7 +172,7 @@ impl State {
             }
             Event::Background(id, report) => {
                 let Some(root) = self.roots.get_mut(&id) else { return };
-                if !matches!(report, Report::EditEvaluated(..)) {
+                if !matches!(report, Report::EditEvaluated(..) | Report::CheckInterrupted(_)) {
                     self.next_refresh.get_or_insert(Instant::now() + REFRESH_DELAY);
                 }
                 self.has_news = true;
@@ -150,34 +184,41 @@ impl State {
     }
 
     fn catch_up(&mut self) {
-        if Instant::now() >= self.next_disk_check {
-            self.next_disk_check = Instant::now() + DISK_INTERVAL;
+        if self.next_disk_check.take_if(|time| *time <= Instant::now()).is_some() {
             self.check_disk();
-            self.release_memory_if_idle();
         }
         self.synchronize();
+        if self.next_release.take_if(|time| *time <= Instant::now()).is_some() {
+            self.release_memory();
+        }
     }
 
-    /// Repeated, since the threads of a closed root take a while to free what they hold.
-    fn release_memory_if_idle(&mut self) {
-        self.idle_checks = self.idle_checks.saturating_add(1);
-        if (2..=4).contains(&self.idle_checks) {
-            ide::threads::release_memory();
+    fn note_activity(&mut self) {
+        (self.next_release, self.releases) = (Some(Instant::now() + 2 * IDLE_INTERVAL), 0);
+    }
+
+    /// Repeated, since idle workers and the threads of a closed root take a while to end.
+    fn release_memory(&mut self) {
+        if self.running == 0 && self.roots.values().all(Root::is_checked) {
+            self.roots.values_mut().for_each(|root| root.database.free_replaced());
         }
+        crate::memory::release();
+        self.releases += 1;
+        self.next_release = (self.releases < 6).then(|| Instant::now() + IDLE_INTERVAL);
     }
 
     fn tell_client(&mut self) {
         let refresh = self.next_refresh.take_if(|time| *time <= Instant::now());
         self.start_waiting_requests();
         if std::mem::take(&mut self.has_news) {
-            self.idle_checks = 0;
+            self.note_activity();
             self.publish_diagnostics();
             self.publish_statuses();
         }
         let refreshes = [
-            (self.client.refreshes_hints, "workspace/inlayHint/refresh"),
-            (self.client.refreshes_lenses, "workspace/codeLens/refresh"),
-            (self.client.refreshes_tokens, "workspace/semanticTokens/refresh"),
+            (self.client.refreshes_hints, request::InlayHintRefreshRequest::METHOD),
+            (self.client.refreshes_lenses, request::CodeLensRefresh::METHOD),
+            (self.client.refreshes_tokens, request::SemanticTokensRefresh::METHOD),
         ];
         for (is_supported, method) in refreshes {
             if is_supported && refresh.is_some() {
@@ -209,45 +250,33 @@ impl State {
             .extend(uris.filter_map(|uri| Some((path_of(&uri)?, uri))));
     }
 
-    fn notified(&mut self, method: &str, params: &Value) -> serde_json::Result<()> {
-        match method {
-            "initialized" => {
-                self.watch_files();
-                self.ask_for_settings();
-            }
-            "textDocument/didOpen" => {
-                self.open(&lsp::DidOpenTextDocumentParams::deserialize(params)?.text_document)
-            }
-            "textDocument/didChange" => {
-                self.edit(&lsp::DidChangeTextDocumentParams::deserialize(params)?)
-            }
-            "textDocument/didClose" => {
-                self.close(&lsp::DidCloseTextDocumentParams::deserialize(params)?.text_document.uri)
-            }
-            "textDocument/didSave" => self.next_disk_check = Instant::now(),
-            "workspace/didChangeWatchedFiles" => {
-                // A file that comes or goes can matter without being in any folder that we look at.
-                let changes = lsp::DidChangeWatchedFilesParams::deserialize(params)?.changes;
-                self.is_layout_changed |=
-                    changes.iter().any(|it| it.typ != lsp::FileChangeType::CHANGED);
-                self.next_disk_check = Instant::now();
-            }
-            "workspace/didChangeConfiguration" if self.client.configuration => {
-                self.ask_for_settings()
-            }
-            "workspace/didChangeConfiguration" => {
-                self.handle(Event::Configuration(params["settings"]["tdls"].clone()))
-            }
-            "workspace/didChangeWorkspaceFolders" => {
-                let change = lsp::DidChangeWorkspaceFoldersParams::deserialize(params)?.event;
-                let is_removed = |uri: &Url| change.removed.iter().any(|folder| folder.uri == *uri);
-                Arc::make_mut(&mut self.uris).folders.retain(|(_, uri)| !is_removed(uri));
-                self.add_folders(change.added.into_iter().map(|folder| folder.uri));
-                self.configure();
-            }
-            _ => tracing::debug!("ignored {method}"),
+    pub(super) fn initialized(&mut self, _: lsp::InitializedParams) {
+        self.watch_files();
+        self.ask_for_settings();
+    }
+
+    /// The client may see what our own watcher cannot, as on a network drive.
+    pub(super) fn files_changed(&mut self, params: lsp::DidChangeWatchedFilesParams) {
+        for change in params.changes {
+            let Some(path) = path_of(&change.uri) else { continue };
+            self.is_layout_changed |=
+                change.typ != lsp::FileChangeType::CHANGED || self.files.unsaved(&path).is_none();
+            self.changed_paths.push(path);
         }
-        Ok(())
+    }
+
+    pub(super) fn configuration_changed(&mut self, params: lsp::DidChangeConfigurationParams) {
+        match self.client.configuration {
+            true => self.ask_for_settings(),
+            false => self.handle(Event::Configuration(params.settings["tdls"].clone())),
+        }
+    }
+
+    pub(super) fn folders_changed(&mut self, params: lsp::DidChangeWorkspaceFoldersParams) {
+        let is_removed = |uri: &Url| params.event.removed.iter().any(|folder| folder.uri == *uri);
+        Arc::make_mut(&mut self.uris).folders.retain(|(_, uri)| !is_removed(uri));
+        self.add_folders(params.event.added.into_iter().map(|folder| folder.uri));
+        self.configure();
     }
 
     fn watch_files(&self) {
@@ -255,7 +284,7 @@ impl State {
             let globs = ["**/*.td", "**/tdls.toml", "**/tablegen_compile_commands.yml"];
             let registration = lsp::Registration {
                 id: "files".to_owned(),
-                method: "workspace/didChangeWatchedFiles".to_owned(),
+                method: DidChangeWatchedFiles::METHOD.to_owned(),
                 register_options: Some(
                     json!({ "watchers": globs.map(|glob| json!({ "globPattern": glob })) }),
                 ),
@@ -304,7 +333,7 @@ impl State {
         self.show_error_once(format!("tdls met an internal error, and carries on: {message}"));
     }
 
-    pub(super) fn converter(&self, sources: &Arc<Sources>) -> Converter {
-        Converter::new(sources.clone(), self.client.clone(), self.uris.clone(), self.files.clone())
+    pub(super) fn converter<'db>(&self, snapshot: Snapshot<'db>) -> Converter<'db> {
+        Converter::new(snapshot, self.client.clone(), self.uris.clone())
     }
 }

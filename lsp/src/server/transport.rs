@@ -7,7 +7,7 @@
 use std::future::{Future, ready};
 use std::pin::Pin;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::task::{Context, Poll, Waker};
 
 use rustc_hash::FxHashMap;
@@ -20,7 +20,7 @@ use tower_lsp::{Client, ClientSocket, ExitedError, LanguageServer, LspService, S
 use tower_service::Service;
 
 use super::{Event, capabilities};
-use ide::analysis::{Cancellation, lock};
+use evaluate::Cancellation;
 
 /// Requests that wait for an evaluation must not keep later messages from being read.
 const CONCURRENCY: usize = 1024;
@@ -54,6 +54,10 @@ impl Drop for Request {
     fn drop(&mut self) {
         self.send(Err(Error::internal_error()));
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn conclude(pending: &Pending, id: &Id, answer: Answer) {

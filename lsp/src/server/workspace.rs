@@ -9,7 +9,6 @@ use super::background::Reporter;
 use super::documents::{Document, Language};
 use super::root::{Root, RootId};
 use super::state::State;
-use project::files::Stamp;
 use project::lines::{Lines, Unit};
 use project::{self, Project, Recipe};
 
@@ -51,34 +50,28 @@ impl State {
         uris.remove(&path);
         let unsaved = self.files.read(&path).ok();
         self.files.forget(&path);
-        let is_changed = unsaved != self.files.read(&path).ok();
-        self.is_layout_changed |= is_changed && language != Language::Cpp;
-        for root in self.roots.values_mut() {
-            root.revert(&path);
-            root.is_outdated |= is_changed && language == Language::Cpp && root.is_beside(&path);
-        }
+        self.is_layout_changed |=
+            language != Language::Cpp && unsaved != self.files.read(&path).ok();
+        self.changed_paths.push(path);
     }
 
     fn set_text(&mut self, path: &Path, language: Language, text: &Arc<str>) {
         self.files.set(path.to_owned(), text.clone());
+        self.changed_paths.push(path.to_owned());
         self.has_news = true;
         self.is_layout_changed |= language == Language::Configuration;
-        for root in self.roots.values_mut() {
-            match language {
-                Language::TableGen => root.set_text(path, text),
-                Language::Cpp => root.is_outdated |= root.is_beside(path),
-                Language::Configuration => {}
-            }
-        }
     }
 
+    /// For when no watcher is to be trusted: its word may be late, and some drives send none.
+    pub(super) fn reread_all(&mut self) {
+        self.changed_paths.push(PathBuf::new());
+    }
+
+    /// Takes in the events on the disk that have piled up.
     pub(super) fn check_disk(&mut self) {
-        for root in self.roots.values_mut() {
-            self.is_layout_changed |= root.reread(&self.files);
-        }
-        for (path, stamp) in &mut self.layout {
-            self.is_layout_changed |= std::mem::replace(stamp, Stamp::of(path)) != *stamp;
-        }
+        let changes = self.files.changes(std::mem::take(&mut self.disk_events));
+        self.is_layout_changed |= changes.bear_on_roots;
+        self.changed_paths.extend(changes.paths);
     }
 
     /// Brings the roots up to date with every message so far.
@@ -100,10 +93,15 @@ impl State {
         if std::mem::take(&mut self.is_layout_changed) {
             self.rediscover();
         }
-        self.roots.retain(|_, root| {
+        let paths = std::mem::take(&mut self.changed_paths);
+        if !paths.is_empty() {
+            self.roots.values_mut().for_each(|root| root.refresh(&self.files, &paths));
+        }
+        let is_gone = |_: &RootId, root: &mut Root| {
             self.has_news |= root.is_outdated;
-            !root.is_outdated || root.reload(&self.files).is_ok()
-        });
+            root.is_outdated && !root.reload()
+        };
+        self.roots.extract_if(.., is_gone).for_each(|(_, root)| root.close());
         if self.has_news {
             self.assign_roots();
         }
@@ -112,7 +110,6 @@ impl State {
     /// Reads the configuration again, and closes the roots that others have come to include.
     fn rediscover(&mut self) {
         self.has_news = true;
-        self.layout.clear();
         let old_problems = std::mem::take(&mut self.problems);
         for id in self.roots.keys().copied().collect::<Vec<_>>() {
             let path = self.roots[&id].recipe.path.clone();
@@ -122,13 +119,10 @@ impl State {
             });
             match self.roots.get_mut(&id).zip(recipe) {
                 Some((root, recipe)) => {
-                    // A missing include may have appeared.
-                    root.is_outdated |=
-                        root.recipe != recipe || !root.sources.program.diagnostics().is_empty();
+                    root.is_outdated |= root.recipe != recipe;
                     root.recipe = recipe;
-                    self.layout.extend(stamped(root.folders()));
                 }
-                None => _ = self.roots.remove(&id),
+                None => self.roots.remove(&id).into_iter().for_each(Root::close),
             }
         }
     }
@@ -165,19 +159,15 @@ impl State {
                 self.documents[index].root = Some(id);
             }
         }
-        self.roots.retain(|&id, root| {
-            let mut users =
-                self.documents.values().filter(|document| document.root == Some(id)).peekable();
-            let is_used = users.peek().is_some();
+        let is_unused = |&id: &RootId, root: &mut Root| {
+            let users = || self.documents.values().filter(|document| document.root == Some(id));
             let mut files: Vec<_> =
-                users.filter_map(|it| root.sources.file(it.path.as_ref()?)).collect();
-            files.sort_by_key(|&file| root.sources.path(file));
+                users().filter_map(|it| root.program.file(it.path.as_ref()?)).collect();
+            files.sort();
             root.set_open_files(files);
-            is_used
-        });
-        if self.roots.is_empty() {
-            self.layout.clear();
-        }
+            users().next().is_none()
+        };
+        self.roots.extract_if(.., is_unused).for_each(|(_, root)| root.close());
     }
 
     fn find_root(&mut self, index: usize) -> Option<RootId> {
@@ -241,11 +231,11 @@ impl State {
         let outbox = self.client.progress.then(|| self.outbox.clone());
         let reporter =
             Reporter { root: id, name: name.clone(), events: self.events.clone(), outbox };
-        let root = Root::open(recipe, &self.files, wanted, reporter).unwrap_or_else(|error| {
+        let root = Root::open(recipe, &self.files, self.interruption.clone(), wanted, reporter);
+        let root = root.unwrap_or_else(|error| {
             self.show_error_once(format!("Cannot load {name}: {error}"));
             None
         })?;
-        self.layout.extend(stamped(root.folders()));
         self.roots.insert(id, root);
         Some(id)
     }
@@ -260,7 +250,6 @@ impl State {
         let _span = tracing::debug_span!("discover").entered();
         let mut project = Project::around(file, &self.files, &self.options.context);
         let answer = ask(&mut project);
-        self.layout.extend(stamped(project.consulted.into_iter()));
         for problem in project.problems {
             if self.problems.contains(&problem) {
                 continue;
@@ -280,8 +269,4 @@ impl State {
         }
         answer
     }
-}
-
-fn stamped(paths: impl Iterator<Item = PathBuf>) -> impl Iterator<Item = (PathBuf, Stamp)> {
-    paths.map(|path| (path.clone(), Stamp::of(&path)))
 }

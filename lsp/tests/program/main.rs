@@ -2,6 +2,7 @@
 
 mod client;
 mod commands;
+mod disk;
 mod features;
 mod manual;
 mod projects;

@@ -1,11 +1,14 @@
 //! A compiled record, in the compact form that is kept from one edit to the next.
 
+use std::sync::Arc;
+
 use evaluate::{Name, RecordId, ValueId};
 use machine::{ModeId, ValueTypeId};
 use smallvec::SmallVec;
 
 use super::kind::Mark;
 use super::problem::Problem;
+use super::symbols::Symbols;
 use super::types::Types;
 use super::unit::{Anchor, Unit};
 use super::{NodeKind, Properties};
@@ -85,9 +88,10 @@ impl Form {
     }
 }
 
-#[derive(Debug)]
 pub(crate) struct Compiled {
     pub(crate) unit: Unit,
+    /// Those of its shard.
+    pub(crate) symbols: Arc<Symbols>,
     /// The result, or the default values of an operand, and then the tree of each form.
     pub(crate) nodes: Box<[StoredNode]>,
     pub(crate) result_len: u32,
@@ -107,7 +111,7 @@ pub(crate) struct Compiled {
     pub(crate) cost: u32,
     pub(crate) code_size: u32,
     /// The records that it mentions, sorted. Those that they mention in turn are not listed.
-    pub(crate) reads: Box<[RecordId]>,
+    pub(crate) mentions: Box<[RecordId]>,
     pub(crate) problems: Box<[Problem]>,
     pub(crate) has_failed: bool,
     /// Whether its instructions declare all their flags, and those agree with every form.
@@ -115,9 +119,10 @@ pub(crate) struct Compiled {
 }
 
 impl Compiled {
-    pub(crate) fn empty(unit: Unit) -> Self {
+    pub(crate) fn empty(unit: Unit, symbols: &Arc<Symbols>) -> Self {
         Self {
             unit,
+            symbols: symbols.clone(),
             nodes: Box::default(),
             result_len: 0,
             forms: SmallVec::new(),
@@ -132,7 +137,7 @@ impl Compiled {
             added_complexity: 0,
             cost: 0,
             code_size: 0,
-            reads: Box::default(),
+            mentions: Box::default(),
             problems: Box::default(),
             has_failed: false,
             has_settled_flags: true,

@@ -3,8 +3,9 @@
 //! The stages are in their own modules: [`super::parse`], [`super::inline`], [`super::infer`] and
 //! [`super::compile`].
 
+use std::sync::Arc;
+
 use evaluate::{Code, Name, Record, RecordId, World};
-use machine::Target;
 use names::locate::Site;
 
 use super::draft::{Draft, DraftId};
@@ -25,8 +26,7 @@ pub(crate) type Outcome<T = ()> = Result<T, Failed>;
 #[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
     pub(crate) world: &'a World,
-    pub(crate) target: &'a Target,
-    pub(crate) symbols: &'a Symbols,
+    pub(crate) symbols: &'a Arc<Symbols>,
 }
 
 /// What a thread keeps from one unit to the next.
@@ -49,7 +49,7 @@ pub(crate) struct Compiler<'a, 'b> {
     pub(crate) cache: &'b mut TypeCache<'a>,
     pub(crate) problems: Vec<Problem>,
     /// The records that the unit mentions.
-    reads: Vec<RecordId>,
+    mentions: Vec<RecordId>,
     has_failed: bool,
     reports: usize,
     pub(crate) scopes: u32,
@@ -70,7 +70,7 @@ impl<'a, 'b> Compiler<'a, 'b> {
             draft: &mut bench.draft,
             cache: &mut bench.cache,
             problems: Vec::new(),
-            reads: Vec::with_capacity(32),
+            mentions: Vec::with_capacity(32),
             has_failed: context.world.record(unit.record).is_broken(),
             reports: 0,
             scopes: 0,
@@ -81,22 +81,22 @@ impl<'a, 'b> Compiler<'a, 'b> {
         self.context.world.record(self.unit.record)
     }
 
-    /// Reads what `record` means, and notes that the unit depends on it.
+    /// Reads what `record` means, and notes that the unit mentions it.
     pub(crate) fn symbol(&mut self, record: Record) -> &'a Symbol {
-        self.reads.push(record.id());
-        let symbol = self.context.symbols.read(self.context.target, record);
+        self.mentions.push(record.id());
+        let symbol = self.context.symbols.read(record);
         self.has_failed |= symbol.is_broken;
         symbol
     }
 
-    pub(crate) fn depend_on(&mut self, record: RecordId) {
-        self.reads.push(record);
+    pub(crate) fn mention(&mut self, record: RecordId) {
+        self.mentions.push(record);
     }
 
-    pub(crate) fn take_reads(&mut self) -> Box<[RecordId]> {
-        self.reads.sort_unstable();
-        self.reads.dedup();
-        self.reads.drain(..).collect()
+    pub(crate) fn take_mentions(&mut self) -> Box<[RecordId]> {
+        self.mentions.sort_unstable();
+        self.mentions.dedup();
+        self.mentions.drain(..).collect()
     }
 
     pub(crate) fn report(&mut self, problem: Problem) -> Failed {

@@ -3,15 +3,15 @@
 
 use std::sync::Arc;
 
-use evaluate::RecordId;
+use evaluate::{RecordId, World};
 use machine::{Instruction, Target};
 use names::locate::Site;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::compiled::{Compiled, Form, StoredNode};
-use super::compiler::Context;
 use super::problem::{Problem, listed, quoted};
+use super::symbols::Symbols;
 use super::{NodeKind, Properties, Property, codes};
 
 /// The flags of an instruction that leaves some of them to its patterns.
@@ -58,26 +58,26 @@ pub(crate) struct Flags {
 }
 
 struct Inference<'a> {
-    context: Context<'a>,
+    world: &'a World,
     /// Whether an instruction that nothing is known about counts as having side effects.
     guesses: bool,
     flags: Flags,
 }
 
 fn instructions_in<'t>(
-    target: &'t Target,
+    symbols: &'t Symbols,
     result: &[StoredNode],
 ) -> SmallVec<[&'t Instruction; 4]> {
     let instruction = |node: &StoredNode| match node.kind {
-        NodeKind::Instruction(record) => target.instructions().get(record),
+        NodeKind::Instruction(record) => symbols.instruction(record),
         _ => None,
     };
     result.iter().filter_map(instruction).collect()
 }
 
 /// Whether a pattern has nothing to infer and nothing to report, whatever the other patterns are.
-pub(crate) fn are_settled(target: &Target, result: &[StoredNode], forms: &[Form]) -> bool {
-    let instructions = instructions_in(target, result);
+pub(crate) fn are_settled(symbols: &Symbols, result: &[StoredNode], forms: &[Form]) -> bool {
+    let instructions = instructions_in(symbols, result);
     Effect::ALL.into_iter().all(|effect| {
         let mut declared = instructions.iter().map(|instruction| effect.declared(instruction));
         let is_set = declared.clone().any(|flag| flag == Some(true));
@@ -88,18 +88,18 @@ pub(crate) fn are_settled(target: &Target, result: &[StoredNode], forms: &[Form]
 }
 
 impl Flags {
-    pub(crate) fn new(context: Context, units: &[Arc<Compiled>]) -> Self {
-        let instruction_set = context.world.record(context.target.record()).def("InstructionSet");
+    pub(crate) fn new(world: &World, target: &Target, units: &[Arc<Compiled>]) -> Self {
+        let instruction_set = world.record(target.record()).def("InstructionSet");
         let guesses =
             instruction_set.and_then(|set| set.bit("guessInstructionProperties")).unwrap_or(true);
-        let mut inference = Inference { context, guesses, flags: Self::default() };
+        let mut inference = Inference { world, guesses, flags: Self::default() };
         // A pattern with a mistake might have settled the flags of what it mentions.
         let doubtful: FxHashSet<_> =
-            units.iter().filter(|unit| unit.has_failed).flat_map(|unit| &unit.reads).collect();
+            units.iter().filter(|unit| unit.has_failed).flat_map(|unit| &unit.mentions).collect();
 
         let mut effectful = Vec::new();
         for unit in units.iter().filter(|unit| !unit.has_settled_flags) {
-            let instructions = instructions_in(context.target, unit.result());
+            let instructions = instructions_in(&unit.symbols, unit.result());
             if instructions.is_empty()
                 || instructions.iter().any(|instruction| doubtful.contains(&instruction.record))
             {
@@ -120,7 +120,7 @@ impl Flags {
             inference.verify(unit, effects, &instructions);
         }
         if !guesses {
-            let instructions = context.target.instructions().iter();
+            let instructions = target.instructions().iter();
             instructions
                 .filter(|each| !each.is_broken && !doubtful.contains(&each.record))
                 .for_each(|each| inference.require_flags(each));
@@ -131,7 +131,7 @@ impl Flags {
 
 impl Inference<'_> {
     fn name(&self, record: RecordId) -> String {
-        quoted(self.context.world.record(record))
+        quoted(self.world.record(record))
     }
 
     /// Whether the flags that `instruction` declares agree with a source that selects it alone.

@@ -1,12 +1,9 @@
 //! Fragments with their own fragments inlined and as many types inferred as they imply.
 
-use std::sync::Arc;
-
-use evaluate::{Name, Record, RecordId};
-use fixedbitset::FixedBitSet;
+use evaluate::{Name, RecordId, World};
 use names::locate::Site;
-use rustc_hash::FxHashMap;
 
+use super::by_record::ByRecord;
 use super::compiler::{Compiler, Context, Outcome, Workbench};
 use super::draft::{Draft, DraftId, DraftIds};
 use super::kind::Mark;
@@ -24,7 +21,7 @@ pub(crate) struct Fragment {
     /// is a mistake only where a pattern uses the fragment.
     pub(crate) conflict: Option<Problem>,
     pub(crate) problems: Box<[Problem]>,
-    pub(crate) reads: Box<[RecordId]>,
+    pub(crate) mentions: Box<[RecordId]>,
 }
 
 #[derive(Debug, Default)]
@@ -34,75 +31,49 @@ pub(crate) struct Body {
     pub(crate) parameters: Box<[Name]>,
 }
 
-/// All fragments, in the order in which LLVM prepares them: by name, with `OutPatFrag`s last.
-#[derive(Default)]
+/// The fragments that have been prepared so far. Each is prepared when it is first needed.
 pub(crate) struct Fragments {
-    positions: FxHashMap<RecordId, usize>,
-    list: Vec<(RecordId, Arc<Fragment>)>,
+    prepared: ByRecord<Fragment>,
+    output_class: Option<Name>,
 }
 
 impl Fragments {
-    /// Takes from `older` those that are not `stale`.
-    pub(crate) fn new(context: Context, older: &Self, stale: &FixedBitSet) -> Self {
+    pub(crate) fn new(world: &World) -> Self {
+        Self { prepared: ByRecord::new(world), output_class: world.name("OutPatFrag") }
+    }
+
+    /// Returns them in the order in which LLVM prepares them: by name, with `OutPatFrag`s last.
+    pub(crate) fn prepare_all(&self, context: Context) -> Vec<RecordId> {
         let mut records = context.world.derived("PatFrags");
-        let output_class = context.world.name("OutPatFrag");
-        records.sort_by_cached_key(|record| record.is_a(output_class));
-        let positions =
-            records.iter().enumerate().map(|(position, record)| (record.id(), position)).collect();
-        let mut fragments = Self { positions, list: Vec::with_capacity(records.len()) };
-        let mut bench = Workbench::new(context);
-        for record in records.into_iter().map(Record::id) {
-            let kept = older.get(record).filter(|_| !stale.contains(record.index())).cloned();
-            let fragment = kept.unwrap_or_else(|| {
-                let unit = Unit { record, kind: UnitKind::Fragment };
-                Arc::new(Compiler::new(context, &fragments, &mut bench, unit).fragment())
-            });
-            fragments.list.push((record, fragment));
-        }
-        fragments
+        records.sort_by_cached_key(|record| record.is_a(self.output_class));
+        records.iter().map(|it| it.id()).inspect(|&it| _ = self.prepare(context, it)).collect()
     }
 
-    pub(crate) fn get(&self, record: RecordId) -> Option<&Arc<Fragment>> {
-        self.list.get(*self.positions.get(&record)?).map(|(_, fragment)| fragment)
+    pub(crate) fn known(&self, record: RecordId) -> Option<&Fragment> {
+        self.prepared.get(record)
     }
 
-    /// The fragment, if LLVM has prepared it by the time it reaches `user`. It inlines any other as
-    /// written, which loses the types that only its own inference would give.
-    pub(crate) fn finished(&self, record: RecordId, user: Unit) -> Option<&Fragment> {
-        let is_earlier = || self.positions.get(&record) < self.positions.get(&user.record);
-        self.get(record)
-            .filter(|_| user.kind != UnitKind::Fragment || is_earlier())
-            .map(|fragment| &**fragment)
+    fn prepare(&self, context: Context, record: RecordId) -> &Fragment {
+        let unit = Unit { record, kind: UnitKind::Fragment };
+        let compile =
+            || Compiler::new(context, self, &mut Workbench::new(context), unit).fragment();
+        // Each fragment of a chain of any length may wait for the one before it.
+        self.prepared.get_or_make(record, || stacker::maybe_grow(4 << 20, 16 << 20, compile))
     }
+}
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = (RecordId, &Fragment)> {
-        self.list.iter().map(|(record, fragment)| (*record, &**fragment))
-    }
-
-    /// Adds to `marked` every fragment that mentions a marked record, however indirectly.
-    pub(crate) fn mark_users(&self, marked: &mut FixedBitSet) {
-        let mut has_grown = true;
-        while std::mem::take(&mut has_grown) {
-            for (record, fragment) in self.iter() {
-                if !marked.contains(record.index())
-                    && fragment.reads.iter().any(|read| marked.contains(read.index()))
-                {
-                    marked.grow_and_insert(record.index());
-                    has_grown = true;
-                }
-            }
-        }
-    }
-
-    /// The mistakes of the fragments, less those that they only inherit from one that they use.
-    pub(crate) fn problems(&self) -> impl Iterator<Item = &Problem> {
-        let is_own = |&(record, fragment): &(RecordId, &Fragment)| {
-            let is_broken = |read: &RecordId| {
-                *read != record && self.get(*read).is_some_and(|used| used.is_broken)
-            };
-            !fragment.problems.is_empty() && !fragment.reads.iter().any(is_broken)
+impl<'b> Compiler<'_, 'b> {
+    /// The fragment, if LLVM has prepared it by the time it reaches this unit. It inlines any other
+    /// as written, which loses the types that only its own inference would give.
+    pub(crate) fn finished(&self, record: RecordId) -> Option<&'b Fragment> {
+        let (fragments, used) = (self.fragments, self.context.world.record(record));
+        let is_earlier = || {
+            let [own, other] = [used, self.record()].map(|it| it.is_a(fragments.output_class));
+            own.cmp(&other).then_with(|| used.compare_names(self.record())).is_lt()
         };
-        self.iter().filter(is_own).flat_map(|(_, fragment)| &fragment.problems)
+        let is_fragment = || fragments.known(record).is_some() || used.is_a("PatFrags");
+        (is_fragment() && (self.unit.kind != UnitKind::Fragment || is_earlier()))
+            .then(|| fragments.prepare(self.context, record))
     }
 }
 
@@ -126,7 +97,7 @@ impl<'a> Compiler<'a, '_> {
             body,
             is_broken,
             conflict,
-            reads: self.take_reads(),
+            mentions: self.take_mentions(),
             problems: self.problems.into(),
         }
     }
@@ -156,7 +127,7 @@ impl<'a> Compiler<'a, '_> {
     /// The name of a `node:$name` or `$name`, which an operand of the fragment replaces.
     pub(crate) fn parameter_of(&self, draft: &Draft, node: DraftId) -> Option<Name> {
         let is_placeholder = match draft[node].kind()? {
-            NodeKind::Any(record) => self.context.world.record(record).name() == "node",
+            NodeKind::Any(record) => self.context.world.record(record).given_name() == "node",
             kind => kind == NodeKind::Unset,
         };
         draft[node].name.filter(|_| is_placeholder)
@@ -175,7 +146,7 @@ impl<'a> Compiler<'a, '_> {
         }
         let mut parameters = Vec::new();
         for (index, argument) in list.arguments().enumerate() {
-            let is_node = argument.value.def().is_some_and(|leaf| leaf.name() == "node");
+            let is_node = argument.value.def().is_some_and(|leaf| leaf.given_name() == "node");
             let message = match argument.key {
                 Some(name) if parameters.contains(&name) => {
                     format!("`${}` is listed twice", self.text(name))

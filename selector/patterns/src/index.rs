@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::compiled::Root;
 use super::unit::UnitKind;
-use super::{Node, NodeKind, PatternId, PatternSet};
+use super::{NodeKind, PatternId, PatternSet};
 
 #[derive(Default)]
 pub(crate) struct Index {
@@ -19,19 +19,19 @@ pub(crate) struct Index {
 impl Index {
     pub(crate) fn new(set: &PatternSet) -> Self {
         let mut index = Self::default();
-        for (root, ids) in &set.by_root {
+        for (root, ids) in &set.ranking.by_root {
             let first = set.get(ids[0]).source();
             match (root, first.kind()) {
                 (Root::Opcode(_), _) => index.add(first.opcode().unwrap_or_default(), ids),
                 (_, NodeKind::Intrinsic(_)) => {}
-                _ => ids.iter().for_each(|&id| index.add_leaf(set.get(id).source(), id)),
+                _ => ids.iter().for_each(|&id| index.add_leaf(set, id)),
             }
         }
         for ids in index.by_opcode.values_mut() {
             ids.sort_unstable();
             ids.dedup();
         }
-        let units = set.units.iter().enumerate().rev();
+        let units = set.ranking.units.iter().enumerate().rev();
         let defaults = units.take_while(|(_, compiled)| compiled.unit.kind == UnitKind::Defaults);
         index.defaults =
             defaults.map(|(position, compiled)| (compiled.unit.record, position)).collect();
@@ -43,8 +43,8 @@ impl Index {
     }
 
     /// Adds a pattern whose root has no opcode of its own.
-    fn add_leaf(&mut self, root: Node, id: PatternId) {
-        let set = root.set;
+    fn add_leaf(&mut self, set: &PatternSet, id: PatternId) {
+        let root = set.get(id).source();
         match root.kind() {
             NodeKind::Complex(record) | NodeKind::ComplexOperator(record) => {
                 let roots = set.complex(record).into_iter().flat_map(|info| &info.roots);

@@ -63,7 +63,7 @@ impl Compiler<'_, '_> {
 
     fn inline_call(&mut self, node: DraftId, fragment: RecordId, depth: usize) -> Outcome<Choices> {
         let written;
-        let body = match self.fragments.finished(fragment, self.unit) {
+        let body = match self.finished(fragment) {
             Some(finished) if finished.is_broken => return Err(self.abandon()),
             Some(finished) => &finished.body,
             None => {

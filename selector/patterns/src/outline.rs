@@ -45,7 +45,7 @@ impl<'w> Outline<'w> {
 
     fn add_matched(&mut self, node: Node, source: Node) {
         self.parts.push(match node.kind() {
-            NodeKind::Operator(record) if let Some(info) = node.set.node(record) => {
+            NodeKind::Operator(record) if let Some(info) = node.symbols().node(record) => {
                 Part::Opcode(info.opcode_key)
             }
             NodeKind::ValueType(_) if node.name().is_some() => Part::Any,

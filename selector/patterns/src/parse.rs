@@ -334,7 +334,7 @@ impl<'a> Compiler<'a, '_> {
 
     /// How many results a use of `record` has.
     fn fragment_results(&mut self, record: Record<'a>, depth: usize) -> usize {
-        if let Some(fragment) = self.fragments.finished(record.id(), self.unit) {
+        if let Some(fragment) = self.finished(record.id()) {
             return fragment.result_count;
         }
         let first =

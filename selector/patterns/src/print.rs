@@ -26,7 +26,7 @@ fn write_readable(
     world: &World,
     out: &mut impl Write,
 ) -> fmt::Result {
-    let universe = &node.set.symbols.types.universe;
+    let universe = &node.symbols().types.universe;
     let is_evident = parent.is_some_and(|parent| parent.types().first() == node.types().first())
         || matches!(
             node.kind(),

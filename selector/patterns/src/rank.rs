@@ -1,18 +1,20 @@
 //! Puts the patterns of all records into the order in which LLVM tries them.
 //!
-//! This runs after every edit, over all patterns, so it reads nothing of a unit but its forms.
+//! Mirrors the order of `llvm/utils/TableGen/DAGISelEmitter.cpp`.
+//!
+//! This runs after every edit of a pattern, over all patterns, so it reads nothing of a unit but its forms.
 
 use std::sync::Arc;
 
-use evaluate::{ValueId, World};
+use evaluate::{Order, RecordId, ValueId, World};
 use machine::ModeId;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::PatternId;
 use super::compiled::{Compiled, Form, Root};
 use super::types::modes_in;
+use super::{Pattern, PatternId};
 
 /// One pattern: a form of a unit, in one mode.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,12 +25,17 @@ pub(crate) struct Entry {
 }
 
 pub(crate) struct Ranking {
+    /// In the order of LLVM's list: instructions as defined, then other patterns by name.
+    pub(crate) units: Arc<[Arc<Compiled>]>,
+    /// The record of each unit, for searches that need not visit the units.
+    pub(crate) listed: Vec<RecordId>,
     pub(crate) entries: Vec<Entry>,
+    /// Each list is in rank order.
     pub(crate) by_root: FxHashMap<Root, Vec<PatternId>>,
 }
 
 /// What ranking needs of a form. The units lie all over memory, so they are visited only once.
-struct Listed {
+struct Listed<'w> {
     unit: u32,
     form: u32,
     data: Form,
@@ -36,10 +43,10 @@ struct Listed {
     code_size: u32,
     predicate_list: Option<ValueId>,
     /// Of its record.
-    order: u32,
+    order: Order<'w>,
 }
 
-impl Listed {
+impl Listed<'_> {
     /// All that ranks a pattern before LLVM's number for it does, as one integer. The lower is
     /// tried first: scalars, then integers, then higher complexity, lower cost and smaller code.
     fn merit(&self, mode: ModeId) -> u128 {
@@ -58,39 +65,55 @@ impl Listed {
     }
 }
 
-/// `units` are in the order of LLVM's list: instructions as defined, then other patterns by name.
-pub(crate) fn rank(world: &World, units: &[Arc<Compiled>]) -> Ranking {
-    let forms = all_forms(world, units);
-    // LLVM numbers a written pattern as its record. It then gives fresh numbers to the variants,
-    // and after those to the patterns that it splits by mode.
-    let (mut written, mut variants, mut split) = (Vec::new(), Vec::new(), Vec::new());
-    for listed in needed_forms(units, &forms) {
-        let (data, viable) = (&listed.data, listed.data.viable_modes);
-        let list = match (data.is_split(), data.is_variant) {
-            (true, _) => &mut split,
-            (false, true) => &mut variants,
-            (false, false) => &mut written,
-        };
-        // The default mode comes after the others.
-        list.extend(modes_in(viable & !1).chain(modes_in(viable & 1)).map(|mode| (listed, mode)));
+impl Ranking {
+    pub(crate) fn get(&self, id: PatternId) -> Pattern<'_> {
+        let Entry { unit, form, mode } = self.entries[id.index()];
+        Pattern::new(id, &self.units[unit as usize], form, mode)
     }
-    written.sort_by_key(|(listed, _)| listed.order);
-    let numbered = [written, variants, split].concat();
 
-    let key = |(number, (listed, mode)): (u128, &(&Listed, _))| listed.merit(*mode) << 32 | number;
-    let mut keys: Vec<u128> = (0..).zip(&numbered).map(key).collect();
-    keys.par_sort_unstable();
-    let mut ranking =
-        Ranking { entries: Vec::with_capacity(keys.len()), by_root: FxHashMap::default() };
-    for (rank, key) in (0..).zip(keys) {
-        let (&Listed { unit, form, data, .. }, mode) = numbered[key as u32 as usize];
-        ranking.entries.push(Entry { unit, form, mode });
-        ranking.by_root.entry(data.root).or_default().push(PatternId(rank));
+    pub(crate) fn new(world: &World, units: Arc<[Arc<Compiled>]>) -> Self {
+        let forms = all_forms(world, &units);
+        // LLVM numbers a written pattern as its record. It then gives fresh numbers to the variants,
+        // and after those to the patterns that it splits by mode.
+        let (mut written, mut variants, mut split) = (Vec::new(), Vec::new(), Vec::new());
+        for listed in needed_forms(&units, &forms) {
+            let (data, viable) = (&listed.data, listed.data.viable_modes);
+            let list = match (data.is_split(), data.is_variant) {
+                (true, _) => &mut split,
+                (false, true) => &mut variants,
+                (false, false) => &mut written,
+            };
+            // The default mode comes after the others.
+            list.extend(
+                modes_in(viable & !1).chain(modes_in(viable & 1)).map(|mode| (listed, mode)),
+            );
+        }
+        written.sort_by_key(|(listed, _)| listed.order);
+        world.check_cancelled();
+        let numbered = [written, variants, split].concat();
+
+        let key =
+            |(number, (listed, mode)): (u128, &(&Listed, _))| listed.merit(*mode) << 32 | number;
+        let mut keys: Vec<u128> = (0..).zip(&numbered).map(key).collect();
+        keys.par_sort_unstable();
+        world.check_cancelled();
+        let listed = units.par_iter().map(|compiled| compiled.unit.record).collect();
+        let mut ranking = Self {
+            units,
+            listed,
+            entries: Vec::with_capacity(keys.len()),
+            by_root: FxHashMap::default(),
+        };
+        for (rank, key) in (0..).zip(keys) {
+            let (&Listed { unit, form, data, .. }, mode) = numbered[key as u32 as usize];
+            ranking.entries.push(Entry { unit, form, mode });
+            ranking.by_root.entry(data.root).or_default().push(PatternId(rank));
+        }
+        ranking
     }
-    ranking
 }
 
-fn all_forms(world: &World, units: &[Arc<Compiled>]) -> Vec<Listed> {
+fn all_forms<'w>(world: &'w World, units: &[Arc<Compiled>]) -> Vec<Listed<'w>> {
     let forms = units.par_iter().enumerate().flat_map_iter(|(unit, compiled)| {
         let Compiled { cost, code_size, predicate_list, .. } = **compiled;
         let (unit, order) = (unit as u32, world.record(compiled.unit.record).order());
@@ -109,7 +132,7 @@ fn all_forms(world: &World, units: &[Arc<Compiled>]) -> Vec<Listed> {
 }
 
 /// All written forms, then each variant that no form before it makes needless.
-fn needed_forms<'f>(units: &[Arc<Compiled>], forms: &'f [Listed]) -> Vec<&'f Listed> {
+fn needed_forms<'f>(units: &[Arc<Compiled>], forms: &'f [Listed<'f>]) -> Vec<&'f Listed<'f>> {
     let (variants, mut needed): (Vec<_>, Vec<_>) = forms.iter().partition(|it| it.data.is_variant);
     let mut rivals: FxHashMap<_, SmallVec<[&Listed; 2]>> =
         variants.iter().map(|variant| (variant.likeness(), SmallVec::new())).collect();

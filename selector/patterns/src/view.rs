@@ -8,10 +8,10 @@ use names::locate::Site;
 
 use super::compiled::{Compiled, Form, StoredNode};
 use super::kind::Mark;
-use super::symbols::Operator;
+use super::symbols::{Operator, Symbols};
 use super::types::{TypeSet, modes_in};
 use super::unit::Anchor;
-use super::{NodeKind, NodePredicate, PatternSet, Properties};
+use super::{NodeKind, NodePredicate, Properties};
 
 /// A pattern by its rank: a lower one is tried first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -37,7 +37,6 @@ pub enum ModeCondition {
 /// One source tree with one type for each node, and the result that replaces it.
 #[derive(Clone, Copy)]
 pub struct Pattern<'s> {
-    pub(crate) set: &'s PatternSet,
     pub(crate) id: PatternId,
     pub(crate) compiled: &'s Compiled,
     pub(crate) form: &'s Form,
@@ -45,6 +44,10 @@ pub struct Pattern<'s> {
 }
 
 impl<'s> Pattern<'s> {
+    pub(crate) fn new(id: PatternId, compiled: &'s Compiled, form: u32, mode: ModeId) -> Self {
+        Self { id, compiled, form: &compiled.forms[form as usize], mode }
+    }
+
     pub fn id(self) -> PatternId {
         self.id
     }
@@ -60,11 +63,11 @@ impl<'s> Pattern<'s> {
     }
 
     pub fn source(self) -> Node<'s> {
-        Node::root(self.set, self.compiled, self.form.start, self.mode)
+        Node::root(self.compiled, self.form.start, self.mode)
     }
 
     pub fn result(self) -> Node<'s> {
-        Node::root(self.set, self.compiled, 0, self.mode)
+        Node::root(self.compiled, 0, self.mode)
     }
 
     /// The `Predicate` records, as listed.
@@ -113,7 +116,6 @@ impl<'s> Pattern<'s> {
 
 #[derive(Clone, Copy)]
 pub struct Node<'s> {
-    pub(crate) set: &'s PatternSet,
     compiled: &'s Compiled,
     root: u32,
     index: u32,
@@ -128,13 +130,12 @@ pub struct PredicateCall<'s> {
 }
 
 impl<'s> Node<'s> {
-    pub(crate) fn root(
-        set: &'s PatternSet,
-        compiled: &'s Compiled,
-        index: u32,
-        mode: ModeId,
-    ) -> Self {
-        Self { set, compiled, root: index, index, mode }
+    pub(crate) fn root(compiled: &'s Compiled, index: u32, mode: ModeId) -> Self {
+        Self { compiled, root: index, index, mode }
+    }
+
+    pub(crate) fn symbols(self) -> &'s Symbols {
+        &self.compiled.symbols
     }
 
     pub(crate) fn data(self) -> &'s StoredNode {
@@ -177,7 +178,7 @@ impl<'s> Node<'s> {
     /// choice. Nothing depends on its type, so LLVM does not mind.
     pub(crate) fn candidate_types(self) -> impl Iterator<Item = TypeSet> {
         let columns = self.data().types.of(&self.compiled.columns);
-        columns.iter().map(move |&types| self.set.symbols.types.get(types).get(self.mode))
+        columns.iter().map(move |&types| self.symbols().types.get(types).get(self.mode))
     }
 
     pub fn children(self) -> Children<'s> {
@@ -205,17 +206,17 @@ impl<'s> Node<'s> {
                 nodes.find(|node| node.marks().contains(&wanted))
             };
             let operands = (0..u16::MAX).map_while(operand).collect();
-            Some(PredicateCall { predicate: self.set.symbols.predicate(fragment)?, operands })
+            Some(PredicateCall { predicate: self.symbols().predicate(fragment)?, operands })
         })
     }
 
     pub fn properties(self) -> Properties {
-        self.set.symbols.properties(self.kind())
+        self.symbols().properties(self.kind())
     }
 
     /// Of an `SDNode` or intrinsic.
     pub fn opcode(self) -> Option<&'s str> {
-        match self.set.symbols.operator(self.kind().record()?)? {
+        match self.symbols().operator(self.kind().record()?)? {
             Operator::Node(info) => Some(&info.opcode),
             Operator::Intrinsic(info) => Some(&info.opcode),
             _ => None,

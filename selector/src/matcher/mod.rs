@@ -21,7 +21,7 @@ mod select;
 mod tests;
 mod text;
 
-pub use crate::context::{Cache, Selector};
+pub use crate::context::Selector;
 pub use crate::subtarget::{Settings, Subtarget};
 pub use example::Example;
 pub use explain::{Candidate, Outcome};

@@ -7,12 +7,9 @@ use evaluate::RecordId;
 use machine::{FeatureSet, ModeId, UnknownName};
 use rustc_hash::FxHashMap;
 
-use crate::context::{Selector, lock};
+use crate::context::Selector;
 use crate::cpp::{Answer, Interpreter};
 use patterns::{ModeCondition, Pattern};
-
-/// Every keystroke in a `@subtarget` line may name a new one.
-const CACHED_SUBTARGETS: usize = 1024;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Settings {
@@ -102,10 +99,10 @@ impl Subtarget {
 }
 
 impl Selector<'_> {
-    pub fn subtarget(self, settings: &Settings) -> Result<Arc<Subtarget>, UnknownName> {
-        if let Some(known) = lock(&self.cache.subtargets).get(settings) {
-            return Ok(known.clone());
-        }
+    pub(crate) fn build_subtarget(
+        self,
+        settings: &Settings,
+    ) -> Result<Arc<Subtarget>, UnknownName> {
         let all = self.target.subtargets();
         let features = all.enabled(&settings.cpu, &settings.features)?;
         let records: Vec<RecordId> = features.iter().map(|feature| all[feature].record).collect();
@@ -118,20 +115,13 @@ impl Selector<'_> {
         let holds = |record| matches!(interpreter.mode(self.world.record(record)), Answer::Yes(_));
         let mode = self.target.modes().iter().find(|(_, mode)| mode.record.is_some_and(holds));
         let mode = mode.map_or(ModeId::DEFAULT, |(id, _)| id);
-        let subtarget = Arc::new(Subtarget {
+        Ok(Arc::new(Subtarget {
             settings: settings.clone(),
             features,
             interpreter,
             mode,
             remedies: Mutex::default(),
-        });
-
-        let mut known = lock(&self.cache.subtargets);
-        if known.len() >= CACHED_SUBTARGETS {
-            known.clear();
-        }
-        known.insert(settings.clone(), subtarget.clone());
-        Ok(subtarget)
+        }))
     }
 
     pub(crate) fn requirements(self, pattern: Pattern<'_>) -> Vec<Requirement> {

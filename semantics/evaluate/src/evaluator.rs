@@ -1,17 +1,11 @@
 //! The evaluator: from the trees of a program to a [`World`].
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 
 use crate::engine::{Engine, Halt, Memory};
 use crate::read::unit::Feed;
-use crate::store::Store;
-use crate::world::Tables;
-use crate::{Diagnostic, File, Files, Program, Root, World};
-
-/// The observer asked for the evaluation to stop.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Cancelled;
+use crate::{Cancelled, Diagnostic, File, Files, Program, Root, World};
 
 /// How far an evaluation has come.
 #[derive(Clone, Copy, Debug)]
@@ -59,7 +53,7 @@ impl Evaluator {
     /// A cancelled run keeps the statements that it finished for the next one.
     pub fn evaluate(
         &mut self,
-        program: &Program,
+        program: &Arc<Program>,
         observer: &mut dyn Observer,
     ) -> Result<World, Cancelled> {
         let memory = self.take_memory(program.root().version);
@@ -81,7 +75,7 @@ impl Evaluator {
         let diagnostics = diagnostics.ok_or(Cancelled)?;
         memory.units.drop_stale();
         self.first_size.get_or_insert(memory.store.size());
-        Ok(world(memory.store.clone(), tables, self.generation, program, diagnostics))
+        Ok(World::new(memory.store.clone(), tables, self.generation, program.clone(), diagnostics))
     }
 
     /// How many top-level statements the last run evaluated rather than reused.
@@ -126,24 +120,6 @@ pub fn evaluate(files: impl Files + Send, root: &Root) -> World {
         let program = loader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         let diagnostics = engine.diagnostics(&program);
         let (memory, tables) = engine.into_parts();
-        world(memory.store, tables, new_generation(), &program, diagnostics)
+        World::new(memory.store, tables, new_generation(), Arc::new(program), diagnostics)
     })
-}
-
-fn world(
-    store: Store,
-    tables: Tables,
-    generation: u64,
-    program: &Program,
-    diagnostics: Vec<Diagnostic>,
-) -> World {
-    World {
-        store,
-        tables,
-        generation,
-        program: program.clone(),
-        diagnostics,
-        derived: Default::default(),
-        by_type: Default::default(),
-    }
 }

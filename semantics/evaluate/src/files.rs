@@ -4,6 +4,7 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use syntax::{Macro, Parse};
 
 /// A file, by the number that its [`Files`] gave it.
@@ -62,5 +63,45 @@ pub fn decode(bytes: Vec<u8>) -> (String, Encoding) {
                 (error.as_bytes().iter().map(|&byte| char::from(byte)).collect(), Encoding::Latin1)
             }
         },
+    }
+}
+
+/// Files in memory, numbered in the order in which they were added.
+#[derive(Clone, Debug, Default)]
+pub struct Texts {
+    files: Vec<(Arc<Path>, Contents)>,
+    by_path: FxHashMap<Arc<Path>, File>,
+}
+
+impl Texts {
+    /// Adds the file, or replaces what it holds.
+    pub fn set(&mut self, path: impl AsRef<Path>, bytes: impl Into<Vec<u8>>) -> File {
+        let (path, (text, encoding)) = (Arc::<Path>::from(path.as_ref()), decode(bytes.into()));
+        let file = *self.by_path.entry(path.clone()).or_insert(File(self.files.len() as u32));
+        let entry = (path, Contents { text: text.into(), encoding });
+        match self.files.get_mut(file.0 as usize) {
+            Some(old) => *old = entry,
+            None => self.files.push(entry),
+        }
+        file
+    }
+
+    /// Gives the file at `target`, if there is one, another path.
+    pub fn link(&mut self, path: &Path, target: &Path) {
+        self.by_path.extend(self.find(target).ok().map(|file| (path.into(), file)));
+    }
+}
+
+impl Files for Texts {
+    fn find(&self, path: &Path) -> io::Result<File> {
+        self.by_path.get(path).copied().ok_or(io::ErrorKind::NotFound.into())
+    }
+
+    fn path(&self, file: File) -> Arc<Path> {
+        self.files[file.0 as usize].0.clone()
+    }
+
+    fn contents(&self, file: File) -> Contents {
+        self.files[file.0 as usize].1.clone()
     }
 }

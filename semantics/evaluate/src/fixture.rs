@@ -3,53 +3,12 @@
 //! A line `//- NAME` starts a file. The first file is the root; without such a line it is `main.td`.
 
 use std::fmt::Write;
-use std::io;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::PathBuf;
 
-use crate::{Contents, Diagnostic, File, Files, Place, Root, Severity, World, decode};
+use crate::{Diagnostic, File, Place, Root, Severity, Texts, World};
 
-/// Files in memory. The first is the root.
-#[derive(Clone, Debug, Default)]
-pub struct Texts(Vec<(Arc<Path>, Contents)>);
-
-impl Texts {
-    /// Adds the file, or replaces what it holds.
-    pub fn set(&mut self, path: impl AsRef<Path>, bytes: impl Into<Vec<u8>>) -> File {
-        let (text, encoding) = decode(bytes.into());
-        let entry = (path.as_ref().into(), Contents { text: text.into(), encoding });
-        let file = self.find(path.as_ref()).unwrap_or(File(self.0.len() as u32));
-        match self.0.get_mut(file.0 as usize) {
-            Some(old) => *old = entry,
-            None => self.0.push(entry),
-        }
-        file
-    }
-
-    /// The first file, which finds the others by their names.
-    pub fn root(&self) -> Root {
-        let include_folders = vec![PathBuf::new()];
-        Root { file: File(0), include_folders, macros: Vec::new(), version: None }
-    }
-}
-
-impl Files for Texts {
-    fn find(&self, path: &Path) -> io::Result<File> {
-        let index = self.0.iter().position(|(known, _)| **known == *path);
-        Ok(File(index.ok_or(io::ErrorKind::NotFound)? as u32))
-    }
-
-    fn path(&self, file: File) -> Arc<Path> {
-        self.0[file.0 as usize].0.clone()
-    }
-
-    fn contents(&self, file: File) -> Contents {
-        self.0[file.0 as usize].1.clone()
-    }
-}
-
-/// The fixture's files, and their root.
-pub fn files(text: &str) -> (Texts, Root) {
+/// The name and text of each file, the root first.
+pub fn split(text: &str) -> Vec<(&str, String)> {
     let mut files = vec![("main.td", String::new())];
     for line in text.split_inclusive('\n') {
         match (line.strip_prefix("//- "), files.last_mut()) {
@@ -60,10 +19,15 @@ pub fn files(text: &str) -> (Texts, Root) {
     if files.len() > 1 && files[0].1.trim().is_empty() {
         files.remove(0);
     }
+    files
+}
+
+/// The fixture's files, and their root.
+pub fn files(text: &str) -> (Texts, Root) {
     let mut texts = Texts::default();
-    files.into_iter().for_each(|(path, text)| _ = texts.set(path, text));
-    let root = texts.root();
-    (texts, root)
+    split(text).into_iter().for_each(|(path, text)| _ = texts.set(path, text));
+    let include_folders = vec![PathBuf::new()];
+    (texts, Root { file: File(0), include_folders, macros: Vec::new(), version: None })
 }
 
 /// The fixture, evaluated.

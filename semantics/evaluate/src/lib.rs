@@ -7,6 +7,7 @@
 //! One `Engine` does a run. Its stages are the folders `read`, `construct`, `rewrite`, `explain`
 //! and `reuse`.
 
+mod cancellation;
 mod codes;
 mod construct;
 mod diagnostic;
@@ -26,16 +27,17 @@ mod store;
 mod tests;
 mod world;
 
+pub use cancellation::{Cancellation, Cancelled};
 pub use codes::CODES;
 pub use diagnostic::{Code, Diagnostic, Fix, Note, Place, Severity, closest_name};
-pub use evaluator::{Cancelled, Evaluator, Observer, Progress, evaluate};
-pub use files::{Contents, Encoding, File, Files, decode};
+pub use evaluator::{Evaluator, Observer, Progress, evaluate};
+pub use files::{Contents, Encoding, File, Files, Texts, decode};
 pub use program::{Program, Root, Source, Tree, load};
 pub use rowan::{TextRange, TextSize};
 pub use store::{Name, OriginKind, RecordId, ValueId};
 pub use world::{
-    Argument, Bits, Class, Dag, Field, Key, List, Multiclass, Origin, Record, TemplateArgument,
-    Type, TypeKind, Value, ValueKind, Variable, World,
+    Argument, Bits, Changes, Class, Dag, Field, Key, List, Multiclass, Order, Origin, Reads,
+    Record, TemplateArgument, Type, TypeKind, Value, ValueKind, Variable, World,
 };
 
 /// Runs one level of a recursion whose depth the input decides, on more stack if little is left.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use rowan::{TextRange, TextSize};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::{ErrorKind, Event, EventKind, Macro, Parse};
 
 use crate::{Code, Contents, Diagnostic, Encoding, File, Files, Place, codes, limits};
@@ -54,6 +54,15 @@ impl std::ops::Deref for Tree {
     }
 }
 
+/// Without a look at the trees, which follow from the rest.
+impl PartialEq for Source {
+    fn eq(&self, other: &Self) -> bool {
+        (self.file, &self.path, &self.macros, self.encoding)
+            == (other.file, &other.path, &other.macros, other.encoding)
+            && Arc::ptr_eq(&self.text, &other.text)
+    }
+}
+
 impl Source {
     fn without_tree(&self) -> Self {
         let parse =
@@ -91,12 +100,15 @@ pub(crate) struct Inclusion {
 }
 
 /// The files of a root, parsed. It does not borrow them.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Program {
     root: Root,
     inclusions: Vec<Inclusion>,
     sources: Vec<Arc<Source>>,
+    by_file: FxHashMap<File, usize>,
+    by_path: FxHashMap<Arc<Path>, File>,
     includes: Vec<(Place, File)>,
+    spellings: Vec<(PathBuf, File)>,
     diagnostics: Vec<Diagnostic>,
 }
 
@@ -110,9 +122,24 @@ impl Program {
         &self.sources
     }
 
+    /// `None` if the program does not include the file.
+    pub fn source(&self, file: File) -> Option<&Arc<Source>> {
+        self.by_file.get(&file).map(|&index| &self.sources[index])
+    }
+
+    /// The file at a canonical path, if the program includes it.
+    pub fn file(&self, path: &Path) -> Option<File> {
+        self.by_path.get(path).copied()
+    }
+
     /// The quoted path of each `include`, and the file that it found.
     pub fn includes(&self) -> impl Iterator<Item = (Place, File)> {
         self.includes.iter().copied()
+    }
+
+    /// Each path at which an `include` found a file.
+    pub fn spellings(&self) -> impl Iterator<Item = (&Path, File)> {
+        self.spellings.iter().map(|(path, file)| (&**path, *file))
     }
 
     /// What is wrong with the files' encodings, syntax and includes. A `World` repeats these.
@@ -125,8 +152,9 @@ impl Program {
     }
 }
 
-pub fn load(files: &dyn Files, root: &Root) -> Program {
-    load_with(files, root, None)
+/// Follows the includes of `root`, and parses each file with the macros that reach it.
+pub fn load(files: &dyn Files, root: &Root) -> Arc<Program> {
+    Arc::new(load_with(files, root, None))
 }
 
 /// With `announce`, each inclusion is passed to it, in order and as early as can be, and neither
@@ -140,7 +168,10 @@ pub(crate) fn load_with<'a>(
         root: root.clone(),
         inclusions: Vec::new(),
         sources: Vec::new(),
+        by_file: FxHashMap::default(),
+        by_path: FxHashMap::default(),
         includes: Vec::new(),
+        spellings: Vec::new(),
         diagnostics: Vec::new(),
     };
     let defined = root.macros.iter().cloned().collect();
@@ -152,6 +183,10 @@ pub(crate) fn load_with<'a>(
     let mut files = FxHashSet::default();
     let sources = program.inclusions.iter().filter_map(|inclusion| inclusion.source.clone());
     program.sources = sources.filter(|source| files.insert(source.file)).collect();
+    for (index, source) in program.sources.iter().enumerate() {
+        program.by_file.insert(source.file, index);
+        program.by_path.insert(source.canonical_path.clone(), source.file);
+    }
     let mut seen = FxHashSet::default();
     program.diagnostics.retain(|diagnostic| seen.insert((diagnostic.code.name, diagnostic.place)));
     program
@@ -275,8 +310,9 @@ impl Loader<'_> {
 
     fn include(&mut self, parent: usize, place: Place, event: &Event) {
         let from = Some((parent, event.range.end()));
-        match self
-            .find(&event.name)
+        let found = self.find(&event.name);
+        self.program.spellings.extend(found.iter().map(|(file, path)| (path.clone(), *file)));
+        match found
             .and_then(|(file, path)| self.admit(file, place, &event.name).map(|()| (file, path)))
         {
             Ok((file, path)) => crate::with_stack(|| self.read(file, path, from)),

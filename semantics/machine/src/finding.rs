@@ -7,7 +7,7 @@ use evaluate::{Code, Diagnostic, Severity, World};
 use names::locate::{self, Site};
 
 #[derive(Clone, Debug)]
-pub(crate) struct Finding {
+pub struct Finding {
     code: &'static Code,
     severity: Severity,
     site: Site,
@@ -68,7 +68,7 @@ impl Finding {
 
 /// Finds the place of each finding. A mistake in a class shows in every record of that class, so
 /// the findings of one kind at one place become one diagnostic that counts the others.
-pub(crate) fn place_all<'f>(
+pub fn place_all<'f>(
     world: &World,
     findings: impl Iterator<Item = &'f Finding>,
 ) -> Vec<Diagnostic> {

@@ -2,8 +2,8 @@
 //!
 //! A [`Target`] owns its data and names records by id, so it outlives the [`World`] that it was
 //! read from. Reading it is cheap. Whatever must be inferred, such as the subregister closure or
-//! the missing register classes, is computed on first use, and [`Target::updated`] carries it
-//! across edits that do not touch it.
+//! the missing register classes, is computed on first use. This crate knows nothing of salsa or
+//! of selection: each part is a plain function of the records and of the parts before it.
 //!
 //! The model reads the fields that exist. Records from another LLVM version, or ones that are
 //! still being typed, give a smaller model and never a failure.
@@ -20,24 +20,25 @@ mod subtargets;
 mod tests;
 mod value_types;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 pub use codes::CODES;
 pub use encoding::{Encoding, EncodingBit, EncodingField};
+pub use finding::{Finding, place_all};
 pub use ids::{FeatureId, ModeId, RegisterClassId, RegisterId, SubRegIndexId, UnitId, ValueTypeId};
 pub use instructions::{
-    Constraint, Flag, Instruction, Instructions, Operand, OperandKind, OperandPart, Operands,
+    Constraint, Flag, Instruction, InstructionReader, Instructions, Operand, OperandKind,
+    OperandPart, Operands,
 };
 pub use modes::{ByMode, HwMode, HwModes};
 pub use registers::{
     BitRange, ClassOrigin, ClassPressure, ClassSize, Hierarchy, IndexOrigin, Lattice, LatticeClass,
-    Pressure, PressureSet, Register, RegisterClass, Registers, SubRegIndex,
+    Pressure, PressureSet, Register, RegisterClass, RegisterTypes, Registers, SubRegIndex,
 };
 pub use subtargets::{Feature, FeatureSet, NameKind, Processor, Subtargets, UnknownName};
 pub use value_types::{ValueType, ValueTypes};
 
-use evaluate::{Diagnostic, Record, RecordId, Value, World};
-use finding::Finding;
+use evaluate::{Record, RecordId, Value, World};
 use names::locate::Site;
 
 /// The typed model of the program's `Target`. Cloning shares it.
@@ -50,58 +51,52 @@ pub struct Target {
     registers: Arc<Registers>,
     instructions: Arc<Instructions>,
     subtargets: Arc<Subtargets>,
-    encoding_findings: Arc<OnceLock<Vec<Finding>>>,
+}
+
+/// What has findings of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Part {
+    /// The `Target` record, its hardware modes and its legal types.
+    Whole,
+    /// Registers, their indices and their classes.
+    Registers,
+    /// The operands of instructions.
+    Instructions,
+    /// The encodings of instructions.
+    Encodings,
+    /// Features and processors.
+    Subtargets,
+}
+
+impl Part {
+    /// In the order in which their findings are reported.
+    pub const ALL: [Self; 5] =
+        [Self::Whole, Self::Registers, Self::Instructions, Self::Encodings, Self::Subtargets];
 }
 
 impl Target {
-    /// `None` if the program defines no `Target`.
+    /// Reads every part at once. `None` if the program defines no `Target`.
     pub fn new(world: &World) -> Option<Self> {
         let record = world.derived_in_order("Target").next()?;
-        let modes = HwModes::read(world);
-        let value_types = ValueTypes::read(world, &modes);
-        Some(Self {
-            record: record.id(),
-            name: record.name().into(),
-            registers: Arc::new(Registers::read(world, &modes, &value_types)),
-            instructions: Arc::new(Instructions::read(record, |_| None)),
-            subtargets: Arc::new(Subtargets::read(world)),
-            encoding_findings: Arc::default(),
-            modes: Arc::new(modes),
-            value_types: Arc::new(value_types),
-        })
+        let modes = Arc::new(HwModes::read(world));
+        let value_types = Arc::new(ValueTypes::read(world, &modes));
+        let registers = Arc::new(Registers::read(world, &modes, &value_types));
+        let instructions = Arc::new(Instructions::read(world));
+        let subtargets = Arc::new(Subtargets::read(world));
+        Some(Self::of_parts(record, modes, value_types, registers, instructions, subtargets))
     }
 
-    /// The model of `world`, which differs from this model's world in the `changed` records (see
-    /// [`World::changed_since`]). The parts that read none of them are shared.
-    pub fn updated(&self, world: &World, changed: &[RecordId]) -> Option<Self> {
-        // A removed record can no longer tell its classes, but the part that held it knows.
-        let touched = |classes: &[&str], held: &dyn Fn(RecordId) -> bool| {
-            let classes: Vec<_> = classes.iter().filter_map(|class| world.name(class)).collect();
-            let derives = |record: Record| classes.iter().any(|&class| record.is_a(class));
-            changed.iter().any(|&id| held(id) || world.get_record(id).is_some_and(derives))
-        };
-        let is_foundation = |id| {
-            id == self.record
-                || self.modes.of_record(id).is_some()
-                || self.value_types.of_record(id).is_some()
-        };
-        if touched(&["Target", "InstrInfo", "HwMode", "ValueType"], &is_foundation) {
-            return Self::new(world);
-        }
-
-        let mut target = self.clone();
-        if touched(Registers::CLASSES_READ, &|id| self.registers.holds(id)) {
-            target.registers = Arc::new(Registers::read(world, &self.modes, &self.value_types));
-        }
-        if touched(&["SubtargetFeature", "Processor"], &|id| self.subtargets.holds(id)) {
-            target.subtargets = Arc::new(Subtargets::read(world));
-        }
-        if touched(Instructions::CLASSES_READ, &|id| self.instructions.depends_on(id)) {
-            let record = world.record(self.record);
-            target.instructions = Arc::new(self.instructions.updated(record, changed));
-            target.encoding_findings = Arc::default();
-        }
-        Some(target)
+    /// From parts that were read one by one.
+    pub fn of_parts(
+        record: Record,
+        modes: Arc<HwModes>,
+        value_types: Arc<ValueTypes>,
+        registers: Arc<Registers>,
+        instructions: Arc<Instructions>,
+        subtargets: Arc<Subtargets>,
+    ) -> Self {
+        let (record, name) = (record.id(), record.name().into());
+        Self { record, name, modes, value_types, registers, instructions, subtargets }
     }
 
     pub fn record(&self) -> RecordId {
@@ -137,16 +132,6 @@ impl Target {
         self.registers.legal_types()
     }
 
-    /// The type of the extra result that a pattern may take from `instruction`: that of its first
-    /// implicit def, if that register has only one type.
-    pub fn implicit_result_type(&self, instruction: &Instruction) -> Option<ValueTypeId> {
-        let register = self.registers.register_of(*instruction.implicit_defs.first()?)?;
-        match self.registers.types_of(register).as_slice() {
-            [only] => only.simple().copied(),
-            _ => None,
-        }
-    }
-
     /// How `instruction` is encoded, in each mode that has an encoding of its own. Empty if it has
     /// no `Inst`.
     pub fn encodings(&self, world: &World, instruction: &Instruction) -> ByMode<Encoding> {
@@ -154,27 +139,24 @@ impl Target {
         records.iter().filter_map(|(mode, &record)| Some((mode, Encoding::read(record)?))).collect()
     }
 
-    /// Every mistake in the registers, instructions, encodings and subtargets.
-    pub fn diagnostics(&self, world: &World) -> Vec<Diagnostic> {
-        let mut own = self.modes.check(world);
-        own.extend(self.check_target(world));
-        own.extend(self.check_legal_types(world));
-        let findings = (own.iter())
-            .chain(self.registers.findings())
-            .chain(self.instructions.findings())
-            .chain(self.encoding_findings.get_or_init(|| encoding::check(world, self)))
-            .chain(self.subtargets.findings());
-        finding::place_all(world, findings)
+    /// The mistakes in one part. [`place_all`] finds where they are written.
+    pub fn findings(&self, world: &World, part: Part) -> Vec<Finding> {
+        match part {
+            Part::Whole => {
+                let own = self.check_target(world).into_iter().chain(self.check_legal_types(world));
+                self.modes.check(world).into_iter().chain(own).collect()
+            }
+            Part::Registers => self.registers.findings().cloned().collect(),
+            Part::Instructions => self.instructions.findings().to_vec(),
+            Part::Encodings => encoding::check(world, self),
+            Part::Subtargets => self.subtargets.findings().to_vec(),
+        }
     }
 
-    /// Those of [`Self::diagnostics`] that are about registers.
-    pub fn register_diagnostics(&self, world: &World) -> Vec<Diagnostic> {
-        finding::place_all(world, self.registers.findings())
-    }
-
-    /// Those of [`Self::diagnostics`] that are about the operands of instructions.
-    pub fn instruction_diagnostics(&self, world: &World) -> Vec<Diagnostic> {
-        finding::place_all(world, self.instructions.findings().iter())
+    /// The findings of every part, placed.
+    #[cfg(test)]
+    fn diagnostics(&self, world: &World) -> Vec<evaluate::Diagnostic> {
+        place_all(world, Part::ALL.map(|part| self.findings(world, part)).iter().flatten())
     }
 
     fn check_target(&self, world: &World) -> Vec<Finding> {

@@ -27,7 +27,7 @@ pub struct HwModes {
 index_by!(HwModes, modes: ModeId => HwMode);
 
 impl HwModes {
-    pub(crate) fn read(world: &World) -> Self {
+    pub fn read(world: &World) -> Self {
         let default = HwMode {
             record: world.def("DefaultMode").map(Record::id),
             name: "DefaultMode".to_owned(),

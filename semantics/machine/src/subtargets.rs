@@ -101,7 +101,7 @@ pub struct Subtargets {
 index_by!(Subtargets, features: FeatureId => Feature);
 
 impl Subtargets {
-    pub(crate) fn read(world: &World) -> Self {
+    pub fn read(world: &World) -> Self {
         let records = world.derived("SubtargetFeature");
         let ids = (0..records.len()).map(FeatureId::from_index);
         let by_record: FxHashMap<_, _> =
@@ -144,11 +144,6 @@ impl Subtargets {
         this.findings = repeated_names(world, "SubtargetFeature", "feature");
         this.findings.extend(repeated_names(world, "Processor", "processor"));
         this
-    }
-
-    pub(crate) fn holds(&self, record: RecordId) -> bool {
-        self.by_record.contains_key(&record)
-            || self.processors.iter().any(|processor| processor.record == record)
     }
 
     pub(crate) fn findings(&self) -> &[Finding] {

@@ -111,7 +111,7 @@ impl ValueTypes {
     /// No more distinct types are told apart, so that a set of them has a fixed size.
     pub const CAPACITY: usize = 512;
 
-    pub(crate) fn read(world: &World, modes: &HwModes) -> Self {
+    pub fn read(world: &World, modes: &HwModes) -> Self {
         let (tables, mut plain): (Vec<_>, Vec<_>) =
             world.derived_in_order("ValueType").partition(|record| record.is_a("HwModeSelect"));
         // The sort is stable, so of the records with one number the first defined names the type.

@@ -4,65 +4,74 @@
 //! line it is `main.td`. `<|>` marks a cursor, and a comment of carets marks the text above it.
 //! The example's `include` folder is on the include path.
 
-use std::fs;
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 
-use evaluate::{Evaluator, File, Place, TextRange, TextSize};
-
-use super::{Evaluation, Position, Snapshot, Sources, new_database};
+use evaluate::{File, Place, TextRange, TextSize};
 use project::Recipe;
-use project::files::{Files, canonical};
 use project::lines::{Lines, Unit};
 use project::settings::Settings;
+use semantics::RootSettings;
+use semantics::fixture::Editor;
+
+use super::{Position, Snapshot, configure};
 
 const MARKER: &str = "<|>";
+const LIBRARY: &str = include_str!("../../../../examples/toy/include/llvm/Target/Target.td");
 
+/// A root in memory, and the markers in its text.
 pub struct Fixture {
-    pub snapshot: Snapshot,
+    /// Its database lives as long as the test process.
+    pub snapshot: Snapshot<'static>,
     /// The name of the file and the offset in it, for each `<|>`.
     pub markers: Vec<(String, TextSize)>,
-    folder: tempfile::TempDir,
+}
+
+/// Where a file of a fixture lies.
+pub fn path(name: &str) -> PathBuf {
+    std::path::absolute(Path::new("/fixture").join(name)).expect("the path is not empty")
+}
+
+/// The files of a fixture, for a test that goes on editing them.
+pub fn editor(text: &str) -> Editor {
+    let (files, _) = split(text);
+    let (root, library) = (path(&files[0].0), path("").with_file_name("library"));
+    let include_folders = vec![root.parent().unwrap().to_owned(), path(""), library.clone()];
+    let root = RootSettings { path: root, include_folders, ..RootSettings::default() };
+    let files = files.into_iter().map(|(name, text)| (path(&name), text));
+    let library = (library.join("llvm/Target/Target.td"), LIBRARY.to_owned());
+    let mut editor = Editor::new(files.chain([library]), root);
+    set_up(&mut editor);
+    editor
+}
+
+/// Gives a new database the default settings for its root.
+pub fn set_up(editor: &mut Editor) {
+    let RootSettings { path, include_folders, .. } = editor.database.root_settings().clone();
+    let settings = Settings { include_folders, ..Settings::default() };
+    configure(&mut editor.database, &Recipe { path, settings });
 }
 
 impl Fixture {
+    /// Evaluates the files.
     pub fn new(text: &str) -> Self {
         Self::edited(text, text)
     }
 
     /// The files read as in `current`, while the `World` is still that of `evaluated`.
     pub fn edited(evaluated: &str, current: &str) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        let top = canonical(folder.path());
-        let (files, _) = split(evaluated);
-        for (name, text) in &files {
-            fs::create_dir_all(top.join(name).parent().unwrap()).unwrap();
-            fs::write(top.join(name), text).unwrap();
-        }
-        let example =
-            canonical(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/toy/include"));
-        let path = top.join(&files[0].0);
-        let include_folders = vec![path.parent().unwrap().to_owned(), top.clone(), example];
-        let recipe = Recipe { path, settings: Settings { include_folders, ..Settings::default() } };
-
-        let mut database = new_database();
-        let sources = Sources::load(&database, &recipe, &Files::default(), None).unwrap();
-        let world = Evaluator::default().evaluate(&sources.program, &mut ()).unwrap();
-
-        let (files, markers) = split(current);
+        let (mut editor, (files, markers)) = (editor(evaluated), split(current));
         for (name, text) in files {
-            database.set_text(&top.join(name), text);
+            editor.write(path(&name), Some(&text));
         }
-        let sources = Sources::load(&database, &recipe, &Files::default(), Some(&sources)).unwrap();
-        let snapshot =
-            Snapshot::new(Arc::new(sources), Arc::new(Evaluation::new(world, Arc::default())));
-        Self { snapshot, markers, folder }
+        Self { snapshot: Snapshot::new(Box::leak(Box::new(editor.database))), markers }
     }
 
-    pub fn path(&self, name: &str) -> std::path::PathBuf {
-        canonical(&self.folder.path().join(name))
+    /// Where a file of the fixture lies.
+    pub fn path(&self, name: &str) -> PathBuf {
+        path(name)
     }
 
+    /// One that the root includes.
     pub fn file(&self, name: &str) -> File {
         self.snapshot.file(&self.path(name)).expect("the root includes the file")
     }

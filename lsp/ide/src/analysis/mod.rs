@@ -1,189 +1,208 @@
-//! What a feature sees of one root: the current text, and the last evaluation.
+//! What a feature sees of one root: its database, with the current text and the last evaluation.
 //!
-//! A [`Snapshot`] is immutable and holds no database, so a slow feature never delays an edit.
 //! The evaluation may be a keystroke behind the text. Features take and return places in the
 //! current text, and convert those of the `World`.
 
-mod cache;
 mod checks;
-mod evaluation;
 pub mod fixture;
 mod shift;
-mod sources;
 
-use std::any::Any;
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
 
-pub use cache::lock;
 pub use checks::{backend_diagnostics, bears_on_patterns};
-use evaluate::{Cancelled, File, Place, Program, Root, Source, TextRange, TextSize, World};
-pub use evaluation::{Evaluation, Lineage};
+use evaluate::{Cancellation, File, Place, Program, Root, Source, TextRange, TextSize, World};
 use machine::Target;
 use patterns::PatternSet;
-use rustc_hash::FxHashMap;
-pub use shift::Shift;
-pub use sources::{Sources, new_database, root_of};
-use syntax::SyntaxNode;
-
-use project::files::{Files, canonical};
+use project::Recipe;
+use project::lines::Lines;
 use project::settings::Settings;
+use salsa::Setter;
+use semantics::{Database, Db, FileInput};
+pub use shift::Shift;
+use syntax::SyntaxNode;
 
 /// A cursor in the current text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Position {
+    /// One that the root includes.
     pub file: File,
+    /// In bytes.
     pub offset: TextSize,
 }
 
-/// Tells a computation that nobody waits for it any more.
-#[derive(Clone, Debug, Default)]
-pub struct Cancellation(Arc<AtomicBool>);
+#[salsa::input(singleton)]
+struct SettingsInput {
+    #[returns(ref)]
+    settings: Settings,
+}
 
-impl Cancellation {
-    pub fn cancel(&self) {
-        self.0.store(true, Ordering::Relaxed);
+/// Gives a database its root and settings. Every database needs this before a [`Snapshot`] reads it.
+pub fn configure(database: &mut Database, recipe: &Recipe) {
+    database.set_root_settings(recipe.root_settings());
+    match SettingsInput::try_get(database) {
+        None => _ = SettingsInput::new(database, recipe.settings.clone()),
+        Some(input) if *input.settings(database) == recipe.settings => {}
+        Some(input) => {
+            database.stop_readers();
+            input.set_settings(database).to(recipe.settings.clone());
+        }
     }
+}
 
-    pub fn is_cancelled(&self) -> bool {
+#[salsa::tracked(returns(clone), no_eq)]
+fn lines(db: &dyn Db, input: FileInput) -> Option<Arc<Lines>> {
+    let new = if input.is_open(db) { Lines::new } else { Lines::of_saved };
+    Some(Arc::new(new(input.contents(db).ok()?.text.clone())))
+}
+
+/// From the evaluated text of a file to the current one.
+#[salsa::tracked(returns(ref), no_eq)]
+fn file_shift(db: &dyn Db, input: FileInput) -> Option<Shift> {
+    let file = input.file(db);
+    Some(Shift::of(&db.world().source(file)?.text, &db.source(file)?.text))
+}
+
+/// Whether a root's patterns have been built, so that they cost at most an update. Clones share it.
+#[derive(Clone, Debug, Default)]
+pub struct Warmth(Arc<AtomicBool>);
+
+impl Warmth {
+    /// Whether the patterns have been built.
+    pub fn is_warm(&self) -> bool {
         self.0.load(Ordering::Relaxed)
     }
 }
 
-pub struct Snapshot {
-    sources: Arc<Sources>,
-    evaluation: Arc<Evaluation>,
-    files: Files,
+/// A root's database, and the terms on which one caller reads it.
+#[derive(Clone)]
+pub struct Snapshot<'db> {
+    db: &'db Database,
     cancellation: Cancellation,
+    warmth: Warmth,
     waits_for_patterns: bool,
-    /// From the evaluated text of each file that differs, to the current one.
-    shifts: Mutex<FxHashMap<File, Option<Shift>>>,
 }
 
-impl Snapshot {
-    pub fn new(sources: Arc<Sources>, evaluation: Arc<Evaluation>) -> Self {
-        Self {
-            files: sources.files.clone(),
-            sources,
-            evaluation,
-            cancellation: Cancellation::default(),
-            waits_for_patterns: true,
-            shifts: Mutex::default(),
-        }
+impl<'db> Snapshot<'db> {
+    /// For a database that is [`configure`]d, and whose root file exists.
+    pub fn new(db: &'db Database) -> Self {
+        let (cancellation, warmth) = Default::default();
+        Self { db, cancellation, warmth, waits_for_patterns: true }
     }
 
+    /// For a caller that may stop waiting.
     #[must_use]
     pub fn cancelled_by(self, cancellation: Cancellation) -> Self {
         Self { cancellation, ..self }
     }
 
-    /// For the open files that are no part of the root, and so may be newer than its sources.
-    #[must_use]
-    pub fn with_files(self, files: Files) -> Self {
-        Self { files, ..self }
-    }
-
     /// Without waiting, [`Self::patterns`] gives nothing until the root's first set is built.
     #[must_use]
-    pub fn waiting_for_patterns(self, waits_for_patterns: bool) -> Self {
-        Self { waits_for_patterns, ..self }
+    pub fn with_patterns(self, warmth: Warmth, waits_for_patterns: bool) -> Self {
+        Self { warmth, waits_for_patterns, ..self }
     }
 
-    /// Unwinds if the answer is no longer wanted. Long loops call this.
+    /// For the queries that have no method here.
+    pub fn db(&self) -> &'db Database {
+        self.db
+    }
+
+    /// Unwinds if the answer is no longer wanted, or a write is waiting. Long loops call this.
     pub fn check_cancelled(&self) {
-        if self.cancellation.is_cancelled() {
-            std::panic::resume_unwind(Box::new(Cancelled));
-        }
+        self.cancellation.check();
+        self.db.check_cancelled();
     }
 
-    pub fn sources(&self) -> &Arc<Sources> {
-        &self.sources
+    /// The current text.
+    pub fn program(&self) -> &'db Arc<Program> {
+        self.db.program().expect("a root whose file is gone is closed")
     }
 
-    pub fn program(&self) -> &Program {
-        &self.sources.program
-    }
-
-    pub fn root(&self) -> &Root {
+    /// The root file, and how it is read.
+    pub fn root(&self) -> &'db Root {
         self.program().root()
     }
 
-    pub fn settings(&self) -> &Settings {
-        &self.sources.settings
+    /// What the user has set for the root.
+    pub fn settings(&self) -> &'db Settings {
+        SettingsInput::get(self.db).settings(self.db)
     }
 
     /// In the order of inclusion.
-    pub fn files(&self) -> impl Iterator<Item = File> + '_ {
+    pub fn files(&self) -> impl Iterator<Item = File> + use<'db> {
         self.program().sources().iter().map(|source| source.file)
     }
 
     /// The file at `path`, if the root includes it.
     pub fn file(&self, path: &Path) -> Option<File> {
-        self.sources.file(path).or_else(|| self.sources.file(&canonical(path)))
+        self.program().file(path).or_else(|| self.program().file(self.db.canonical(path)))
     }
 
     /// `None` if the root no longer includes the file.
-    pub fn source(&self, file: File) -> Option<&Source> {
-        self.sources.source(file).map(Arc::as_ref)
+    pub fn source(&self, file: File) -> Option<&'db Source> {
+        self.db.source(file).map(Arc::as_ref)
     }
 
     /// The file as it is, or as it was when the root last included it.
-    fn known_source(&self, file: File) -> &Source {
-        let source = self.sources.source(file).or_else(|| self.world().source(file));
+    fn known_source(&self, file: File) -> &'db Source {
+        let source = self.db.source(file).or_else(|| self.world().source(file));
         source.expect("the file is one of this root's")
     }
 
-    pub fn text(&self, file: File) -> &str {
+    /// Of a file that the root includes, or did at its last evaluation.
+    pub fn text(&self, file: File) -> &'db str {
         &self.known_source(file).text
     }
 
+    /// Of a file that the root includes, or did at its last evaluation.
     pub fn tree(&self, file: File) -> SyntaxNode {
         self.known_source(file).parse.syntax()
     }
 
     /// Canonical.
-    pub fn path(&self, file: File) -> &Path {
-        self.sources.path(file).unwrap_or_else(|| &self.known_source(file).path)
+    pub fn path(&self, file: File) -> &'db Path {
+        self.db.input(file).path(self.db)
+    }
+
+    /// `None` if the root no longer includes the file.
+    pub fn lines(&self, file: File) -> Option<Arc<Lines>> {
+        self.source(file).and_then(|_| lines(self.db, self.db.input(file)))
+    }
+
+    /// The lines of any file, C++ too.
+    pub fn lines_at(&self, path: &Path) -> Option<Arc<Lines>> {
+        lines(self.db, self.db.input_at(self.db.canonical(path)))
     }
 
     /// The text of any file, C++ too, with unsaved changes.
     pub fn read(&self, path: &Path) -> Option<Arc<str>> {
-        self.files.read_text(&canonical(path))
+        self.db.text_at(path).cloned()
     }
 
-    pub fn disk(&self) -> &Files {
-        &self.files
-    }
-
-    /// The files that are open in the editor, C++ too, by canonical path.
-    pub fn unsaved(&self) -> impl Iterator<Item = (&Path, &Arc<str>)> {
-        self.files.all_unsaved()
-    }
-
-    pub fn world(&self) -> &World {
-        self.evaluation.world()
+    /// The last evaluation.
+    pub fn world(&self) -> &'db World {
+        self.db.world()
     }
 
     /// Whether the `World` is that of the current text.
     pub fn is_current(&self) -> bool {
         let (old, new) = (self.world().sources(), self.program().sources());
-        old.len() == new.len() && old.iter().zip(new).all(|(old, new)| old.text == new.text)
+        Arc::ptr_eq(self.world().program(), self.program())
+            || old.len() == new.len() && old.iter().zip(new).all(|(old, new)| old.text == new.text)
     }
 
     /// `None` if the program defines no target.
-    pub fn target(&self) -> Option<&Target> {
-        self.evaluation.target()
+    pub fn target(&self) -> Option<&'db Target> {
+        self.db.target()
     }
 
     /// `None` if there is no target, or if the caller is not to wait for the first set.
-    pub fn patterns(&self) -> Option<&PatternSet> {
-        (self.waits_for_patterns || self.has_patterns()).then(|| self.evaluation.patterns())?
-    }
-
-    /// Whether [`Self::patterns`] costs at most an update.
-    pub fn has_patterns(&self) -> bool {
-        self.evaluation.lineage.has_patterns()
+    pub fn patterns(&self) -> Option<&'db PatternSet> {
+        let is_wanted = self.waits_for_patterns || self.warmth.is_warm();
+        let patterns = is_wanted.then(|| patterns::pattern_set(self.db))??;
+        self.warmth.0.store(true, Ordering::Relaxed);
+        Some(patterns)
     }
 
     /// Where a place of the `World` is now. `None` if an edit has destroyed it.
@@ -192,7 +211,7 @@ impl Snapshot {
     }
 
     /// Where a place of the current text was in the `World`. `None` if it is newer.
-    pub fn to_evaluated(&self, place: Place) -> Option<Place> {
+    pub(crate) fn to_evaluated(&self, place: Place) -> Option<Place> {
         self.shifted(place, Shift::backward)
     }
 
@@ -201,33 +220,7 @@ impl Snapshot {
         place: Place,
         carry: fn(&Shift, TextRange) -> Option<TextRange>,
     ) -> Option<Place> {
-        let mut shifts = lock(&self.shifts);
-        let shift = shifts.entry(place.file).or_insert_with(|| {
-            let (old, new) = (self.world().source(place.file)?, self.sources.source(place.file)?);
-            Some(Shift::of(&old.text, &new.text))
-        });
-        Some(Place { range: carry(shift.as_ref()?, place.range)?, ..place })
-    }
-
-    /// A value that is computed once for this `World`.
-    pub fn cached<T: Any + Send + Sync>(&self, compute: impl FnOnce() -> T) -> Arc<T> {
-        self.evaluation.cache.get(compute)
-    }
-
-    /// A value that is computed once for the current text of `file`.
-    pub fn cached_for_file<T: Any + Send + Sync>(
-        &self,
-        file: File,
-        compute: impl FnOnce() -> T,
-    ) -> Arc<T> {
-        match self.sources.cache(file) {
-            Some(cache) => cache.get(compute),
-            None => Arc::new(compute()),
-        }
-    }
-
-    /// A value that is computed once while the root is open.
-    pub fn cached_for_root<T: Any + Send + Sync>(&self, compute: impl FnOnce() -> T) -> Arc<T> {
-        self.evaluation.lineage.cache.get(compute)
+        let shift = file_shift(self.db, self.db.input(place.file)).as_ref()?;
+        Some(Place { range: carry(shift, place.range)?, ..place })
     }
 }

@@ -11,7 +11,7 @@ use syntax::{BangOperator, Operand, TypeArgument};
 use super::{Completion, Completions};
 use crate::Kind;
 use crate::comments::documentation;
-use crate::fuzzy::{self, Match, NamedRecords};
+use crate::fuzzy::{self, Match};
 use crate::header::header;
 use crate::markdown::{abridge, escape};
 use crate::resolve::{Resolver, Symbol};
@@ -150,7 +150,7 @@ impl<'r, 's> Candidates<'r, 's> {
     pub(super) fn add_records(&mut self, group_of: impl Fn(Record<'s>) -> Option<Group>) {
         let world = self.resolver.world;
         let mut by_type = FxHashMap::default();
-        for (name, id) in &NamedRecords::of(self.resolver.snapshot).0 {
+        for (name, id) in fuzzy::named_records(self.resolver.snapshot.db()) {
             let Some(quality) = fuzzy::find(self.typed, name) else { continue };
             let record = world.record(*id);
             if let Some(group) =

@@ -131,7 +131,7 @@ fn statement(token: &Token) -> Option<Statement> {
 
 /// The records of a class that a statement makes, or that derive from the class that it defines.
 fn made_by<'s>(
-    snapshot: &'s Snapshot,
+    snapshot: &'s Snapshot<'s>,
     position: Position,
     statement: &Statement,
     class: &str,

@@ -1,6 +1,5 @@
 //! Joins the two halves of a target: navigation between `.td` and C++ files, and cross-references.
 
-mod files;
 mod from_cpp;
 mod from_tablegen;
 #[cfg(test)]
@@ -10,14 +9,21 @@ mod uses;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use evaluate::{Place, TextRange, TextSize};
-pub use files::library;
 pub use from_cpp::{definition_in_cpp, records_in_cpp};
 pub use from_tablegen::definition;
-use selector::cpp::CppPlace;
+use selector::cpp::{CppPlace, Library};
 pub use unused::unused;
 pub use uses::{generated_uses, uses};
+
+use crate::analysis::Snapshot;
+
+/// What the selector knows of the root's C++. The first call builds the index.
+pub fn library(snapshot: &Snapshot) -> Arc<Library> {
+    selector::library(snapshot.db()).clone()
+}
 
 /// A range of bytes in a C++ file, as it is now.
 #[derive(Clone, Debug, PartialEq, Eq)]

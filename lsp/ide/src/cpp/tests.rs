@@ -1,8 +1,5 @@
 //! Navigation between the halves of the example target.
 
-use std::fs;
-use std::sync::Arc;
-
 use expect_test::{Expect, expect};
 
 use super::*;
@@ -182,21 +179,6 @@ fn what_nothing_uses() {
     let names: Vec<&str> =
         places.map(|place| &fixture.snapshot.text(place.file)[place.range]).collect();
     assert_eq!(names, ["LANE", "HasDivide", "offset", "Twins", "Lonely", "Spare"]);
-}
-
-#[test]
-fn the_index_follows_the_disk() {
-    let fixture = example("");
-    let count = || uses(&fixture.snapshot, fixture.snapshot.world().def("MAC").unwrap().id()).len();
-    let before = library(&fixture.snapshot);
-    assert!(Arc::ptr_eq(&before, &library(&fixture.snapshot)));
-    assert_eq!(count(), 0);
-
-    fs::write(fixture.path("Extra.cpp"), "unsigned A = Toy::MAC;").unwrap();
-    assert_eq!(count(), 1);
-    fs::remove_file(fixture.path("Extra.cpp")).unwrap();
-    assert_eq!(count(), 0);
-    assert!(!Arc::ptr_eq(&before, &library(&fixture.snapshot)));
 }
 
 #[test]

@@ -6,7 +6,6 @@ use evaluate::{File, OriginKind, Place, Record, RecordId, Value, ValueKind, Worl
 use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::ast::{Navigate, Token};
 
-use super::files::target_folder;
 use super::library;
 use super::uses::spellings;
 use crate::analysis::Snapshot;
@@ -126,7 +125,7 @@ pub fn unused(snapshot: &Snapshot) -> Vec<Place> {
         .filter_map(|place| snapshot.to_current(place))
         .collect();
     let is_own = |file: File| {
-        let inside = snapshot.path(file).strip_prefix(target_folder(snapshot));
+        let inside = snapshot.path(file).strip_prefix(snapshot.db().root_folder());
         inside.is_ok_and(|path| !path.starts_with("include"))
     };
     found.retain(|place| is_own(place.file));

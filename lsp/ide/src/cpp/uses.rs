@@ -6,11 +6,9 @@ use evaluate::{Record, RecordId, World};
 use rayon::prelude::*;
 use selector::cpp::SourceFile;
 
-use super::files::target_folder;
 use super::from_cpp::records_named;
 use super::{CppLocation, library};
 use crate::analysis::Snapshot;
-use project::files::canonical;
 
 /// How C++ spells a record.
 pub(super) struct Spellings {
@@ -115,20 +113,19 @@ pub fn generated_uses(
 ) -> Vec<CppLocation> {
     let world = snapshot.world();
     let folders = snapshot.root().include_folders.iter().chain(more_folders).map(PathBuf::as_path);
-    let entries =
-        folders.chain([target_folder(snapshot)]).flat_map(std::fs::read_dir).flatten().flatten();
-    let mut paths: Vec<PathBuf> = entries
-        .map(|entry| entry.path())
-        .filter(|path| path.extension().is_some_and(|e| e == "inc"))
-        .collect();
-    paths.iter_mut().for_each(|path| *path = canonical(path));
+    let (db, mut paths) = (snapshot.db(), Vec::new());
+    for folder in folders.chain([db.root_folder()]).filter(|it| !it.as_os_str().is_empty()) {
+        let entries = db.entries(folder).iter().map(|entry| folder.join(&entry.name));
+        let generated = entries.filter(|path| path.extension().is_some_and(|it| it == "inc"));
+        paths.extend(generated.map(|path| db.canonical(&path).to_owned()));
+    }
     paths.sort();
     paths.dedup();
     let spellings = spellings(world.record(record));
     // One file at a time: a matcher table can have 100 MB.
     let in_file = |path: &PathBuf| {
         snapshot.check_cancelled();
-        let file = SourceFile::new(path, snapshot.read(path)?);
+        let file = SourceFile::new(path, db.read_once(path)?);
         Some(uses_in(world, world.record(record), &spellings, &file, true))
     };
     paths.iter().filter_map(in_file).flatten().collect()

@@ -133,7 +133,6 @@ fn location(snapshot: &Snapshot, place: Place) -> String {
 pub(super) fn plain_location(snapshot: &Snapshot, place: Place) -> String {
     let name = snapshot.path(place.file).file_name().unwrap_or_default().to_string_lossy();
     let line = snapshot
-        .sources()
         .lines(place.file)
         .map(|lines| lines.line_and_column(place.range.start().into(), Unit::Character).0 + 1);
     line.map_or_else(|| name.to_string(), |line| format!("{name}:{line}"))

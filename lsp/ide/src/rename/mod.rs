@@ -8,14 +8,14 @@ mod obstacles;
 
 use std::fmt;
 
-use evaluate::{File, Place, Root, TextRange, World};
+use evaluate::{File, Place, TextRange, Texts, World};
 use names::DeclarationKind;
 use syntax::ast::{self, Navigate, Token};
 
 use super::hover::plain_location;
 use super::references::in_all_files;
 use super::resolve::{Resolver, Symbol};
-use crate::analysis::{Position, Snapshot, new_database};
+use crate::analysis::{Position, Snapshot};
 use project::lines::{Lines, Unit};
 
 /// Why a name cannot be changed.
@@ -160,20 +160,21 @@ fn check_by_evaluation(
 
 /// Evaluates a copy of the root in which some places, sorted in each file, are replaced.
 fn evaluate_with(snapshot: &Snapshot, places: &[Place], replacement: &str) -> World {
-    snapshot.check_cancelled();
-    let mut database = new_database();
-    let mut root = snapshot.root().clone();
-    for file in snapshot.files() {
-        let (old, mut text, mut copied) = (snapshot.text(file), String::new(), 0);
-        for place in places.iter().filter(|place| place.file == file) {
-            text += &old[copied..place.range.start().into()];
+    let (mut files, mut root) = (Texts::default(), snapshot.root().clone());
+    for source in snapshot.program().sources() {
+        let (mut text, mut copied) = (String::new(), 0);
+        for place in places.iter().filter(|place| place.file == source.file) {
+            text += &source.text[copied..place.range.start().into()];
             text += replacement;
             copied = place.range.end().into();
         }
-        let copy = database.set_text(snapshot.path(file), text + &old[copied..]);
-        if file == snapshot.root().file {
-            root = Root { file: copy, ..root };
+        let copy = files.set(&source.canonical_path, text + &source.text[copied..]);
+        if source.file == snapshot.root().file {
+            root.file = copy;
         }
     }
-    evaluate::evaluate(database, &root)
+    for (spelling, file) in snapshot.program().spellings() {
+        files.link(spelling, snapshot.path(file));
+    }
+    snapshot.db().detached(move || evaluate::evaluate(files, &root))
 }

@@ -2,6 +2,7 @@
 
 use evaluate::{File, Place, Record, TextRange};
 use names::{Declaration, DeclarationKind, Type};
+use project::files::is_tablegen;
 use rustc_hash::FxHashSet;
 use syntax::ast::{self, Navigate, Statement, Token};
 
@@ -199,8 +200,8 @@ fn check_other_roots(resolver: &Resolver, subject: &Subject) -> Result<(), Refus
             format!("`{name}` is in a file that other roots may include,"),
         ));
     }
-    let listed = snapshot.sources().files.list(folder).into_iter();
-    let others = listed.filter(|path| snapshot.file(path).is_none());
+    let listed = snapshot.db().entries(folder).iter().map(|entry| folder.join(&entry.name));
+    let others = listed.filter(|path| is_tablegen(path) && snapshot.file(path).is_none());
     let others: Vec<_> = others
         .filter_map(|path| Some((syntax::parse(&snapshot.read(&path)?, &[]), path)))
         .collect();

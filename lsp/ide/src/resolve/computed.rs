@@ -4,16 +4,15 @@
 //! But it ends up in a field of a record that the enclosing statement made. So the answer is
 //! those records that such fields mention, that are a `T`, and whose name fits `A*`.
 
-use std::sync::{Arc, Mutex};
-
-use evaluate::{File, Place, Record, RecordId, TextRange, TextSize, Value};
+use evaluate::{File, Record, RecordId, TextRange, TextSize, Value};
 use names::{Meaning, Type};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
+use semantics::{Db, FileInput};
 use syntax::ast::{self, Navigate, Node, Token};
 use syntax::{BangOperator, ResultType, SyntaxNode};
 
 use super::{Mention, Resolver, Symbol};
-use crate::analysis::{Snapshot, lock};
+use crate::analysis::Snapshot;
 
 /// What is known of a string: pieces of text with unknown text between them.
 #[derive(Clone, Debug)]
@@ -57,29 +56,30 @@ struct Site {
 }
 
 /// The sites of one file.
-struct Sites(Vec<Site>);
-
-impl Sites {
-    fn new(snapshot: &Snapshot, file: File) -> Self {
-        let resolver = Resolver::new(snapshot);
-        let text = snapshot.text(file).as_bytes();
-        let starts = ["!cast", "!exists", "sequence"].into_iter();
-        let sites =
-            starts.flat_map(|word| memchr::memmem::find_iter(text, word)).filter_map(|at| {
-                let value = match resolver.tree(file).token_after(TextSize::new(at as u32))? {
-                    Token::Bang(bang) => bang.parent_as()?,
-                    Token::Name(name) => name.parent_ancestors().nth(2)?.to()?,
-                    _ => return None,
-                };
-                resolver.site(file, &value).filter(|site| site.shape.has_text())
-            });
-        Sites(sites.collect())
-    }
+#[salsa::tracked(returns(deref), no_eq)]
+fn sites(db: &dyn Db, input: FileInput) -> Vec<Site> {
+    let (snapshot, file) = (Snapshot::new(db), input.file(db));
+    let resolver = Resolver::new(&snapshot);
+    let text = snapshot.text(file).as_bytes();
+    let starts = ["!cast", "!exists", "sequence"].into_iter();
+    let sites = starts.flat_map(|word| memchr::memmem::find_iter(text, word)).filter_map(|at| {
+        let value = match resolver.tree(file).token_after(TextSize::new(at as u32))? {
+            Token::Bang(bang) => bang.parent_as()?,
+            Token::Name(name) => name.parent_ancestors().nth(2)?.to()?,
+            _ => return None,
+        };
+        resolver.site(file, &value).filter(|site| site.shape.has_text())
+    });
+    sites.collect()
 }
 
-/// What each site of the evaluated text was found to name.
-#[derive(Default)]
-struct Found(Mutex<FxHashMap<Place, Arc<[RecordId]>>>);
+/// What one of a file's [`sites`] was found to name.
+#[salsa::tracked(returns(deref))]
+fn found(db: &dyn Db, input: FileInput, index: usize) -> Vec<RecordId> {
+    let (snapshot, site) = (Snapshot::new(db), sites(db, input).get(index));
+    let find = |site| Resolver::new(&snapshot).records_found_at(input.file(db), site);
+    site.map(find).unwrap_or_default()
+}
 
 impl<'s> Resolver<'s> {
     /// The records that a string, or a word that stands for itself, helps to name.
@@ -140,7 +140,7 @@ impl<'s> Resolver<'s> {
     ///
     /// A cast of a bare variable spells no part of a name, and so is no use of one.
     pub(crate) fn computed_uses(&self, file: File, records: &[Record]) -> Vec<TextRange> {
-        let sites = self.snapshot.cached_for_file(file, || Sites::new(self.snapshot, file));
+        let (db, input) = (self.snapshot.db(), self.snapshot.db().input(file));
         let names: Vec<_> = records.iter().map(|record| record.name()).collect();
         let wanted: FxHashSet<_> = records.iter().map(|record| record.id()).collect();
         let could_find = |site: &Site| {
@@ -148,11 +148,10 @@ impl<'s> Resolver<'s> {
                 site.shape.fits(name) && site.class.as_ref().is_none_or(|class| record.is_a(class))
             })
         };
-        let finds = |site: &&Site| {
-            could_find(site)
-                && self.records_found_at(file, site).iter().any(|id| wanted.contains(id))
+        let finds = |&(index, site): &(usize, &Site)| {
+            could_find(site) && found(db, input, index).iter().any(|id| wanted.contains(id))
         };
-        sites.0.iter().filter(finds).map(|site| site.name).collect()
+        sites(db, input).iter().enumerate().filter(finds).map(|(_, site)| site.name).collect()
     }
 
     fn site(&self, file: File, value: &ast::Value) -> Option<Site> {
@@ -179,34 +178,18 @@ impl<'s> Resolver<'s> {
         Some(Site { node: value.text_range(), name: name.text_range(), class, shape })
     }
 
-    fn records_found_at(&self, file: File, site: &Site) -> Arc<[RecordId]> {
+    fn records_found_at(&self, file: File, site: &Site) -> Vec<RecordId> {
         if let Some(name) = site.shape.exact() {
             return self.world.def(name).map(Record::id).into_iter().collect();
         }
         let Some(node) = self.tree(file).covering_element(site.node).into_node() else {
-            return Arc::default();
+            return Vec::new();
         };
         let Some(class) = &site.class else {
-            return node
-                .to()
-                .map_or(Vec::new(), |dag| self.sequence(file, &dag, &site.shape))
-                .into();
+            return node.to().map_or(Vec::new(), |dag| self.sequence(file, &dag, &site.shape));
         };
-        let search = || {
-            let class = self.world.name(class);
-            self.mentioned(file, &node, |it| it.is_a(class) && site.shape.fits(&it.name())).into()
-        };
-        if !self.snapshot.is_current() {
-            return search();
-        }
-        let (cache, place) =
-            (self.snapshot.cached(Found::default), Place { file, range: site.node });
-        let known = lock(&cache.0).get(&place).cloned();
-        known.unwrap_or_else(|| {
-            let found: Arc<[_]> = search();
-            lock(&cache.0).insert(place, found.clone());
-            found
-        })
+        let class = self.world.name(class);
+        self.mentioned(file, &node, |it| it.is_a(class) && site.shape.fits(&it.name()))
     }
 
     /// The records of `(sequence format, from, to, stride)`.

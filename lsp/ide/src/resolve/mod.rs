@@ -57,7 +57,7 @@ pub(super) struct Mention {
     pub(super) symbols: Vec<Symbol>,
 }
 
-impl names::Texts for Snapshot {
+impl names::Texts for Snapshot<'_> {
     fn world(&self) -> &World {
         self.world()
     }
@@ -81,7 +81,7 @@ impl names::Texts for Snapshot {
 
 /// The resolver of one request, with the snapshot that it reads.
 pub(super) struct Resolver<'s> {
-    pub(super) snapshot: &'s Snapshot,
+    pub(super) snapshot: &'s Snapshot<'s>,
     pub(super) world: &'s World,
     names: names::Resolver<'s>,
     /// By the index of a record's type.

@@ -1,54 +1,45 @@
 //! Links statements to the records that they made.
 
-use std::sync::Arc;
-
-use evaluate::{File, OriginKind, Place, Record, RecordId, TextSize, World};
+use evaluate::{File, OriginKind, Place, Record, RecordId, TextSize};
 use rustc_hash::{FxHashMap, FxHashSet};
+use semantics::Db;
 use syntax::SyntaxNode;
 use syntax::ast::{Navigate, Node, Statement};
 
 use super::Resolver;
 
 /// The records whose origin passes through the `def`, `defm` or parent multiclass named at a place.
-struct Origins(FxHashMap<(File, TextSize), Vec<RecordId>>);
-
-impl Origins {
-    fn new(world: &World) -> Self {
-        let mut origins = FxHashMap::<_, Vec<_>>::default();
-        let mut chain = Vec::new();
-        for record in world.defs() {
-            chain.clear();
-            chain.extend(record.origin().filter(|origin| origin.kind != OriginKind::Foreach));
-            if chain.last().is_some_and(|last| last.kind == OriginKind::Instance) {
-                continue;
-            }
-            for origin in &chain {
-                let made =
-                    origins.entry((origin.place.file, origin.place.range.start())).or_default();
-                if made.last() != Some(&record.id()) {
-                    made.push(record.id());
-                }
+#[salsa::tracked(returns(ref), no_eq)]
+fn origins(db: &dyn Db) -> FxHashMap<(File, TextSize), Vec<RecordId>> {
+    let mut origins = FxHashMap::<_, Vec<_>>::default();
+    let mut chain = Vec::new();
+    for record in db.world().defs() {
+        chain.clear();
+        chain.extend(record.origin().filter(|origin| origin.kind != OriginKind::Foreach));
+        if chain.last().is_some_and(|last| last.kind == OriginKind::Instance) {
+            continue;
+        }
+        for origin in &chain {
+            let made = origins.entry((origin.place.file, origin.place.range.start())).or_default();
+            if made.last() != Some(&record.id()) {
+                made.push(record.id());
             }
         }
-        Origins(origins)
     }
+    origins
 }
 
 impl Resolver<'_> {
-    fn origins(&self) -> Arc<Origins> {
-        self.snapshot.cached(|| Origins::new(self.world))
-    }
-
     /// Passes on the records of each `def`, `defm` and parent multiclass in a statement.
     fn visit_made(&self, file: File, statement: &SyntaxNode, visit: &mut dyn FnMut(&[RecordId])) {
-        let origins = self.origins();
+        let origins = origins(self.snapshot.db());
         let mut pending = vec![statement.typed()];
         while let Some(node) = pending.pop() {
             match &node {
                 Node::Def(_) | Node::Defm(_) | Node::Parent(_) => {
                     let name = Place { file, range: node.name_range() };
                     let key = self.snapshot.to_evaluated(name).map(|it| (file, it.range.start()));
-                    visit(key.and_then(|key| origins.0.get(&key)).map_or(&[], Vec::as_slice));
+                    visit(key.and_then(|key| origins.get(&key)).map_or(&[], Vec::as_slice));
                 }
                 _ => {
                     let multiclass =

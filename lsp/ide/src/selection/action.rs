@@ -26,7 +26,7 @@ pub fn sample_action(snapshot: &Snapshot, position: Position) -> Option<Fix> {
     let patterns =
         session.patterns_within(snapshot.to_evaluated(Place { file: position.file, range })?);
 
-    let lines = snapshot.sources().lines(position.file)?;
+    let lines = snapshot.lines(position.file)?;
     let line = lines.range(lines.line_and_column(range.start().into(), Unit::Byte).0);
     let file = SampleFile::of(snapshot, position.file);
     let written =

@@ -83,7 +83,7 @@ fn cursor<'f>(
             sample: Some(sample),
         });
     }
-    let lines = snapshot.sources().lines(position.file)?;
+    let lines = snapshot.lines(position.file)?;
     let line = lines.range(lines.line_and_column(offset, Unit::Byte).0);
     let before = text
         .get(line.start..offset)?

@@ -375,7 +375,6 @@ impl Session<'_> {
         let place = self.snapshot.to_current(evaluated)?;
         let (line, column) = self
             .snapshot
-            .sources()
             .lines(place.file)?
             .line_and_column(place.range.start().into(), Unit::Character);
         Some(Location {

@@ -5,11 +5,13 @@ use std::fmt::Write;
 use evaluate::{OriginKind, Place, RecordId, TextSize};
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
+use selector::Answer;
 use selector::matcher::Verdict;
+use semantics::Db;
 
 use super::coverage::{Reach, Visits, best_reach};
 use super::explanation::NOTHING_TO_SELECT;
-use super::samples::{Answer, SampleFile, text_range};
+use super::samples::{SampleFile, text_range};
 use super::{Session, counted};
 use crate::analysis::Snapshot;
 use project::lines::Unit;
@@ -43,7 +45,16 @@ impl HintPart {
 }
 
 /// How many pattern records each `def`, `defm` and `foreach` makes.
-struct PatternCounts(FxHashMap<Place, usize>);
+#[salsa::tracked(returns(ref))]
+fn pattern_counts(db: &dyn Db) -> FxHashMap<Place, usize> {
+    let (snapshot, mut counts) = (Snapshot::new(db), FxHashMap::default());
+    let Some(session) = Session::new(&snapshot) else { return counts };
+    let records: FxHashSet<_> = session.patterns.patterns().map(|it| it.record()).collect();
+    for place in records.into_iter().flat_map(|record| session.statements(record)) {
+        *counts.entry(place).or_default() += 1;
+    }
+    counts
+}
 
 pub fn hints(snapshot: &Snapshot, within: Place) -> Vec<Hint> {
     let files = SampleFile::all(snapshot);
@@ -123,7 +134,7 @@ impl Session<'_> {
 
     fn pattern_hints(&self, visits: &Visits, within: Place) -> Vec<Hint> {
         let world = self.snapshot.world();
-        let Some(lines) = self.snapshot.sources().lines(within.file) else { return Vec::new() };
+        let Some(lines) = self.snapshot.lines(within.file) else { return Vec::new() };
         let mut records: Vec<RecordId> = visits.keys().copied().collect();
         records.sort_by_key(|&record| world.record(record).order());
         // A line has room for one hint, that of its first statement.
@@ -161,16 +172,7 @@ impl Session<'_> {
     }
 
     fn pattern_count(&self, statement: Place) -> usize {
-        let counts = self.snapshot.cached(|| {
-            let records: FxHashSet<RecordId> =
-                self.patterns.patterns().map(|pattern| pattern.record()).collect();
-            let mut counts = FxHashMap::default();
-            for place in records.into_iter().flat_map(|record| self.statements(record)) {
-                *counts.entry(place).or_default() += 1;
-            }
-            PatternCounts(counts)
-        });
-        counts.0.get(&statement).copied().unwrap_or(1)
+        pattern_counts(self.snapshot.db()).get(&statement).copied().unwrap_or(1)
     }
 
     /// The label and the tooltip for those of a statement's `total` patterns that samples reach.

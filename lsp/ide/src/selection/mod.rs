@@ -11,15 +11,11 @@ mod samples;
 #[cfg(test)]
 mod tests;
 
-use std::sync::{Arc, Mutex};
-
 use machine::Target;
 use patterns::PatternSet;
-use rustc_hash::FxHashMap;
-use selector::cpp::Library;
-use selector::matcher::{Cache, Selector, Settings};
+use selector::matcher::{Selector, Settings};
 
-use crate::analysis::{Snapshot, lock};
+use crate::analysis::Snapshot;
 
 pub use action::sample_action;
 pub use assist::{CompletionKind, completions, definition, hover};
@@ -31,19 +27,12 @@ pub use hints::{HintKind, hints};
 pub use render::{LEGEND, Palette};
 pub use samples::{SampleFile, diagnostics, sample_ranges};
 
-/// What is kept for one `World` and one state of the C++ files.
-struct Memory {
-    library: Arc<Library>,
-    cache: Cache,
-    answers: Mutex<FxHashMap<(Settings, String), samples::SharedAnswer>>,
-}
-
 /// A snapshot that has a target, ready for questions.
 pub struct Session<'s> {
-    pub snapshot: &'s Snapshot,
+    pub snapshot: &'s Snapshot<'s>,
     target: &'s Target,
     patterns: &'s PatternSet,
-    memory: Arc<Memory>,
+    selector: Selector<'s>,
     /// For samples under no `@subtarget`. Its assumptions hold for all.
     pub defaults: Settings,
 }
@@ -52,34 +41,25 @@ impl<'s> Session<'s> {
     /// `None` without a `Target`, or while its patterns are not ready.
     pub fn new(snapshot: &'s Snapshot) -> Option<Self> {
         let (target, patterns) = (snapshot.target()?, snapshot.patterns()?);
-        let library = super::cpp::library(snapshot);
-        let latest = snapshot.cached(Mutex::<Option<Arc<Memory>>>::default);
-        let mut latest = lock(&latest);
-        latest.take_if(|memory| !Arc::ptr_eq(&memory.library, &library));
-        let fresh = || {
-            Arc::new(Memory {
-                cache: Cache::new(library.clone()),
-                library,
-                answers: Mutex::default(),
-            })
-        };
-        let memory = latest.get_or_insert_with(fresh).clone();
+        let selector = Selector::new(snapshot.db())?;
         // A setting that cannot be read is reported where it is written.
         let defaults = snapshot
             .settings()
             .subtarget
             .as_deref()
             .and_then(|text| samples::read_subtarget(text).ok());
-        Some(Session { snapshot, target, patterns, memory, defaults: defaults.unwrap_or_default() })
+        Some(Session {
+            snapshot,
+            target,
+            patterns,
+            selector,
+            defaults: defaults.unwrap_or_default(),
+        })
     }
 
-    pub fn selector(&self) -> Selector<'_> {
-        Selector {
-            world: self.snapshot.world(),
-            target: self.target,
-            patterns: self.patterns,
-            cache: &self.memory.cache,
-        }
+    /// For questions that this has no method for.
+    pub fn selector(&self) -> Selector<'s> {
+        self.selector
     }
 }
 

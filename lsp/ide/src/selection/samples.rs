@@ -6,20 +6,19 @@ use std::sync::Arc;
 
 use evaluate::{Code, Diagnostic, File, Place, Record, TextRange, TextSize, closest_name};
 use machine::NameKind;
-use selector::matcher::{Decision, Detail, Selection, Settings, Subtarget, Verdict};
+use selector::SharedAnswer;
+use selector::matcher::{Decision, Settings, Verdict};
 use selector::sample::codes::{INVALID, MISMATCH, SUSPICIOUS, UNDECIDED};
-use selector::sample::{self, Comments, Problem, Sample, Word, WrittenSample, WrittenSettings};
+use selector::sample::{self, Comments, Problem, Word, WrittenSample, WrittenSettings};
+use semantics::{Db, FileInput};
 use syntax::{SyntaxKind, SyntaxNode};
 
 use super::Session;
-use crate::analysis::{Snapshot, lock};
+use crate::analysis::Snapshot;
 use project::lines::Lines;
 
 /// `=> none` expects that no pattern matches.
 const NOTHING: &str = "none";
-
-/// Typing in a sample asks a new question with every keystroke.
-const REMEMBERED_ANSWERS: usize = 10_000;
 
 /// A file with `@` directives in its comments.
 pub struct SampleFile {
@@ -30,22 +29,24 @@ pub struct SampleFile {
     pub comments: Comments,
 }
 
+#[salsa::tracked(returns(clone), no_eq)]
+fn sample_file(db: &dyn Db, input: FileInput) -> Option<Arc<SampleFile>> {
+    let (snapshot, file) = (Snapshot::new(db), input.file(db));
+    snapshot.source(file).filter(|source| sample::may_have_samples(&source.text))?;
+    let lines = snapshot.lines(file)?;
+    let comments = read_comments(lines.text(), &snapshot.tree(file));
+    Some(Arc::new(SampleFile {
+        file: Some(file),
+        path: snapshot.path(file).into(),
+        lines,
+        comments,
+    }))
+}
+
 impl SampleFile {
+    /// `None` if the file has no directives.
     pub fn of(snapshot: &Snapshot, file: File) -> Option<Arc<SampleFile>> {
-        let read = || {
-            let lines = snapshot
-                .sources()
-                .lines(file)
-                .filter(|lines| sample::may_have_samples(lines.text()))?;
-            let comments = read_comments(lines.text(), &snapshot.tree(file));
-            Some(Arc::new(SampleFile {
-                file: Some(file),
-                path: snapshot.path(file).to_owned(),
-                lines,
-                comments,
-            }))
-        };
-        (*snapshot.cached_for_file(file, read)).clone()
+        sample_file(snapshot.db(), snapshot.db().input(file))
     }
 
     /// Those of the root, in the order of inclusion.
@@ -107,15 +108,6 @@ pub(super) fn read_subtarget(text: &str) -> Result<Settings, String> {
     written.read_subtarget(text, 0).map_err(|problem| problem.message)?;
     Ok(Settings::from(&written))
 }
-
-pub(super) struct Answer {
-    pub(super) subtarget: Arc<Subtarget>,
-    pub(super) sample: Sample,
-    pub(super) selection: Selection,
-}
-
-/// A problem's range is within the text of the DAG.
-pub(super) type SharedAnswer = Result<Arc<Answer>, Problem>;
 
 /// A diagnostic that needs no `File`.
 pub struct Finding {
@@ -184,22 +176,7 @@ impl Session<'_> {
         self.snapshot.check_cancelled();
         let settings = Some(&file.comments.settings[written.settings].1)
             .filter(|settings| !settings.is_broken)?;
-        let key = (self.settings(settings), written.dag.clone());
-        if let Some(known) = lock(&self.memory.answers).get(&key) {
-            return Some(known.clone());
-        }
-        let selector = self.selector();
-        let subtarget = selector.subtarget(&key.0).ok()?;
-        let answer = sample::read_sample(selector, &subtarget, &written.dag).map(|sample| {
-            let selection = selector.select(&subtarget, &sample, Detail::Losers);
-            Arc::new(Answer { subtarget, sample, selection })
-        });
-        let mut answers = lock(&self.memory.answers);
-        if answers.len() >= REMEMBERED_ANSWERS {
-            answers.clear();
-        }
-        answers.insert(key, answer.clone());
-        Some(answer)
+        self.selector().answer(self.settings(settings), &written.dag)
     }
 
     /// In the order of the text.

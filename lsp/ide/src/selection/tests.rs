@@ -84,27 +84,27 @@ fn mistakes_are_reported_at_their_place() {
          // @subtarget -mcpu=bigg -mattr=+mul,-mull\n// @assume x=true\n// @sample (add i32:$a, 1) => SUB\n",
     );
     expect![[r#"
-        /main.td:10:31 `ADDrr` error[sample-mismatch]: expected ADDrr, but the sample selects ADDri
-          /main.td:4:7 `ri` note: this pattern wins
-          /main.td:10:31 `ADDrr` fix: `ADDri`
-        /main.td:11:31 `ADri` error[invalid-sample]: no instruction is named `ADri`; did you mean `ADDri`?
-          /main.td:11:31 `ADri` fix: `ADDri`
-        /main.td:12:32 `MUL` error[sample-mismatch]: expected MUL, but no pattern matches; `+mul` would give MUL
-        /main.td:14:32 `XOR` warning[sample-undecided]: this test is not decided: XOR, unless `selectScaled` matches (then XORS); settle it with `@assume`
-          /target.td:15:5 `XOR` note: this pattern wins
-        /main.td:15:32 `SUB` error[sample-mismatch]: expected SUB, but the sample selects XOR, unless `selectScaled` matches (then XORS)
-          /target.td:15:5 `XOR` note: this pattern wins
-        /main.td:17:7 `mull` error[invalid-sample]: no record is named `mull`; did you mean `mul`?
-          /main.td:17:7 `mull` fix: `mul`
-        /main.td:18:4 `@sampel` warning[suspicious-sample]: `@sampel` is not a directive; did you mean `@sample`?
-          /main.td:18:4 `@sampel` fix: `@sample`
-        /main.td:19:4 `@sample` error[invalid-sample]: expected a dag, such as `(add i32:$a, i32:$b)`
-        /main.td:20:12 `selectScaeld` warning[suspicious-sample]: no pattern hangs on `selectScaeld`; did you mean `selectScaled`?
-          /main.td:20:12 `selectScaeld` fix: `selectScaled`
-        /main.td:21:21 `bigg` error[invalid-sample]: the target has no processor `bigg`; did you mean `big`?
-          /main.td:21:21 `bigg` fix: `big`
-        /main.td:21:39 `mull` error[invalid-sample]: the target has no feature `mull`; did you mean `mul`?
-          /main.td:21:39 `mull` fix: `mul`
+        main.td:10:31 `ADDrr` error[sample-mismatch]: expected ADDrr, but the sample selects ADDri
+          main.td:4:7 `ri` note: this pattern wins
+          main.td:10:31 `ADDrr` fix: `ADDri`
+        main.td:11:31 `ADri` error[invalid-sample]: no instruction is named `ADri`; did you mean `ADDri`?
+          main.td:11:31 `ADri` fix: `ADDri`
+        main.td:12:32 `MUL` error[sample-mismatch]: expected MUL, but no pattern matches; `+mul` would give MUL
+        main.td:14:32 `XOR` warning[sample-undecided]: this test is not decided: XOR, unless `selectScaled` matches (then XORS); settle it with `@assume`
+          target.td:15:5 `XOR` note: this pattern wins
+        main.td:15:32 `SUB` error[sample-mismatch]: expected SUB, but the sample selects XOR, unless `selectScaled` matches (then XORS)
+          target.td:15:5 `XOR` note: this pattern wins
+        main.td:17:7 `mull` error[invalid-sample]: no record is named `mull`; did you mean `mul`?
+          main.td:17:7 `mull` fix: `mul`
+        main.td:18:4 `@sampel` warning[suspicious-sample]: `@sampel` is not a directive; did you mean `@sample`?
+          main.td:18:4 `@sampel` fix: `@sample`
+        main.td:19:4 `@sample` error[invalid-sample]: expected a dag, such as `(add i32:$a, i32:$b)`
+        main.td:20:12 `selectScaeld` warning[suspicious-sample]: no pattern hangs on `selectScaeld`; did you mean `selectScaled`?
+          main.td:20:12 `selectScaeld` fix: `selectScaled`
+        main.td:21:21 `bigg` error[invalid-sample]: the target has no processor `bigg`; did you mean `big`?
+          main.td:21:21 `bigg` fix: `big`
+        main.td:21:39 `mull` error[invalid-sample]: the target has no feature `mull`; did you mean `mul`?
+          main.td:21:39 `mull` fix: `mul`
     "#]].assert_eq(
         &evaluate::fixture::render(fixture.snapshot.world(), &diagnostics(&fixture.snapshot))
             .replace(&fixture.path("").display().to_string(), ""),

@@ -4,6 +4,7 @@ mod completion;
 mod definition;
 mod editing;
 mod hover;
+mod live;
 mod references;
 mod rename;
 mod robustness;

@@ -19,8 +19,7 @@ pub(super) fn patterns(session: &Session<'_>, name: &str) -> Result<Vec<PatternI
         let file = snapshot
             .file(path.as_ref())
             .or_else(|| snapshot.files().find(|&file| snapshot.path(file).ends_with(path)));
-        let found =
-            file.and_then(|file| Some((file, snapshot.sources().lines(file)?.range(line - 1))));
+        let found = file.and_then(|file| Some((file, snapshot.lines(file)?.range(line - 1))));
         let (file, range) =
             found.ok_or_else(|| Error::input(format!("the target includes no file `{path}`")))?;
         let patterns = session.patterns_within(Place {

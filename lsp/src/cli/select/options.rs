@@ -103,12 +103,10 @@ impl SampleFiles {
 }
 
 /// Reports the errors that leave records or patterns out, since any answer may be wrong for them.
-pub(crate) fn open(snapshot: &Snapshot) -> Result<(Session<'_>, Status), Error> {
+pub(crate) fn open<'s>(snapshot: &'s Snapshot<'s>) -> Result<(Session<'s>, Status), Error> {
     let mut errors = snapshot.world().diagnostics().to_vec();
     let session = Session::new(snapshot);
-    if let Some(session) = &session {
-        errors.extend(session.selector().patterns.diagnostics(snapshot.world()));
-    }
+    errors.extend_from_slice(patterns::diagnostics(snapshot.db()));
     errors.retain(evaluate::Diagnostic::is_error);
     let status = report::diagnostics(snapshot, &errors);
     match session {

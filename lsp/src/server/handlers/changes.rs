@@ -46,7 +46,7 @@ pub(super) fn rename(
 /// The feature looks at the root's neighbours. A header that is its own root may also be included
 /// from anywhere in the project, which only the workspace's settings can tell.
 fn use_in_distant_root(
-    Context { snapshot, options, .. }: &Context,
+    Context { snapshot, options, files, .. }: &Context,
     position: Position,
 ) -> Option<String> {
     let range = rename::prepare(snapshot, position).ok()?;
@@ -59,7 +59,7 @@ fn use_in_distant_root(
         return None;
     }
     let home = snapshot.path(definition::definition(snapshot, position)?.targets.first()?.file);
-    let (path, line) = Project::around(home, snapshot.disk(), &options.context)
+    let (path, line) = Project::around(home, files, &options.context)
         .find_mention(name, |path| snapshot.file(path).is_some())?;
     Some(format!(
         "Cannot rename: `{name}` is also used by another root, at {}:{line}.",
@@ -93,7 +93,7 @@ pub(super) fn code_actions(
     };
 
     let mut actions = Vec::new();
-    for diagnostic in context.findings.current(snapshot.sources()) {
+    for diagnostic in context.findings.current(snapshot) {
         if diagnostic.place.file == file && diagnostic.place.range.intersect(within.range).is_some()
         {
             actions.extend(

@@ -117,7 +117,7 @@ pub(super) fn tokens_in_range(
 }
 
 fn tokens(context: &Context, file: File, within: Option<TextRange>) -> Option<lsp::SemanticTokens> {
-    let (lines, unit) = (context.snapshot.sources().lines(file)?, context.client().unit);
+    let (lines, unit) = (context.snapshot.lines(file)?, context.client().unit);
     let names = semantic_tokens::tokens(&context.snapshot, file, within).into_iter();
     let names = names
         .filter_map(|token| Some((token.range, TokenStyle::of(token.kind, token.is_declaration)?)));

@@ -10,57 +10,80 @@ mod text;
 
 pub(super) use kinds::{TOKEN_MODIFIERS, TOKEN_TYPES};
 
-use super::dispatch::{Handler, Needs, fallible, typed};
-use super::extensions;
+use tower_lsp::lsp_types::{self as lsp, notification as n, request as r};
 
-pub(super) fn for_method(method: &str) -> Option<Handler> {
-    use Handler::{Root, Sharing, State, Text, Workspace};
-    use Needs::{Current, Last, Patterns, Recent, Refreshed};
-    Some(match method {
-        "textDocument/documentSymbol" => Text(typed(text::outline)),
-        "textDocument/foldingRange" => Text(typed(text::folds)),
-        "textDocument/selectionRange" => Text(typed(text::selection_ranges)),
-        "textDocument/formatting" => Text(typed(text::formatting)),
-        "textDocument/rangeFormatting" => Text(typed(text::range_formatting)),
+use super::extensions::{self, DocumentParams};
+use super::routes::{Needs, Routes, Scope};
+use super::state::State;
 
-        "textDocument/definition" => Root(Recent, typed(navigation::definition)),
-        "textDocument/references" => Sharing(Patterns, typed(navigation::references)),
-        "textDocument/documentHighlight" => Root(Recent, typed(navigation::highlights)),
-        "textDocument/implementation" => Sharing(Patterns, typed(navigation::implementations)),
-        "textDocument/prepareTypeHierarchy" => Root(Recent, typed(navigation::hierarchy_item)),
-        "typeHierarchy/supertypes" => Root(Recent, typed(navigation::supertypes)),
-        "typeHierarchy/subtypes" => Root(Recent, typed(navigation::subtypes)),
-        "textDocument/documentLink" => Root(Last, typed(navigation::links)),
-        "workspace/symbol" => Workspace(typed(navigation::workspace_symbols)),
+/// Declares the requests of docs/protocol.md.
+macro_rules! own_requests {
+    ($($name:ident = $method:literal, $params:ty;)*) => {$(
+        enum $name {}
 
-        "textDocument/hover" => Root(Recent, typed(information::hover)),
-        "textDocument/completion" => Root(Last, typed(information::completion)),
-        "textDocument/signatureHelp" => Root(Last, typed(information::signature_help)),
-        "tdls/expansion" => Root(Current, typed(information::expansion)),
-
-        "textDocument/inlayHint" => Root(Refreshed, typed(decorations::inlay_hints)),
-        "textDocument/codeLens" => Root(Recent, typed(decorations::code_lenses)),
-        "textDocument/semanticTokens/full" => Root(Recent, typed(decorations::all_tokens)),
-        "textDocument/semanticTokens/range" => Root(Recent, typed(decorations::tokens_in_range)),
-
-        "textDocument/prepareRename" => Root(Current, fallible(changes::prepare_rename)),
-        "textDocument/rename" => Root(Current, fallible(changes::rename)),
-        "textDocument/codeAction" => Root(Recent, typed(changes::code_actions)),
-
-        "tdls/explainSelection" => Root(Current, fallible(selection::explain)),
-        "tdls/select" => Root(Current, fallible(selection::select)),
-        "tdls/coverage" => Root(Current, typed(selection::coverage)),
-
-        "tdls/status" => State(extensions::status),
-        "tdls/roots" => State(extensions::roots),
-        "tdls/setRoot" => State(extensions::set_root),
-        "tdls/subtargets" => Root(Last, typed(extensions::subtargets)),
-        "tdls/setSubtarget" => State(extensions::set_subtarget),
-        _ => return None,
-    })
+        impl r::Request for $name {
+            type Params = $params;
+            type Result = serde_json::Value;
+            const METHOD: &'static str = $method;
+        }
+    )*};
 }
 
-/// Everything else in a C++ file is left to its own server.
-pub(super) fn serves_cpp(method: &str) -> bool {
-    matches!(method, "textDocument/definition" | "textDocument/hover")
+own_requests! {
+    Expansion = "tdls/expansion", lsp::TextDocumentPositionParams;
+    ExplainSelection = "tdls/explainSelection", lsp::TextDocumentPositionParams;
+    Select = "tdls/select", selection::SelectParams;
+    Coverage = "tdls/coverage", DocumentParams;
+    Status = "tdls/status", DocumentParams;
+    Roots = "tdls/roots", DocumentParams;
+    SetRoot = "tdls/setRoot", DocumentParams;
+    Subtargets = "tdls/subtargets", DocumentParams;
+    SetSubtarget = "tdls/setSubtarget", DocumentParams;
+}
+
+pub(super) fn routes() -> Routes {
+    use Needs::{Current, Last, Patterns, Recent, Refreshed, Reread};
+    use Scope::{Root, RootOfAnyLanguage, Sharing, Workspace};
+    Routes::default()
+        .on_notification::<n::Initialized>(State::initialized)
+        .on_notification::<n::DidOpenTextDocument>(|state, it| state.open(&it.text_document))
+        .on_notification::<n::DidChangeTextDocument>(|state, it| state.edit(&it))
+        .on_notification::<n::DidCloseTextDocument>(|state, it| state.close(&it.text_document.uri))
+        .on_notification::<n::DidSaveTextDocument>(|state, _| state.reread_all())
+        .on_notification::<n::DidChangeWatchedFiles>(State::files_changed)
+        .on_notification::<n::DidChangeConfiguration>(State::configuration_changed)
+        .on_notification::<n::DidChangeWorkspaceFolders>(State::folders_changed)
+        .on_text::<r::DocumentSymbolRequest, _>(text::outline)
+        .on_text::<r::FoldingRangeRequest, _>(text::folds)
+        .on_text::<r::SelectionRangeRequest, _>(text::selection_ranges)
+        .on_text::<r::Formatting, _>(text::formatting)
+        .on_text::<r::RangeFormatting, _>(text::range_formatting)
+        .on_root::<r::GotoDefinition, _>(RootOfAnyLanguage, Recent, navigation::definition)
+        .on_roots::<r::References, _>(Sharing, Patterns, navigation::references)
+        .on_root::<r::DocumentHighlightRequest, _>(Root, Recent, navigation::highlights)
+        .on_roots::<r::GotoImplementation, _>(Sharing, Patterns, navigation::implementations)
+        .on_root::<r::TypeHierarchyPrepare, _>(Root, Recent, navigation::hierarchy_item)
+        .on_root::<r::TypeHierarchySupertypes, _>(Root, Recent, navigation::supertypes)
+        .on_root::<r::TypeHierarchySubtypes, _>(Root, Recent, navigation::subtypes)
+        .on_root::<r::DocumentLinkRequest, _>(Root, Last, navigation::links)
+        .on_roots::<r::WorkspaceSymbolRequest, _>(Workspace, Last, navigation::workspace_symbols)
+        .on_root::<r::HoverRequest, _>(RootOfAnyLanguage, Recent, information::hover)
+        .on_root::<r::Completion, _>(Root, Last, information::completion)
+        .on_root::<r::SignatureHelpRequest, _>(Root, Last, information::signature_help)
+        .on_root::<Expansion, _>(Root, Current, information::expansion)
+        .on_root::<r::InlayHintRequest, _>(Root, Refreshed, decorations::inlay_hints)
+        .on_root::<r::CodeLensRequest, _>(Root, Recent, decorations::code_lenses)
+        .on_root::<r::SemanticTokensFullRequest, _>(Root, Recent, decorations::all_tokens)
+        .on_root::<r::SemanticTokensRangeRequest, _>(Root, Recent, decorations::tokens_in_range)
+        .try_on_root::<r::PrepareRenameRequest, _>(Current, changes::prepare_rename)
+        .try_on_root::<r::Rename, _>(Reread, changes::rename)
+        .on_root::<r::CodeActionRequest, _>(Root, Recent, changes::code_actions)
+        .try_on_root::<ExplainSelection, _>(Current, selection::explain)
+        .try_on_root::<Select, _>(Current, selection::select)
+        .on_root::<Coverage, _>(Root, Current, selection::coverage)
+        .on_root::<Subtargets, _>(Root, Last, extensions::subtargets)
+        .on_state::<Status>(extensions::status)
+        .on_state::<Roots>(extensions::roots)
+        .on_state::<SetRoot>(extensions::set_root)
+        .on_state::<SetSubtarget>(extensions::set_subtarget)
 }

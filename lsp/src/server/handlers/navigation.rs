@@ -17,7 +17,7 @@ use ide::{definition, links, selection, workspace_symbols};
 
 const MOST_SYMBOLS: usize = 256;
 
-impl Context {
+impl Context<'_> {
     fn locations(&self, places: impl IntoIterator<Item = Place>) -> Vec<lsp::Location> {
         places.into_iter().filter_map(|place| self.convert.location(place)).collect()
     }

@@ -15,7 +15,9 @@ use crate::syntax::{self, Name, Parsed};
 pub trait Sources {
     /// The files in a folder and its subfolders.
     fn list(&self, folder: &Path) -> Vec<PathBuf>;
-    fn read(&self, path: &Path) -> Option<Arc<str>>;
+
+    /// A file whose text is as before should be the same `Arc`, which keeps all that was parsed.
+    fn file(&self, path: &Path) -> Option<Arc<SourceFile>>;
 }
 
 pub fn is_cpp_file(path: &Path) -> bool {
@@ -123,25 +125,8 @@ pub struct Index {
 
 impl Index {
     /// Reads the C++ files in `folder`, and the headers that they include from `include_folders`.
-    /// Files whose text is as in `previous` are not scanned or parsed again.
-    pub fn build(
-        sources: &dyn Sources,
-        folder: &Path,
-        include_folders: &[PathBuf],
-        previous: Option<&Index>,
-    ) -> Index {
-        let known: FxHashMap<&Path, &Arc<SourceFile>> =
-            previous.iter().flat_map(|index| &index.files).map(|f| (f.path(), f)).collect();
-        let load = |path: &PathBuf| {
-            let text = sources.read(path)?;
-            let file = match known.get(path.as_path()) {
-                Some(&file) if *file.text() == text => file.clone(),
-                _ => Arc::new(SourceFile::new(path, text)),
-            };
-            file.outline();
-            Some(file)
-        };
-
+    pub fn build(sources: &dyn Sources, folder: &Path, include_folders: &[PathBuf]) -> Index {
+        let load = |path: &PathBuf| sources.file(path);
         let mut paths = sources.list(folder);
         paths.retain(|path| is_cpp_file(path));
         paths.sort();
@@ -206,12 +191,6 @@ impl Index {
 
     pub fn file(&self, path: &Path) -> Option<&Arc<SourceFile>> {
         self.files.iter().find(|file| file.path() == path)
-    }
-
-    /// Whether both hold the same files with the same text.
-    pub fn is_same_as(&self, other: &Index) -> bool {
-        self.files.len() == other.files.len()
-            && self.files.iter().zip(&other.files).all(|(a, b)| Arc::ptr_eq(a, b))
     }
 
     /// This index's own handle of a file.

@@ -32,7 +32,7 @@ impl Compiler<'_, '_> {
         self.symbol(record);
         let (Some(signature), Some(instruction)) = (
             self.context.symbols.signature(record.id()),
-            self.context.target.instructions().get(record.id()),
+            self.context.symbols.instruction(record.id()),
         ) else {
             return Err(self.abandon());
         };

@@ -135,7 +135,7 @@ impl Compiler<'_, '_> {
         }
         let has_choice = |&node: &DraftId| match self.draft[node].head {
             Head::Fragment(fragment) => {
-                self.fragments.get(fragment).is_some_and(|used| used.body.alternatives.len() != 1)
+                self.finished(fragment).is_some_and(|used| used.body.alternatives.len() != 1)
             }
             _ => false,
         };

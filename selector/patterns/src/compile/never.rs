@@ -195,7 +195,7 @@ impl Compiler<'_, '_> {
     /// Two `Predicates` of which one is the other with a `!` before it.
     fn opposed_predicates(&mut self) -> Option<Problem> {
         let predicates = self.record().defs("Predicates");
-        predicates.clone().for_each(|predicate| self.depend_on(predicate.id()));
+        predicates.clone().for_each(|predicate| self.mention(predicate.id()));
         let field = self.context.world.name("CondString");
         let is_one_term = |code: &&str| !code.contains(['&', '|', '=', '<', '?']);
         let (index, negative, positive) =

@@ -43,7 +43,7 @@ impl Compiler<'_, '_> {
                 self.refuse(&codes::BAD_LEAF, id, message);
             }
             Head::Node(NodeKind::Any(record))
-                if self.context.world.record(record).name() == "srcvalue" =>
+                if self.context.world.record(record).given_name() == "srcvalue" =>
             {
                 return Ok(());
             }

@@ -27,9 +27,11 @@ struct Packer {
 impl Compiler<'_, '_> {
     pub(super) fn store(mut self, trees: Outcome<Trees>) -> Compiled {
         let compiled = trees.and_then(|trees| self.pack(&trees));
-        let mut compiled = compiled
-            .unwrap_or_else(|_| Compiled { has_failed: true, ..Compiled::empty(self.unit) });
-        compiled.reads = self.take_reads();
+        let mut compiled = compiled.unwrap_or_else(|_| Compiled {
+            has_failed: true,
+            ..Compiled::empty(self.unit, self.context.symbols)
+        });
+        compiled.mentions = self.take_mentions();
         compiled.problems = self.problems.into();
         compiled
     }
@@ -70,7 +72,7 @@ impl Compiler<'_, '_> {
         let record = self.record();
         Ok(Compiled {
             has_settled_flags: flags::are_settled(
-                self.context.target,
+                self.context.symbols,
                 &packer.nodes[..result_len],
                 &forms,
             ),
@@ -90,7 +92,7 @@ impl Compiler<'_, '_> {
             rows,
             types: types.into(),
             forms,
-            ..Compiled::empty(self.unit)
+            ..Compiled::empty(self.unit, self.context.symbols)
         })
     }
 
@@ -208,7 +210,7 @@ impl Compiler<'_, '_> {
             Some(NodeKind::Intrinsic(_)) => NODE + NODE + LITERAL,
             _ => NODE,
         };
-        let other = self.context.target.value_types().named("Other");
+        let other = self.context.symbols.value_types.named("Other");
         let mut total = own + i64::from(self.draft.has_predicate(id));
         for child in self.draft.child_list(id) {
             total = total.wrapping_add(match self.draft[child].kind() {

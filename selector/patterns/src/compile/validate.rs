@@ -100,7 +100,7 @@ impl Compiler<'_, '_> {
             | NodeKind::UndefinedInput(_)
             | NodeKind::Instruction(_)
             | NodeKind::Transform(_) => "can only stand in a result",
-            NodeKind::Any(record) if self.context.world.record(record).name() == "node" => {
+            NodeKind::Any(record) if self.context.world.record(record).given_name() == "node" => {
                 "can only stand in a fragment; use a register class or type"
             }
             _ => {

@@ -180,7 +180,7 @@ impl Explainer<'_> {
 
     fn source(&self, cause: Cause) -> String {
         let name = |record| quoted(self.context.world.record(record));
-        let instruction = |record| self.context.target.instructions().get(record);
+        let instruction = |record| self.context.symbols.instruction(record);
         match cause {
             Cause::Given | Cause::Name | Cause::Replacement => "its use".to_owned(),
             Cause::Cast => "the cast".to_owned(),
@@ -256,7 +256,7 @@ pub(crate) fn describe_types_quoting(context: Context, types: Types, quote: &str
     let others = types.entries().iter().filter(|(_, set)| *set != default);
     let others: Vec<_> = others
         .map(|&(mode, set)| {
-            format!("{} in {quote}{}{quote}", words(set), context.target.modes()[mode].name)
+            format!("{} in {quote}{}{quote}", words(set), context.symbols.modes[mode].name)
         })
         .collect();
     match (others.is_empty(), default.is_empty()) {

@@ -238,7 +238,7 @@ impl Compiler<'_, '_> {
     }
 
     fn too_few_operands(&mut self, node: DraftId, record: RecordId, rest: &[Input]) {
-        let Some(instruction) = self.context.target.instructions().get(record) else { return };
+        let Some(instruction) = self.context.symbols.instruction(record) else { return };
         let describe = |input: &Input| {
             let name = &instruction.operands.all()[usize::from(input.operand)].name;
             match input.parts.len() {

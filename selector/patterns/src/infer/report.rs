@@ -35,7 +35,7 @@ impl Compiler<'_, '_> {
         for (reason, words) in explanation.grounds {
             let inherited = match reason.cause {
                 Cause::Fragment(fragment) => {
-                    self.fragments.get(fragment).and_then(|fragment| fragment.conflict.as_ref())
+                    self.finished(fragment).and_then(|fragment| fragment.conflict.as_ref())
                 }
                 _ => None,
             };
@@ -57,7 +57,7 @@ impl Compiler<'_, '_> {
                 site.map(|site| (site, format!("the constraint of {}", self.quoted(node))))
             }
             Cause::Operand { instruction, index } => {
-                let found = self.context.target.instructions().get(instruction);
+                let found = self.context.symbols.instruction(instruction);
                 let site = found.map(|found| found.operands.site(instruction, index.into()));
                 site.map(|site| (site, format!("the operand of {}", self.quoted(instruction))))
             }

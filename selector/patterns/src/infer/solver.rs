@@ -60,7 +60,7 @@ impl<'a> Solver<'a> {
 
     /// An operand that is a value type itself, such as the `i8` of `sext_inreg`.
     pub fn value_type_operand(&mut self, named: ValueTypeId) -> TypeVariable {
-        let table = self.context.target.value_types();
+        let table = &*self.context.symbols.value_types;
         let variable = self.variable(&format!("`{}`", table[named].name));
         self.values[variable.0.index()].1 = Some(self.only(named));
         table.named("Other").into_iter().for_each(|other| self.require(variable, other));
@@ -94,8 +94,8 @@ impl<'a> Solver<'a> {
     pub fn node(&mut self, record: RecordId, results: &[TypeVariable], operands: &[TypeVariable]) {
         self.nodes = self.nodes.wrapping_add(1);
         let reason = |cause| Reason { cause, anchor: Anchor(self.nodes) };
-        let Context { world, target, symbols } = self.context;
-        let steps: Vec<_> = match &symbols.read(target, world.record(record)).operator {
+        let Context { world, symbols } = self.context;
+        let steps: Vec<_> = match &symbols.read(world.record(record)).operator {
             Some(Operator::Node(info)) => {
                 let port = |number: usize| {
                     let TypeVariable(slot) = match number.checked_sub(info.results) {

@@ -4,7 +4,7 @@ use evaluate::{Name, RecordId, World};
 use machine::{ModeId, ValueTypeId};
 
 use crate::outline::conditions;
-use crate::{Node, NodeKind, Pattern, Property, Solver, TypeVariable};
+use crate::{Node, NodeKind, Pattern, PatternSet, Property, Solver, TypeVariable};
 
 /// A step of the table. It applies to the current node, or to the child with this number.
 pub(super) type Step<'w> = (Check<'w>, Option<usize>);
@@ -41,14 +41,17 @@ struct Lister<'w> {
     complex: Vec<Step<'w>>,
 }
 
-pub(super) fn steps<'w>(world: &'w World, pattern: Pattern<'w>) -> Vec<Step<'w>> {
+pub(super) fn steps<'w>(
+    world: &'w World,
+    set: &'w PatternSet,
+    pattern: Pattern<'w>,
+) -> Vec<Step<'w>> {
     let root = pattern.source();
-    let mut solver = pattern.set.solver(world, ModeId::DEFAULT);
+    let mut solver = set.solver(world, ModeId::DEFAULT);
     let variables: Vec<Vec<_>> = (root.descendants())
         .map(|node| match node.kind() {
             NodeKind::ValueType(record) if node.name().is_none() => {
-                let named = pattern
-                    .set
+                let named = set
                     .target
                     .value_types()
                     .of_record(record)

@@ -25,10 +25,10 @@ pub(super) fn merged(world: &World, set: &PatternSet) -> Vec<bool> {
         // Any other result ends in a step that names its pattern, and so equals no other step.
         let is_mergeable = matches!(pattern.result().kind(), NodeKind::Instruction(_));
         twin.filter(|_| is_mergeable).is_some_and(|twin| {
-            let own = steps(world, pattern);
+            let own = steps(world, set, pattern);
             earlier[twin + 1..earlier.len() - 1]
                 .iter()
-                .all(|&between| can_pass(&own, steps(world, between)))
+                .all(|&between| can_pass(&own, steps(world, set, between)))
         })
     };
     set.patterns().map(is_merged).collect()

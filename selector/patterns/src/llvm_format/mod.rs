@@ -45,7 +45,7 @@ impl<'w> LlvmFormat<'w> {
 
     fn write(&self, node: Node, out: &mut fmt::Formatter) -> fmt::Result {
         let name = |record| self.world.record(record).name();
-        let symbols = &node.set.symbols;
+        let symbols = node.symbols();
         let kind = node.kind();
         out.write_str(if kind.is_leaf() { "" } else { "(" })?;
         match (kind, kind.record()) {

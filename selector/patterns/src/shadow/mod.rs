@@ -8,93 +8,68 @@ use evaluate::World;
 use machine::ModeId;
 use names::locate::Site;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
-use super::compiled::{Compiled, Root};
+use super::compiled::Compiled;
 use super::outline::Outline;
 use super::problem::{Problem, as_argument, quoted};
+use super::rank::Ranking;
 use super::unit::UnitKind;
 use super::{NodeKind, Pattern, PatternId, PatternSet, codes};
 
-/// The patterns with one root, in rank order, and who beats whom. It holds for any later set in
-/// which that root has the same patterns in the same order.
-pub(crate) struct Contest {
-    members: Box<[(Arc<Compiled>, u32, ModeId)]>,
-    winners: Box<[Option<u32>]>,
+/// The patterns with one root, in rank order.
+#[derive(Clone)]
+pub(crate) struct Rivals(Vec<(Arc<Compiled>, u32, ModeId)>);
+
+/// A unit that was compiled again counts as another.
+impl PartialEq for Rivals {
+    fn eq(&self, other: &Self) -> bool {
+        let key =
+            |(unit, form, mode): &(Arc<Compiled>, u32, ModeId)| (Arc::as_ptr(unit), *form, *mode);
+        self.0.iter().map(key).eq(other.0.iter().map(key))
+    }
 }
 
-pub(crate) type Contests = Arc<FxHashMap<Root, Arc<Contest>>>;
-
-impl PatternSet {
-    /// The contests that a later set may take over.
-    pub(crate) fn latest_contests(&self) -> Contests {
-        self.contests.get().unwrap_or(&self.earlier_contests).clone()
+impl Rivals {
+    pub(crate) fn new(ranking: &Ranking, ids: &[PatternId]) -> Self {
+        let entries = ids.iter().map(|id| ranking.entries[id.index()]);
+        Self(
+            entries.map(|it| (ranking.units[it.unit as usize].clone(), it.form, it.mode)).collect(),
+        )
     }
 
-    /// For each pattern, the first that always beats it.
-    fn winners(&self) -> Vec<Option<PatternId>> {
-        // Not `get_or_init`: a thread that waits for the pool must not hold a lock that others wait for.
-        let contests = self.contests.get().cloned().unwrap_or_else(|| {
-            Arc::new(
-                self.by_root
-                    .par_iter()
-                    .map(|(&root, ids)| (root, self.contest(root, ids)))
-                    .collect(),
-            )
-        });
-        let mut winners = vec![None; self.len()];
-        for (root, ids) in &self.by_root {
-            for (id, winner) in ids.iter().zip(&contests[root].winners) {
-                winners[id.index()] = winner.map(|winner| ids[winner as usize]);
-            }
+    /// For each, the index of the first that always beats it.
+    pub(crate) fn winners(&self) -> Box<[Option<u32>]> {
+        let patterns = (0..).zip(&self.0);
+        let patterns = patterns
+            .map(|(index, (unit, form, mode))| Pattern::new(PatternId(index), unit, *form, *mode));
+        trie::winners(&patterns.collect::<Vec<_>>())
+    }
+}
+
+/// The first pattern of a record none of whose patterns ever wins, and what beats it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Beaten {
+    loser: PatternId,
+    winner: PatternId,
+}
+
+/// `winners` has, for each pattern, the first that always beats it.
+pub(crate) fn beaten(ranking: &Ranking, winners: Vec<Option<PatternId>>) -> Vec<Beaten> {
+    let mut first = vec![None; ranking.units.len()];
+    let mut wins = vec![false; ranking.units.len()];
+    for ((rank, entry), winner) in (0..).zip(&ranking.entries).zip(winners) {
+        let (unit, loser) = (entry.unit as usize, PatternId(rank));
+        match winner {
+            Some(winner) => _ = first[unit].get_or_insert(Beaten { loser, winner }),
+            None => wins[unit] = true,
         }
-        let _ = self.contests.set(contests);
-        winners
     }
+    first.into_iter().zip(wins).filter_map(|(first, wins)| first.filter(|_| !wins)).collect()
+}
 
-    fn contest(&self, root: Root, ids: &[PatternId]) -> Arc<Contest> {
-        let members = ids
-            .iter()
-            .map(|id| self.ranked[id.index()])
-            .map(|entry| (&self.units[entry.unit as usize], entry.form, entry.mode));
-        let still_holds = |earlier: &&Arc<Contest>| {
-            let earlier =
-                earlier.members.iter().map(|(unit, form, mode)| (Arc::as_ptr(unit), *form, *mode));
-            earlier.eq(members.clone().map(|(unit, form, mode)| (Arc::as_ptr(unit), form, mode)))
-        };
-        self.earlier_contests.get(&root).filter(still_holds).cloned().unwrap_or_else(|| {
-            let patterns: Vec<_> = ids.iter().map(|&id| self.get(id)).collect();
-            Arc::new(Contest {
-                members: members.map(|(unit, form, mode)| (unit.clone(), form, mode)).collect(),
-                winners: trie::winners(&patterns),
-            })
-        })
-    }
-
-    pub(crate) fn shadow_problems(&self, world: &World) -> Vec<Problem> {
-        #[derive(Clone, Copy)]
-        enum Standing {
-            Untried,
-            Beaten { loser: PatternId, winner: PatternId },
-            Wins,
-        }
-        let mut standings = vec![Standing::Untried; self.units.len()];
-        for ((rank, entry), winner) in (0..).zip(&self.ranked).zip(self.winners()) {
-            let standing = &mut standings[entry.unit as usize];
-            *standing = match (*standing, winner) {
-                (_, None) => Standing::Wins,
-                (Standing::Untried, Some(winner)) => {
-                    Standing::Beaten { loser: PatternId(rank), winner }
-                }
-                (standing, Some(_)) => standing,
-            };
-        }
-        let problem = |standing| match standing {
-            Standing::Beaten { loser, winner } => explain(world, self.get(loser), self.get(winner)),
-            _ => None,
-        };
-        standings.into_par_iter().filter_map(problem).collect()
-    }
+pub(crate) fn problems(world: &World, set: &PatternSet, beaten: &[Beaten]) -> Vec<Problem> {
+    let problem = |it: &Beaten| explain(world, set.get(it.loser), set.get(it.winner));
+    beaten.par_iter().filter_map(problem).collect()
 }
 
 fn explain(world: &World, loser: Pattern, winner: Pattern) -> Option<Problem> {
@@ -144,7 +119,7 @@ fn is_harmless_tie(world: &World, loser: Pattern, winner: Pattern) -> bool {
     // GlobalISel tells pointers from integers, and a later pass may choose between the encodings of
     // an instruction by the registers that they reach.
     let is_encoding = loser.compiled.unit.kind == UnitKind::Instruction;
-    let is_pointer = |record| loser.set.target.value_types().address_space(record).is_some();
+    let is_pointer = |record| loser.compiled.symbols.value_types.address_space(record).is_some();
     let mut pairs = loser.source().descendants().zip(winner.source().descendants());
     pairs.any(|(own, other)| match (own.kind(), other.kind()) {
         (NodeKind::ValueType(own), NodeKind::ValueType(other)) => {

@@ -58,11 +58,12 @@ impl<'s> Subject<'s> {
     fn add(&mut self, node: Node<'s>) {
         let value_type = node.types().first().copied();
         let token = match node.kind() {
-            NodeKind::Operator(record) if let Some(info) = node.set.node(record) => match info.role
-            {
-                NodeRole::Constant => Token::Constant(value_type),
-                _ => Token::Opcode(info.opcode_key, node.children().len() as u16, value_type),
-            },
+            NodeKind::Operator(record) if let Some(info) = node.symbols().node(record) => {
+                match info.role {
+                    NodeRole::Constant => Token::Constant(value_type),
+                    _ => Token::Opcode(info.opcode_key, node.children().len() as u16, value_type),
+                }
+            }
             NodeKind::ComplexOperator(record) => {
                 Token::Exact(NodeKind::Complex(record), value_type)
             }

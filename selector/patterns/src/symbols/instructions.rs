@@ -1,5 +1,7 @@
 //! An instruction as a result pattern sees it: the values that it yields and those that it takes.
 
+use std::sync::PoisonError;
+
 use evaluate::{Dag, Record, Value};
 use machine::{ByMode, Flag, Instruction, Operand};
 use smallvec::SmallVec;
@@ -10,6 +12,7 @@ use crate::types::Types;
 
 #[derive(Debug)]
 pub(crate) struct Signature {
+    pub(crate) instruction: Instruction,
     /// How many values its node has.
     pub(crate) result_count: usize,
     /// The types of the outputs that count as results.
@@ -53,8 +56,9 @@ pub(crate) enum InstructionRole {
 
 impl Reader<'_> {
     pub(super) fn signature(&mut self, record: Record) -> Option<Signature> {
-        let instruction =
-            self.target.instructions().get(record.id()).filter(|found| !found.is_broken)?;
+        let reader = self.symbols.instructions.lock();
+        let instruction = reader.unwrap_or_else(PoisonError::into_inner).read(record);
+        let instruction = Some(&instruction).filter(|found| !found.is_broken)?;
         let operands = instruction.operands.all();
         let declared = instruction.operands.outputs();
         let set = self.outputs_set(record, instruction).unwrap_or(declared.len());
@@ -78,17 +82,21 @@ impl Reader<'_> {
             });
         }
 
-        self.reads.extend(instruction.implicit_defs.first());
-        let implicit = self.target.implicit_result_type(instruction);
-        let implicit = implicit.filter(|&id| self.target.value_types()[id].name != "Other");
+        // The first implicit def is a result if its register has only one type.
+        let implicit = instruction.implicit_defs.first().and_then(|&register| {
+            let [only] = self.symbols.register_types.of(register) else { return None };
+            only.simple().copied()
+        });
+        let implicit = implicit.filter(|&id| self.symbols.value_types[id].name != "Other");
         let yielded = declared.iter().filter(|output| !self.is_filled_by_default(output)).count();
         Some(Signature {
+            instruction: instruction.clone(),
             result_count: yielded + usize::from(implicit.is_some()),
             outputs,
             implicit_result: implicit.map(|id| self.types([&ByMode::uniform(id)])),
             inputs: inputs.into(),
             is_variadic: instruction.operands.is_variadic(),
-            role: match &*record.name() {
+            role: match record.given_name() {
                 "INSERT_SUBREG" => InstructionRole::InsertSubregister,
                 "REG_SEQUENCE" => InstructionRole::RegisterSequence,
                 _ => InstructionRole::Other,
@@ -113,7 +121,7 @@ impl Reader<'_> {
             return None;
         }
         let is_set =
-            |dag: &Dag| dag.operator().def().is_some_and(|operator| operator.name() == "set");
+            |dag: &Dag| dag.operator().def().is_some_and(|operator| operator.given_name() == "set");
         let destinations = (trees.iter().filter_map(Value::dag).filter(is_set))
             .flat_map(|set| set.arguments().take(set.len().saturating_sub(1)))
             .map(without_casts)

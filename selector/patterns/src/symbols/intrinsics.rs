@@ -40,7 +40,7 @@ impl IntrinsicInfo {
 impl Reader<'_> {
     pub(super) fn intrinsic(&mut self, record: Record) -> Option<IntrinsicInfo> {
         let is_void =
-            |declared: &Record| declared.def("VT").is_some_and(|vt| vt.name() == "isVoid");
+            |declared: &Record| declared.def("VT").is_some_and(|vt| vt.given_name() == "isVoid");
         let results: Vec<_> =
             record.defs("RetTypes").filter(|declared| !is_void(declared)).collect();
         let declared = || results.iter().copied().chain(record.defs("ParamTypes"));
@@ -48,7 +48,6 @@ impl Reader<'_> {
             declared().filter(|each| each.bit("isAny") == Some(true)).collect();
         let mut types = Vec::new();
         for each in declared() {
-            self.reads.push(each.id());
             // LLVM gives a matching type the same choice as its model, and does not tie the two.
             let model = match each.is_a("LLVMMatchType") {
                 true => *overloaded.get(usize::try_from(each.int("Number")?).ok()?)?,
@@ -62,8 +61,7 @@ impl Reader<'_> {
         let (mut has_side_effects, mut is_commutative) = (false, false);
         let mut immediates = Vec::new();
         for property in record.defs("IntrProperties") {
-            self.reads.push(property.id());
-            match &*property.name() {
+            match property.given_name() {
                 "IntrNoMem" => (reads, writes) = (false, false),
                 "IntrReadMem" => writes = false,
                 "IntrWriteMem" => reads = false,

@@ -1,18 +1,19 @@
 //! What each record means where a pattern mentions it.
 //!
-//! A record is read once, by the first thread that meets it. Its symbol lists the other records
-//! that went into it, so that an edit discards only the symbols that it reaches.
+//! A record is read when it is first met. Mirrors what `CodeGenDAGPatterns.cpp`, in
+//! `llvm/utils/TableGen/Common`, reads of nodes, complex patterns and instructions.
 
 mod instructions;
 mod intrinsics;
 mod nodes;
 mod predicates;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex};
 
 use evaluate::{Record, RecordId, World};
-use fixedbitset::FixedBitSet;
-use machine::{ByMode, Target, ValueTypeId};
+use machine::{
+    ByMode, HwModes, Instruction, InstructionReader, RegisterTypes, ValueTypeId, ValueTypes,
+};
 
 pub(crate) use instructions::{Input, InstructionRole, Presence, Signature, is_filled_by_default};
 pub use intrinsics::IntrinsicInfo;
@@ -22,6 +23,7 @@ pub use nodes::{ComplexInfo, ConstraintKind, NodeInfo, Properties, Property, Typ
 pub use predicates::{AtomicOrdering, BuiltinCheck, NodePredicate};
 
 use super::NodeKind;
+use super::by_record::ByRecord;
 use super::dialect::Dialect;
 use super::problem::Problem;
 use super::types::{ModeTypes, TypeTable, Types, Universe};
@@ -35,7 +37,6 @@ pub(crate) struct Symbol {
     operand: Types,
     /// Whether a mistake that is reported elsewhere leaves its meaning in doubt.
     pub(crate) is_broken: bool,
-    reads: Box<[RecordId]>,
     pub(crate) problems: Box<[Problem]>,
     /// The mistakes that LLVM sees only once a pattern uses the record.
     pub(crate) latent_problems: Box<[Problem]>,
@@ -68,40 +69,57 @@ pub(crate) struct Leaf {
     pub(crate) parts: usize,
 }
 
-#[derive(Clone)]
-pub(crate) struct Symbols {
+/// What every pattern rests on. If any of it changes, all are compiled again.
+pub(crate) struct Foundation {
+    pub(crate) modes: Arc<HwModes>,
+    pub(crate) value_types: Arc<ValueTypes>,
+    register_types: Arc<RegisterTypes>,
     pub(crate) dialect: Dialect,
-    pub(crate) types: Arc<TypeTable>,
-    by_record: Vec<OnceLock<Arc<Symbol>>>,
+    pub(crate) types: TypeTable,
+}
+
+impl Foundation {
+    pub(crate) fn new(
+        world: &World,
+        modes: Arc<HwModes>,
+        value_types: Arc<ValueTypes>,
+        register_types: Arc<RegisterTypes>,
+    ) -> Self {
+        let dialect = Dialect::of(world);
+        let universe = Universe::new(world, &value_types, &register_types.legal, dialect);
+        Self { modes, value_types, register_types, dialect, types: TypeTable::new(universe) }
+    }
+}
+
+pub(crate) struct Symbols {
+    foundation: Arc<Foundation>,
+    instructions: Mutex<InstructionReader>,
+    by_record: ByRecord<Symbol>,
+}
+
+impl std::ops::Deref for Symbols {
+    type Target = Foundation;
+
+    fn deref(&self) -> &Foundation {
+        &self.foundation
+    }
 }
 
 impl Symbols {
-    pub(crate) fn new(world: &World, target: &Target) -> Self {
-        let dialect = Dialect::of(world);
-        let types = Arc::new(TypeTable::new(Universe::new(world, target, dialect)));
-        Self { dialect, types, by_record: vec![OnceLock::new(); world.record_bound()] }
-    }
-
-    /// The symbols that read no `stale` record. Those that do are added to `stale`.
-    pub(crate) fn without(&self, world: &World, stale: &mut FixedBitSet) -> Self {
-        let changed = stale.clone();
-        let mut by_record = self.by_record.clone();
-        by_record.resize(world.record_bound().max(by_record.len()), OnceLock::new());
-        for (index, slot) in by_record.iter_mut().enumerate() {
-            let Some(symbol) = slot.get() else { continue };
-            if changed.contains(index)
-                || symbol.reads.iter().any(|read| changed.contains(read.index()))
-            {
-                stale.grow_and_insert(index);
-                slot.take();
-            }
-        }
-        Self { dialect: self.dialect, types: self.types.clone(), by_record }
+    pub(crate) fn new(world: &World, foundation: &Arc<Foundation>) -> Arc<Self> {
+        let instructions = Mutex::new(InstructionReader::new(world));
+        let by_record = ByRecord::new(world);
+        Arc::new(Self { foundation: foundation.clone(), instructions, by_record })
     }
 
     /// The symbol of a record that has been read.
     pub(crate) fn known(&self, record: RecordId) -> Option<&Symbol> {
-        self.by_record.get(record.index())?.get().map(|symbol| &**symbol)
+        self.by_record.get(record)
+    }
+
+    /// An instruction that has been read, and is not broken.
+    pub(crate) fn instruction(&self, record: RecordId) -> Option<&Instruction> {
+        self.signature(record).map(|signature| &signature.instruction)
     }
 
     pub(crate) fn operator(&self, record: RecordId) -> Option<&Operator> {
@@ -150,13 +168,10 @@ impl Symbols {
     }
 
     #[inline]
-    pub(crate) fn read(&self, target: &Target, record: Record) -> &Symbol {
-        let slot = &self.by_record[record.id().index()];
-        slot.get().unwrap_or_else(|| {
-            // No lock is held while reading, which may need other symbols. Threads that race agree.
-            let symbol = Arc::new(Reader::new(self, record.world(), target).symbol(record));
-            slot.get_or_init(|| symbol)
-        })
+    pub(crate) fn read(&self, record: Record) -> &Symbol {
+        let (problems, latent_problems) = Default::default();
+        let reader = Reader { symbols: self, world: record.world(), problems, latent_problems };
+        self.by_record.get_or_make(record.id(), || reader.symbol(record))
     }
 }
 
@@ -164,31 +179,20 @@ impl Symbols {
 struct Reader<'a> {
     symbols: &'a Symbols,
     world: &'a World,
-    target: &'a Target,
-    reads: Vec<RecordId>,
     problems: Vec<Problem>,
     latent_problems: Vec<Problem>,
 }
 
-impl<'a> Reader<'a> {
-    fn new(symbols: &'a Symbols, world: &'a World, target: &'a Target) -> Self {
-        Self {
-            symbols,
-            world,
-            target,
-            reads: Vec::new(),
-            problems: Vec::new(),
-            latent_problems: Vec::new(),
-        }
-    }
+/// The record in a field, unless it is broken.
+fn follow<'w>(record: Record<'w>, field: &str) -> Option<Record<'w>> {
+    record.def(field).filter(|found| !found.is_broken())
+}
 
+impl Reader<'_> {
     fn symbol(mut self, record: Record) -> Symbol {
         let meaning = self.meaning(record).filter(|_| !record.is_broken());
-        self.reads.sort_unstable();
-        self.reads.dedup();
         Symbol {
             is_broken: meaning.is_none(),
-            reads: self.reads.into(),
             problems: self.problems.into(),
             latent_problems: self.latent_problems.into(),
             ..meaning.unwrap_or_default()
@@ -213,7 +217,7 @@ impl<'a> Reader<'a> {
         } else if record.is_a("SDNodeXForm") {
             Some(Operator::Transform)
         } else {
-            match &*record.name() {
+            match record.given_name() {
                 "set" => Some(Operator::Set),
                 "implicit" => Some(Operator::Implicit),
                 _ => None,
@@ -250,9 +254,7 @@ impl<'a> Reader<'a> {
                 ..leaf(NodeKind::RegisterClass(id), operand)
             },
             _ if record.is_a("Register") => {
-                let registers = self.target.registers();
-                let types = registers.register_of(id).map(|register| registers.types_of(register));
-                leaf(NodeKind::Register(id), self.types(types.iter().flatten()))
+                leaf(NodeKind::Register(id), self.types(self.symbols.register_types.of(id)))
             }
             _ if record.is_a("SubRegIndex") => {
                 leaf(NodeKind::SubRegIndex(id), self.named_type("i32"))
@@ -263,7 +265,7 @@ impl<'a> Reader<'a> {
                 Leaf { parts, ..leaf(NodeKind::Operand(id), operand) }
             }
             _ => {
-                let kind = match &*record.name() {
+                let kind = match record.given_name() {
                     "node" | "srcvalue" => NodeKind::Any(id),
                     "zero_reg" => NodeKind::ZeroRegister(id),
                     "undef_tied_input" => NodeKind::UndefinedInput(id),
@@ -283,7 +285,7 @@ impl<'a> Reader<'a> {
         } else if record.is_a("Operand") {
             Some(self.value_type(record.def("Type")?))
         } else if record.is_a("RegisterOperand") {
-            let class = self.follow(record, "RegClass")?;
+            let class = follow(record, "RegClass")?;
             Some(self.class_types(class))
         } else {
             Some(self.class_types(record))
@@ -291,16 +293,15 @@ impl<'a> Reader<'a> {
     }
 
     fn class_types(&mut self, class: Record) -> Types {
-        let table = self.target.value_types();
+        let table = &*self.symbols.value_types;
         let listed = |class: Record| -> Vec<_> {
             class.defs("RegTypes").filter_map(|listed| table.of_record(listed.id())).collect()
         };
         if class.is_a("PointerLikeRegClass") {
             self.named_type("iPTR")
         } else if class.is_a("RegClassByHwMode") {
-            self.reads.extend(class.defs("Objects").map(Record::id));
             let classes =
-                self.target.modes().select(class, |class| Some(ModeTypes::union(listed(class))));
+                self.symbols.modes.select(class, |class| Some(ModeTypes::union(listed(class))));
             let entries = classes.iter().map(|(mode, types)| (mode, types.get(mode)));
             self.symbols.types.declared(&ModeTypes::from_entries(entries))
         } else {
@@ -310,22 +311,13 @@ impl<'a> Reader<'a> {
 
     /// The types of an instruction operand, from the symbol of its kind.
     fn operand_types(&mut self, kind: RecordId) -> Option<Types> {
-        self.reads.push(kind);
         let kind = self.world.get_record(kind)?;
         // An instruction that is its own operand would otherwise be read without end.
-        if self.target.instructions().get(kind.id()).is_some() {
+        if kind.is_a("Instruction") {
             return None;
         }
-        let symbol = self.symbols.read(self.target, kind);
-        self.reads.extend(&symbol.reads);
+        let symbol = self.symbols.read(kind);
         (!symbol.is_broken).then_some(symbol.operand)
-    }
-
-    /// The record in a field, which the symbol then depends on.
-    fn follow<'w>(&mut self, record: Record<'w>, field: &str) -> Option<Record<'w>> {
-        let found = record.def(field)?;
-        self.reads.push(found.id());
-        (!found.is_broken()).then_some(found)
     }
 
     fn types<'t>(&self, list: impl IntoIterator<Item = &'t ByMode<ValueTypeId>>) -> Types {
@@ -333,10 +325,10 @@ impl<'a> Reader<'a> {
     }
 
     fn value_type(&self, record: Record) -> Types {
-        self.types(self.target.value_types().of_record(record.id()))
+        self.types(self.symbols.value_types.of_record(record.id()))
     }
 
     fn named_type(&self, name: &str) -> Types {
-        self.types(&self.target.value_types().named(name).map(ByMode::uniform))
+        self.types(&self.symbols.value_types.named(name).map(ByMode::uniform))
     }
 }

@@ -64,7 +64,7 @@ impl Properties {
     }
 
     pub(super) fn read(record: Record) -> Self {
-        (record.defs("Properties").filter_map(|property| Property::named(&property.name())))
+        (record.defs("Properties").filter_map(|property| Property::named(property.given_name())))
             .fold(Self::default(), |all, property| all.with(property, true))
     }
 }
@@ -175,7 +175,7 @@ const RESULT_LIMIT: usize = 512;
 
 impl Reader<'_> {
     pub(super) fn node(&mut self, record: Record) -> Option<NodeInfo> {
-        let profile = self.follow(record, "TypeProfile")?;
+        let profile = super::follow(record, "TypeProfile")?;
         let opcode = record.string("Opcode")?;
         let results = usize::try_from(profile.int("NumResults")?).ok();
         let Some(results) = results.filter(|&results| results <= RESULT_LIMIT) else {
@@ -185,7 +185,6 @@ impl Reader<'_> {
             return None;
         };
         let constraints = profile.defs("Constraints").enumerate().map(|(index, constraint)| {
-            self.reads.push(constraint.id());
             self.constraint(constraint, &Site::field(profile.id(), "Constraints").child(index))
         });
         let constraints: Vec<_> = constraints.collect();
@@ -197,7 +196,7 @@ impl Reader<'_> {
             constraints: constraints.into_iter().collect::<Option<_>>()?,
             opcode_key: record.world().name(opcode)?,
             profile: profile.id(),
-            role: NodeRole::of(&record.name()),
+            role: NodeRole::of(record.given_name()),
         })
     }
 
@@ -220,7 +219,7 @@ impl Reader<'_> {
         ];
         // A number that is out of range is a mistake only where the node is used.
         let number = |field| Some(usize::try_from(record.int(field)?).unwrap_or(usize::MAX));
-        let table = self.target.value_types();
+        let table = &*self.symbols.value_types;
         let named_type = || table.of_record(record.def("VT")?.id()).cloned();
         let mut refuse = |message: String| {
             self.problems.push(Problem::new(&codes::BAD_NODE, site.clone(), message));
@@ -277,7 +276,7 @@ impl Reader<'_> {
         for (index, property) in record.defs("Properties").enumerate() {
             use Property::{Associative, Commutative, InGlue, OutGlue};
             if let Some(Commutative | Associative | InGlue | OutGlue) =
-                Property::named(&property.name())
+                Property::named(property.given_name())
             {
                 let message =
                     format!("a `ComplexPattern` cannot have the property {}", quoted(property));

@@ -117,7 +117,7 @@ impl Reader<'_> {
                 .extend(record.get(field).and_then(check).map(|check| (check, field, applies_to)));
         };
         let value_type = |value: evaluate::Value| {
-            self.target.value_types().of_record(value.def()?.id())?.simple().copied()
+            self.symbols.value_types.of_record(value.def()?.id())?.simple().copied()
         };
         let when_set = |value: evaluate::Value, check| value.bit()?.then_some(check);
 

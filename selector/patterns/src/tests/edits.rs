@@ -1,15 +1,14 @@
-//! After any edits, an updated set equals a new one, and only what they reach is compiled again.
+//! After any edits the patterns equal those of a new database, and only what an edit reaches is
+//! compiled again.
 
 use std::fmt::Write;
-use std::path::Path;
 
-use evaluate::{Evaluator, Root, World, fixture};
-use machine::Target;
+use evaluate::fixture;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
+use semantics::fixture::Editor;
 
-use super::{diagnostics, program};
-use crate::PatternSet;
+use super::program;
 
 /// The forms that each statement of a program can take. Some are mistakes, and some are absent.
 const STATEMENTS: &[&[&str]] = &[
@@ -70,51 +69,15 @@ const STATEMENTS: &[&[&str]] = &[
     &["def : Pat<(mul GPR:$x, GPR:$y), (ADD $x, $y)>;"],
 ];
 
-struct Session {
-    files: fixture::Texts,
-    root: Root,
-    evaluator: Evaluator,
-    choices: Vec<usize>,
-    world: World,
-    target: Target,
-    set: PatternSet,
-}
-
 fn text(choices: &[usize]) -> String {
-    STATEMENTS
-        .iter()
-        .zip(choices)
-        .map(|(forms, choice)| format!("{}\n", forms[choice % forms.len()]))
-        .collect()
+    let forms = STATEMENTS.iter().zip(choices).map(|(forms, choice)| forms[choice % forms.len()]);
+    forms.collect::<Vec<_>>().join("\n")
 }
 
-impl Session {
-    fn new() -> Self {
-        let choices = vec![0; STATEMENTS.len()];
-        let (files, root) = fixture::files(&program(&text(&choices)));
-        let mut evaluator = Evaluator::default();
-        let world = evaluator.evaluate(&evaluate::load(&files, &root), &mut ()).unwrap();
-        let target = Target::new(&world).unwrap();
-        let set = PatternSet::new(&world, &target);
-        Self { files, root, evaluator, choices, world, target, set }
-    }
-
-    /// Gives a statement another form. Returns how many records that compiles.
-    fn edit(&mut self, statement: usize, form: usize) -> usize {
-        self.choices[statement] = form;
-        self.files.set(Path::new("case.td"), format!("{}\n", text(&self.choices)));
-        let world =
-            self.evaluator.evaluate(&evaluate::load(&self.files, &self.root), &mut ()).unwrap();
-        let changed = world.changed_since(&self.world).expect("no class is edited");
-        self.target = self.target.updated(&world, &changed).unwrap();
-        self.set = self.set.updated(&world, &self.target, &changed);
-        self.world = world;
-        self.set.compiled_count
-    }
-}
-
-fn summary(world: &World, set: &PatternSet) -> String {
-    let mut out = diagnostics(world, set) + &super::patterns(world, set);
+fn summary(editor: &Editor) -> String {
+    let (world, set) = (editor.database.world(), crate::pattern_set(&editor.database).unwrap());
+    let mut out = fixture::render(world, crate::diagnostics(&editor.database));
+    out += &super::patterns(world, set);
     for pattern in set.patterns() {
         let record = world.record(pattern.record()).name();
         writeln!(out, "{record} {:?} {} {}", pattern.mode(), pattern.cost(), pattern.code_size())
@@ -124,29 +87,44 @@ fn summary(world: &World, set: &PatternSet) -> String {
 }
 
 #[test]
-fn compiles_only_what_an_edit_reaches() {
-    let mut session = Session::new();
-    // Four patterns, and the default operand of the target.
-    assert_eq!(session.set.compiled_count, 5);
-    assert_eq!(session.edit(10, 1), 1, "a new pattern, which renumbers those after it");
-    assert_eq!(session.edit(8, 1), 0, "a predicate that nothing uses");
-    assert_eq!(session.edit(6, 1), 1, "a fragment within a fragment");
-    assert_eq!(session.edit(4, 1), 2, "the profile of a node");
-    assert_eq!(session.edit(3, 1), 3, "an operand of an instruction");
-    assert_eq!(session.edit(13, 1), 0, "a pattern is removed");
+fn an_edit_compiles_only_the_shards_that_it_reaches() {
+    let many = |operator| {
+        format!("foreach n = 1...3000 in def : Pat<({operator} GPR:$x, (i32 n)), (NEG $x)>;\n")
+    };
+    let mut text = format!("{}{}\n{}", many("xor"), text(&[0; STATEMENTS.len()]), many("or"));
+    let mut editor = Editor::of(&program(&text));
+    let mut edit = |old: &str, new: &str| {
+        assert!(text.contains(old));
+        text = text.replacen(old, new, 1);
+        editor.edit("case.td", &text);
+        crate::diagnostics(&editor.database);
+        editor.executed().get("compiled_shard").copied().unwrap_or(0)
+    };
+    let all = edit("", "");
+    assert!(all > 4, "{all} shards show nothing");
+    assert_eq!(edit("(mul GPR:$x, GPR:$y)", "(mul GPR:$y, GPR:$x)"), 1, "a pattern");
+    assert_eq!(edit("", "def : Pat<(and GPR:$x, GPR:$x), (NEG $x)>;\n"), 1, "a new one, first");
+    assert_eq!(edit("slow()", "slower()"), 0, "a predicate that nothing uses");
+    assert_eq!(
+        edit("(blend node:$a, node:$b)", "(blend node:$b, node:$a)"),
+        1,
+        "an inner fragment"
+    );
+    assert_eq!(edit("def BLEND", "let CodeSize = 2 in def BLEND"), 1, "an instruction");
+    assert_eq!(edit("", "def R99 : Register<\"r\">;\n"), 0, "a register in no class");
 }
 
 proptest! {
     #![proptest_config(Config { cases: 4, rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn an_updated_set_equals_a_new_one(edits in prop::collection::vec((0..STATEMENTS.len(), 0..60usize), 12)) {
-        let mut session = Session::new();
+    fn an_edited_set_equals_a_new_one(edits in prop::collection::vec((0..STATEMENTS.len(), 0..60usize), 12)) {
+        let mut choices = [0; STATEMENTS.len()];
+        let mut editor = Editor::of(&program(&text(&choices)));
         for (statement, form) in edits {
-            session.edit(statement, form);
-            let cold = fixture::world(&program(&text(&session.choices)));
-            let set = PatternSet::new(&cold, &Target::new(&cold).unwrap());
-            prop_assert_eq!(summary(&session.world, &session.set), summary(&cold, &set));
+            choices[statement] = form;
+            editor.edit("case.td", &text(&choices));
+            prop_assert_eq!(summary(&editor), summary(&editor.reopened()));
         }
     }
 }

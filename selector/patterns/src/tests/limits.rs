@@ -4,7 +4,7 @@ use super::{build, diagnostics};
 
 fn check(text: &str, expected: &str) {
     let (world, set) = build(&format!("{text}\ndef : Pat<(ineg GPR:$x), (NEG $x)>;"));
-    let reported = diagnostics(&world, &set);
+    let reported = diagnostics(&world);
     assert_eq!(reported.matches("error[").count(), 1, "{reported}");
     assert!(
         reported.contains("error[pattern-too-large]") && reported.contains(expected),
@@ -60,8 +60,11 @@ fn too_many_variants() {
 #[test]
 fn a_record_with_endless_mistakes_reports_the_first() {
     let operands = vec!["HasFast"; 500].join(", ");
-    let (world, set) = build(&format!("def : Pat<(build_vector {operands}), (NEG R0)>;"));
-    assert_eq!(set.diagnostics(&world).len(), crate::limits::REPORTS);
+    let (world, _) = build(&format!("def : Pat<(build_vector {operands}), (NEG R0)>;"));
+    assert_eq!(
+        crate::diagnostics(&semantics::fixture::of_world(&world)).len(),
+        crate::limits::REPORTS
+    );
 }
 
 /// llvm-tblgen accepts this one, and leaves the fragment without alternatives.

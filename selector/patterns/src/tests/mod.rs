@@ -9,11 +9,10 @@ mod limits;
 mod queries;
 
 use std::fmt::Write;
+use std::sync::Arc;
 
 use evaluate::{World, fixture};
 use expect_test::{ExpectFile, expect_file};
-use machine::Target;
-use rayon::prelude::*;
 
 use super::{LlvmFormat, PatternSet};
 
@@ -29,16 +28,17 @@ fn program(text: &str) -> String {
     )
 }
 
-fn build(text: &str) -> (World, PatternSet) {
+fn build(text: &str) -> (World, Arc<PatternSet>) {
     let world = fixture::world(&program(text));
     assert_eq!(fixture::render(&world, world.diagnostics()), "", "in:\n{text}");
-    let set = PatternSet::new(&world, &Target::new(&world).expect("the program has a target"));
+    let set = crate::pattern_set(&semantics::fixture::of_world(&world)).cloned();
+    let set = set.expect("the program has a target");
     (world, set)
 }
 
 /// Without places in the library, which change with it.
-fn diagnostics(world: &World, set: &PatternSet) -> String {
-    let text = fixture::render(world, &set.diagnostics(world));
+fn diagnostics(world: &World) -> String {
+    let text = fixture::render(world, crate::diagnostics(&semantics::fixture::of_world(world)));
     let shorten = |line: &str| match line.strip_prefix("  llvm/Target/Target.td") {
         Some(rest) => format!("  library {}\n", rest.split_once(' ').map_or(rest, |split| split.1)),
         None => format!("{}\n", line.replace("case.td:", "")),
@@ -70,7 +70,7 @@ fn check_cases(file: ExpectFile) {
         let is_text = |line: &&str| !line.starts_with("//|") && !line.starts_with("//=");
         let text = rest.lines().filter(is_text).collect::<Vec<_>>().join("\n");
         let (world, set) = build(&text);
-        let reported = diagnostics(&world, &set);
+        let reported = diagnostics(&world);
         let mut out = format!("\n//--- {title}\n{}\n", text.trim_end());
         reported.lines().for_each(|line| writeln!(out, "//| {line}").unwrap());
         if !reported.contains(" error[") {
@@ -79,10 +79,7 @@ fn check_cases(file: ExpectFile) {
         out
     };
     let cases: Vec<_> = cases.split("\n//--- ").collect();
-    file.assert_eq(&format!(
-        "{header}{}",
-        cases.into_par_iter().map(check_case).collect::<String>()
-    ));
+    file.assert_eq(&format!("{header}{}", cases.into_iter().map(check_case).collect::<String>()));
 }
 
 #[test]

@@ -73,17 +73,22 @@ impl Types {
     }
 }
 
-/// The interned sets, shared by all threads and carried from one pattern set to the next.
-#[derive(Debug)]
+/// The interned sets, shared by all threads and shards.
 pub(crate) struct TypeTable {
     pub(crate) universe: Universe,
     sets: Mutex<IndexSet<Arc<ModeTypes>, FxBuildHasher>>,
+    /// A memory is worth more the longer it is used, so each user passes it on.
+    spare: Mutex<Vec<Memory>>,
 }
 
 impl TypeTable {
     pub(crate) fn new(universe: Universe) -> Self {
         let unknown = Arc::new(ModeTypes::default());
-        Self { universe, sets: Mutex::new([unknown].into_iter().collect()) }
+        Self {
+            universe,
+            sets: Mutex::new([unknown].into_iter().collect()),
+            spare: Mutex::default(),
+        }
     }
 
     fn sets(&self) -> MutexGuard<'_, IndexSet<Arc<ModeTypes>, FxBuildHasher>> {
@@ -107,9 +112,9 @@ impl TypeTable {
     }
 }
 
-/// One thread's memory of the operations that it has done.
-pub(crate) struct TypeCache<'a> {
-    table: &'a TypeTable,
+/// The results of operations on the sets of one table.
+#[derive(Default)]
+struct Memory {
     /// By index: the sets, and the handle of their reduced form.
     sets: Vec<Option<(Arc<ModeTypes>, Types)>>,
     meets: FxHashMap<(Types, Types), Types>,
@@ -117,22 +122,30 @@ pub(crate) struct TypeCache<'a> {
     relations: FxHashMap<([Types; 2], Relation), [Types; 2]>,
 }
 
+/// One thread's way to the table.
+pub(crate) struct TypeCache<'a> {
+    table: &'a TypeTable,
+    memory: Memory,
+}
+
+impl Drop for TypeCache<'_> {
+    fn drop(&mut self) {
+        let mut spare = self.table.spare.lock().unwrap_or_else(PoisonError::into_inner);
+        spare.push(std::mem::take(&mut self.memory));
+    }
+}
+
 impl<'a> TypeCache<'a> {
     pub(crate) fn new(table: &'a TypeTable) -> Self {
-        Self {
-            table,
-            sets: Vec::new(),
-            meets: FxHashMap::default(),
-            kinds: FxHashMap::default(),
-            relations: FxHashMap::default(),
-        }
+        let spare = table.spare.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        Self { table, memory: spare.unwrap_or_default() }
     }
 
     fn entry(&mut self, types: Types) -> &(Arc<ModeTypes>, Types) {
-        if self.sets.len() <= types.index() {
-            self.sets.resize(types.index() + 1, None);
+        if self.memory.sets.len() <= types.index() {
+            self.memory.sets.resize(types.index() + 1, None);
         }
-        self.sets[types.index()].get_or_insert_with(|| {
+        self.memory.sets[types.index()].get_or_insert_with(|| {
             let sets = self.table.get(types);
             let reduced = self.table.intern(&sets.reduced());
             (sets, reduced)
@@ -158,14 +171,14 @@ impl<'a> TypeCache<'a> {
             return other;
         }
         let table = self.table;
-        *(self.meets.entry((own, other))).or_insert_with(|| {
+        *(self.memory.meets.entry((own, other))).or_insert_with(|| {
             table.intern(&table.get(own).meet(&table.get(other), &table.universe))
         })
     }
 
     pub(crate) fn restrict(&mut self, types: Types, kind: Kind) -> Types {
         let table = self.table;
-        *self.kinds.entry((types, kind)).or_insert_with(|| {
+        *self.memory.kinds.entry((types, kind)).or_insert_with(|| {
             let allowed = table.universe.of_kind(kind);
             table.intern(&match types {
                 Types::UNKNOWN => ModeTypes::uniform(table.universe.legal & allowed),
@@ -176,7 +189,7 @@ impl<'a> TypeCache<'a> {
 
     pub(crate) fn relate(&mut self, sides: [Types; 2], relation: Relation) -> [Types; 2] {
         let table = self.table;
-        *self.relations.entry((sides, relation)).or_insert_with(|| {
+        *self.memory.relations.entry((sides, relation)).or_insert_with(|| {
             let [left, right] = sides.map(|side| table.get(side));
             ModeTypes::relate([&left, &right], relation, &table.universe)
                 .map(|side| table.intern(&side))

@@ -1,7 +1,7 @@
 //! The value types of one target, and what each kind of constraint leaves of a set of them.
 
 use evaluate::World;
-use machine::{Target, ValueType, ValueTypeId};
+use machine::{ByMode, ValueType, ValueTypeId, ValueTypes};
 
 use super::TypeSet;
 use crate::dialect::Dialect;
@@ -50,8 +50,12 @@ pub(crate) struct Universe {
 }
 
 impl Universe {
-    pub(crate) fn new(world: &World, target: &Target, dialect: Dialect) -> Self {
-        let table = target.value_types();
+    pub(crate) fn new(
+        world: &World,
+        table: &ValueTypes,
+        legal: &[ByMode<ValueTypeId>],
+        dialect: Dialect,
+    ) -> Self {
         let select = |keep: &dyn Fn(&ValueType) -> bool| -> TypeSet {
             table.iter().filter(|(_, value_type)| keep(value_type)).map(|(id, _)| id).collect()
         };
@@ -59,7 +63,7 @@ impl Universe {
             world.record(value_type.record).int(field).is_some_and(|number| number != 0)
         };
         let legal: TypeSet =
-            target.legal_types().iter().flat_map(|types| types.iter().map(|(_, &id)| id)).collect();
+            legal.iter().flat_map(|types| types.iter().map(|(_, &id)| id)).collect();
         let integers = select(&|value_type| value_type.is_integer);
         let floats = select(&|value_type| value_type.is_float);
         let vectors = select(&|value_type| value_type.is_vector);

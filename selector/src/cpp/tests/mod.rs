@@ -47,8 +47,8 @@ impl Files {
         Files(files.map(|(name, text)| (name.into(), text.into())).collect())
     }
 
-    fn index(&self, previous: Option<&Index>) -> Index {
-        Index::build(self, Path::new("demo"), &["include".into()], previous)
+    fn index(&self) -> Index {
+        Index::build(self, Path::new("demo"), &["include".into()])
     }
 }
 
@@ -61,8 +61,9 @@ impl Sources for Files {
             .collect()
     }
 
-    fn read(&self, wanted: &Path) -> Option<Arc<str>> {
-        self.0.iter().find(|(path, _)| path == wanted).map(|(_, text)| text.clone())
+    fn file(&self, wanted: &Path) -> Option<Arc<super::SourceFile>> {
+        let (path, text) = self.0.iter().find(|(path, _)| path == wanted)?;
+        Some(Arc::new(super::SourceFile::new(path, text.clone())))
     }
 }
 
@@ -75,7 +76,7 @@ impl Demo {
     fn new(tablegen: &str, cpp: &str) -> Demo {
         let world = evaluate::fixture::world(&format!("{CLASSES}{tablegen}"));
         assert_eq!(evaluate::fixture::render(&world, world.diagnostics()), "");
-        let library = Library::new(&world, Some(Arc::new(Files::new(cpp).index(None))));
+        let library = Library::new(&world, Some(Arc::new(Files::new(cpp).index())));
         Demo { world, library: Arc::new(library) }
     }
 
@@ -119,20 +120,14 @@ fn show(answer: &Answer) -> String {
 }
 
 #[test]
-fn an_index_keeps_the_files_that_did_not_change() {
+fn an_index_holds_the_headers_that_are_included() {
     let text = "//- demo/A.cpp\n#include \"llvm/B.h\"\nint a();\n//- include/llvm/B.h\nint b();\n//- include/llvm/C.h\n";
-    let first = Files::new(text).index(None);
+    let first = Files::new(text).index();
     assert_eq!(first.own_files().len(), 1);
     assert_eq!(
         (first.named("b").count(), first.file(Path::new("include/llvm/C.h")).is_some()),
         (1, false)
     );
-    assert!(Files::new(text).index(Some(&first)).is_same_as(&first));
-
-    let second = Files::new(&text.replace("int a", "int z")).index(Some(&first));
-    assert_eq!((second.named("a").count(), second.named("z").count()), (0, 1));
-    let header = |index: &Index| index.file(Path::new("include/llvm/B.h")).unwrap().clone();
-    assert!(Arc::ptr_eq(&header(&first), &header(&second)));
 }
 
 #[test]

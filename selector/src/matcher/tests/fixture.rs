@@ -1,35 +1,30 @@
 //! The test machine, built once.
 
 use std::fmt::Write;
-use std::sync::{Arc, LazyLock};
+use std::sync::{LazyLock, Mutex};
 
-use evaluate::World;
-use machine::Target;
+use semantics::Database;
+use semantics::fixture::Editor;
 
-use crate::cpp::Library;
-use crate::matcher::{Cache, Detail, Selection, Selector, Settings};
+use crate::matcher::{Detail, Selection, Selector, Settings};
 use crate::sample::{self, Problem, Question, WrittenSettings};
-use patterns::PatternSet;
 
-static MACHINE: LazyLock<(World, Target, PatternSet, Cache)> = LazyLock::new(|| {
+static MACHINE: LazyLock<Mutex<Database>> = LazyLock::new(|| {
     let includes = include_str!("../../../../examples/toy/include/llvm/Target/Target.td");
-    let world = evaluate::fixture::world(&format!(
-        "{}\n//- Target.td\n{includes}",
-        include_str!("machine.td")
-    ));
-    assert_eq!(evaluate::fixture::render(&world, world.diagnostics()), "");
-    let target = Target::new(&world).unwrap();
-    let patterns = PatternSet::new(&world, &target);
-    let errors: Vec<_> =
-        patterns.diagnostics(&world).into_iter().filter(|found| found.is_error()).collect();
-    assert_eq!(evaluate::fixture::render(&world, &errors), "");
-    let cache = Cache::new(Arc::new(Library::new(&world, None)));
-    (world, target, patterns, cache)
+    let text = format!("{}\n//- Target.td\n{includes}", include_str!("machine.td"));
+    let database = Editor::of(&text).database;
+    let world = database.world();
+    let mut errors = [world.diagnostics(), patterns::diagnostics(&database)].concat();
+    errors.retain(|found| found.is_error());
+    assert_eq!(evaluate::fixture::render(world, &errors), "");
+    Mutex::new(database)
 });
 
 pub(super) fn selector() -> Selector<'static> {
-    let (world, target, patterns, cache) = &*MACHINE;
-    Selector { world, target, patterns, cache }
+    thread_local! {
+        static OWN: &'static Database = Box::leak(Box::new(MACHINE.lock().unwrap().clone()));
+    }
+    Selector::new(OWN.with(|database| *database)).unwrap()
 }
 
 /// `settings` are features, or assumptions if they have a `=`.

@@ -10,7 +10,7 @@ use super::{PROGRAMS, diagnostics, records, value};
 use crate::{Cancelled, Diagnostic, Evaluator, Observer, Place, Root, World, fixture, load};
 
 struct Editor {
-    files: fixture::Texts,
+    files: crate::Texts,
     root: Root,
     evaluator: Evaluator,
 }
@@ -89,22 +89,21 @@ fn a_number_in_a_name_follows_the_records_before_it() {
 }
 
 #[test]
-fn changed_since_lists_the_records_that_differ() {
+fn the_changes_list_the_records_that_differ() {
     let mut editor = Editor::new(TARGET);
     let old = editor.edit(TARGET);
     let new = editor.edit(&format!(
         "def;\n{}",
         TARGET.replace("Size = 8", "Size = 6").replace("0...3", "0...2")
     ));
-    let names = new
-        .changed_since(&old)
-        .unwrap()
-        .into_iter()
-        .map(|id| new.get_record(id).unwrap_or_else(|| old.record(id)).name());
+    let changes = new.changes_since(&old).unwrap();
+    let name = |&id| new.get_record(id).unwrap_or_else(|| old.record(id)).name();
+    let mut names: Vec<_> = changes.records().iter().map(name).collect();
+    names.sort();
     // The registers count as altered because the statement that makes them is another.
-    assert_eq!(names.collect::<Vec<_>>(), ["anonymous_0", "R0", "R1", "R2", "MUL", "Reader", "R3"]);
+    assert_eq!(names, ["MUL", "R0", "R1", "R2", "R3", "Reader", "anonymous_0"]);
     assert_eq!(value(&old, "Reader.Size"), "8");
-    assert_eq!(fixture::world(TARGET).changed_since(&old), None);
+    assert!(fixture::world(TARGET).changes_since(&old).is_none());
 }
 
 #[derive(Default)]

@@ -1,5 +1,6 @@
 //! The result of an evaluation, and the views through which everything else reads it.
 
+mod reads;
 mod record;
 mod tables;
 mod template;
@@ -9,13 +10,15 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-pub use record::{Field, Origin, Record};
+use reads::{Aspect, Log, Question};
+pub use reads::{Changes, Reads};
+pub use record::{Field, Order, Origin, Record};
 pub(crate) use tables::{ByType, Slots, Tables, anonymous_number};
 pub use template::{Class, Multiclass, TemplateArgument, Variable};
 pub use value::{Argument, Bits, Dag, List, Type, TypeKind, Value, ValueKind};
 
 use crate::store::{Label, Name, Namer, Printer, RecordId, Span, Store, ValueId};
-use crate::{Diagnostic, File, Place, Program, Source};
+use crate::{Cancellation, Diagnostic, File, Place, Program, Source};
 
 /// The name of a field, class or record: its text, or a [`Name`] for hot loops.
 pub trait Key: Copy {
@@ -48,65 +51,150 @@ impl Key for Option<Name> {
 }
 
 /// Every class and record of a program. It never changes; an edit gives a new one.
+///
+/// This is a handle, and cheap to clone.
+#[derive(Clone)]
 pub struct World {
+    data: Arc<Data>,
+    log: Option<Arc<Log>>,
+    cancellation: Cancellation,
+}
+
+/// What the handles of one world share.
+pub struct Data {
     pub(crate) store: Store,
     pub(crate) tables: Tables,
     /// Worlds of one generation share their handles.
-    pub(crate) generation: u64,
-    pub(crate) program: Program,
-    pub(crate) diagnostics: Vec<Diagnostic>,
-    pub(crate) derived: Mutex<FxHashMap<Name, Arc<[RecordId]>>>,
-    pub(crate) by_type: OnceLock<ByType>,
+    generation: u64,
+    program: Arc<Program>,
+    diagnostics: Vec<Diagnostic>,
+    has_errors: bool,
+    derived: Mutex<FxHashMap<Name, Arc<[RecordId]>>>,
+    by_type: OnceLock<ByType>,
+}
+
+impl std::ops::Deref for World {
+    type Target = Data;
+
+    #[inline]
+    fn deref(&self) -> &Data {
+        &self.data
+    }
 }
 
 impl World {
-    /// The handle of `text`, if the program spells it.
-    pub fn name(&self, text: &str) -> Option<Name> {
-        self.store.names.find(text.as_bytes())
+    pub(crate) fn new(
+        store: Store,
+        tables: Tables,
+        generation: u64,
+        program: Arc<Program>,
+        diagnostics: Vec<Diagnostic>,
+    ) -> Self {
+        let has_errors = diagnostics.iter().any(Diagnostic::is_error);
+        let (derived, by_type) = Default::default();
+        let data =
+            Data { store, tables, generation, program, diagnostics, has_errors, derived, by_type };
+        Self { data: Arc::new(data), log: None, cancellation: Cancellation::default() }
     }
 
+    /// A handle that unwinds at the next record that is read once `cancellation` is raised. So
+    /// whatever works through records can be cancelled, without knowing of it.
+    #[must_use]
+    pub fn cancelled_by(self, cancellation: Cancellation) -> Self {
+        Self { cancellation, ..self }
+    }
+
+    /// For long work that reads no records.
+    pub fn check_cancelled(&self) {
+        self.cancellation.check();
+    }
+
+    #[inline]
+    fn note(&self, entry: impl FnOnce(&Log)) {
+        if let Some(log) = &self.log {
+            entry(log);
+        }
+    }
+
+    /// Counts as a read of every record, for a value that goes on reading them later.
+    pub fn note_all_records(&self) {
+        self.note(|log| log.aspect(Aspect::Records));
+    }
+
+    fn note_text(&self) {
+        self.note(|log| log.aspect(Aspect::Text));
+    }
+
+    /// The handle of `text`, if the program spells it.
+    pub fn name(&self, text: &str) -> Option<Name> {
+        let name = self.store.names.find(text.as_bytes());
+        if name.is_none() {
+            self.note(|log| log.unspelled(text));
+        }
+        name
+    }
+
+    /// The text of a handle.
     pub fn text(&self, name: Name) -> &str {
         self.store.names.text(name)
     }
 
     /// The mistakes in the language itself, in the order of the program.
     pub fn diagnostics(&self) -> &[Diagnostic] {
+        self.note_text();
         &self.diagnostics
     }
 
+    /// Whether any of [`Self::diagnostics`] is an error.
     pub fn has_errors(&self) -> bool {
-        self.diagnostics.iter().any(Diagnostic::is_error)
+        self.note(|log| log.aspect(Aspect::HasErrors));
+        self.has_errors
     }
 
     /// The files as they were evaluated, the root first. Every [`Place`] refers to these texts.
     pub fn sources(&self) -> &[Arc<Source>] {
-        self.program.sources()
+        self.program().sources()
     }
 
     /// What was evaluated.
-    pub fn program(&self) -> &Program {
+    pub fn program(&self) -> &Arc<Program> {
+        self.note_text();
         &self.program
     }
 
+    /// The file as it was evaluated.
     pub fn source(&self, file: File) -> Option<&Arc<Source>> {
-        self.sources().iter().find(|source| source.file == file)
+        self.program().source(file)
     }
 
+    /// The record of this name, which may be `anonymous_N`.
     pub fn def(&self, name: &str) -> Option<Record<'_>> {
-        let named = self.name(name).and_then(|name| self.tables.defs.get(name.index()));
-        self.get_record(named.or_else(|| self.tables.numbered(anonymous_number(name.as_bytes())?))?)
+        let named = self.name(name).and_then(|name| {
+            self.note(|log| log.question(Question::Def(name)));
+            self.tables.defs.get(name.index())
+        });
+        let numbered = || {
+            let number = anonymous_number(name.as_bytes())?;
+            self.note_all_records();
+            self.tables.numbered(number)
+        };
+        self.get_record(named.or_else(numbered)?)
     }
 
     /// A record of this world.
     ///
     /// # Panics
-    /// If `id` comes from a world of another generation (see [`Self::changed_since`]).
+    /// If `id` comes from a world of another generation (see [`Self::changes_since`]).
+    #[inline]
     pub fn record(&self, id: RecordId) -> Record<'_> {
+        self.cancellation.check();
+        self.note(|log| log.record(id));
         Record::new(self, id, self.store.record(id).expect("the record is of this generation"))
     }
 
     /// The record, if it exists in this world.
     pub fn get_record(&self, id: RecordId) -> Option<Record<'_>> {
+        self.note(|log| log.record(id));
         self.tables.exists(id).then(|| self.record(id))
     }
 
@@ -116,6 +204,7 @@ impl World {
 
     /// All records, in the order of their definition.
     pub fn defs(&self) -> impl ExactSizeIterator<Item = Record<'_>> + DoubleEndedIterator + Clone {
+        self.note_all_records();
         self.tables.order.iter().map(|&id| self.record(id))
     }
 
@@ -127,6 +216,7 @@ impl World {
     /// The records that derive from `class`, by name, with runs of digits compared as numbers.
     pub fn derived(&self, class: impl Key) -> Vec<Record<'_>> {
         let Some(class) = class.resolve(self) else { return Vec::new() };
+        self.note(|log| log.question(Question::Members(class)));
         let cache = || self.derived.lock().unwrap_or_else(PoisonError::into_inner);
         let known = cache().get(&class).cloned();
         let ids = known.unwrap_or_else(|| {
@@ -140,7 +230,10 @@ impl World {
     /// The records that derive from `class`, in the order of their definition.
     pub fn derived_in_order(&self, class: impl Key) -> impl Iterator<Item = Record<'_>> {
         let by_type = self.by_type.get_or_init(|| ByType::new(&self.tables, &self.store));
-        let found = class.resolve(self).map(|it| by_type.derived(&self.tables, &self.store, it));
+        let found = class.resolve(self).map(|class| {
+            self.note(|log| log.question(Question::Members(class)));
+            by_type.derived(&self.tables, &self.store, class)
+        });
         found
             .unwrap_or_default()
             .into_ones()
@@ -148,7 +241,9 @@ impl World {
     }
 
     pub fn class(&self, name: impl Key) -> Option<Class<'_>> {
-        Some(Class::new(self, self.tables.classes.get(&name.resolve(self)?)?))
+        let name = name.resolve(self)?;
+        self.note(|log| log.question(Question::Class(name)));
+        Some(Class::new(self, self.tables.classes.get(&name)?))
     }
 
     /// All classes, by name.
@@ -157,6 +252,7 @@ impl World {
     }
 
     pub fn multiclass(&self, name: impl Key) -> Option<Multiclass<'_>> {
+        self.note_text();
         Some(Multiclass::new(self, self.tables.multiclasses.get(&name.resolve(self)?)?))
     }
 
@@ -167,6 +263,7 @@ impl World {
 
     /// A top-level `defvar` or `defset`.
     pub fn variable(&self, name: impl Key) -> Option<Variable<'_>> {
+        self.note_text();
         let name = name.resolve(self)?;
         Some(self.variable_view(name, self.tables.variables.get(&name)?))
     }
@@ -178,27 +275,9 @@ impl World {
 
     /// What a `deftype` stands for, and where its name is.
     pub fn type_alias(&self, name: impl Key) -> Option<(Type<'_>, Place)> {
+        self.note_text();
         let &(type_id, span) = self.tables.type_aliases.get(&name.resolve(self)?)?;
         Some((Type::new(self, type_id), self.place(span)))
-    }
-
-    /// The records that were added, removed or altered since `older`. A record that only moved,
-    /// or whose anonymous number changed, is not among them.
-    ///
-    /// `None` means that handles of `older` mean nothing here, or that the class hierarchy differs.
-    pub fn changed_since(&self, older: &World) -> Option<Vec<RecordId>> {
-        let same_ancestors = |(name, class): (&Name, &Arc<crate::store::ClassData>)| {
-            let Some(old) = older.tables.classes.get(name) else { return true };
-            old.ancestors == class.ancestors || older.derived_in_order(*name).next().is_none()
-        };
-        if self.generation != older.generation || !self.tables.classes.iter().all(same_ancestors) {
-            return None;
-        }
-        let differs = |&&id: &&RecordId| {
-            !older.tables.exists(id) || older.store.record(id) != self.store.record(id)
-        };
-        let removed = older.tables.order.iter().filter(|&&id| !self.tables.exists(id));
-        Some(self.tables.order.iter().filter(differs).chain(removed).copied().collect())
     }
 
     fn variable_view(&self, name: Name, &(value, span): &(ValueId, Span)) -> Variable<'_> {
@@ -210,12 +289,14 @@ impl World {
         table: &'w FxHashMap<Name, T>,
         view: impl Fn(Name, &'w T) -> V,
     ) -> Vec<V> {
+        self.note_text();
         let mut entries: Vec<_> = table.iter().collect();
         entries.sort_by_key(|(name, _)| self.store.names.bytes(**name));
         entries.into_iter().map(|(&name, item)| view(name, item)).collect()
     }
 
     pub(crate) fn place(&self, span: Span) -> Place {
+        self.note_text();
         self.tables
             .place(span)
             .unwrap_or(Place { file: self.program.root().file, range: Default::default() })
@@ -228,14 +309,17 @@ impl World {
 
 impl Namer for World {
     fn number(&self, label: Label) -> u32 {
+        self.note(|log| log.question(Question::Number(label)));
         self.tables.number(label)
     }
 
     fn record_name(&self, record: RecordId) -> ValueId {
+        self.note(|log| log.record(record));
         self.store.record(record).map_or(ValueId::FAILED, |data| data.header().name)
     }
 
     fn parents(&self, class: Name) -> &[Name] {
+        self.note(|log| log.question(Question::Class(class)));
         self.tables.parents(&self.store, class)
     }
 }

@@ -1,8 +1,12 @@
 //! The view of one record.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 use std::fmt;
+use std::marker::PhantomData;
 
+use super::reads::{Aspect, Question};
+use super::tables::compare_names;
 use super::{Class, Dag, Key, List, Type, Value, World};
 use crate::Place;
 use crate::store::{Layout, Name, OriginKind, RecordData, RecordId, ValueId, superclasses};
@@ -32,6 +36,10 @@ pub struct Origin {
     /// `foreach`, the class of an instance, or the parent in a multiclass's list.
     pub place: Place,
 }
+
+/// Sorts records as they were defined. It cannot be kept: any new record shifts those after it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Order<'w>(u32, PhantomData<&'w World>);
 
 pub(super) fn fields<'w>(
     world: &'w World,
@@ -77,7 +85,25 @@ impl<'w> Record<'w> {
     }
 
     pub(crate) fn name_bytes(self) -> Cow<'w, [u8]> {
-        self.world.tables.name_bytes(&self.world.store, self.data.header().name)
+        let name = self.data.header().name;
+        if let Some(label) = name.as_label() {
+            self.world.note(|log| log.question(Question::Number(label)));
+        }
+        self.world.tables.name_bytes(&self.world.store, name)
+    }
+
+    /// Its name, or "" if that is a number. Unlike [`Self::name`], this stays as it is when an
+    /// anonymous record is added before it.
+    pub fn given_name(self) -> &'w str {
+        self.data.header().name.as_string().map_or("", |name| self.world.text(name))
+    }
+
+    /// The order of [`World::derived`].
+    pub fn compare_names(self, other: Self) -> Ordering {
+        // Anonymous records are numbered in the order of their definition.
+        self.world.note(|log| log.aspect(Aspect::Order));
+        let names = [self, other].map(|record| record.data.header().name);
+        compare_names(&self.world.tables, &self.world.store, names)
     }
 
     pub fn is_anonymous(self) -> bool {
@@ -90,8 +116,9 @@ impl<'w> Record<'w> {
     }
 
     /// Its position among the records in the order of definition, which is that of LLVM's IDs.
-    pub fn order(self) -> u32 {
-        self.world.tables.positions.get(self.id.index()).unwrap_or(u32::MAX)
+    pub fn order(self) -> Order<'w> {
+        self.world.note(|log| log.aspect(Aspect::Order));
+        Order(self.world.tables.positions.get(self.id.index()).unwrap_or(u32::MAX), PhantomData)
     }
 
     pub(crate) fn parent_names(self) -> &'w [Name] {

@@ -165,6 +165,11 @@ impl Tables {
     }
 }
 
+pub(super) fn compare_names(tables: &Tables, store: &Store, names: [ValueId; 2]) -> Ordering {
+    let [left, right] = names.map(|name| tables.name_bytes(store, name));
+    compare_numeric(&left, &right)
+}
+
 /// How a name compares to all anonymous ones. `Equal` if it may fall among them.
 fn compare_prefix(name: &[u8]) -> Ordering {
     name[..name.len().min(ANONYMOUS.len())].cmp(ANONYMOUS)

@@ -8,7 +8,7 @@ mod operands;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub use flags::Flag;
 pub use operands::{Constraint, Operand, OperandKind, OperandPart, Operands};
@@ -32,7 +32,6 @@ pub struct Instruction {
     /// Whether an error that is already reported leaves its operands in doubt.
     pub is_broken: bool,
     flags: u64,
-    has_findings: bool,
 }
 
 impl Instruction {
@@ -53,33 +52,12 @@ pub struct Instructions {
 }
 
 impl Instructions {
-    pub(crate) const CLASSES_READ: &[&str] =
-        &["Instruction", "InstructionEncoding", "EncodingByHwMode", "DAGOperand"];
-
-    /// Reads the instructions for which `known` has no answer.
-    pub(crate) fn read(target: Record, known: impl Fn(RecordId) -> Option<Instruction>) -> Self {
-        let mut reader = Reader::new(target);
-        let instructions = (target.world().derived_in_order("Instruction"))
-            .map(|record| (record.id(), known(record.id()).unwrap_or_else(|| reader.read(record))))
-            .collect();
+    /// Reads every `Instruction`.
+    pub fn read(world: &World) -> Self {
+        let mut reader = InstructionReader::new(world);
+        let records = world.derived_in_order("Instruction");
+        let instructions = records.map(|record| (record.id(), reader.read(record))).collect();
         Self { instructions, findings: reader.findings }
-    }
-
-    pub(crate) fn updated(&self, target: Record, changed: &[RecordId]) -> Self {
-        let changed: FxHashSet<_> = changed.iter().copied().collect();
-        let still_holds = |instruction: &&Instruction| {
-            let mut operands = instruction.operands.all().iter();
-            !instruction.has_findings
-                && !instruction.is_broken
-                && !changed.contains(&instruction.record)
-                && operands.all(|operand| !changed.contains(&operand.record))
-        };
-        Self::read(target, |record| self.get(record).filter(still_holds).cloned())
-    }
-
-    /// A finding can be about any record that stands where an operand should.
-    pub(crate) fn depends_on(&self, record: RecordId) -> bool {
-        !self.findings.is_empty() || self.instructions.contains_key(&record)
     }
 
     pub(crate) fn findings(&self) -> &[Finding] {
@@ -105,9 +83,11 @@ pub(crate) fn is_before_llvm_17(world: &World) -> bool {
 const OPERAND_FIELDS: [&str; 4] =
     ["OutOperandList", "InOperandList", "Constraints", "DisableEncoding"];
 
+/// Reads instructions one at a time.
+///
 /// Values are hash-consed, and most instructions share theirs with others, so each distinct value
 /// is read once.
-struct Reader {
+pub struct InstructionReader {
     is_lenient: bool,
     operand_fields: [Option<Name>; 4],
     other_fields: [Option<Name>; 7],
@@ -118,9 +98,9 @@ struct Reader {
     findings: Vec<Finding>,
 }
 
-impl Reader {
-    fn new(target: Record) -> Self {
-        let world = target.world();
+impl InstructionReader {
+    /// For the records of `world`.
+    pub fn new(world: &World) -> Self {
         let other_fields = [
             "Defs",
             "Uses",
@@ -143,7 +123,8 @@ impl Reader {
         }
     }
 
-    fn read(&mut self, record: Record) -> Instruction {
+    /// `record` is an `Instruction`.
+    pub fn read(&mut self, record: Record) -> Instruction {
         let [defs, uses, may_load, may_store, has_side_effects, is_unpredicable, asm_string] =
             self.other_fields.map(|field| record.get(field));
         let earlier_findings = self.findings.len();
@@ -173,7 +154,6 @@ impl Reader {
             has_side_effects: has_side_effects.and_then(Value::bit),
             is_broken: !is_whole || record.is_broken(),
             flags,
-            has_findings: self.findings.len() > earlier_findings,
         }
     }
 

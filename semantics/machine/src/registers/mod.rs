@@ -16,7 +16,7 @@ mod read;
 mod sets;
 mod weights;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
@@ -124,28 +124,33 @@ pub struct Registers {
 index_by!(Registers, registers: RegisterId => Register);
 index_by!(Registers, classes: RegisterClassId => RegisterClass);
 
-impl Registers {
-    pub(crate) const CLASSES_READ: &[&str] = &[
-        "Register",
-        "RegisterTuples",
-        "RegisterClass",
-        "RegClassByHwMode",
-        "RegInfo",
-        "RegInfoByHwMode",
-        "SubRegIndex",
-        "SubRegRange",
-        "SubRegRangeByHwMode",
-        "CalleeSavedRegs",
-    ];
+/// All that patterns need of the registers. Most edits of registers leave it as it is.
+#[derive(Debug, PartialEq, Eq)]
+pub struct RegisterTypes {
+    /// The types that some register class holds, sorted.
+    pub legal: Vec<ByMode<ValueTypeId>>,
+    by_register: FxHashMap<RecordId, Arc<[ByMode<ValueTypeId>]>>,
+}
 
-    /// A finding can be about any record that stands where a register should.
-    pub(crate) fn holds(&self, record: RecordId) -> bool {
-        !self.findings.is_empty()
-            || self.register_ids.contains_key(&record)
-            || self.index_ids.contains_key(&record)
-            || self.class_ids.contains_key(&record)
-            || self.sets.contains_key(&record)
-            || self.classes_by_mode.contains_key(&record)
+impl RegisterTypes {
+    /// The types of all classes that hold a `Register`, sorted.
+    pub fn of(&self, register: RecordId) -> &[ByMode<ValueTypeId>] {
+        self.by_register.get(&register).map_or(&[], |types| types)
+    }
+}
+
+impl Registers {
+    /// The legal types, and those of each register.
+    pub fn types(&self) -> RegisterTypes {
+        let mut by_classes = FxHashMap::<_, Arc<[_]>>::default();
+        let entry = |(&record, &register): (&RecordId, &RegisterId)| {
+            let types = by_classes.entry(self.classes_of(register));
+            (record, types.or_insert_with(|| self.types_of(register).into()).clone())
+        };
+        let in_classes =
+            self.register_ids.iter().filter(|(_, it)| !self.classes_of(**it).is_empty());
+        let by_register = in_classes.map(entry).collect();
+        RegisterTypes { legal: self.legal_types.clone(), by_register }
     }
 
     pub(crate) fn findings(&self) -> impl Iterator<Item = &Finding> {

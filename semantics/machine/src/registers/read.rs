@@ -12,7 +12,7 @@ use evaluate::{Record, Value, World};
 use names::locate::Site;
 
 impl Registers {
-    pub(crate) fn read(world: &World, modes: &HwModes, types: &ValueTypes) -> Self {
+    pub fn read(world: &World, modes: &HwModes, types: &ValueTypes) -> Self {
         let mut this = Self { mode_count: modes.len(), ..Self::default() };
         this.read_indices(world, modes);
         this.read_registers(world);

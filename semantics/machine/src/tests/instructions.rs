@@ -26,7 +26,8 @@ fn compound_operands_are_flattened() {
     assert_eq!(operands.all()[3].parts[1].alias.as_deref(), Some("c"));
     assert_eq!(instruction.flags().collect::<Vec<_>>(), [Flag::IsCall]);
     assert_eq!((instruction.may_load, instruction.may_store), (Some(true), None));
-    assert_eq!(target.implicit_result_type(instruction), target.value_types().named("i32"));
+    let types = target.registers().types().of(instruction.implicit_defs[0]).to_vec();
+    assert_eq!(types, [crate::ByMode::uniform(target.value_types().named("i32").unwrap())]);
 }
 
 #[test]

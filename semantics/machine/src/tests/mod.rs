@@ -5,7 +5,6 @@ mod encodings;
 mod instructions;
 mod registers;
 mod subtargets;
-mod updates;
 
 use expect_test::Expect;
 

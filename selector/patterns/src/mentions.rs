@@ -29,7 +29,8 @@ pub struct TypedSite {
 impl PatternSet {
     /// The types of the values in the patterns of `record`, in the order in which they are written.
     pub fn node_types(&self, world: &World, record: RecordId) -> Vec<TypedSite> {
-        let units = self.listed.iter().zip(&self.units).filter(|(unit, _)| unit.record == record);
+        let units = self.ranking.listed.iter().zip(&*self.ranking.units);
+        let units = units.filter(|(listed, _)| **listed == record);
         units.flat_map(|(_, compiled)| self.typed_sites(world, compiled)).collect()
     }
 
@@ -48,7 +49,7 @@ impl PatternSet {
             nodes.entry(node.anchor).or_insert(node);
         }
 
-        let context = Context { world, target: &self.target, symbols: &self.symbols };
+        let context = Context { world, symbols: &compiled.symbols };
         let mut typed = Vec::new();
         let mut follows_cast = false;
         for (anchor, (site, value)) in (0..=u16::MAX).map(Anchor).zip(compiled.unit.values(world)) {
@@ -89,10 +90,10 @@ impl PatternSet {
     pub fn users_of_any(&self, records: &[RecordId]) -> Vec<RecordId> {
         let mut marked = FixedBitSet::new();
         records.iter().for_each(|record| marked.grow_and_insert(record.index()));
-        self.fragments.mark_users(&mut marked);
-        let mut users: Vec<_> = (self.units.iter())
+        self.definitions.mark_users(&mut marked);
+        let mut users: Vec<_> = (self.ranking.units.iter())
             .filter(|compiled| compiled.unit.kind != UnitKind::Defaults)
-            .filter(|compiled| compiled.reads.iter().any(|read| marked.contains(read.index())))
+            .filter(|compiled| compiled.mentions.iter().any(|it| marked.contains(it.index())))
             .map(|compiled| compiled.unit.record)
             .collect();
         users.dedup();

@@ -1,0 +1,183 @@
+//! The queries from records to ranked patterns and their mistakes.
+//!
+//! Patterns are compiled by shard. A shard reads for itself every node, fragment and instruction
+//! that it needs, so the log of its reads is all that it depends on, beside the types.
+
+use std::hash::BuildHasher;
+use std::sync::{Arc, OnceLock};
+
+use evaluate::{Diagnostic, Record, World};
+use rustc_hash::FxBuildHasher;
+use semantics::{Database, Db};
+
+use super::compile::has_pattern;
+use super::compiled::Compiled;
+use super::compiler::{Compiler, Context, Workbench};
+use super::definitions::Definitions;
+use super::flags::Flags;
+use super::fragments::Fragments;
+use super::problem::{self, Problem};
+use super::rank::Ranking;
+use super::shadow::{self, Beaten, Rivals};
+use super::symbols::{Foundation, Symbols};
+use super::unit::{Unit, UnitKind};
+use super::{PatternId, PatternSet};
+
+/// The mean number of units in a shard. Smaller shards repeat more of each other's reading.
+const SHARD_SIZE: u64 = 512;
+
+/// A run of units, which lasts as long as its first does.
+#[salsa::tracked]
+struct Shard<'db> {
+    #[returns(copy)]
+    first: Option<Unit>,
+    #[tracked]
+    #[returns(deref)]
+    units: Vec<Unit>,
+}
+
+/// The patterns with one root.
+#[salsa::tracked]
+struct Contest<'db> {
+    #[returns(copy)]
+    root: super::compiled::Root,
+    #[tracked]
+    #[returns(ref)]
+    rivals: Rivals,
+}
+
+#[salsa::tracked(returns(ref), no_eq)]
+fn foundation(db: &dyn Db) -> Arc<Foundation> {
+    let (modes, value_types) = (db.modes().clone(), db.value_types().clone());
+    let register_types = db.register_types().clone();
+    Arc::new(db.read(|world| Foundation::new(world, modes, value_types, register_types)))
+}
+
+#[salsa::tracked(returns(ref), no_eq)]
+fn definitions(db: &dyn Db) -> Arc<Definitions> {
+    Arc::new(db.read(|world| Definitions::new(world, Symbols::new(world, foundation(db)))))
+}
+
+/// The units themselves decide where a shard ends, so a new one shifts no other.
+#[salsa::tracked(returns(deref))]
+fn shards(db: &dyn Db) -> Vec<Shard<'_>> {
+    let starts_shard = |unit: &Unit| (FxBuildHasher.hash_one(unit) >> 8).is_multiple_of(SHARD_SIZE);
+    let units = db.read(list_units);
+    let runs = units.chunk_by(|_, next| !starts_shard(next));
+    runs.map(|run| Shard::new(db, Some(run[0]).filter(starts_shard), run.to_vec())).collect()
+}
+
+/// In the order of LLVM's list of patterns, which breaks ties of rank.
+fn list_units(world: &World) -> Vec<Unit> {
+    let field = world.name("Pattern");
+    let unit = |kind| move |record: Record| Unit { record: record.id(), kind };
+    (world.derived_in_order("Instruction"))
+        .filter(|&instruction| has_pattern(instruction, field))
+        .map(unit(UnitKind::Instruction))
+        .chain(world.derived("Pattern").into_iter().map(unit(UnitKind::Standalone)))
+        .chain(world.derived_in_order("OperandWithDefaultOps").map(unit(UnitKind::Defaults)))
+        .collect()
+}
+
+#[salsa::tracked(returns(clone), no_eq)]
+fn compiled_shard<'db>(db: &'db dyn Db, shard: Shard<'db>) -> Arc<[Arc<Compiled>]> {
+    db.read(|world| {
+        let (symbols, fragments) = (Symbols::new(world, foundation(db)), Fragments::new(world));
+        let context = Context { world, symbols: &symbols };
+        let mut bench = Workbench::new(context);
+        let compile =
+            |&unit| Arc::new(Compiler::new(context, &fragments, &mut bench, unit).compile());
+        shard.units(db).iter().map(compile).collect()
+    })
+}
+
+#[salsa::tracked(returns(ref), no_eq)]
+fn units(db: &dyn Db) -> Arc<[Arc<Compiled>]> {
+    foundation(db);
+    db.fetch_all(shards(db), |db, &shard| compiled_shard(db, shard)).concat().into()
+}
+
+#[salsa::tracked(returns(ref), no_eq)]
+fn ranking(db: &dyn Db) -> Arc<Ranking> {
+    let units = units(db).clone();
+    Arc::new(db.read(|world| Ranking::new(world, units)))
+}
+
+#[salsa::tracked(returns(ref), no_eq)]
+fn flags(db: &dyn Db) -> Arc<Flags> {
+    let flags = db.target().map(|target| db.read(|world| Flags::new(world, target, units(db))));
+    Arc::new(flags.unwrap_or_default())
+}
+
+#[salsa::tracked(returns(ref), no_eq)]
+fn assembled(db: &dyn Db) -> Option<Arc<PatternSet>> {
+    let target = db.target()?.clone();
+    let parts: [fn(&Database); 3] =
+        [|db| _ = ranking(db), |db| _ = definitions(db), |db| _ = flags(db)];
+    units(db);
+    db.in_parallel(&parts, |db, part| part(db));
+    let symbols = db.read(|world| {
+        // It reads further records when a sample asks about them.
+        world.note_all_records();
+        Symbols::new(world, foundation(db))
+    });
+    Some(Arc::new(PatternSet {
+        target,
+        symbols,
+        definitions: definitions(db).clone(),
+        ranking: ranking(db).clone(),
+        flags: flags(db).clone(),
+        index: OnceLock::new(),
+    }))
+}
+
+#[salsa::tracked(returns(deref))]
+fn contests(db: &dyn Db) -> Vec<Contest<'_>> {
+    let ranking = ranking(db);
+    let contested = ranking.by_root.iter().filter(|(_, ids)| ids.len() > 1);
+    contested.map(|(&root, ids)| Contest::new(db, root, Rivals::new(ranking, ids))).collect()
+}
+
+/// For each pattern of a contest, the first there that always beats it.
+#[salsa::tracked(returns(clone))]
+fn winners<'db>(db: &'db dyn Db, contest: Contest<'db>) -> Arc<[Option<u32>]> {
+    contest.rivals(db).winners().into()
+}
+
+#[salsa::tracked(returns(deref))]
+fn beaten(db: &dyn Db) -> Vec<Beaten> {
+    let (ranking, contests) = (ranking(db), contests(db));
+    let mut all: Vec<Option<PatternId>> = vec![None; ranking.entries.len()];
+    let outcomes = db.fetch_all(contests, |db, &contest| winners(db, contest));
+    for (contest, winners) in contests.iter().zip(outcomes) {
+        let ids = &ranking.by_root[&contest.root(db)];
+        for (id, winner) in ids.iter().zip(&*winners) {
+            all[id.index()] = winner.map(|winner| ids[winner as usize]);
+        }
+    }
+    shadow::beaten(ranking, all)
+}
+
+#[salsa::tracked(returns(deref))]
+fn problems(db: &dyn Db) -> Vec<Problem> {
+    let of_units = units(db).iter().flat_map(|compiled| &compiled.problems);
+    let all = definitions(db).problems(units(db)).chain(of_units).chain(&flags(db).problems);
+    all.cloned().collect()
+}
+
+#[salsa::tracked(returns(deref))]
+fn pattern_diagnostics(db: &dyn Db) -> Vec<Diagnostic> {
+    let Some(set) = assembled(db) else { return Vec::new() };
+    let shadowed = shadow::problems(db.world(), set, beaten(db));
+    problem::report_all(db.world(), &problems(db).iter().chain(&shadowed).collect::<Vec<_>>())
+}
+
+/// All patterns of the root. `None` if it defines no `Target`.
+pub fn pattern_set(db: &Database) -> Option<&Arc<PatternSet>> {
+    assembled(db).as_ref()
+}
+
+/// Every mistake in the patterns, fragments and nodes, placed in the text of the world.
+pub fn diagnostics(db: &Database) -> &[Diagnostic] {
+    pattern_diagnostics(db)
+}

@@ -1,0 +1,35 @@
+//! The mistakes in the target model.
+//!
+//! A finding holds no position, so it outlives edits elsewhere. Only the placing is done anew.
+
+use evaluate::Diagnostic;
+use machine::{Finding, Part};
+
+use crate::{Database, Db};
+
+#[salsa::tracked(returns(deref), no_eq)]
+fn findings(db: &dyn Db, _: (), part: Part) -> Vec<Finding> {
+    let Some(target) = db.target() else { return Vec::new() };
+    if part == Part::Registers {
+        db.infer_registers(|registers| _ = registers.hierarchy());
+    }
+    db.read(|world| target.findings(world, part))
+}
+
+#[salsa::tracked(returns(deref))]
+fn target_diagnostics(db: &dyn Db) -> Vec<Diagnostic> {
+    db.diagnostics_of(&Part::ALL)
+}
+
+impl Database {
+    /// The mistakes in all parts of the target, placed in the text of the world.
+    pub fn target_diagnostics(&self) -> &[Diagnostic] {
+        target_diagnostics(self)
+    }
+
+    /// The same for some parts.
+    pub fn diagnostics_of(&self, parts: &[Part]) -> Vec<Diagnostic> {
+        let of_part = |&part| findings(self, (), part);
+        machine::place_all(self.world(), parts.iter().flat_map(of_part))
+    }
+}

@@ -1,0 +1,133 @@
+//! The queries from files to a program.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use evaluate::{Contents, Encoding, File, Files, Program, Root, Source};
+use salsa::Setter;
+use syntax::{Macro, Parse};
+
+use crate::{Database, Db, FileInput};
+
+/// What `llvm-tblgen` would be given on its command line.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct RootSettings {
+    /// The root file.
+    pub path: PathBuf,
+    /// Searched in order.
+    pub include_folders: Vec<PathBuf>,
+    /// Defined before the first line.
+    pub macros: Vec<String>,
+    /// The major version of LLVM, if it is known.
+    pub version: Option<u32>,
+}
+
+#[salsa::input(singleton)]
+pub(crate) struct RootInput {
+    #[returns(ref)]
+    settings: RootSettings,
+    /// The program of [`Database::evaluate`], which loads as it goes, until a file changes.
+    #[returns(ref)]
+    loaded: Option<Arc<Program>>,
+}
+
+/// The tree of a file, given the macros that other files define for it.
+#[salsa::tracked(returns(clone), no_eq)]
+fn parse(db: &dyn Db, input: FileInput, macros: Vec<Macro>) -> Parse {
+    syntax::parse_lazily(db.contents(input.file(db)).text, &macros)
+}
+
+#[salsa::tracked(returns(ref), no_eq)]
+fn program(db: &dyn Db) -> io::Result<Arc<Program>> {
+    match RootInput::get(db).loaded(db) {
+        Some(program) => Ok(program.clone()),
+        None => Ok(evaluate::load(db.database(), &db.root()?)),
+    }
+}
+
+/// Stays as it is while other files are edited.
+#[salsa::tracked(returns(ref))]
+fn source(db: &dyn Db, input: FileInput) -> Option<Arc<Source>> {
+    db.program().ok()?.source(input.file(db)).cloned()
+}
+
+impl Database {
+    /// The root file, and how it is read.
+    pub fn root_settings(&self) -> &RootSettings {
+        RootInput::get(self).settings(self)
+    }
+
+    /// The folder of the root file, which holds the rest of a target.
+    pub fn root_folder(&self) -> &Path {
+        self.canonical(&self.root_settings().path).parent().unwrap_or(Path::new(""))
+    }
+
+    /// Does nothing if the settings are as before.
+    pub fn set_root_settings(&mut self, settings: RootSettings) {
+        if settings != *self.root_settings() {
+            self.stop_readers();
+            self.forget_loaded();
+            RootInput::get(self).set_settings(self).to(settings);
+        }
+    }
+
+    fn root(&self) -> io::Result<Root> {
+        let RootSettings { path, include_folders, macros, version } = self.root_settings().clone();
+        Ok(Root { file: self.find(&path)?, include_folders, macros, version })
+    }
+
+    /// The current text, parsed. It is the same `Arc` until one of its files changes, and an error
+    /// if the root file cannot be read.
+    pub fn program(&self) -> Result<&Arc<Program>, &io::Error> {
+        program(self).as_ref()
+    }
+
+    /// The current text and tree of a file, if the program includes it.
+    pub fn source(&self, file: File) -> Option<&Arc<Source>> {
+        source(self, self.input(file)).as_ref()
+    }
+
+    /// Loads and evaluates the root at once, for a caller that expects no edits. That is quicker
+    /// than the two steps, and keeps no trees.
+    pub fn evaluate(&mut self) -> io::Result<()> {
+        let world = evaluate::evaluate(self.clone(), &self.root()?);
+        let program = world.program().clone();
+        self.set_world(world);
+        RootInput::get(self).set_loaded(self).to(Some(program));
+        Ok(())
+    }
+
+    pub(crate) fn forget_loaded(&mut self) {
+        if RootInput::get(self).loaded(self).is_some() {
+            RootInput::get(self).set_loaded(self).to(None);
+        }
+    }
+}
+
+impl Files for Database {
+    fn find(&self, path: &Path) -> io::Result<File> {
+        let input = self.input_at(self.canonical(path));
+        input.contents(self).map(|_| input.file(self))
+    }
+
+    fn path(&self, file: File) -> Arc<Path> {
+        self.input(file).path(self).clone()
+    }
+
+    fn contents(&self, file: File) -> Contents {
+        let gone = |_| Contents { text: "".into(), encoding: Encoding::Utf8 };
+        self.input(file).contents(self).cloned().unwrap_or_else(gone)
+    }
+
+    fn parse(&self, file: File, macros: Vec<Macro>) -> Parse {
+        parse(self, self.input(file), macros)
+    }
+
+    fn parse_ahead(&self, wanted: &dyn Fn() -> Vec<(File, Vec<Macro>)>) {
+        // Later, nearly every tree is there already.
+        if self.world.is_none() {
+            self.in_parallel(&wanted(), |db, (file, macros)| _ = db.parse(*file, macros.clone()));
+        }
+    }
+}
