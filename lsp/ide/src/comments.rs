@@ -49,7 +49,7 @@ fn beside(node: &SyntaxNode) -> Option<Comment> {
 
 fn plain(comments: &[Comment]) -> Option<String> {
     let lines = comments.iter().flat_map(Comment::lines);
-    let lines = lines.map(|line| line.trim().trim_start_matches(['/', '*']).trim());
+
     let is_rule = |line: &str| line.starts_with("===") || line.starts_with("---");
     let is_command =
         |line: &str| ["@sample", "@subtarget", "@assume"].iter().any(|it| line.starts_with(it));

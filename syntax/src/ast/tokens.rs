@@ -170,10 +170,11 @@ impl Comment {
         self.kind() == SyntaxKind::BlockComment
     }
 
-    /// The lines without `//`, or without `/*` and `*/`.
+    /// The lines without their blanks, and without the slashes and stars that mark them.
     pub fn lines(&self) -> impl Iterator<Item = &str> {
-        let text = &self.text()[2..];
-        text.strip_suffix("*/").filter(|_| self.is_block()).unwrap_or(text).split('\n')
+        let text = self.text();
+        let inside = text.strip_prefix("/*").map(|it| it.strip_suffix("*/").unwrap_or(it));
+        inside.unwrap_or(text).lines().map(|line| line.trim().trim_start_matches(['/', '*']).trim())
     }
 }
 

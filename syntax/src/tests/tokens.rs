@@ -92,3 +92,12 @@ defvar f = (op $1);
     "#]]
     .assert_eq(&errors(text));
 }
+
+#[test]
+fn a_comment_loses_its_marks_but_not_its_bullets() {
+    use crate::ast::{Comment, Navigate};
+    let root = crate::parse("/// a\n//\n// * b\n/* c\n * d */", &[]).syntax();
+    let comments: Vec<Comment> = root.all_tokens().filter_map(|token| token.to()).collect();
+    let lines: Vec<_> = comments.iter().flat_map(Comment::lines).collect();
+    assert_eq!(lines, ["a", "", "* b", "c", "d"]);
+}
