@@ -20,12 +20,17 @@ use super::{NodeKind, Pattern, PatternId, PatternSet, codes};
 #[derive(Clone)]
 pub(crate) struct Rivals(Vec<(Arc<Compiled>, u32, ModeId)>);
 
-/// A unit that was compiled again counts as another.
+/// An edit compiles its whole shard again, and most of that comes out as it was.
 impl PartialEq for Rivals {
     fn eq(&self, other: &Self) -> bool {
-        let key =
-            |(unit, form, mode): &(Arc<Compiled>, u32, ModeId)| (Arc::as_ptr(unit), *form, *mode);
-        self.0.iter().map(key).eq(other.0.iter().map(key))
+        let pairs = || self.patterns().zip(other.patterns());
+        let is_new = |(own, theirs): &(Pattern, Pattern)| {
+            !std::ptr::eq(own.form, theirs.form) || own.mode != theirs.mode
+        };
+        // Of two equal values salsa keeps the older, which would keep many old units alive.
+        self.0.len() == other.0.len()
+            && pairs().filter(is_new).count() <= self.0.len() / 2
+            && pairs().filter(is_new).all(|(own, theirs)| trie::are_alike(own, theirs))
     }
 }
 
@@ -37,12 +42,14 @@ impl Rivals {
         )
     }
 
+    fn patterns(&self) -> impl Iterator<Item = Pattern<'_>> {
+        let numbered = (0..).map(PatternId).zip(&self.0);
+        numbered.map(|(id, (unit, form, mode))| Pattern::new(id, unit, *form, *mode))
+    }
+
     /// For each, the index of the first that always beats it.
     pub(crate) fn winners(&self) -> Box<[Option<u32>]> {
-        let patterns = (0..).zip(&self.0);
-        let patterns = patterns
-            .map(|(index, (unit, form, mode))| Pattern::new(PatternId(index), unit, *form, *mode));
-        trie::winners(&patterns.collect::<Vec<_>>())
+        trie::winners(&self.patterns().collect::<Vec<_>>())
     }
 }
 

@@ -91,6 +91,19 @@ impl<'s> Subject<'s> {
     }
 }
 
+/// Whether no contest can tell the two apart.
+pub(super) fn are_alike(own: Pattern, other: Pattern) -> bool {
+    let [own, other] = [own, other].map(Subject::new);
+    let modes = |it: &Subject| (it.pattern.mode, it.pattern.form.modes);
+    let agree = |(own, other): (&Item, &Item)| {
+        (own.end, own.node.name(), own.node.types())
+            == (other.end, other.node.name(), other.node.types())
+    };
+    modes(&own) == modes(&other)
+        && own.path().eq(other.path())
+        && own.items.iter().zip(&other.items).all(agree)
+}
+
 fn predicates(node: Node) -> impl Iterator<Item = Token> + Clone {
     node.marks().iter().filter_map(|mark| match *mark {
         Mark::Predicate { fragment, .. } => Some(Token::Predicate(fragment)),
