@@ -45,6 +45,7 @@ pub struct Entry {
     pub is_folder: bool,
 }
 
+/// An `io::Error` that can be compared.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Unreadable(io::ErrorKind, String);
 

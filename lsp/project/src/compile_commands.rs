@@ -11,7 +11,7 @@ use super::Problem;
 use super::files::canonical;
 use super::settings::Settings;
 
-pub const NAME: &str = "tablegen_compile_commands.yml";
+pub(crate) const NAME: &str = "tablegen_compile_commands.yml";
 
 /// The database in `folder`, or in one of its build folders.
 pub(super) fn find_in(folder: &Path) -> Option<PathBuf> {

@@ -32,6 +32,7 @@ pub fn canonical(path: &Path) -> PathBuf {
     result
 }
 
+/// By its extension.
 pub fn is_tablegen(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "td")
 }
@@ -105,6 +106,7 @@ impl Files {
         }
     }
 
+    /// `None` if the file cannot be read.
     pub fn read_text(&self, path: &Path) -> Option<Arc<str>> {
         let from_disk = || Some(String::from_utf8_lossy(&self.read(path).ok()?).into());
         self.unsaved(path).cloned().or_else(from_disk)

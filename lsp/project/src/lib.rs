@@ -31,7 +31,9 @@ use crate::lines::{Lines, Unit};
 /// A root file, and how to read it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Recipe {
+    /// Canonical.
     pub path: PathBuf,
+    /// From all sources together.
     pub settings: Settings,
 }
 
@@ -47,13 +49,18 @@ impl Recipe {
 /// A mistake in a file that is no part of a program, such as a configuration file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem {
+    /// Of the file.
     pub path: PathBuf,
+    /// Of the whole file.
     pub text: Arc<str>,
+    /// In bytes.
     pub range: Range<usize>,
+    /// What is wrong there.
     pub message: String,
 }
 
 impl Problem {
+    /// `text` is that of the whole file.
     pub fn new(path: &Path, text: &str, range: Range<usize>, message: String) -> Self {
         Self { path: path.to_owned(), text: text.into(), range, message }
     }
@@ -62,11 +69,15 @@ impl Problem {
 /// What the editor or the command line says. It overrides the configuration files.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Context {
+    /// Canonical.
     pub workspace_folders: Vec<PathBuf>,
+    /// The build's list of roots, if the user names one.
     pub compile_commands: Option<PathBuf>,
+    /// For every root.
     pub settings: Settings,
 }
 
+/// Whether the file says which roots there are, or how they are read.
 pub fn is_configuration(path: &Path) -> bool {
     path.ends_with(manifest::NAME) || path.ends_with(compile_commands::NAME)
 }
@@ -93,6 +104,7 @@ pub struct Project<'a> {
     graph: Graph<'a>,
     manifest: Manifest,
     built_roots: Vec<(PathBuf, Settings)>,
+    /// The mistakes in the configuration files.
     pub problems: Vec<Problem>,
 }
 

@@ -6,8 +6,11 @@ use std::sync::Arc;
 /// What a column counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unit {
+    /// Bytes of UTF-8.
     Byte,
+    /// Code units of UTF-16.
     Utf16,
+    /// Code points.
     Character,
 }
 
@@ -20,6 +23,7 @@ impl Unit {
         }
     }
 
+    /// The length of `text` in this unit.
     pub fn count(self, text: &str) -> usize {
         if text.is_ascii() { text.len() } else { text.chars().map(|it| self.width(it)).sum() }
     }
@@ -43,6 +47,7 @@ pub struct Lines {
 }
 
 impl Lines {
+    /// For text in which every character counts.
     pub fn new(text: Arc<str>) -> Self {
         let bytes = text.as_bytes();
         let ends = memchr::memchr2_iter(b'\n', b'\r', bytes)
@@ -59,6 +64,7 @@ impl Lines {
         lines
     }
 
+    /// The whole text.
     pub fn text(&self) -> &Arc<str> {
         &self.text
     }
@@ -78,6 +84,7 @@ impl Lines {
         (line, unit.count(&self.text[self.starts[line] as usize..offset]))
     }
 
+    /// The byte at a line and column, both counted from 0.
     pub fn offset(&self, line: usize, column: usize, unit: Unit) -> usize {
         let range = self.range(line);
         range.start + unit.bytes(self.text[range].chars(), column)

@@ -10,7 +10,7 @@ use super::Problem;
 use super::files::canonical;
 use super::settings::{self, Level, Settings};
 
-pub const NAME: &str = "tdls.toml";
+pub(crate) const NAME: &str = "tdls.toml";
 
 const SHARED_KEYS: [&str; 5] =
     ["include-folders", "macros", "llvm-version", "subtarget", "diagnostics"];

@@ -8,10 +8,14 @@ use evaluate::{Diagnostic, Severity};
 /// The oldest LLVM whose language is known.
 pub const OLDEST_LLVM: u32 = 14;
 
+/// How a root is read and checked.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Settings {
+    /// Searched in order.
     pub include_folders: Vec<PathBuf>,
+    /// Defined before the first line.
     pub macros: Vec<String>,
+    /// The major version.
     pub llvm_version: Option<u32>,
     /// `-mcpu` and `-mattr` for samples that no `@subtarget` precedes.
     pub subtarget: Option<String>,
@@ -53,11 +57,15 @@ fn extend_without_repeats<T: Clone + PartialEq>(list: &mut Vec<T>, more: &[T]) {
     }
 }
 
+/// What the user makes of a kind of diagnostic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Level {
+    /// Not shown.
     Off,
+    /// Shown as a warning.
     Warning,
+    /// Shown as an error.
     Error,
 }
 
@@ -97,6 +105,7 @@ pub fn subtarget(text: &str) -> Result<String, String> {
     }
 }
 
+/// Adds "did you mean" if a candidate is close to `name`.
 pub fn with_suggestion<'a>(
     message: String,
     name: &str,

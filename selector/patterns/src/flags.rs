@@ -17,8 +17,11 @@ use super::{NodeKind, Properties, Property, codes};
 /// The flags of an instruction that leaves some of them to its patterns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct InferredFlags {
+    /// `mayLoad`.
     pub may_load: bool,
+    /// `mayStore`.
     pub may_store: bool,
+    /// `hasSideEffects`.
     pub has_side_effects: bool,
     /// The first record whose result is this instruction alone.
     pub from: RecordId,

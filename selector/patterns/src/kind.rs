@@ -2,6 +2,7 @@
 
 use evaluate::RecordId;
 
+/// What a node of a pattern is, and the record that says so.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum NodeKind {
     /// An `SDNode`. Those such as `imm` and `bb` have no children.
@@ -12,15 +13,21 @@ pub enum NodeKind {
     Complex(RecordId),
     /// A `ComplexPattern` as an operator: its children name what it yields, and match nothing.
     ComplexOperator(RecordId),
+    /// An `Instruction`, in a result.
     Instruction(RecordId),
     /// An `SDNodeXForm`.
     Transform(RecordId),
+    /// A literal.
     Integer(i64),
     /// A `RegisterClass`, `RegisterOperand` or `PointerLikeRegClass`.
     RegisterClass(RecordId),
+    /// A physical register.
     Register(RecordId),
+    /// A `SubRegIndex`.
     SubRegIndex(RecordId),
+    /// An `Operand`.
     Operand(RecordId),
+    /// A `CondCode`.
     CondCode(RecordId),
     /// With a name, any value of the type. Without, the type itself, as in `sext_inreg`.
     ValueType(RecordId),
@@ -39,6 +46,7 @@ pub enum NodeKind {
 }
 
 impl NodeKind {
+    /// `None` for a literal or a bare name.
     pub fn record(self) -> Option<RecordId> {
         match self {
             Self::Operator(record)
@@ -104,8 +112,12 @@ pub(crate) struct Scope {
 /// `ISD::LoadExtType`, in its order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Extension {
+    /// The load is as wide as its result.
     None,
+    /// The new bits are undefined.
     Any,
+    /// The new bits repeat the sign.
     Sign,
+    /// The new bits are zero.
     Zero,
 }

@@ -74,10 +74,12 @@ pub struct PatternSet {
 }
 
 impl PatternSet {
+    /// With variants, and once for each mode that a pattern is split by.
     pub fn len(&self) -> usize {
         self.ranking.entries.len()
     }
 
+    /// Whether the target has no pattern.
     pub fn is_empty(&self) -> bool {
         self.ranking.entries.is_empty()
     }
@@ -98,10 +100,12 @@ impl PatternSet {
         self.index().by_opcode.get(opcode).map_or(&[], Vec::as_slice)
     }
 
+    /// The patterns whose root is this intrinsic, in rank order.
     pub fn intrinsic_candidates(&self, intrinsic: RecordId) -> &[PatternId] {
         self.ranking.by_root.get(&Root::Other(Some(intrinsic))).map_or(&[], Vec::as_slice)
     }
 
+    /// What an `SDNode` record says.
     pub fn node(&self, record: RecordId) -> Option<&NodeInfo> {
         self.definitions.symbols.node(record)
     }
@@ -112,6 +116,7 @@ impl PatternSet {
         self.symbols.intrinsic(record)
     }
 
+    /// What a `ComplexPattern` record says.
     pub fn complex(&self, record: RecordId) -> Option<&ComplexInfo> {
         self.definitions.symbols.complex(record)
     }

@@ -15,6 +15,7 @@ use super::{NodeKind, PatternSet};
 /// The inferred types of a value that is written in a pattern.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TypedSite {
+    /// Where it is written.
     pub site: Site,
     /// `$name`, or the operator or leaf.
     pub label: String,
@@ -87,6 +88,7 @@ impl PatternSet {
         self.users_of_any(&[record])
     }
 
+    /// Those that mention any of `records`.
     pub fn users_of_any(&self, records: &[RecordId]) -> Vec<RecordId> {
         let mut marked = FixedBitSet::new();
         records.iter().for_each(|record| marked.grow_and_insert(record.index()));

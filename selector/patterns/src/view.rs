@@ -18,6 +18,7 @@ use super::{NodeKind, NodePredicate, Properties};
 pub struct PatternId(pub(crate) u32);
 
 impl PatternId {
+    /// Its rank, from 0.
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -26,10 +27,13 @@ impl PatternId {
 /// The hardware modes in which a pattern is tried.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ModeCondition {
+    /// Its types are the same in all.
     Any,
+    /// Only in this one.
     In(ModeId),
     /// When none of these modes holds.
     Default {
+        /// The modes that have a pattern of their own.
         except: Vec<ModeId>,
     },
 }
@@ -48,6 +52,7 @@ impl<'s> Pattern<'s> {
         Self { id, compiled, form: &compiled.forms[form as usize], mode }
     }
 
+    /// Its rank.
     pub fn id(self) -> PatternId {
         self.id
     }
@@ -62,10 +67,12 @@ impl<'s> Pattern<'s> {
         self.compiled.unit.first_site()
     }
 
+    /// The tree that it matches.
     pub fn source(self) -> Node<'s> {
         Node::root(self.compiled, self.form.start, self.mode)
     }
 
+    /// The tree that it emits.
     pub fn result(self) -> Node<'s> {
         Node::root(self.compiled, 0, self.mode)
     }
@@ -75,6 +82,7 @@ impl<'s> Pattern<'s> {
         &self.compiled.predicates
     }
 
+    /// In which hardware modes it is tried.
     pub fn mode(self) -> ModeCondition {
         match (self.form.is_split(), self.mode) {
             (false, _) => ModeCondition::Any,
@@ -90,6 +98,7 @@ impl<'s> Pattern<'s> {
         self.form.complexity.into()
     }
 
+    /// `AddedComplexity`.
     pub fn added_complexity(self) -> i64 {
         self.compiled.added_complexity.into()
     }
@@ -99,6 +108,7 @@ impl<'s> Pattern<'s> {
         self.compiled.cost
     }
 
+    /// The sum of its instructions' `CodeSize`.
     pub fn code_size(self) -> u32 {
         self.compiled.code_size
     }
@@ -114,6 +124,7 @@ impl<'s> Pattern<'s> {
     }
 }
 
+/// A node of a pattern's source or result.
 #[derive(Clone, Copy)]
 pub struct Node<'s> {
     compiled: &'s Compiled,
@@ -124,6 +135,7 @@ pub struct Node<'s> {
 
 /// A predicate on a node.
 pub struct PredicateCall<'s> {
+    /// What is asked.
     pub predicate: &'s NodePredicate,
     /// The operands of the fragment, if the predicate uses them.
     pub operands: Vec<Node<'s>>,
@@ -161,10 +173,12 @@ impl<'s> Node<'s> {
         self.index as usize
     }
 
+    /// What it is.
     pub fn kind(self) -> NodeKind {
         self.data().kind
     }
 
+    /// Its `$name`.
     pub fn name(self) -> Option<Name> {
         self.compiled.name(self.data())
     }
@@ -181,10 +195,12 @@ impl<'s> Node<'s> {
         columns.iter().map(move |&types| self.symbols().types.get(types).get(self.mode))
     }
 
+    /// Its operands in order.
     pub fn children(self) -> Children<'s> {
         Children { next: self.offset(1), end: self.offset(self.size()).index }
     }
 
+    /// Its operand at `index`.
     pub fn child(self, index: usize) -> Option<Self> {
         self.children().nth(index)
     }
@@ -210,6 +226,7 @@ impl<'s> Node<'s> {
         })
     }
 
+    /// Those of its node, intrinsic or complex pattern.
     pub fn properties(self) -> Properties {
         self.symbols().properties(self.kind())
     }
@@ -238,6 +255,7 @@ impl<'s> Node<'s> {
     }
 }
 
+/// The operands of a [`Node`].
 #[derive(Clone)]
 pub struct Children<'s> {
     next: Node<'s>,

@@ -15,10 +15,12 @@ use crate::unit::Anchor;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TypeVariable(SlotId);
 
+/// Constraints that no type meets.
 #[derive(Clone, Debug)]
 pub struct TypeConflict {
     /// The value that is most likely wrong.
     pub variable: TypeVariable,
+    /// Which constraints, in words.
     pub message: String,
 }
 
@@ -67,6 +69,7 @@ impl<'a> Solver<'a> {
         variable
     }
 
+    /// States the type of a value.
     pub fn require(&mut self, variable: TypeVariable, value_type: ValueTypeId) {
         self.given.push(Step {
             slot: variable.0,
@@ -75,6 +78,7 @@ impl<'a> Solver<'a> {
         });
     }
 
+    /// States that two values have one type.
     pub fn same(&mut self, variable: TypeVariable, other: TypeVariable) {
         self.steps.push(Step {
             slot: other.0,

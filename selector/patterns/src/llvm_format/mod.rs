@@ -20,6 +20,7 @@ pub struct LlvmFormat<'w> {
 }
 
 impl<'w> LlvmFormat<'w> {
+    /// Works out which patterns LLVM's table merges.
     pub fn new(world: &'w World, set: &PatternSet) -> Self {
         Self {
             world,

@@ -8,10 +8,12 @@ use rustc_hash::FxHashMap;
 use super::{Properties, Property, Reader};
 use crate::types::Types;
 
+/// An `Intrinsic`, as a node of a pattern.
 #[derive(Debug)]
 pub struct IntrinsicInfo {
     /// `ISD::INTRINSIC_WO_CHAIN`, `ISD::INTRINSIC_W_CHAIN` or `ISD::INTRINSIC_VOID`.
     pub opcode: Arc<str>,
+    /// Those that follow from `IntrProperties`.
     pub properties: Properties,
     /// The name of the `SDNode` record for that opcode.
     pub(crate) node_name: &'static str,
@@ -23,10 +25,12 @@ pub struct IntrinsicInfo {
 }
 
 impl IntrinsicInfo {
+    /// Without a chain.
     pub fn result_count(&self) -> usize {
         self.results.len()
     }
 
+    /// Without a chain or the intrinsic's own number.
     pub fn parameter_count(&self) -> usize {
         self.parameters.len()
     }

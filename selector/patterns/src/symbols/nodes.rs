@@ -14,16 +14,27 @@ use crate::types::Types;
 /// An `SDNodeProperty`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Property {
+    /// `SDNPCommutative`.
     Commutative,
+    /// `SDNPAssociative`.
     Associative,
+    /// `SDNPHasChain`.
     HasChain,
+    /// `SDNPOutGlue`.
     OutGlue,
+    /// `SDNPInGlue`.
     InGlue,
+    /// `SDNPOptInGlue`.
     OptInGlue,
+    /// `SDNPMayStore`.
     MayStore,
+    /// `SDNPMayLoad`.
     MayLoad,
+    /// `SDNPSideEffect`.
     SideEffect,
+    /// `SDNPMemOperand`.
     MemOperand,
+    /// `SDNPVariadic`.
     Variadic,
 }
 
@@ -46,10 +57,12 @@ impl Property {
     }
 }
 
+/// A set of [`Property`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Properties(u16);
 
 impl Properties {
+    /// Whether the set holds `property`.
     pub fn has(self, property: Property) -> bool {
         self.0 >> property as u16 & 1 == 1
     }
@@ -72,28 +85,44 @@ impl Properties {
 /// An `SDTypeConstraint`. Its numbers count the node's results first, then its operands.
 #[derive(Clone, Debug)]
 pub struct TypeConstraint {
+    /// Counted over the results and then the operands.
     pub operand: usize,
+    /// What it asks.
     pub kind: ConstraintKind,
+    /// The `SDTypeConstraint`.
     pub record: RecordId,
     /// The type that the kind names, if it names one.
     pub(crate) types: Types,
 }
 
+/// What a constraint asks of a type. A number names another result or operand.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ConstraintKind {
+    /// `SDTCisVT`.
     Type(ByMode<ValueTypeId>),
+    /// `SDTCisPtrTy`.
     Pointer,
+    /// `SDTCisInt`.
     Integer,
+    /// `SDTCisFP`.
     Float,
+    /// `SDTCisVec`.
     Vector,
+    /// `SDTCisSameAs`.
     SameAs(usize),
     /// The operand is a value type, such as the `i8` of `sext_inreg`, narrower than this one's type.
     TypeSmallerThan(usize),
+    /// `SDTCisOpSmallerThanOp`.
     SmallerThan(usize),
+    /// `SDTCisEltOfVec`.
     ElementOf(usize),
+    /// `SDTCisSubVecOfVec`.
     SubvectorOf(usize),
+    /// `SDTCVecEltisVT`.
     ElementType(ByMode<ValueTypeId>),
+    /// `SDTCisSameNumEltsAs`.
     SameLengthAs(usize),
+    /// `SDTCisSameSizeAs`.
     SameSizeAs(usize),
 }
 
@@ -122,7 +151,9 @@ pub struct NodeInfo {
     pub results: usize,
     /// `None` if any number will do.
     pub operands: Option<usize>,
+    /// Its `Properties`.
     pub properties: Properties,
+    /// Those of its type profile.
     pub constraints: Box<[TypeConstraint]>,
     pub(crate) opcode_key: Name,
     pub(crate) profile: RecordId,
@@ -163,7 +194,9 @@ pub struct ComplexInfo {
     pub operands: usize,
     /// The `SDNode`s for which it is tried at the root of a pattern.
     pub roots: Box<[RecordId]>,
+    /// Its `Properties`.
     pub properties: Properties,
+    /// What it adds to a pattern's complexity.
     pub complexity: i64,
     pub(crate) types: Types,
     /// As an operator, one that is `untyped` leaves its type to the pattern around it.

@@ -9,6 +9,7 @@ use crate::Extension;
 use crate::codes;
 use crate::problem::Problem;
 
+/// What a fragment asks of a node beyond its shape.
 #[derive(Debug)]
 pub struct NodePredicate {
     /// The fragment.
@@ -17,33 +18,51 @@ pub struct NodePredicate {
     pub has_code: bool,
     /// Whether that code gets the fragment's operands.
     pub uses_operands: bool,
+    /// Those that its fields ask for, without C++.
     pub checks: Box<[BuiltinCheck]>,
 }
 
 /// A condition that a fragment states with a field rather than with code.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum BuiltinCheck {
+    /// The access is to one of these.
     AddressSpaces(Box<[i64]>),
     /// In bytes.
     MinAlignment(i64),
+    /// `MemoryVT`.
     MemoryType(ValueTypeId),
+    /// `ScalarMemoryVT`.
     ScalarMemoryType(ValueTypeId),
+    /// The access leaves its address as it is.
     Unindexed,
+    /// The load extends in this way.
     Extension(Extension),
+    /// Whether the store truncates.
     Truncating(bool),
+    /// The atomic access has exactly this ordering.
     Ordering(AtomicOrdering),
+    /// Whether the ordering is at least acquire.
     AcquireOrStronger(bool),
+    /// Whether the ordering is at least release.
     ReleaseOrStronger(bool),
+    /// The first result has no user.
     NoUse,
+    /// The first result has one user.
     OneUse,
 }
 
+/// The orderings that a fragment can ask for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum AtomicOrdering {
+    /// `monotonic`.
     Monotonic,
+    /// `acquire`.
     Acquire,
+    /// `release`.
     Release,
+    /// `acq_rel`.
     AcquireRelease,
+    /// `seq_cst`.
     SequentiallyConsistent,
 }
 
