@@ -7,13 +7,18 @@ use crate::File;
 /// A range of a file's text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Place {
+    /// One of the program's files.
     pub file: File,
+    /// In bytes.
     pub range: TextRange,
 }
 
+/// How much a diagnostic matters, the worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Severity {
+    /// The build fails.
     Error,
+    /// The build passes, but probably not as meant.
     Warning,
     /// Output that the program asked for, with `dump`.
     Note,
@@ -22,7 +27,9 @@ pub enum Severity {
 /// A kind of diagnostic. Users turn kinds off by name, so a name never changes.
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Code {
+    /// As users write it.
     pub name: &'static str,
+    /// Unless the diagnostic or the user says otherwise.
     pub severity: Severity,
     /// One sentence for the reference.
     pub summary: &'static str,
@@ -41,34 +48,45 @@ macro_rules! declare_codes {
     };
 }
 
+/// A message about a place.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Diagnostic {
+    /// Its kind.
     pub code: &'static Code,
     /// The code's severity, unless the LLVM version makes it stricter.
     pub severity: Severity,
+    /// Plain text, with names in backticks.
     pub message: String,
     /// Where the user's mistake stands.
     pub place: Place,
+    /// Other places that explain it.
     pub notes: Vec<Note>,
+    /// Alternatives, the likeliest first.
     pub fixes: Vec<Fix>,
 }
 
 /// A related place.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Note {
+    /// Where to look.
     pub place: Place,
+    /// What is there.
     pub message: String,
 }
 
 /// An edit that probably mends the mistake.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Fix {
+    /// For a menu.
     pub title: String,
+    /// The text to replace.
     pub place: Place,
+    /// The text to put there.
     pub replacement: String,
 }
 
 impl Diagnostic {
+    /// With the code's severity.
     pub fn new(code: &'static Code, place: Place, message: impl Into<String>) -> Self {
         Self {
             code,
@@ -80,12 +98,14 @@ impl Diagnostic {
         }
     }
 
+    /// Adds a related place.
     #[must_use]
     pub fn with_note(mut self, place: Place, message: impl Into<String>) -> Self {
         self.notes.push(Note { place, message: message.into() });
         self
     }
 
+    /// Adds an edit that probably mends it.
     #[must_use]
     pub fn with_fix(
         mut self,
@@ -97,6 +117,7 @@ impl Diagnostic {
         self
     }
 
+    /// Whether the build would fail.
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }

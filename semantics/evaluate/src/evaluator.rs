@@ -23,6 +23,7 @@ pub trait Observer {
         false
     }
 
+    /// Called between statements.
     fn progress(&mut self, _progress: Progress) {}
 
     /// The language diagnostics of all statements up to and including those that were edited.

@@ -43,6 +43,7 @@ pub trait Files {
 /// How a file's bytes became its text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Encoding {
+    /// The bytes are the text.
     Utf8,
     /// The bytes were not UTF-8, so each is one character of the text.
     Latin1,

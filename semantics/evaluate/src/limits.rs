@@ -1,5 +1,6 @@
 //! Bounds that turn runaway input into an error. `docs/limits.md` lists them for users.
 
+/// In bytes.
 pub const FILE_SIZE: usize = 256 << 20;
 pub(crate) const INCLUDE_DEPTH: usize = 200;
 /// A few files that each include the next one twice would otherwise never end.
@@ -18,7 +19,9 @@ pub(crate) const PROTOTYPES: usize = 1_000_000;
 /// Loops and branches that wait inside one another, through any number of multiclasses.
 pub(crate) const LOOP_DEPTH: usize = 256;
 pub(crate) const LIST_LENGTH: usize = 4_000_000;
+/// In bytes.
 pub const STRING_LENGTH: usize = 64 << 20;
+/// Of a `bits` type.
 pub const BITS_WIDTH: usize = 65_536;
 pub(crate) const VALUE_DEPTH: u32 = 4_000;
 /// The parts of a known value, counted as it would print. One that waits for variables may be
@@ -27,4 +30,5 @@ pub(crate) const VALUE_SIZE: u32 = 1 << 26;
 /// Bytes of values and fields.
 pub(crate) const MEMORY: usize = 1 << 30;
 pub(crate) const TYPES: usize = 1_000_000;
+/// That one stage reports.
 pub const DIAGNOSTICS: usize = 1_000;

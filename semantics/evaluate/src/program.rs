@@ -14,9 +14,11 @@ use crate::{Code, Contents, Diagnostic, Encoding, File, Files, Place, codes, lim
 /// What `llvm-tblgen` would be given on its command line.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Root {
+    /// The file that includes all others.
     pub file: File,
     /// Searched in order. `llvm-tblgen` tries the working directory first, which is the empty path.
     pub include_folders: Vec<PathBuf>,
+    /// Defined before the first line.
     pub macros: Vec<String>,
     /// The major version of LLVM. Without one, whatever any version accepts is accepted.
     pub version: Option<u32>,
@@ -25,15 +27,19 @@ pub struct Root {
 /// A file as one program reads it.
 #[derive(Debug)]
 pub struct Source {
+    /// Its number.
     pub file: File,
     /// As it was found, which need not be canonical.
     pub path: PathBuf,
     /// The one spelling that all paths of the file share.
     pub canonical_path: Arc<Path>,
+    /// Decoded, with any byte-order mark.
     pub text: Arc<str>,
+    /// How its bytes became the text.
     pub encoding: Encoding,
     /// Those that other files, or the root's settings, define for it.
     pub macros: Vec<Macro>,
+    /// With those macros applied.
     pub parse: Tree,
 }
 
@@ -113,6 +119,7 @@ pub struct Program {
 }
 
 impl Program {
+    /// What was loaded.
     pub fn root(&self) -> &Root {
         &self.root
     }

@@ -210,7 +210,7 @@ impl Engine<'_> {
     /// The record as the tables keep it. If an earlier run gave the same, that copy is used.
     pub(crate) fn record_data(&mut self, id: RecordId) -> RecordData {
         let Draft { mut header, ref values, .. } = self.finishing[self.finishing.len() - 1].draft;
-        header.is_broken |= values.contains(&ValueId::FAILED);
+        header.is_broken |= header.has_lost_let || values.contains(&ValueId::FAILED);
         let earlier = self
             .store
             .record(id)

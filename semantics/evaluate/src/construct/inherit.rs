@@ -56,6 +56,7 @@ impl Engine<'_> {
         draft.checks.extend_from_slice(&class.body.checks);
         self.step(draft.checks.len() * 4);
         draft.header.is_broken |= class.body.header.is_broken;
+        draft.header.has_lost_let |= class.body.header.has_lost_let;
         let mut pass = self.pass(class.template.bind_named(arguments, name), Context::RECORD);
         self.blaming(Activity::Record(draft.header.origin, draft.header.name), |engine| {
             engine.blaming(Activity::Class(span, class_name), |engine| {
@@ -151,6 +152,7 @@ impl Engine<'_> {
             if let Some(slot) = layout.slot(item.name) {
                 draft.values[slot] = self.assign(layout.fields[slot], draft.values[slot], &item);
             } else if !draft.header.is_broken {
+                draft.header.has_lost_let = true;
                 let names: Vec<_> = layout.fields.iter().map(|field| field.name).collect();
                 let mut report =
                     self.unknown_field(draft.header.name, item.name, item.name_span, names);

@@ -97,6 +97,7 @@ impl Engine<'_> {
                 self.open_field_names(),
             );
             self.report(report);
+            self.scopes.record.iter_mut().for_each(|open| open.draft.header.has_lost_let = true);
         }
         self.assign_open(item, Some(field.map_or(TypeId::UNKNOWN, |(_, field)| field.type_id)));
     }

@@ -55,6 +55,7 @@ impl Engine<'_> {
             origin: self.origin(frame),
             is_anonymous: false,
             is_broken: false,
+            has_lost_let: false,
         };
         let draft = Draft { header, values: Vec::new(), checks: Vec::new() };
         self.scopes.record = Some(OpenRecord {

@@ -101,10 +101,13 @@ pub(crate) struct Lineage {
 /// What kind of text took part in making a record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum OriginKind {
+    /// A `def` statement.
     Def,
     /// A `Class<args>` expression.
     Instance,
+    /// A `foreach` statement.
     Foreach,
+    /// A `defm` statement.
     Defm,
     /// A multiclass that derives from another.
     Multiclass,
@@ -131,6 +134,9 @@ pub(crate) struct RecordHeader {
     pub(crate) is_anonymous: bool,
     /// An error left some of it out.
     pub(crate) is_broken: bool,
+    /// A `let` named a field that it lacks. It counts as broken only once it is finished, so that
+    /// its other mistakes are still reported.
+    pub(crate) has_lost_let: bool,
 }
 
 /// A finished record: its header and the value of each field, in one allocation.

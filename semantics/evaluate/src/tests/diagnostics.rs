@@ -286,3 +286,15 @@ def Scaled : Mode<1>;
         ("10".into(), "{ 1, 1 }".into())
     );
 }
+
+#[test]
+fn a_let_of_an_unknown_field_breaks_its_records_and_hides_no_other() {
+    let world = crate::fixture::world(
+        "class C { int Size = 0; } class D : C { let Sise = 1; }
+         def Sound : C; def Inherited : D; let Sze = 1 in def Enclosed : C;
+         def Own : C { let Siz = 1; let ize = 2; }",
+    );
+    let broken: Vec<_> = world.defs().filter(|it| it.is_broken()).map(|it| it.name()).collect();
+    assert_eq!(broken, ["Inherited", "Enclosed", "Own"]);
+    assert_eq!(world.diagnostics().len(), 4);
+}

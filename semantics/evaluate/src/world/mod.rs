@@ -156,6 +156,12 @@ impl World {
         self.program().sources()
     }
 
+    /// The major version of LLVM that the root states. Unlike [`Self::program`], this is no read of
+    /// the text: another version starts another generation.
+    pub fn llvm_version(&self) -> Option<u32> {
+        self.program.root().version
+    }
+
     /// What was evaluated.
     pub fn program(&self) -> &Arc<Program> {
         self.note_text();
@@ -198,6 +204,7 @@ impl World {
         self.tables.exists(id).then(|| self.record(id))
     }
 
+    /// The view of a handle of this generation.
     pub fn value(&self, id: ValueId) -> Value<'_> {
         Value::new(self, id)
     }
@@ -240,6 +247,7 @@ impl World {
             .map(|position| self.record(self.tables.order[position]))
     }
 
+    /// The class of this name.
     pub fn class(&self, name: impl Key) -> Option<Class<'_>> {
         let name = name.resolve(self)?;
         self.note(|log| log.question(Question::Class(name)));
@@ -251,6 +259,7 @@ impl World {
         self.by_name(&self.tables.classes, |_, class| Class::new(self, class))
     }
 
+    /// The multiclass of this name.
     pub fn multiclass(&self, name: impl Key) -> Option<Multiclass<'_>> {
         self.note_text();
         Some(Multiclass::new(self, self.tables.multiclasses.get(&name.resolve(self)?)?))

@@ -19,10 +19,14 @@ pub struct Record<'w> {
     pub(crate) data: &'w RecordData,
 }
 
+/// A field of a record or class.
 #[derive(Clone, Copy, Debug)]
 pub struct Field<'w> {
+    /// As declared.
     pub name: &'w str,
+    /// The type that its value was converted to.
     pub declared_type: Type<'w>,
+    /// After all `let`s.
     pub value: Value<'w>,
     /// Declared with the `field` keyword.
     pub is_lenient: bool,
@@ -31,6 +35,7 @@ pub struct Field<'w> {
 /// One statement or expression that took part in making a record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Origin {
+    /// The kind of statement or expression.
     pub kind: OriginKind,
     /// The name that a `def` or `defm` gives (its keyword if it gives none), the variable of a
     /// `foreach`, the class of an instance, or the parent in a multiclass's list.
@@ -65,18 +70,22 @@ impl<'w> Record<'w> {
         Self { world, id, data }
     }
 
+    /// The world that it is read from.
     pub fn world(self) -> &'w World {
         self.world
     }
 
+    /// Its handle, which outlives this world.
     pub fn id(self) -> RecordId {
         self.id
     }
 
+    /// The value that stands for it.
     pub fn as_value(self) -> Value<'w> {
         self.world.value(ValueId::def(self.id))
     }
 
+    /// As `llvm-tblgen` prints it, which may be `anonymous_N`.
     pub fn name(self) -> Cow<'w, str> {
         match self.name_bytes() {
             Cow::Borrowed(bytes) => String::from_utf8_lossy(bytes),
@@ -106,6 +115,7 @@ impl<'w> Record<'w> {
         compare_names(&self.world.tables, &self.world.store, names)
     }
 
+    /// Whether no statement gave it a name.
     pub fn is_anonymous(self) -> bool {
         self.data.header().is_anonymous
     }
@@ -125,6 +135,7 @@ impl<'w> Record<'w> {
         &self.world.store.lineage(self.data.header().lineage).parents
     }
 
+    /// Whether it derives from `class`, however indirectly.
     pub fn is_a(self, class: impl Key) -> bool {
         class
             .resolve(self.world)
@@ -150,6 +161,7 @@ impl<'w> Record<'w> {
         self.world.store.layout(self.data.header().layout)
     }
 
+    /// In the order of their declaration.
     pub fn fields(self) -> impl ExactSizeIterator<Item = Field<'w>> + Clone {
         fields(self.world, self.layout(), self.data.values())
     }
@@ -159,11 +171,13 @@ impl<'w> Record<'w> {
         self.data.values().iter().map(move |&value| self.world.value(value))
     }
 
+    /// The field with its type.
     pub fn field(self, name: impl Key) -> Option<Field<'w>> {
         let slot = self.layout().slot(name.resolve(self.world)?)?;
         self.fields().nth(slot)
     }
 
+    /// The value of a field.
     #[inline]
     pub fn get(self, field: impl Key) -> Option<Value<'w>> {
         let slot = self.layout().slot(field.resolve(self.world)?)?;
@@ -175,18 +189,22 @@ impl<'w> Record<'w> {
         self.get(field)?.int()
     }
 
+    /// A `bit`, or a number that fits one.
     pub fn bit(self, field: impl Key) -> Option<bool> {
         self.get(field)?.bit()
     }
 
+    /// A `string` or `code`.
     pub fn string(self, field: impl Key) -> Option<&'w str> {
         self.get(field)?.string()
     }
 
+    /// The record in a field.
     pub fn def(self, field: impl Key) -> Option<Record<'w>> {
         self.get(field)?.def()
     }
 
+    /// The dag in a field.
     pub fn dag(self, field: impl Key) -> Option<Dag<'w>> {
         self.get(field)?.dag()
     }

@@ -5,32 +5,41 @@ use super::{Field, Key, Type, Value, World};
 use crate::Place;
 use crate::store::{ClassData, MulticlassData, Name, Template};
 
+/// The view of a `class`.
 #[derive(Clone, Copy)]
 pub struct Class<'w> {
     world: &'w World,
     pub(crate) data: &'w ClassData,
 }
 
+/// The view of a `multiclass`.
 #[derive(Clone, Copy)]
 pub struct Multiclass<'w> {
     world: &'w World,
     data: &'w MulticlassData,
 }
 
+/// An argument of a class or multiclass.
 #[derive(Clone, Copy, Debug)]
 pub struct TemplateArgument<'w> {
+    /// Without the name of its owner.
     pub name: &'w str,
+    /// As written.
     pub declared_type: Type<'w>,
     /// `None` if the argument must be given.
     pub default: Option<Value<'w>>,
+    /// Of its name.
     pub place: Place,
 }
 
 /// A top-level `defvar` or `defset`.
 #[derive(Clone, Copy, Debug)]
 pub struct Variable<'w> {
+    /// As declared.
     pub name: &'w str,
+    /// Of a `defset`, the list of its records.
     pub value: Value<'w>,
+    /// Of its name.
     pub place: Place,
 }
 
@@ -51,10 +60,12 @@ impl<'w> Class<'w> {
         Self { world, data }
     }
 
+    /// As declared.
     pub fn name(self) -> &'w str {
         self.world.text(self.key())
     }
 
+    /// Its name as a handle.
     pub fn key(self) -> Name {
         self.data.template.name
     }
@@ -64,6 +75,7 @@ impl<'w> Class<'w> {
         self.world.place(self.data.template.span)
     }
 
+    /// In order, without `NAME`.
     pub fn template_arguments(self) -> impl ExactSizeIterator<Item = TemplateArgument<'w>> {
         arguments(self.world, &self.data.template)
     }
@@ -96,6 +108,7 @@ impl<'w> Class<'w> {
         )
     }
 
+    /// Its own or an inherited one.
     pub fn field(self, name: impl Key) -> Option<Field<'w>> {
         let slot = self
             .world
@@ -125,6 +138,7 @@ impl<'w> Multiclass<'w> {
         Self { world, data }
     }
 
+    /// As declared.
     pub fn name(self) -> &'w str {
         self.world.text(self.data.template.name)
     }
@@ -134,6 +148,7 @@ impl<'w> Multiclass<'w> {
         self.world.place(self.data.template.span)
     }
 
+    /// In order, without `NAME`.
     pub fn template_arguments(self) -> impl ExactSizeIterator<Item = TemplateArgument<'w>> {
         arguments(self.world, &self.data.template)
     }

@@ -8,27 +8,37 @@ use crate::store::{Kind, Name, TypeData, TypeId, ValueId};
 /// `Display` cuts off what is longer, since shared parts can make a value print very long.
 pub(super) const DISPLAY_LIMIT: usize = 1 << 20;
 
+/// The view of a value. Its typed getters give `None` for another kind.
 #[derive(Clone, Copy)]
 pub struct Value<'w> {
     world: &'w World,
     id: ValueId,
 }
 
+/// What a value is, to match on.
 #[derive(Clone, Copy)]
 pub enum ValueKind<'w> {
     /// `?`
     Unset,
+    /// A `bit`.
     Bit(bool),
+    /// An `int`.
     Int(i64),
     /// A string or a code block.
     String(&'w str),
+    /// A `bits<n>`, whose bits need not all be known.
     Bits(Bits<'w>),
+    /// A `list`.
     List(List<'w>),
+    /// A `dag`.
     Dag(Dag<'w>),
+    /// A record.
     Def(Record<'w>),
     /// One bit of a field that has no value, such as `rd{3}`.
     VarBit {
+        /// The name of the field.
         name: &'w str,
+        /// Counted from the least significant.
         bit: usize,
     },
     /// A field that has no value, or a template argument in a class.
@@ -42,14 +52,17 @@ impl<'w> Value<'w> {
         Self { world, id }
     }
 
+    /// The world that it is read from.
     pub fn world(self) -> &'w World {
         self.world
     }
 
+    /// Equal for equal values of one generation.
     pub fn id(self) -> ValueId {
         self.id
     }
 
+    /// What it is.
     pub fn kind(self) -> ValueKind<'w> {
         let store = &self.world.store;
         let variable = |value| store.variable_name(value).map(|name| self.world.text(name));
@@ -70,10 +83,12 @@ impl<'w> Value<'w> {
             .unwrap_or(ValueKind::Unresolved)
     }
 
+    /// The type of the value itself, which may be narrower than its field's.
     pub fn value_type(self) -> Type<'w> {
         Type::new(self.world, self.world.store.type_of(self.id))
     }
 
+    /// Whether it is `?`.
     pub fn is_unset(self) -> bool {
         self.id == ValueId::UNSET
     }
@@ -98,21 +113,25 @@ impl<'w> Value<'w> {
         self.id.as_string().map(|text| self.world.text(text))
     }
 
+    /// The record that it is.
     #[inline]
     pub fn def(self) -> Option<Record<'w>> {
         self.world.get_record(self.id.as_def()?)
     }
 
+    /// The dag that it is.
     #[inline]
     pub fn dag(self) -> Option<Dag<'w>> {
         Some(Dag { value: self, operands: self.world.store.operands(self.id, Kind::Dag)? })
     }
 
+    /// The list that it is.
     #[inline]
     pub fn list(self) -> Option<List<'w>> {
         Some(List { world: self.world, elements: self.world.store.operands(self.id, Kind::List)? })
     }
 
+    /// The `bits` that it is.
     pub fn bits(self) -> Option<Bits<'w>> {
         Some(Bits { value: self, width: self.world.store.bits_width(self.id)? })
     }
@@ -141,6 +160,7 @@ impl PartialEq for Value<'_> {
 
 impl Eq for Value<'_> {}
 
+/// The view of a `list`.
 #[derive(Clone, Copy)]
 pub struct List<'w> {
     world: &'w World,
@@ -152,18 +172,22 @@ impl<'w> List<'w> {
         Self { world, elements: &[] }
     }
 
+    /// The number of elements.
     pub fn len(self) -> usize {
         self.elements.len()
     }
 
+    /// Whether it has no element.
     pub fn is_empty(self) -> bool {
         self.elements.is_empty()
     }
 
+    /// The element at `index`.
     pub fn get(self, index: usize) -> Option<Value<'w>> {
         self.elements.get(index).map(|&element| self.world.value(element))
     }
 
+    /// The elements in order.
     pub fn iter(self) -> impl ExactSizeIterator<Item = Value<'w>> + DoubleEndedIterator + Clone {
         self.elements.iter().map(move |&element| self.world.value(element))
     }
@@ -177,14 +201,17 @@ pub struct Bits<'w> {
 }
 
 impl<'w> Bits<'w> {
+    /// The width.
     pub fn len(self) -> usize {
         self.width
     }
 
+    /// Whether the width is zero.
     pub fn is_empty(self) -> bool {
         self.width == 0
     }
 
+    /// Counted from the least significant.
     pub fn get(self, position: usize) -> Option<Value<'w>> {
         let Value { world, id } = self.value;
         world.store.bits_element(id, position).map(|bit| world.value(bit))
@@ -196,6 +223,7 @@ impl<'w> Bits<'w> {
     }
 }
 
+/// The view of a `dag`.
 #[derive(Clone, Copy)]
 pub struct Dag<'w> {
     value: Value<'w>,
@@ -205,6 +233,7 @@ pub struct Dag<'w> {
 /// An argument of a dag: `value:$name`. A lone `$name` has the value `?`.
 #[derive(Clone, Copy, Debug)]
 pub struct Argument<'w> {
+    /// `?` if only a name is given.
     pub value: Value<'w>,
     /// The name without its `$`, as a handle.
     pub key: Option<Name>,
@@ -222,10 +251,12 @@ impl<'w> Dag<'w> {
         Argument { value: self.value.world.value(pair[0]), key: pair[1].as_string() }
     }
 
+    /// The value that it is.
     pub fn as_value(self) -> Value<'w> {
         self.value
     }
 
+    /// What stands first in the parentheses.
     pub fn operator(self) -> Value<'w> {
         self.head().value
     }
@@ -240,14 +271,17 @@ impl<'w> Dag<'w> {
         self.operands.len() / 2 - 1
     }
 
+    /// Whether it has no argument.
     pub fn is_empty(self) -> bool {
         self.len() == 0
     }
 
+    /// Counted from 0, after the operator.
     pub fn argument(self, index: usize) -> Option<Argument<'w>> {
         self.arguments().nth(index)
     }
 
+    /// In order, without the operator.
     pub fn arguments(
         self,
     ) -> impl ExactSizeIterator<Item = Argument<'w>> + DoubleEndedIterator + Clone {
@@ -255,21 +289,29 @@ impl<'w> Dag<'w> {
     }
 }
 
+/// The view of a type.
 #[derive(Clone, Copy)]
 pub struct Type<'w> {
     world: &'w World,
     id: TypeId,
 }
 
+/// What a type is, to match on.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum TypeKind<'w> {
     /// The type of `?`, or what an error left.
     Unknown,
+    /// `bit`.
     Bit,
+    /// `int`.
     Int,
+    /// `string` or `code`.
     String,
+    /// `dag`.
     Dag,
+    /// `bits<n>`.
     Bits(u32),
+    /// `list<T>`.
     List(Type<'w>),
     /// A record that derives from all of these.
     Record(Vec<Class<'w>>),
@@ -285,6 +327,7 @@ impl<'w> Type<'w> {
         self.id.index()
     }
 
+    /// What it is.
     pub fn kind(self) -> TypeKind<'w> {
         match self.world.store.type_data(self.id) {
             TypeData::Unknown => TypeKind::Unknown,
