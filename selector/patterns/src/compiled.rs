@@ -118,6 +118,35 @@ pub(crate) struct Compiled {
     pub(crate) has_settled_flags: bool,
 }
 
+/// A unit of a shard. The passes over all patterns copy these by the thousand, and so share the
+/// one count of the shard rather than visit each unit.
+#[derive(Clone)]
+pub(crate) struct Member {
+    shard: Arc<Vec<Compiled>>,
+    index: u32,
+}
+
+impl Member {
+    pub(crate) fn all_of(shard: &Arc<Vec<Compiled>>) -> impl Iterator<Item = Self> {
+        (0..shard.len() as u32).map(|index| Self { shard: shard.clone(), index })
+    }
+}
+
+impl std::ops::Deref for Member {
+    type Target = Compiled;
+
+    fn deref(&self) -> &Compiled {
+        &self.shard[self.index as usize]
+    }
+}
+
+/// The same unit of the same compilation.
+impl PartialEq for Member {
+    fn eq(&self, other: &Self) -> bool {
+        self.index == other.index && Arc::ptr_eq(&self.shard, &other.shard)
+    }
+}
+
 impl Compiled {
     pub(crate) fn empty(unit: Unit, symbols: &Arc<Symbols>) -> Self {
         Self {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use evaluate::{Record, RecordId, World};
 use fixedbitset::FixedBitSet;
 
-use super::compiled::Compiled;
+use super::compiled::Member;
 use super::compiler::Context;
 use super::fragments::{Fragment, Fragments};
 use super::kind::Mark;
@@ -52,7 +52,7 @@ impl Definitions {
 
     /// Their mistakes, less those that a fragment only inherits from one that it uses, and those
     /// that LLVM sees only in a pattern while none of `units` has the fragment.
-    pub(crate) fn problems(&self, units: &[Arc<Compiled>]) -> impl Iterator<Item = &Problem> {
+    pub(crate) fn problems(&self, units: &[Member]) -> impl Iterator<Item = &Problem> {
         let described = self.described.iter().filter_map(|&record| self.symbols.known(record));
         let is_own = |&(record, fragment): &(RecordId, &Fragment)| {
             let is_broken = |&used: &RecordId| {

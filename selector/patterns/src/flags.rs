@@ -1,15 +1,13 @@
 //! Infers `mayLoad`, `mayStore` and `hasSideEffects` of instructions from their patterns, and checks
 //! that every result does what its source does.
 
-use std::sync::Arc;
-
 use evaluate::{RecordId, World};
 use machine::{Instruction, Target};
 use names::locate::Site;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::compiled::{Compiled, Form, StoredNode};
+use super::compiled::{Compiled, Form, Member, StoredNode};
 use super::problem::{Problem, listed, quoted};
 use super::symbols::Symbols;
 use super::{NodeKind, Properties, Property, codes};
@@ -91,7 +89,7 @@ pub(crate) fn are_settled(symbols: &Symbols, result: &[StoredNode], forms: &[For
 }
 
 impl Flags {
-    pub(crate) fn new(world: &World, target: &Target, units: &[Arc<Compiled>]) -> Self {
+    pub(crate) fn new(world: &World, target: &Target, units: &[Member]) -> Self {
         let instruction_set = world.record(target.record()).def("InstructionSet");
         let guesses =
             instruction_set.and_then(|set| set.bit("guessInstructionProperties")).unwrap_or(true);

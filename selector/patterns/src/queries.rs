@@ -11,7 +11,7 @@ use rustc_hash::FxBuildHasher;
 use semantics::{Database, Db};
 
 use super::compile::has_pattern;
-use super::compiled::Compiled;
+use super::compiled::{Compiled, Member};
 use super::compiler::{Compiler, Context, Workbench};
 use super::definitions::Definitions;
 use super::flags::Flags;
@@ -80,21 +80,21 @@ fn list_units(world: &World) -> Vec<Unit> {
 }
 
 #[salsa::tracked(returns(clone), no_eq)]
-fn compiled_shard<'db>(db: &'db dyn Db, shard: Shard<'db>) -> Arc<[Arc<Compiled>]> {
+fn compiled_shard<'db>(db: &'db dyn Db, shard: Shard<'db>) -> Arc<Vec<Compiled>> {
     db.read(|world| {
         let (symbols, fragments) = (Symbols::new(world, foundation(db)), Fragments::new(world));
         let context = Context { world, symbols: &symbols };
         let mut bench = Workbench::new(context);
-        let compile =
-            |&unit| Arc::new(Compiler::new(context, &fragments, &mut bench, unit).compile());
-        shard.units(db).iter().map(compile).collect()
+        let compile = |&unit| Compiler::new(context, &fragments, &mut bench, unit).compile();
+        Arc::new(shard.units(db).iter().map(compile).collect())
     })
 }
 
 #[salsa::tracked(returns(ref), no_eq)]
-fn units(db: &dyn Db) -> Arc<[Arc<Compiled>]> {
+fn units(db: &dyn Db) -> Arc<[Member]> {
     foundation(db);
-    db.fetch_all(shards(db), |db, &shard| compiled_shard(db, shard)).concat().into()
+    let shards = db.fetch_all(shards(db), |db, &shard| compiled_shard(db, shard));
+    shards.iter().flat_map(Member::all_of).collect()
 }
 
 #[salsa::tracked(returns(ref), no_eq)]

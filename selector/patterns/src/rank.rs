@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::compiled::{Compiled, Form, Root};
+use super::compiled::{Compiled, Form, Member, Root};
 use super::types::modes_in;
 use super::{Pattern, PatternId};
 
@@ -26,7 +26,7 @@ pub(crate) struct Entry {
 
 pub(crate) struct Ranking {
     /// In the order of LLVM's list: instructions as defined, then other patterns by name.
-    pub(crate) units: Arc<[Arc<Compiled>]>,
+    pub(crate) units: Arc<[Member]>,
     /// The record of each unit, for searches that need not visit the units.
     pub(crate) listed: Vec<RecordId>,
     pub(crate) entries: Vec<Entry>,
@@ -71,7 +71,7 @@ impl Ranking {
         Pattern::new(id, &self.units[unit as usize], form, mode)
     }
 
-    pub(crate) fn new(world: &World, units: Arc<[Arc<Compiled>]>) -> Self {
+    pub(crate) fn new(world: &World, units: Arc<[Member]>) -> Self {
         let forms = all_forms(world, &units);
         // LLVM numbers a written pattern as its record. It then gives fresh numbers to the variants,
         // and after those to the patterns that it splits by mode.
@@ -113,7 +113,7 @@ impl Ranking {
     }
 }
 
-fn all_forms<'w>(world: &'w World, units: &[Arc<Compiled>]) -> Vec<Listed<'w>> {
+fn all_forms<'w>(world: &'w World, units: &[Member]) -> Vec<Listed<'w>> {
     let forms = units.par_iter().enumerate().flat_map_iter(|(unit, compiled)| {
         let Compiled { cost, code_size, predicate_list, .. } = **compiled;
         let (unit, order) = (unit as u32, world.record(compiled.unit.record).order());
@@ -132,7 +132,7 @@ fn all_forms<'w>(world: &'w World, units: &[Arc<Compiled>]) -> Vec<Listed<'w>> {
 }
 
 /// All written forms, then each variant that no form before it makes needless.
-fn needed_forms<'f>(units: &[Arc<Compiled>], forms: &'f [Listed<'f>]) -> Vec<&'f Listed<'f>> {
+fn needed_forms<'f>(units: &[Member], forms: &'f [Listed<'f>]) -> Vec<&'f Listed<'f>> {
     let (variants, mut needed): (Vec<_>, Vec<_>) = forms.iter().partition(|it| it.data.is_variant);
     let mut rivals: FxHashMap<_, SmallVec<[&Listed; 2]>> =
         variants.iter().map(|variant| (variant.likeness(), SmallVec::new())).collect();

@@ -2,14 +2,12 @@
 
 mod trie;
 
-use std::sync::Arc;
-
 use evaluate::World;
 use machine::ModeId;
 use names::locate::Site;
 use rayon::prelude::*;
 
-use super::compiled::Compiled;
+use super::compiled::Member;
 use super::outline::Outline;
 use super::problem::{Problem, as_argument, quoted};
 use super::rank::Ranking;
@@ -18,19 +16,16 @@ use super::{NodeKind, Pattern, PatternId, PatternSet, codes};
 
 /// The patterns with one root, in rank order.
 #[derive(Clone)]
-pub(crate) struct Rivals(Vec<(Arc<Compiled>, u32, ModeId)>);
+pub(crate) struct Rivals(Vec<(Member, u32, ModeId)>);
 
 /// An edit compiles its whole shard again, and most of that comes out as it was.
 impl PartialEq for Rivals {
     fn eq(&self, other: &Self) -> bool {
-        let pairs = || self.patterns().zip(other.patterns());
-        let is_new = |(own, theirs): &(Pattern, Pattern)| {
-            !std::ptr::eq(own.form, theirs.form) || own.mode != theirs.mode
-        };
-        // Of two equal values salsa keeps the older, which would keep many old units alive.
+        let new = || (0..self.0.len()).filter(|&index| self.0[index] != other.0[index]);
+        // Of two equal values salsa keeps the older, which would keep many old shards alive.
         self.0.len() == other.0.len()
-            && pairs().filter(is_new).count() <= self.0.len() / 2
-            && pairs().filter(is_new).all(|(own, theirs)| trie::are_alike(own, theirs))
+            && new().count() <= self.0.len() / 2
+            && new().all(|index| trie::are_alike(self.pattern(index), other.pattern(index)))
     }
 }
 
@@ -42,14 +37,14 @@ impl Rivals {
         )
     }
 
-    fn patterns(&self) -> impl Iterator<Item = Pattern<'_>> {
-        let numbered = (0..).map(PatternId).zip(&self.0);
-        numbered.map(|(id, (unit, form, mode))| Pattern::new(id, unit, *form, *mode))
+    fn pattern(&self, index: usize) -> Pattern<'_> {
+        let (unit, form, mode) = &self.0[index];
+        Pattern::new(PatternId(index as u32), unit, *form, *mode)
     }
 
     /// For each, the index of the first that always beats it.
     pub(crate) fn winners(&self) -> Box<[Option<u32>]> {
-        trie::winners(&self.patterns().collect::<Vec<_>>())
+        trie::winners(&(0..self.0.len()).map(|index| self.pattern(index)).collect::<Vec<_>>())
     }
 }
 

@@ -42,6 +42,15 @@ impl<T: Clone> SharedVec<T> {
         index
     }
 
+    /// The indices at which the two may differ, of those that both have.
+    pub(crate) fn unshared(&self, other: &Self) -> impl Iterator<Item = usize> {
+        let pairs = self.chunks.iter().zip(&other.chunks).enumerate();
+        let unshared = pairs.filter(|(_, (own, theirs))| !Arc::ptr_eq(own, theirs));
+        unshared.flat_map(|(number, (own, theirs))| {
+            (number << VEC_SHIFT..).take(own.len().min(theirs.len()))
+        })
+    }
+
     pub(crate) fn set(&mut self, index: usize, item: T) {
         Arc::make_mut(&mut self.chunks[index >> VEC_SHIFT])[index % VEC_CHUNK] = item;
     }

@@ -151,8 +151,9 @@ impl World {
             return None;
         }
 
-        let (kept, added): (Vec<_>, Vec<_>) = new.order.iter().partition(|&&id| old.exists(id));
-        let (stayed, removed): (Vec<_>, Vec<_>) = old.order.iter().partition(|&&id| new.exists(id));
+        let [new_order, old_order] = without_common_ends(&new.order, &old.order);
+        let (kept, added): (Vec<_>, Vec<_>) = new_order.iter().partition(|&&id| old.exists(id));
+        let (stayed, removed): (Vec<_>, Vec<_>) = old_order.iter().partition(|&&id| new.exists(id));
         let moved = kept.iter().zip(&stayed).filter(|(new, old)| new != old).map(|(&id, _)| id);
         let moved: Vec<RecordId> = moved.collect();
         let mut types = FxHashSet::default();
@@ -166,9 +167,11 @@ impl World {
             }
         }
 
-        let is_altered = |id: &RecordId| older.store.record(*id) != self.store.record(*id);
-        let mut records: Vec<RecordId> =
-            kept.into_iter().filter(is_altered).chain(added).chain(removed).collect();
+        let is_altered = |&id: &RecordId| {
+            older.store.record(id) != self.store.record(id) && old.exists(id) && new.exists(id)
+        };
+        let written = self.store.records.unshared(&older.store.records).map(RecordId::new);
+        let mut records: Vec<_> = written.filter(is_altered).chain(added).chain(removed).collect();
         records.sort_unstable();
 
         let has_other_errors = self.has_errors() != older.has_errors();
@@ -186,6 +189,14 @@ impl World {
         let aspects = aspects.into_iter().filter(|it| it.1).map(|it| it.0 as u8).sum();
         Some(Changes { older, newer: self, aspects, records, lists })
     }
+}
+
+fn without_common_ends<'a>(left: &'a [RecordId], right: &'a [RecordId]) -> [&'a [RecordId]; 2] {
+    let is_same = |(left, right): &(&RecordId, &RecordId)| left == right;
+    let start = left.iter().zip(right).take_while(is_same).count();
+    let [left, right] = [left, right].map(|side| &side[start..]);
+    let end = left.iter().rev().zip(right.iter().rev()).take_while(is_same).count();
+    [left, right].map(|side| &side[..side.len() - end])
 }
 
 impl Changes<'_> {
