@@ -1,20 +1,23 @@
 //! Every diagnostic code, and the reference that lists them.
 
 use evaluate::Code;
+use machine::backends::Check;
 
 /// The codes of each area, under the heading that it has in the reference.
-fn areas() -> [(&'static str, &'static [&'static Code]); 4] {
+fn areas() -> [(&'static str, Vec<&'static Code>); 5] {
+    let of_backends = Check::ALL.iter().flat_map(|check| check.codes()).copied();
     [
-        ("The language", evaluate::CODES),
-        ("[Registers, instructions and subtargets](target-checks.md)", machine::CODES),
-        ("[Patterns](pattern-checks.md)", patterns::CODES),
-        ("[Samples](selection.md)", crate::sample::codes::CODES),
+        ("The language", evaluate::CODES.to_vec()),
+        ("[Registers, instructions and subtargets](target-checks.md)", machine::CODES.to_vec()),
+        ("[The other backends](backends.md)", of_backends.collect()),
+        ("[Patterns](pattern-checks.md)", patterns::CODES.to_vec()),
+        ("[Samples](selection.md)", crate::sample::codes::CODES.to_vec()),
     ]
 }
 
 /// The codes of all areas.
 pub fn codes() -> impl Iterator<Item = &'static Code> {
-    areas().into_iter().flat_map(|(_, codes)| codes).copied()
+    areas().into_iter().flat_map(|(_, codes)| codes)
 }
 
 #[cfg(test)]

@@ -8,12 +8,12 @@ use toml::de::{DeTable, DeValue};
 
 use super::Problem;
 use super::files::canonical;
-use super::settings::{self, Level, Settings};
+use super::settings::{self, Build, Level, Settings};
 
 pub const NAME: &str = "tdls.toml";
 
-const SHARED_KEYS: [&str; 5] =
-    ["include-folders", "macros", "llvm-version", "subtarget", "diagnostics"];
+const SHARED_KEYS: [&str; 6] =
+    ["include-folders", "macros", "llvm-version", "subtarget", "backends", "diagnostics"];
 
 #[derive(Debug, Default)]
 pub(super) struct Manifest {
@@ -84,6 +84,14 @@ impl Reader<'_> {
                 }
                 key @ "subtarget" => {
                     result.subtarget = self.string(key, value, settings::subtarget)
+                }
+                key @ "backends" => {
+                    let runs = self.list(key, value, "flags", |reader, item| {
+                        reader.string(key, item, settings::backend_call)
+                    });
+                    if value.get_ref().is_array() {
+                        result.build = Build::Known(runs.into());
+                    }
                 }
                 key @ "diagnostics" => {
                     let table = self.expect(key, value, "a table", value.get_ref().as_table());

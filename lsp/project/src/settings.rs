@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use evaluate::{Diagnostic, Severity};
+pub use machine::backends::Build;
+use machine::backends::{Backend, Run};
 
 /// The oldest LLVM whose language is known.
 pub const OLDEST_LLVM: u32 = 14;
@@ -15,6 +17,8 @@ pub struct Settings {
     pub llvm_version: Option<u32>,
     /// `-mcpu` and `-mattr` for samples that no `@subtarget` precedes.
     pub subtarget: Option<String>,
+    /// What the root's build runs.
+    pub build: Build,
     /// By the name of a diagnostic's code.
     pub levels: BTreeMap<String, Level>,
 }
@@ -27,6 +31,9 @@ impl Settings {
         extend_without_repeats(&mut self.macros, &weaker.macros);
         self.llvm_version = self.llvm_version.or(weaker.llvm_version);
         self.subtarget = self.subtarget.or_else(|| weaker.subtarget.clone());
+        if !self.build.is_known() {
+            self.build = weaker.build.clone();
+        }
         for (code, &level) in &weaker.levels {
             self.levels.entry(code.clone()).or_insert(level);
         }
@@ -94,6 +101,24 @@ pub fn subtarget(text: &str) -> Result<String, String> {
     match text.split_whitespace().find(|word| !is_flag(word)) {
         Some(word) => Err(format!("expected `-mcpu=NAME` or `-mattr=+a,-b`, found `{word}`")),
         None => Ok(text.to_owned()),
+    }
+}
+
+/// Accepts the arguments of each call of `llvm-tblgen`, or says what is wrong with one.
+pub fn backends(calls: &[String]) -> Result<Build, String> {
+    Ok(Build::Known(calls.iter().map(|it| backend_call(it)).collect::<Result<_, _>>()?))
+}
+
+/// Accepts the arguments of one call of `llvm-tblgen`, or says what is wrong with them.
+pub fn backend_call(text: &str) -> Result<Run, String> {
+    let run = Run::new(text.split_whitespace());
+    let run =
+        run.ok_or_else(|| format!("expected a flag such as `-gen-emitter`, found `{text}`"))?;
+    // Forks have backends of their own, so only a near miss is a mistake.
+    let known = Backend::ALL.iter().map(|backend| backend.flag());
+    match evaluate::closest_name(run.flag(), known).filter(|_| run.backend().is_none()) {
+        Some(meant) => Err(format!("no backend is `{}`; did you mean `{meant}`?", run.flag())),
+        None => Ok(run),
     }
 }
 

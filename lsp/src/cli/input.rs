@@ -80,8 +80,8 @@ impl Input {
             include_folders: self.include_folders.clone(),
             macros: self.macros.clone(),
             llvm_version: self.llvm_version,
-            subtarget: None,
             levels: allowed.chain(denied).collect(),
+            ..Settings::default()
         };
         Context { settings, ..Context::default() }
     }

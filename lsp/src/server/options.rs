@@ -47,6 +47,9 @@ impl Options {
             llvm_version: reader
                 .get("llvmVersion", |number: u32| settings::llvm_version(&number.to_string())),
             subtarget: reader.get("subtarget", |text: String| settings::subtarget(&text)),
+            build: reader
+                .get("backends", |calls: Vec<String>| settings::backends(&calls))
+                .unwrap_or_default(),
             levels: reader.get("diagnostics", levels).unwrap_or_default(),
         };
         let compile_commands = reader.get("compileCommands", |text: String| {

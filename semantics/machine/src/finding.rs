@@ -3,13 +3,17 @@
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
+use crate::backends::Backend;
 use evaluate::{Code, Diagnostic, Severity, World};
 use names::locate::{self, Site};
 
-#[derive(Clone, Debug)]
-pub(crate) struct Finding {
+/// A mistake at a [`Site`]. [`place_all`] turns it into a diagnostic.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Finding {
     code: &'static Code,
     severity: Severity,
+    /// Those that reject it. With none, its severity does not depend on the build.
+    backends: &'static [Backend],
     site: Site,
     message: String,
     notes: Vec<(Site, String)>,
@@ -18,10 +22,12 @@ pub(crate) struct Finding {
 }
 
 impl Finding {
-    pub(crate) fn new(code: &'static Code, site: Site, message: impl Into<String>) -> Self {
+    /// A finding with the severity of its code, whatever the build runs.
+    pub fn new(code: &'static Code, site: Site, message: impl Into<String>) -> Self {
         Self {
             code,
             severity: code.severity,
+            backends: &[],
             site,
             message: message.into(),
             notes: Vec::new(),
@@ -29,13 +35,31 @@ impl Finding {
         }
     }
 
-    pub(crate) fn with_note(mut self, site: Site, message: impl Into<String>) -> Self {
+    /// Names the backends that reject it, the most telling first. It stays an error only if one
+    /// of them runs (see [`Build::weigh`](crate::backends::Build::weigh)).
+    #[must_use]
+    pub fn rejected_by(self, backends: &'static [Backend]) -> Self {
+        Self { backends, ..self }
+    }
+
+    pub(crate) fn backends(&self) -> &'static [Backend] {
+        self.backends
+    }
+
+    pub(crate) fn severity(&self) -> Severity {
+        self.severity
+    }
+
+    /// Adds a related place.
+    #[must_use]
+    pub fn with_note(mut self, site: Site, message: impl Into<String>) -> Self {
         self.notes.push((site, message.into()));
         self
     }
 
     /// Adds "did you mean", and a fix if the site turns out to spell `written`.
-    pub(crate) fn with_suggestion(mut self, written: &str, meant: Option<String>) -> Self {
+    #[must_use]
+    pub fn with_suggestion(mut self, written: &str, meant: Option<String>) -> Self {
         if let Some(meant) = meant {
             self.message += &format!("; did you mean `{meant}`?");
             self.respelling = Some((written.to_owned(), meant));
@@ -44,7 +68,8 @@ impl Finding {
     }
 
     /// Makes it a warning, and says why.
-    pub(crate) fn softened(mut self, reason: &str) -> Self {
+    #[must_use]
+    pub fn softened(mut self, reason: &str) -> Self {
         self.severity = Severity::Warning;
         let line_end = self.message.find('\n').unwrap_or(self.message.len());
         self.message.insert_str(line_end, &format!(" ({reason})"));
@@ -68,7 +93,7 @@ impl Finding {
 
 /// Finds the place of each finding. A mistake in a class shows in every record of that class, so
 /// the findings of one kind at one place become one diagnostic that counts the others.
-pub(crate) fn place_all<'f>(
+pub fn place_all<'f>(
     world: &World,
     findings: impl Iterator<Item = &'f Finding>,
 ) -> Vec<Diagnostic> {

@@ -8,6 +8,7 @@
 //! The model reads the fields that exist. Records from another LLVM version, or ones that are
 //! still being typed, give a smaller model and never a failure.
 
+pub mod backends;
 mod codes;
 mod encoding;
 mod finding;
@@ -24,6 +25,7 @@ use std::sync::{Arc, OnceLock};
 
 pub use codes::CODES;
 pub use encoding::{Encoding, EncodingBit, EncodingField};
+pub use finding::{Finding, place_all};
 pub use ids::{FeatureId, ModeId, RegisterClassId, RegisterId, SubRegIndexId, UnitId, ValueTypeId};
 pub use instructions::{
     Constraint, Flag, Instruction, Instructions, Operand, OperandKind, OperandPart, Operands,
@@ -37,7 +39,6 @@ pub use subtargets::{Feature, FeatureSet, NameKind, Processor, Subtargets, Unkno
 pub use value_types::{ValueType, ValueTypes};
 
 use evaluate::{Diagnostic, Record, RecordId, Value, World};
-use finding::Finding;
 use names::locate::Site;
 
 /// The typed model of the program's `Target`. Cloning shares it.

@@ -1,6 +1,7 @@
 //! The diagnostics that lie beyond the language: those of LLVM's backends, and of samples.
 
 use evaluate::{Diagnostic, File, World};
+use machine::backends::Check;
 
 use super::Snapshot;
 use crate::selection;
@@ -39,6 +40,9 @@ pub fn backend_diagnostics(snapshot: &Snapshot, with_patterns: bool) -> Vec<Diag
         all.extend(of_patterns.into_iter().flatten());
         all
     });
+    let (target, build) = (snapshot.target(), &snapshot.settings().build);
+    let findings: Vec<_> = Check::ALL.iter().flat_map(|it| it.run(world, target, build)).collect();
+    diagnostics.extend(machine::place_all(world, findings.iter()));
     snapshot.check_cancelled();
     if with_patterns {
         diagnostics.extend(selection::diagnostics(snapshot));

@@ -10,6 +10,7 @@ mod updates;
 use expect_test::Expect;
 
 use super::Target;
+use crate::backends::{Build, Check};
 use evaluate::{World, fixture};
 
 const LIBRARY: &str = include_str!("../../../../examples/toy/include/llvm/Target/Target.td");
@@ -58,6 +59,14 @@ fn check(text: &str, expected: Expect) {
     expected.assert_eq(&fixture::render(&world, &target.diagnostics(&world)));
     // The rest of the model must still be there for the editor.
     assert!(!target.registers().pressure().sets().is_empty());
+}
+
+/// What `check` finds in `text`, which follows a small target, if the build makes these `calls`.
+#[track_caller]
+pub(crate) fn check_backend(check: Check, calls: &[&str], text: &str, expected: Expect) {
+    let (world, target) = read(&program(text));
+    let findings = check.run(&world, Some(&target), &Build::of(calls.iter().copied()));
+    expected.assert_eq(&fixture::render(&world, &crate::place_all(&world, findings.iter())));
 }
 
 #[test]

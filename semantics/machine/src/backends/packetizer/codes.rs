@@ -1,0 +1,3 @@
+//! The kinds of mistake that this subject reports.
+
+evaluate::declare_codes! {}
