@@ -16,6 +16,7 @@ mod ids;
 mod instructions;
 mod modes;
 mod registers;
+mod sets;
 mod subtargets;
 #[cfg(test)]
 mod tests;

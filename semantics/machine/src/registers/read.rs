@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::sets::Evaluator;
 use super::{BitRange, ClassSize, DeclaredIndex, Register, RegisterClass, Registers};
 use crate::finding::{Finding, counted};
+use crate::sets::Sets;
 use crate::{
     ByMode, HwModes, ModeId, RegisterClassId, RegisterId, SubRegIndexId, ValueTypes, codes,
 };
@@ -17,7 +18,7 @@ impl Registers {
         this.read_indices(world, modes);
         this.read_registers(world);
 
-        let mut sets = Evaluator::new(world, &mut this);
+        let mut sets = Evaluator::new(&mut this);
         let tuples = world.derived("RegisterTuples");
         for &record in tuples.iter().chain(&world.derived("CalleeSavedRegs")) {
             let set = sets.record(record, &Site::record(record.id()));
@@ -208,9 +209,9 @@ fn with_default<T: Copy>(
     entries.chain([(ModeId::DEFAULT, default)]).collect()
 }
 
-fn read_class<'w>(
-    record: Record<'w>,
-    sets: &mut Evaluator<'_, 'w>,
+fn read_class(
+    record: Record,
+    sets: &mut Evaluator,
     modes: &HwModes,
     value_types: &ValueTypes,
 ) -> RegisterClass {
@@ -249,7 +250,7 @@ fn read_class<'w>(
     class
 }
 
-fn check_class<'w>(record: Record<'w>, class: &RegisterClass, sets: &mut Evaluator<'_, 'w>) {
+fn check_class(record: Record, class: &RegisterClass, sets: &mut Evaluator) {
     let site = |field| Site::field(record.id(), field);
     let mut mistakes = Vec::new();
     if record.get("RegTypes").and_then(Value::list).is_some_and(|types| types.is_empty()) {
@@ -266,7 +267,7 @@ fn check_class<'w>(record: Record<'w>, class: &RegisterClass, sets: &mut Evaluat
         let site = site("AltOrders").child(position);
         let members: FxHashSet<_> = class.members.iter().collect();
         let stranger = sets.evaluate(order, &site).iter().copied().find(|id| !members.contains(id));
-        if let Some(stranger) = stranger.filter(|_| sets.gaps == 0) {
+        if let Some(stranger) = stranger.filter(|_| sets.progress.gaps == 0) {
             let name = &sets.registers[stranger].name;
             mistakes
                 .push((site, format!("this order has `{name}`, which is not in `{}`", class.name)));
