@@ -33,6 +33,8 @@ evaluate::declare_codes! {
         "`mayLoad`, `mayStore` or `hasSideEffects` disagrees with a pattern, or cannot be inferred.";
     TOO_LARGE = Error "pattern-too-large"
         "A pattern is too deep, or expands to too many alternatives or variants.";
+    FAST_ISEL_CLASH = Error "fast-isel-clash"
+        "FastISel cannot tell two simple patterns apart, or would never try one of them.";
     NEVER_MATCHES = Warning "pattern-never-matches"
         "No DAG that LLVM builds can match a pattern, or LLVM leaves it out of the selector.";
     MISSING_VALUE = Warning "missing-result-value"

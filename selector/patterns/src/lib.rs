@@ -6,6 +6,7 @@
 //! [`PatternSet::updated`] keeps all that an edit does not reach. Only the passes over all patterns
 //! run again: dropping needless variants, ranking, and inferring the flags of instructions.
 
+mod backends;
 mod build;
 mod codes;
 mod compile;
@@ -41,6 +42,7 @@ use evaluate::{Diagnostic, RecordId, World};
 use machine::{ModeId, Target};
 use rustc_hash::FxHashMap;
 
+pub use backends::check_backends;
 pub use codes::CODES;
 pub use flags::InferredFlags;
 pub use infer::{Solver, TypeConflict, TypeVariable};

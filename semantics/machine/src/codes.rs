@@ -43,6 +43,6 @@ evaluate::declare_codes! {
         "A variable-length encoding is malformed, or an encoding uses a disabled operand.";
     ENCODING_CONFLICT = Error "encoding-conflict"
         "The decoder cannot tell two encodings apart.";
-    DUPLICATE_SUBTARGET_NAME = Warning "duplicate-subtarget-name"
-        "Two features or two processors have the same name, so only one can be chosen.";
+    UNSET_FIELD = Error "unset-field"
+        "A backend needs the value of a field that is `?`.";
 }

@@ -156,7 +156,7 @@ impl Target {
         records.iter().filter_map(|(mode, &record)| Some((mode, Encoding::read(record)?))).collect()
     }
 
-    /// Every mistake in the registers, instructions, encodings and subtargets.
+    /// Every mistake in the registers, instructions and encodings.
     pub fn diagnostics(&self, world: &World) -> Vec<Diagnostic> {
         let mut own = self.modes.check(world);
         own.extend(self.check_target(world));
@@ -164,8 +164,7 @@ impl Target {
         let findings = (own.iter())
             .chain(self.registers.findings())
             .chain(self.instructions.findings())
-            .chain(self.encoding_findings.get_or_init(|| encoding::check(world, self)))
-            .chain(self.subtargets.findings());
+            .chain(self.encoding_findings.get_or_init(|| encoding::check(world, self)));
         finding::place_all(world, findings)
     }
 

@@ -5,11 +5,9 @@ use std::fmt;
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
-use super::finding::Finding;
+use super::FeatureId;
 use super::ids::index_by;
-use super::{FeatureId, codes};
 use evaluate::{Record, RecordId, World, closest_name};
-use names::locate::Site;
 
 #[derive(Clone, Debug)]
 pub struct Feature {
@@ -95,7 +93,6 @@ pub struct Subtargets {
     processors: Vec<Processor>,
     by_record: FxHashMap<RecordId, FeatureId>,
     by_name: FxHashMap<String, FeatureId>,
-    findings: Vec<Finding>,
 }
 
 index_by!(Subtargets, features: FeatureId => Feature);
@@ -141,18 +138,12 @@ impl Subtargets {
         this.processors = world.derived_in_order("Processor").map(processor).collect();
         this.processors.sort_by(|left, right| left.name.cmp(&right.name));
         this.by_record = by_record;
-        this.findings = repeated_names(world, "SubtargetFeature", "feature");
-        this.findings.extend(repeated_names(world, "Processor", "processor"));
         this
     }
 
     pub(crate) fn holds(&self, record: RecordId) -> bool {
         self.by_record.contains_key(&record)
             || self.processors.iter().any(|processor| processor.record == record)
-    }
-
-    pub(crate) fn findings(&self) -> &[Finding] {
-        &self.findings
     }
 
     pub fn features(&self) -> impl ExactSizeIterator<Item = (FeatureId, &Feature)> + Clone {
@@ -162,6 +153,14 @@ impl Subtargets {
     /// Sorted by name.
     pub fn processors(&self) -> &[Processor] {
         &self.processors
+    }
+
+    /// By its name in `-mcpu`.
+    pub fn processor_named(&self, name: &str) -> Result<&Processor, UnknownName> {
+        self.processors.iter().find(|processor| processor.name == name).ok_or_else(|| {
+            let known = self.processors.iter().map(|processor| processor.name.as_str());
+            UnknownName::new(NameKind::Processor, name, known)
+        })
     }
 
     pub fn feature_of(&self, record: RecordId) -> Option<FeatureId> {
@@ -179,17 +178,14 @@ impl Subtargets {
     /// with all that it implies, and `-f` removes `f` with all that implies it.
     pub fn enabled(&self, cpu: &str, attributes: &str) -> Result<FeatureSet, UnknownName> {
         let mut set = FixedBitSet::with_capacity(self.features.len());
-        match self.processors.iter().find(|processor| processor.name == cpu) {
-            Some(processor) => {
+        match self.processor_named(cpu) {
+            Ok(processor) => {
                 let own = processor.features.iter().chain(&processor.tune_features);
                 set = self.reachable(own.copied(), |id| &self[id].implies);
             }
             // LLVM takes `generic` for no processor where the target does not define it.
-            None if cpu.is_empty() || cpu == "generic" => {}
-            None => {
-                let known = self.processors.iter().map(|processor| processor.name.as_str());
-                return Err(UnknownName::new(NameKind::Processor, cpu, known));
-            }
+            Err(_) if cpu.is_empty() || cpu == "generic" => {}
+            Err(unknown) => return Err(unknown),
         }
         for (wanted, name) in signed_names(attributes) {
             let feature = self.feature_named(name).ok_or_else(|| {
@@ -232,22 +228,4 @@ impl Subtargets {
 fn signed_names(attributes: &str) -> impl Iterator<Item = (bool, &str)> {
     let entries = attributes.split(',').map(str::trim).filter(|entry| !entry.is_empty());
     entries.map(|entry| (!entry.starts_with('-'), entry.strip_prefix(['+', '-']).unwrap_or(entry)))
-}
-
-fn repeated_names(world: &World, class: &str, kind: &str) -> Vec<Finding> {
-    let mut firsts = FxHashMap::default();
-    let repeat = |record: Record<'_>| {
-        let name = record.string("Name").filter(|name| !name.is_empty())?;
-        let first = *firsts.entry(name.to_owned()).or_insert(record.id());
-        (first != record.id()).then(|| {
-            let message = format!("there is already a {kind} named `{name}`");
-            Finding::new(
-                &codes::DUPLICATE_SUBTARGET_NAME,
-                Site::field(record.id(), "Name"),
-                message,
-            )
-            .with_note(Site::field(first, "Name"), "the first is here")
-        })
-    };
-    world.derived_in_order(class).filter_map(repeat).collect()
 }

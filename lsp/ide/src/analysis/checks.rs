@@ -41,7 +41,11 @@ pub fn backend_diagnostics(snapshot: &Snapshot, with_patterns: bool) -> Vec<Diag
         all
     });
     let (target, build) = (snapshot.target(), &snapshot.settings().build);
-    let findings: Vec<_> = Check::ALL.iter().flat_map(|it| it.run(world, target, build)).collect();
+    let mut findings: Vec<_> =
+        Check::ALL.iter().flat_map(|it| it.run(world, target, build)).collect();
+    if let Some((target, set)) = target.zip(with_patterns.then(|| snapshot.patterns()).flatten()) {
+        findings.extend(patterns::check_backends(world, target, set, build));
+    }
     diagnostics.extend(machine::place_all(world, findings.iter()));
     snapshot.check_cancelled();
     if with_patterns {

@@ -4,6 +4,7 @@
 //! The `//|` lines after a case are its diagnostics, and the `//=` lines its patterns in rank order.
 //! `UPDATE_EXPECT=1` rewrites them, and `.ci/check_pattern_cases.py` holds them against llvm-tblgen.
 
+mod backends;
 mod edits;
 mod limits;
 mod queries;

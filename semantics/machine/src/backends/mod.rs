@@ -6,6 +6,9 @@
 
 mod backend;
 mod build;
+#[cfg(test)]
+mod cases;
+mod required;
 mod usage;
 
 pub mod assembly;
@@ -17,10 +20,8 @@ pub mod tables;
 
 pub mod combiners;
 pub mod exegesis;
-pub mod fast_isel;
 pub mod global_isel;
 pub mod intrinsics;
-pub mod itineraries;
 pub mod macro_fusion;
 pub mod node_info;
 pub mod packetizer;
@@ -54,14 +55,10 @@ pub enum Check {
     Combiners,
     /// Performance counters.
     Exegesis,
-    /// What FastISel asks of patterns.
-    FastIsel,
     /// What GlobalISel asks of a target.
     GlobalIsel,
     /// Intrinsics.
     Intrinsics,
-    /// Itineraries.
-    Itineraries,
     /// Macro fusion.
     MacroFusion,
     /// The descriptions of selection nodes.
@@ -70,7 +67,7 @@ pub enum Check {
     Packetizer,
     /// Register banks.
     RegisterBanks,
-    /// Scheduling models.
+    /// Scheduling models and itineraries.
     Schedules,
     /// Features and processors.
     Subtarget,
@@ -87,10 +84,8 @@ impl Check {
         Self::Tables,
         Self::Combiners,
         Self::Exegesis,
-        Self::FastIsel,
         Self::GlobalIsel,
         Self::Intrinsics,
-        Self::Itineraries,
         Self::MacroFusion,
         Self::NodeInfo,
         Self::Packetizer,
@@ -114,10 +109,8 @@ impl Check {
 
             Self::Combiners => of_target(combiners::check),
             Self::Exegesis => of_target(exegesis::check),
-            Self::FastIsel => of_target(fast_isel::check),
             Self::GlobalIsel => of_target(global_isel::check),
             Self::Intrinsics => intrinsics::check(world, build),
-            Self::Itineraries => of_target(itineraries::check),
             Self::MacroFusion => of_target(macro_fusion::check),
             Self::NodeInfo => of_target(node_info::check),
             Self::Packetizer => of_target(packetizer::check),
@@ -140,10 +133,8 @@ impl Check {
 
             Self::Combiners => combiners::codes::CODES,
             Self::Exegesis => exegesis::codes::CODES,
-            Self::FastIsel => fast_isel::codes::CODES,
-            Self::GlobalIsel => global_isel::codes::CODES,
+            Self::GlobalIsel => &[],
             Self::Intrinsics => intrinsics::codes::CODES,
-            Self::Itineraries => itineraries::codes::CODES,
             Self::MacroFusion => macro_fusion::codes::CODES,
             Self::NodeInfo => node_info::codes::CODES,
             Self::Packetizer => packetizer::codes::CODES,

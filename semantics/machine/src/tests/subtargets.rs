@@ -1,6 +1,4 @@
-use expect_test::expect;
-
-use super::{check, model};
+use super::model;
 
 const FEATURES: &str = r#"
 class Feature<string name, list<SubtargetFeature> implied = []>
@@ -45,15 +43,4 @@ fn a_mode_asks_for_features() {
     let set = target.subtargets().enabled("", "+double").unwrap();
     assert!(target.subtargets().satisfies(&set, "+float,-vector"));
     assert!(!target.subtargets().satisfies(&set, "+float,-double"));
-}
-
-#[test]
-fn a_name_is_given_once() {
-    check(
-        &format!("{FEATURES}def Quick : Feature<\"fast\">;"),
-        expect![[r#"
-        main.td:9:21 `"fast"` warning[duplicate-subtarget-name]: there is already a feature named `fast`
-          main.td:7:20 `"fast"` note: the first is here
-    "#]],
-    );
 }

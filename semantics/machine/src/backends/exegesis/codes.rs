@@ -1,3 +1,6 @@
-//! The kinds of mistake that this subject reports.
+//! The kinds of mistake in performance counters.
 
-evaluate::declare_codes! {}
+evaluate::declare_codes! {
+    BAD_COUNTER = Error "bad-pfm-counter"
+        "A performance counter has no name or resource, or its resource is counted twice.";
+}

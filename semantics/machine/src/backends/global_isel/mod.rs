@@ -1,11 +1,21 @@
-//! What GlobalISel asks of a target.
+//! The records that tell `GlobalISelEmitter.cpp` how to import patterns.
 
-pub(super) mod codes;
-
-use super::Build;
+use super::required::unset_in_class;
+use super::{Backend, Build};
 use crate::{Finding, Target};
 use evaluate::World;
 
-pub(super) fn check(_: &World, _: &Target, _: &Build) -> Vec<Finding> {
-    Vec::new()
+/// The fields that it reads of every record of a class.
+const REQUIRED: [(&str, &[&str]); 6] = [
+    ("GINodeEquiv", &["Node"]),
+    ("GIComplexPatternEquiv", &["SelDAGEquivalent"]),
+    ("GISDNodeXFormEquiv", &["SelDAGEquivalent"]),
+    ("GIComplexOperandMatcher", &["MatcherFn"]),
+    ("GICustomOperandRenderer", &["RendererFn"]),
+    ("PatFrags", &["GISelPredicateCode", "ImmediateCode"]),
+];
+
+pub(super) fn check(world: &World, _: &Target, _: &Build) -> Vec<Finding> {
+    let check = |(class, fields)| unset_in_class(world, class, fields, &[Backend::GlobalIsel]);
+    REQUIRED.into_iter().flat_map(check).collect()
 }

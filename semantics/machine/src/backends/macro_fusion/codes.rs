@@ -1,3 +1,6 @@
-//! The kinds of mistake that this subject reports.
+//! The kinds of mistake in macro fusion.
 
-evaluate::declare_codes! {}
+evaluate::declare_codes! {
+    BAD_FUSION = Error "bad-fusion-predicate"
+        "A fusion has a predicate that cannot be asked of the instruction that it is about.";
+}

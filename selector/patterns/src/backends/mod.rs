@@ -1,0 +1,25 @@
+//! What the backends of `llvm-tblgen` reject in patterns that compile.
+
+mod fast_isel;
+mod predicates;
+
+use evaluate::World;
+use machine::backends::{Backend, Build};
+use machine::{Finding, Target};
+
+use super::PatternSet;
+
+/// The mistakes in `set` that only some backend notices, each as severe as `build` makes it.
+pub fn check_backends(
+    world: &World,
+    target: &Target,
+    set: &PatternSet,
+    build: &Build,
+) -> Vec<Finding> {
+    let mut findings = predicates::check(world, set);
+    // Patterns that FastISel cannot tell apart are usual and harmless in a target without it.
+    if build.runs(Backend::FastIsel, world) {
+        findings.extend(fast_isel::check(world, target, set));
+    }
+    build.weigh(world, findings)
+}

@@ -1,3 +1,0 @@
-//! The kinds of mistake that this subject reports.
-
-evaluate::declare_codes! {}
