@@ -12,6 +12,7 @@ mod progress;
 mod records;
 mod registers;
 mod report;
+mod schedule;
 mod select;
 mod table;
 mod xref;
@@ -56,6 +57,8 @@ enum Command {
     Registers(registers::Arguments),
     /// Print the instructions with their operands, encodings and flags.
     Instructions(instructions::Arguments),
+    /// Print the latency, micro-ops and resources of instructions on a processor.
+    Schedule(schedule::Arguments),
     /// Print the selection patterns with their inferred types.
     Patterns(patterns::Arguments),
     /// Say which instructions are selected for each sample, or for one DAG.
@@ -155,6 +158,7 @@ fn run(command: Option<Command>) -> Outcome {
         Some(Command::Records(arguments)) => records::run(arguments),
         Some(Command::Registers(arguments)) => registers::run(arguments),
         Some(Command::Instructions(arguments)) => instructions::run(arguments),
+        Some(Command::Schedule(arguments)) => schedule::run(arguments),
         Some(Command::Patterns(arguments)) => patterns::run(arguments),
         Some(Command::Select(arguments)) => select::run(arguments),
         Some(Command::Coverage(arguments)) => coverage::run(arguments),
