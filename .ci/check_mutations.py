@@ -4,9 +4,9 @@
     caught   a backend fails, crashes or runs away, and tdls exits with 1
     clean    every backend passes, and tdls exits with 0
 
-A seed gives one mutation of one place, for given targets and files. Most are well typed, so that
-they reach the backends; those that llvm-tblgen cannot even parse are counted apart. Verdicts are
-added to the log, and a seed that is already there is not run again.
+A seed gives one mutation of one place, for given targets and files. One that llvm-tblgen cannot
+even parse is drawn again, so that each reaches the backends. Verdicts are added to the log, and a
+seed that is already there is not run again.
 """
 
 import argparse
@@ -28,6 +28,7 @@ PROJECT = Path(__file__).resolve().parent.parent
 SMALL_TARGETS = "ARC,AVR,BPF,Lanai,MSP430,XCore,Xtensa"
 MEMORY = 1 << 30
 CPU_SECONDS = 20
+MOST_DRAWS = 200
 # The least share of each score that passes.
 BARS = {"caught": 0.98, "clean": 1.0}
 
@@ -200,14 +201,14 @@ class Verdict:
     kind: str
     old: str
     new: str
-    # `passes`, `unparsed`, or the call that fails.
+    # `passes`, or the call that fails.
     build: str = ""
     message: str = ""
     status: int = 0
     ours: str = ""
 
     def score(self) -> tuple[str, bool]:
-        name = {"passes": "clean", "unparsed": "unparsed"}.get(self.build, "caught")
+        name = "clean" if self.build == "passes" else "caught"
         return name, self.status == (name != "clean")
 
 
@@ -260,9 +261,11 @@ class Target:
         for call in self.calls:
             status, output = run_capped([self.options.tblgen, *call.split(), *self.inputs, "-o", str(self.copy / "out")])
             if status != 0:
-                is_parsed = run_capped([self.options.tblgen, "--null-backend", *self.inputs])[0] == 0
-                return call if is_parsed else "unparsed", first_error(status, output)
+                return call, first_error(status, output)
         return "passes", ""
+
+    def parses(self) -> bool:
+        return run_capped([self.options.tblgen, "--null-backend", *self.inputs])[0] == 0
 
     def check(self) -> tuple[int, str]:
         # tdls reserves far more address space than it uses.
@@ -271,23 +274,27 @@ class Target:
 
     def judge(self, seed: int, known: Verdict | None) -> Verdict:
         chance = random.Random(f"{self.name} {seed}")
-        found = None
-        while found is None:
+        for _ in range(MOST_DRAWS):
             # Short files hold the rarer kinds of record, so they get more than their share.
             file = chance.choices(self.files, [it.stat().st_size ** 0.5 for it in self.files])[0]
             text = file.read_text()
             found = Source(text, self.peers).mutation(chance)
-        kind, edit = found
-        line, old = text.count("\n", 0, edit.start) + 1, text[edit.start : edit.end]
-        verdict = Verdict(seed, self.name, str(file.relative_to(self.copy)), line, kind, old, edit.new)
-        file.write_text(text[: edit.start] + edit.new + text[edit.end :])
-        try:
-            is_same = known and (known.file, known.line, known.new) == (verdict.file, line, edit.new)
-            verdict.build, verdict.message = (known.build, known.message) if known and is_same else self.build()
-            verdict.status, verdict.ours = self.check()
-        finally:
-            file.write_text(text)
-        return verdict
+            if found is None:
+                continue
+            kind, edit = found
+            line, old = text.count("\n", 0, edit.start) + 1, text[edit.start : edit.end]
+            verdict = Verdict(seed, self.name, str(file.relative_to(self.copy)), line, kind, old, edit.new)
+            if known and (known.file, known.line, known.new) != (verdict.file, line, edit.new):
+                continue
+            file.write_text(text[: edit.start] + edit.new + text[edit.end :])
+            try:
+                verdict.build, verdict.message = (known.build, known.message) if known else self.build()
+                if known or verdict.build == "passes" or self.parses():
+                    verdict.status, verdict.ours = self.check()
+                    return verdict
+            finally:
+                file.write_text(text)
+        sys.exit(f"seed {seed} gives no mutation of {self.name}, or not the one in the log")
 
 
 def seeds(text: str) -> range:
@@ -331,9 +338,9 @@ def main() -> int:
             if not is_earned:
                 change = f"{verdict.file}:{verdict.line}: {verdict.old[:80]!r} to {verdict.new[:80]!r}"
                 print(f"FAIL {seed} {change}\n  {verdict.build} {verdict.message}\n  tdls: {verdict.ours}", flush=True)
-    scores = ", ".join(f"{earned[name]} of {possible[name]} {name}" for name in ("caught", "clean", "unparsed"))
+    scores = ", ".join(f"{earned[name]} of {possible[name]} {name}" for name in BARS)
     print(f"mutations: {scores}")
-    holds = all(earned[name] >= BARS.get(name, 1.0) * possible[name] for name in possible)
+    holds = all(earned[name] >= BARS[name] * possible[name] for name in possible)
     return 0 if possible and holds else 1
 
 

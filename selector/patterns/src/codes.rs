@@ -35,6 +35,8 @@ evaluate::declare_codes! {
         "A pattern is too deep, or expands to too many alternatives or variants.";
     FAST_ISEL_CLASH = Error "fast-isel-clash"
         "FastISel cannot tell two simple patterns apart, or would never try one of them.";
+    GLOBAL_ISEL_OPERAND = Error "global-isel-operand"
+        "GlobalISel imports a pattern, but cannot find what its result takes from its source.";
     NEVER_MATCHES = Warning "pattern-never-matches"
         "No DAG that LLVM builds can match a pattern, or LLVM leaves it out of the selector.";
     MISSING_VALUE = Warning "missing-result-value"

@@ -1,6 +1,7 @@
 //! What the backends of `llvm-tblgen` reject in patterns that compile.
 
 mod fast_isel;
+mod global_isel;
 mod predicates;
 
 use evaluate::World;
@@ -17,9 +18,12 @@ pub fn check_backends(
     build: &Build,
 ) -> Vec<Finding> {
     let mut findings = predicates::check(world, set);
-    // Patterns that FastISel cannot tell apart are usual and harmless in a target without it.
+    // What these two reject is usual and harmless in a target that does not use them.
     if build.runs(Backend::FastIsel, world) {
         findings.extend(fast_isel::check(world, target, set));
+    }
+    if build.runs(Backend::GlobalIsel, world) {
+        findings.extend(global_isel::check(world, target, set));
     }
     build.weigh(world, findings)
 }

@@ -84,3 +84,25 @@ def : Pat<(sub GPR:$a, tiny:$b), (ADDI $a, imm:$b)>;",
         "#]],
     );
 }
+
+#[test]
+fn global_isel_tells_instructions_from_operands() {
+    const EQUIVALENTS: &str = r#"
+class GINodeEquiv<SDNode original> { SDNode Node = original; }
+class GISDNodeXFormEquiv<SDNodeXForm original> { SDNodeXForm SelDAGEquivalent = original; }
+def late : SDNodeXForm<timm, [{ return N; }]>;
+def : GINodeEquiv<sub>; def : GINodeEquiv<imm>;
+def : GISDNodeXFormEquiv<negate>; def : GISDNodeXFormEquiv<late>;"#;
+    let sound = "def : Pat<(sub GPR:$a, imm:$b), (ADDI $a, (late imm:$b))>;
+        def : Pat<(sub GPR:$a, timm:$b), (ADDI $a, (late timm:$b))>;
+        def : Pat<(i32 imm:$b), (ADDI R0, (negate imm:$b))>;
+        // `xor` has no equivalent, so this is skipped.
+        def : Pat<(xor GPR:$a, timm:$b), (ADDI GPR:$a, imm:$b)>;";
+    check("-gen-global-isel", &format!("{sound}{EQUIVALENTS}"), expect![""]);
+    let broken = "\
+def : Pat<(sub GPR:$a, timm:$b), (ADDI GPR:$a, imm:$b)>;
+def : Pat<(sub GPR:$a, timm:$b), (ADDI GPR:$a, (negate timm:$b))>;
+def : Pat<(sub GPR:$a, 3), (ADDI GPR:$a, (late (i32 3)))>;
+def : Pat<(i32 imm:$b), (ADDI R0, timm:$b)>;";
+    check("-gen-global-isel", &format!("{broken}{EQUIVALENTS}"), expect![[r#""#]]);
+}

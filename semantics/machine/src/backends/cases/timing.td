@@ -20,7 +20,7 @@ let SchedModel = M in {
   def Alu : ProcResource<2>;
   def Mul : ProcResource<1> { let Super = Alu; }
   def Memory : ProcResource<1>;
-  def Any : ProcResGroup<[Alu, Memory]>;
+  def Both : ProcResGroup<[Alu, Memory]>;
   def : WriteRes<WriteAlu, [Alu]>;
   def : WriteRes<WriteDiv, []> { let Unsupported = true; }
   def : ReadAdvance<ReadAlu, 2>;

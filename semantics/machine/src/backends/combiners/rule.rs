@@ -2,9 +2,9 @@
 
 use super::pattern::{Kind, Pattern, Patterns, Type, Types, unknown_name};
 use super::read::{Reader, is_named};
-use super::{Mistake, codes, fail, mistake};
+use super::{EMITTER, Mistake, codes, fail, mistake};
 use crate::Finding;
-use crate::backends::required::is_before_llvm;
+use crate::backends::required::{is_before_llvm, unset_fields};
 use evaluate::{Record, ValueKind};
 use names::locate::Site;
 
@@ -155,7 +155,10 @@ fn read_definitions(record: Record<'_>) -> Result<((&str, Site), Names<'_>), Mis
             ValueKind::Def(kind) if kind.name() == "root" => {
                 return mistake(&codes::BAD_RULE, &entry.1, "a rule has only one root");
             }
-            ValueKind::Def(kind) if kind.is_a("GIDefMatchData") => data.push(entry),
+            ValueKind::Def(kind) if kind.is_a("GIDefMatchData") => {
+                unset_fields(kind, &["Type"], EMITTER).into_iter().try_for_each(fail)?;
+                data.push(entry);
+            }
             ValueKind::Def(kind) if kind.is_broken() => return Err(None),
             ValueKind::Unresolved => return Err(None),
             _ => {

@@ -119,7 +119,7 @@ impl Schedules {
                     (Owner::Unset, _) if is_required => {
                         let others = match run.len() - 1 {
                             0 => String::new(),
-                            more => format!(", like the {more} after it"),
+                            more => format!(", nor do {more} more after it"),
                         };
                         let message = format!(
                             "this `{class}` belongs to no model{others}; put it under \

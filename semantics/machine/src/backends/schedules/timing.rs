@@ -225,13 +225,13 @@ mod tests {
         };
         expect![[r#"
             NOP: none
-            ADD: [1] 1 Alu=1,Any=1 [(1, 2)]
+            ADD: [1] 1 Alu=1,Both=1 [(1, 2)]
             MUL: [4] 2 Alu=3,Mul=3 []
             DIV: none
             DIVMOD: [0, 4] 1 Alu=3,Mul=3 []
-            MAC: [10, 1] 7 Alu=9,Any=3,Mul=6 []
-            SHL: if Short: [1] 1 Alu=1,Any=1 []; [4] 2 Alu=3,Mul=3 []
-            LD: [3] 1 Any=1,Memory=1 []
+            MAC: [10, 1] 7 Alu=9,Both=3,Mul=6 []
+            SHL: if Short: [1] 1 Alu=1,Both=1 []; [4] 2 Alu=3,Mul=3 []
+            LD: [3] 1 Both=1,Memory=1 []
         "#]]
         .assert_eq(&world.derived_in_order("Bare").map(row).collect::<String>());
 
