@@ -66,7 +66,7 @@ let SchedModel = N in def : InstRW<[WriteAlu], (instrs SUB)>;
 //--- a forgotten let is one mistake
 def : InstRW<[Slow], (instrs ADD)>;
 def : InstRW<[Slow], (instrs SUB)>;
-//| 1:1 `def` error[no-sched-model]: this `InstRW` belongs to no model, like the 1 after it; put it under `let SchedModel = ... in`
+//| 1:1 `def` error[no-sched-model]: this `InstRW` belongs to no model, nor do 1 more after it; put it under `let SchedModel = ... in`
 
 //--- a complete model without COPY
 def N : SchedMachineModel { let CompleteModel = true; }

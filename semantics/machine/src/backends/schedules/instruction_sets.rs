@@ -2,14 +2,50 @@
 
 use std::cell::OnceCell;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::regex::{Failure, Names};
 use super::{READERS, codes};
 use crate::Finding;
 use crate::sets::{Progress, Set, Sets, union};
-use evaluate::{Code, Dag, Name, Record, RecordId, World, closest_name};
+use evaluate::{Argument, Code, Dag, Name, Record, RecordId, World, closest_name};
 use names::locate::Site;
+
+/// The instructions that `(instregex pattern)` stands for, by name. `None` if that is not known.
+pub fn regex_matches(world: &World, pattern: &str) -> Option<Vec<RecordId>> {
+    match Names::of_instructions(world).matching(pattern) {
+        Err(Failure::Unknown) => None,
+        found => Some(found.unwrap_or_default()),
+    }
+}
+
+/// The strings in an `instregex` that match an instruction of this name, if there were one.
+pub fn regexes_matching(world: &World, name: &str) -> Vec<Site> {
+    let names = Names::new(vec![(name.into(), ())]);
+    let (field, operator) = (world.name("Instrs"), world.def("instregex"));
+    let whole = |rule: Record| Some((rule.get(field)?.id(), Site::field(rule.id(), "Instrs")));
+    let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
+    for rule in world.derived_in_order("InstRW") {
+        let mut pending = Vec::from_iter(whole(rule));
+        seen.clear();
+        while let Some((value, site)) = pending.pop() {
+            let Some(dag) = world.value(value).dag().filter(|_| seen.insert(value)) else {
+                continue;
+            };
+            for (index, Argument { value, .. }) in dag.arguments().enumerate() {
+                let site = || site.clone().child(index);
+                match value.string().filter(|_| dag.operator().def() == operator) {
+                    Some(pattern) if names.matching(pattern).is_ok_and(|it| !it.is_empty()) => {
+                        found.push(site())
+                    }
+                    None if value.dag().is_some() => pending.push((value.id(), site())),
+                    _ => {}
+                }
+            }
+        }
+    }
+    found
+}
 
 pub(super) struct InstructionSets<'w> {
     world: &'w World,
@@ -60,7 +96,7 @@ impl<'w> InstructionSets<'w> {
     }
 
     fn names(&self) -> &Names<'w> {
-        self.names.get_or_init(|| Names::new(self.world.derived_in_order(self.instruction)))
+        self.names.get_or_init(|| Names::of_instructions(self.world))
     }
 
     fn matching(&mut self, pattern: &'w str) -> Result<Set<RecordId>, Failure> {

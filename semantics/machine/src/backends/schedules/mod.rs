@@ -20,6 +20,7 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+pub use instruction_sets::{regex_matches, regexes_matching};
 pub use itineraries::{Itinerary, Stage};
 pub use predicates::predicate_text;
 pub use timing::{Advance, Outcome, ResourceUse, Schedule, Timing};
@@ -206,13 +207,6 @@ impl Schedules {
             })
         };
         subtargets.processors().iter().filter(is_first).collect()
-    }
-
-    /// The instructions that an `InstRW` schedules.
-    pub fn instructions_of(&self, rule: RecordId) -> impl Iterator<Item = RecordId> {
-        let has_rule =
-            move |class: usize| self.classes[class].rules.iter().any(|it| it.record == rule);
-        self.class_of.iter().filter(move |(_, class)| has_rule(**class)).map(|(&record, _)| record)
     }
 
     fn list(&self, id: ListId) -> &List {

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use rustc_hash::FxHashSet;
 
-use evaluate::{Record, RecordId};
+use evaluate::{RecordId, World};
 
 /// How deeply groups may nest.
 const DEPTH_LIMIT: usize = 100;
@@ -23,9 +23,9 @@ pub(super) enum Failure {
     Unknown,
 }
 
-/// The names of the instructions.
-pub(super) struct Names<'w> {
-    sorted: Vec<(Cow<'w, str>, RecordId)>,
+/// Some names, each with what it stands for.
+pub(super) struct Names<'w, T = RecordId> {
+    sorted: Vec<(Cow<'w, str>, T)>,
     /// Each prefix of a name, in order, then one that only marks the end.
     prefixes: Vec<Prefix>,
 }
@@ -62,8 +62,13 @@ fn bit(byte: u8) -> u128 {
 }
 
 impl<'w> Names<'w> {
-    pub(super) fn new(records: impl Iterator<Item = Record<'w>>) -> Self {
-        let mut sorted: Vec<_> = records.map(|record| (record.name(), record.id())).collect();
+    pub(super) fn of_instructions(world: &'w World) -> Self {
+        Self::new(world.derived_in_order("Instruction").map(|it| (it.name(), it.id())).collect())
+    }
+}
+
+impl<'w, T: Copy> Names<'w, T> {
+    pub(super) fn new(mut sorted: Vec<(Cow<'w, str>, T)>) -> Self {
         sorted.sort_unstable_by(|left, right| left.0.cmp(&right.0));
         let empty = Prefix { last_byte: 0, is_name: false, first_name: 0, end: 0 };
         let mut prefixes = vec![empty];
@@ -89,8 +94,8 @@ impl<'w> Names<'w> {
         self.sorted.iter().map(|(name, _)| &**name)
     }
 
-    /// The instructions whose names start with something that `pattern` matches, by name.
-    pub(super) fn matching(&self, pattern: &str) -> Result<Vec<RecordId>, Failure> {
+    /// Those whose names start with something that `pattern` matches, by name.
+    pub(super) fn matching(&self, pattern: &str) -> Result<Vec<T>, Failure> {
         // LLVM adds the group only where there is no `^`. So in `^A|B`, `B` may stand anywhere.
         let anchored = match pattern {
             "" | "^" => Cow::Borrowed("^"),
@@ -361,11 +366,8 @@ mod tests {
 
     const NAMES: [&str; 10] = ["A", "AA", "AAB", "AB", "AB1", "ABA", "B", "B1A", "BAB", "BB1"];
 
-    fn matching(pattern: &str) -> Result<Vec<String>, Failure> {
-        let definitions = NAMES.map(|name| format!("def {name} : I;")).concat();
-        let world = evaluate::fixture::world(&format!("class I; {definitions}"));
-        let found = Names::new(world.derived_in_order("I")).matching(pattern)?;
-        Ok(found.into_iter().map(|id| world.record(id).name().into_owned()).collect())
+    fn matching(pattern: &str) -> Result<Vec<&'static str>, Failure> {
+        Names::new(NAMES.map(|name| (name.into(), name)).into()).matching(pattern)
     }
 
     #[test]
