@@ -56,3 +56,6 @@ def int_wren_swap : Own<[], [IntrReadMem, IntrWriteMem]>;
 
 //--- no memory after reading
 def int_wren_swap : Own<[], [IntrReadMem, IntrNoMem]>;
+
+//--- a match without its number
+def int_wren_swap : Own<[llvm_any_ty, LLVMMatchType<?>]>;

@@ -42,8 +42,11 @@ pub(super) fn check(world: &World, all: &[Intrinsic]) -> Vec<Finding> {
                 READERS,
             ));
         }
-        let own =
-            [check_results(record, most_results), check_matches(record), check_memory(record)];
+        let own = [
+            check_results(record, most_results),
+            check_matches(record).or_else(|| check_encoding(record)),
+            check_memory(record),
+        ];
         findings.extend(own.into_iter().flatten().map(|finding| finding.rejected_by(READERS)));
         if findings.len() == earlier {
             sound.insert(values);
@@ -77,6 +80,23 @@ fn check_matches(record: Record) -> Option<Finding> {
             Site::field(record.id(), field).child(index),
             message,
         ))
+    })
+}
+
+/// Each type works out its own part of the table, which a `?` in its arguments leaves unknown.
+fn check_encoding(record: Record) -> Option<Finding> {
+    let [encoding, number] = ["Sig", "Number"].map(|field| record.world().name(field));
+    let is_known =
+        |codes: Value| codes.list().is_some_and(|it| it.iter().all(|it| it.int().is_some()));
+    let is_whole = |declared: Record| {
+        declared.is_broken()
+            || declared.get(encoding).is_none_or(is_known)
+                && !declared.get(number).is_some_and(Value::is_unset)
+    };
+    ["RetTypes", "ParamTypes"].into_iter().find_map(|field| {
+        let site =
+            Site::field(record.id(), field).child(record.defs(field).position(|it| !is_whole(it))?);
+        Some(Finding::new(&codes::BAD_SIGNATURE, site, "an argument of this type has no value"))
     })
 }
 
