@@ -4,6 +4,7 @@
 //! file's own folder and widens only if it must, so the size of the checkout does not matter.
 //! Nothing is kept between questions, so an answer is never out of date.
 
+pub mod cmake;
 mod compile_commands;
 pub mod files;
 mod graph;
@@ -58,7 +59,7 @@ pub struct Context {
 }
 
 pub fn is_configuration(path: &Path) -> bool {
-    path.ends_with(manifest::NAME) || path.ends_with(compile_commands::NAME)
+    [manifest::NAME, compile_commands::NAME, cmake::NAME].iter().any(|name| path.ends_with(name))
 }
 
 /// Whether the file is named after its folder. Such a file stays a root when another wraps it to
@@ -290,12 +291,23 @@ impl<'a> Project<'a> {
             Some(&self.manifest.settings),
             entry(&self.built_roots, root),
         ];
-        layers.into_iter().flatten().fold(self.context.settings.clone(), Settings::over)
+        let mut settings =
+            layers.into_iter().flatten().fold(self.context.settings.clone(), Settings::over);
+        if !settings.build.is_known() {
+            let text = self.files.read_text(&root.with_file_name(cmake::NAME)).unwrap_or_default();
+            settings.build =
+                cmake::build(&text, &root.file_name().unwrap_or_default().to_string_lossy());
+        }
+        settings
     }
 
     fn recipe_and_reach(&mut self, root: &Path) -> (Recipe, BTreeSet<PathBuf>) {
         let usual =
             Settings { include_folders: layout::usual_folders(root), ..Settings::default() };
+        let build_file = root.with_file_name(cmake::NAME);
+        if !self.consulted.contains(&build_file) {
+            self.consulted.push(build_file);
+        }
         let mut settings = self.configured(root).over(&usual);
         let reach = self.graph.reach(root, &mut settings.include_folders);
         (with_version(root, settings), reach)

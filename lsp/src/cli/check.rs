@@ -17,5 +17,7 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     let progress = ProgressLine::start("Checking the target");
     let diagnostics = backend_diagnostics(&snapshot, true);
     drop(progress);
-    Ok(language.max(report::diagnostics(&snapshot, &diagnostics)))
+    let status = language.max(report::diagnostics(&snapshot, &diagnostics));
+    report::unchecked(&snapshot.settings().build.unchecked(snapshot.world()));
+    Ok(status)
 }

@@ -45,6 +45,13 @@ pub(crate) fn diagnostics(snapshot: &Snapshot, diagnostics: &[Diagnostic]) -> St
     status
 }
 
+/// Says which backends of the build a clean check promises nothing about.
+pub(super) fn unchecked(flags: &[&str]) {
+    if !flags.is_empty() {
+        print(&format!("The build also runs what tdls does not check: {}\n", flags.join(", ")));
+    }
+}
+
 /// Prints a diagnostic in a file that is no part of the program.
 pub(super) fn outside(
     path: &Path,

@@ -35,12 +35,14 @@ evaluate::declare_codes! {
         "An operand list holds something that is not a uniquely named operand.";
     BAD_CONSTRAINT = Error "bad-constraint"
         "A tied or early-clobber constraint is malformed or names the wrong operands.";
-    UNKNOWN_ASM_OPERAND = Warning "unknown-asm-operand"
-        "An assembly string prints an operand that the instruction does not have.";
+    UNKNOWN_ASM_OPERAND = Error "unknown-asm-operand"
+        "An assembly string names an operand that the instruction or alias does not have.";
+    UNSET_FIELD = Error "unset-field"
+        "A field that a backend reads has no value.";
     UNFILLED_FIELD = Error "unfilled-encoding-field"
         "The encoding uses a field that has no value and no operand of its name.";
     BAD_ENCODING = Error "bad-encoding"
-        "A variable-length encoding is malformed, or an encoding uses a disabled operand.";
+        "An encoding is missing or malformed, or has an operand that cannot be encoded or decoded.";
     ENCODING_CONFLICT = Error "encoding-conflict"
         "The decoder cannot tell two encodings apart.";
     UNSET_FIELD = Error "unset-field"

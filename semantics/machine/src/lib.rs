@@ -22,7 +22,7 @@ mod subtargets;
 mod tests;
 mod value_types;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 pub use codes::CODES;
 pub use encoding::{Encoding, EncodingBit, EncodingField};
@@ -52,7 +52,6 @@ pub struct Target {
     registers: Arc<Registers>,
     instructions: Arc<Instructions>,
     subtargets: Arc<Subtargets>,
-    encoding_findings: Arc<OnceLock<Vec<Finding>>>,
 }
 
 impl Target {
@@ -67,7 +66,6 @@ impl Target {
             registers: Arc::new(Registers::read(world, &modes, &value_types)),
             instructions: Arc::new(Instructions::read(record, |_| None)),
             subtargets: Arc::new(Subtargets::read(world)),
-            encoding_findings: Arc::default(),
             modes: Arc::new(modes),
             value_types: Arc::new(value_types),
         })
@@ -101,7 +99,6 @@ impl Target {
         if touched(Instructions::CLASSES_READ, &|id| self.instructions.depends_on(id)) {
             let record = world.record(self.record);
             target.instructions = Arc::new(self.instructions.updated(record, changed));
-            target.encoding_findings = Arc::default();
         }
         Some(target)
     }
@@ -156,15 +153,14 @@ impl Target {
         records.iter().filter_map(|(mode, &record)| Some((mode, Encoding::read(record)?))).collect()
     }
 
-    /// Every mistake in the registers, instructions and encodings.
+    /// Every mistake in the registers and instructions that stops every backend.
     pub fn diagnostics(&self, world: &World) -> Vec<Diagnostic> {
         let mut own = self.modes.check(world);
         own.extend(self.check_target(world));
         own.extend(self.check_legal_types(world));
         let findings = (own.iter())
             .chain(self.registers.findings())
-            .chain(self.instructions.findings())
-            .chain(self.encoding_findings.get_or_init(|| encoding::check(world, self)));
+            .chain(self.instructions.findings());
         finding::place_all(world, findings)
     }
 

@@ -106,9 +106,21 @@ impl Build {
         }
     }
 
+    /// Like [`Self::runs`], but records that another backend also reads are no evidence.
+    pub(crate) fn surely_runs(&self, backend: Backend, world: &World) -> bool {
+        match self {
+            Self::Unknown => usage::has_own_settings(backend, world),
+            Self::Known(_) => self.runs(backend, world),
+        }
+    }
+
     /// The flags of the backends that it runs and tdls does not check, each once.
-    pub fn unchecked(&self) -> Vec<&str> {
-        let flags = self.calls().iter().filter(|run| run.backend().is_none()).map(Run::flag);
+    pub fn unchecked(&self, world: &World) -> Vec<&str> {
+        let is_unchecked = |run: &&Run| match run.backend() {
+            Some(Backend::Disassembler) => !crate::encoding::has_generic_decoder(world),
+            backend => backend.is_none(),
+        };
+        let flags = self.calls().iter().filter(is_unchecked).map(Run::flag);
         flags.collect::<indexmap::IndexSet<_>>().into_iter().collect()
     }
 

@@ -9,7 +9,9 @@ mod build;
 #[cfg(test)]
 mod cases;
 mod required;
+pub(crate) mod fields;
 mod usage;
+mod version;
 
 pub mod assembly;
 pub mod calling_conventions;
@@ -31,6 +33,7 @@ pub mod subtarget;
 
 pub use backend::Backend;
 pub use build::{Build, Run};
+pub(crate) use version::{llvm_version, stated_version};
 
 use crate::{Finding, Target};
 use evaluate::{Code, World};
@@ -44,6 +47,10 @@ pub enum Check {
     CallingConventions,
     /// Compression patterns.
     Compression,
+    /// Encodings, as the emitter and the decoder read them.
+    Encodings,
+    /// The flags and operands in the descriptors of instructions.
+    Instructions,
     /// Instruction mappings.
     Mappings,
     /// Expansions of pseudo instructions.
@@ -79,6 +86,8 @@ impl Check {
         Self::Assembly,
         Self::CallingConventions,
         Self::Compression,
+        Self::Encodings,
+        Self::Instructions,
         Self::Mappings,
         Self::PseudoLowering,
         Self::Tables,
@@ -103,6 +112,8 @@ impl Check {
             Self::Assembly => of_target(assembly::check),
             Self::CallingConventions => of_target(calling_conventions::check),
             Self::Compression => of_target(compression::check),
+            Self::Encodings => of_target(crate::encoding::check),
+            Self::Instructions => of_target(crate::instructions::descriptors::check),
             Self::Mappings => of_target(mappings::check),
             Self::PseudoLowering => of_target(pseudo_lowering::check),
             Self::Tables => tables::check(world, build),
@@ -127,6 +138,7 @@ impl Check {
             Self::Assembly => assembly::codes::CODES,
             Self::CallingConventions => calling_conventions::codes::CODES,
             Self::Compression => compression::codes::CODES,
+            Self::Encodings | Self::Instructions => &[],
             Self::Mappings => mappings::codes::CODES,
             Self::PseudoLowering => pseudo_lowering::codes::CODES,
             Self::Tables => tables::codes::CODES,

@@ -1,14 +1,16 @@
 //! Which backends a description is written for, where nothing says what its build runs.
 
 use super::Backend;
-use evaluate::World;
+use evaluate::{Record, World};
 
-/// Whether the description has the records that only `backend` reads.
+/// Whether the description has the records that `backend` reads.
 pub(super) fn is_used(backend: Backend, world: &World) -> bool {
     let has = |class: &str| world.derived_in_order(class).next().is_some();
-    let has_instruction_with = |field: &str| {
-        let field = world.name(field);
+    // Both coders read `Inst`, so that says nothing of one if only the other has its settings.
+    let has_encodings_for = |other: Backend| {
+        let field = world.name("Inst");
         world.derived_in_order("Instruction").any(|it| it.get(field).is_some())
+            && (has_own_settings(backend, world) || !has_own_settings(other, world))
     };
     match backend {
         Backend::AsmWriter
@@ -16,8 +18,9 @@ pub(super) fn is_used(backend: Backend, world: &World) -> bool {
         | Backend::InstrInfo
         | Backend::RegisterInfo
         | Backend::Subtarget => has("Target"),
-        Backend::AsmMatcher => false,
-        Backend::Disassembler | Backend::Emitter => has_instruction_with("Inst"),
+        Backend::AsmMatcher => has_own_settings(backend, world),
+        Backend::Disassembler => has_encodings_for(Backend::Emitter),
+        Backend::Emitter => has_encodings_for(Backend::Disassembler),
         Backend::CallingConv => has("CallingConv"),
         Backend::CompressInstEmitter => has("CompressPat"),
         Backend::Exegesis => has("PfmCountersBinding"),
@@ -32,4 +35,29 @@ pub(super) fn is_used(backend: Backend, world: &World) -> bool {
         // These have no records of their own.
         Backend::DfaPacketizer | Backend::FastIsel | Backend::SdNodeInfo => false,
     }
+}
+
+/// Whether an operand or instruction sets a field that only `backend` reads.
+pub(super) fn has_own_settings(backend: Backend, world: &World) -> bool {
+    let fields = match backend {
+        Backend::Emitter => ["EncoderMethod", "PostEncoderMethod"],
+        Backend::Disassembler => ["DecoderMethod", "DecoderNamespace"],
+        Backend::AsmMatcher => return has_own_parser(world),
+        _ => return false,
+    };
+    let fields = fields.map(|field| world.name(field));
+    let mut records =
+        world.derived_in_order("DAGOperand").chain(world.derived_in_order("Instruction"));
+    records.any(|record| {
+        fields.iter().any(|&field| record.string(field).is_some_and(|text| !text.is_empty()))
+    })
+}
+
+fn has_own_parser(world: &World) -> bool {
+    let is_own = |record: Record| !record.name().starts_with("Default");
+    let lists_own = |target: Record| {
+        target.defs("AssemblyParsers").chain(target.defs("AssemblyParserVariants")).any(is_own)
+    };
+    world.derived_in_order("Target").any(lists_own)
+        || world.derived_in_order("MnemonicAlias").next().is_some()
 }

@@ -11,7 +11,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{EncodingBit, Entry};
 use crate::finding::Finding;
-use crate::{Flag, ModeId, Target, codes};
+use crate::{ModeId, Target, codes};
 use evaluate::{Record, World};
 use names::locate::Site;
 
@@ -103,15 +103,12 @@ impl<'w> Decoders<'w> {
 
     pub(super) fn add(&mut self, entry: &Entry<'w>) {
         let Entry { instruction, record, encoding, .. } = entry;
-        if instruction.has(Flag::IsCodeGenOnly) || instruction.has(Flag::IsAsmParserOnly) {
-            return;
-        }
         let size = record.int("Size").unwrap_or(0);
-        let is_dag = record.dag("Inst").is_some();
+        let is_dag = entry.is_dag;
         let width = encoding.bits.len();
         let decoded: Range<usize> =
             0..if is_dag { width } else { usize::try_from(size).unwrap_or(0).saturating_mul(8) };
-        if decoded.is_empty() || encoding.bits.iter().all(|&bit| bit == EncodingBit::Free) {
+        if decoded.is_empty() {
             return;
         }
         // A `SoftFail` bit should have its value, but the instruction decodes without it too.

@@ -26,7 +26,7 @@ impl<'w> Checker<'w> {
     pub(super) fn check(&self, entry: &Entry, findings: &mut Vec<Finding>) {
         let operands = &entry.instruction.operands;
         let instruction = self.world.record(entry.instruction.record);
-        let is_dag = entry.record.dag("Inst").is_some();
+        let is_dag = entry.is_dag;
         for field in &entry.encoding.fields {
             let name = field.name.split('.').next().unwrap_or_default();
             // A field that is declared with `field` is no operand's, and encodes as zero.
@@ -40,6 +40,7 @@ impl<'w> Checker<'w> {
                     let site = Site::field(instruction.id(), "DisableEncoding");
                     findings.push(Finding::new(&codes::BAD_ENCODING, site, message));
                 }
+                Some(part) if is_dag => findings.extend(unknown_part(entry, field, part.0)),
                 Some(_) => {}
                 None if is_dag => {
                     let site =
@@ -95,6 +96,24 @@ impl<'w> Checker<'w> {
         Finding::new(&codes::UNFILLED_FIELD, site, message)
             .with_note(declaration, "the field is declared here")
     }
+}
+
+/// The finding for an `$operand.part` of a dag whose operand, at `index`, has no such part.
+fn unknown_part(entry: &Entry, field: &EncodingField, index: usize) -> Option<Finding> {
+    let (name, wanted) = field.name.split_once('.')?;
+    let operand = &entry.instruction.operands.all()[index];
+    let parts = || operand.parts.iter().filter_map(|part| part.name.as_deref());
+    if &*operand.name == name && parts().any(|part| part == wanted) {
+        return None;
+    }
+    let mut message = format!("`${name}` has no part `{wanted}`");
+    let known: Vec<_> = parts().map(|part| format!("`{part}`")).collect();
+    if !known.is_empty() {
+        message += &format!("; it has {}", known.join(", "));
+    }
+    let site = field.mention.clone().unwrap_or(Site::field(entry.record.id(), "Inst"));
+    let parts = Site::field(operand.record, "MIOperandInfo");
+    Some(Finding::new(&codes::UNFILLED_FIELD, site, message).with_note(parts, "its parts"))
 }
 
 /// The index and name of each operand that is not encoded, and has no reason not to be.

@@ -1,6 +1,7 @@
 //! Encodings: which bits of an instruction are fixed, and which hold its operands.
 
 mod conflicts;
+mod decoding;
 mod fields;
 mod variable_length;
 
@@ -9,6 +10,8 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::backends::fields::is_standard;
+use super::backends::{Backend, Build, stated_version};
 use super::finding::Finding;
 use super::{ByMode, Flag, HwModes, Instruction, ModeId, Target};
 use evaluate::{Record, RecordId, Value, ValueKind, World};
@@ -137,83 +140,108 @@ struct Entry<'a> {
     /// `None` if the instruction has this encoding in every mode.
     mode: Option<ModeId>,
     encoding: Encoding,
+    is_dag: bool,
 }
 
-pub(crate) fn check(world: &World, target: &Target) -> Vec<Finding> {
+const EMITTER: &[Backend] = &[Backend::Emitter];
+const DECODER: &[Backend] = &[Backend::Disassembler];
+const BOTH: &[Backend] = &[Backend::Emitter, Backend::Disassembler];
+
+/// Whether `-gen-disassembler` decodes by `Inst`. For the other targets it has code of its own.
+pub(crate) fn has_generic_decoder(world: &World) -> bool {
+    let [inst, size] = ["Inst", "Size"].map(|field| world.name(field));
+    world.derived_in_order("InstructionEncoding").chain(world.derived_in_order("Instruction")).any(
+        |record| {
+            record.get(inst).is_some_and(|it| it.dag().is_some() || record.int(size) != Some(0))
+        },
+    )
+}
+
+pub(crate) fn check(world: &World, target: &Target, build: &Build) -> Vec<Finding> {
     let mut additional: FxHashMap<_, Vec<_>> = FxHashMap::default();
     for record in world.derived_in_order("AdditionalEncoding") {
         additional.entry(record.def("AliasOf").map(Record::id)).or_default().push(record);
     }
-    let mut findings = Vec::new();
-    let mut unfilled = Vec::new();
+    let [inst, size, namespace] = ["Inst", "Size", "Namespace"].map(|field| world.name(field));
+    let surely_emits = build.surely_runs(Backend::Emitter, world);
+    let surely_decodes =
+        build.surely_runs(Backend::Disassembler, world) && has_generic_decoder(world);
+    let (mut of_both, mut of_emitter, mut of_decoder) = (Vec::new(), Vec::new(), Vec::new());
     let filling = fields::Checker::new(world, target);
+    let mut decoding = decoding::Checker::new(world);
     let mut decoders = conflicts::Decoders::new(world, target);
     for instruction in
         target.instructions().iter().filter(|it| !it.has(Flag::IsPseudo) && !it.is_broken)
     {
         let own = world.record(instruction.record);
+        if is_standard(own, namespace) {
+            continue;
+        }
+        let is_hidden =
+            instruction.has(Flag::IsCodeGenOnly) || instruction.has(Flag::IsAsmParserOnly);
         let by_mode = records(own, target.modes());
         let by_mode =
             by_mode.iter().map(|(mode, &record)| (record, (record != own).then_some(mode), true));
         // An additional encoding is only ever decoded.
         let additional = additional.get(&Some(own.id())).into_iter().flatten();
-        for (record, mode, is_emitted) in
-            by_mode.chain(additional.map(|&record| (record, None, false)))
-        {
-            let encoding =
-                Encoding::read_checked(record, &mut findings).filter(|_| !record.is_broken());
-            let Some(encoding) = encoding else { continue };
-            let entry = Entry { instruction, record, mode, encoding };
-            if is_emitted && unfilled.len() < evaluate::limits::DIAGNOSTICS {
-                filling.check(&entry, &mut unfilled);
+        let all = by_mode.chain(additional.map(|&record| (record, None, false)));
+        for (record, mode, is_emitted) in all.filter(|(record, ..)| !record.is_broken()) {
+            let is_dag = record.dag(inst).is_some();
+            let is_decoded = !is_hidden && (is_dag || record.int(size) != Some(0));
+            let is_full = of_both.len() + of_emitter.len() > evaluate::limits::DIAGNOSTICS;
+            if !is_dag && record.get(inst).is_none_or(|it| it.bits().is_none()) {
+                if !is_full && (is_emitted && surely_emits || is_decoded && surely_decodes) {
+                    of_both.push(missing(record));
+                }
+                continue;
             }
-            decoders.add(&entry);
+            let Some(encoding) = Encoding::read_checked(record, &mut of_both) else { continue };
+            let entry = Entry { instruction, record, mode, encoding, is_dag };
+            if is_emitted && !is_full {
+                filling.check(&entry, if is_dag { &mut of_both } else { &mut of_emitter });
+            }
+            if is_decoded && entry.encoding.bits.iter().any(|&bit| bit != EncodingBit::Free) {
+                decoders.add(&entry);
+                if surely_decodes && of_decoder.len() < evaluate::limits::DIAGNOSTICS {
+                    decoding.check(&entry, &mut of_decoder);
+                }
+            }
         }
     }
-    findings.extend(if_generated(world, Tool::Emitter, unfilled));
-    findings.extend(if_generated(world, Tool::Decoder, decoders.conflicts()));
-    findings
-}
-
-/// What LLVM can generate from the encodings.
-#[derive(Clone, Copy)]
-enum Tool {
-    Emitter,
-    Decoder,
-}
-
-impl Tool {
-    /// Whether any record has a setting that only this tool reads.
-    fn is_customized(self, world: &World) -> bool {
-        let fields = match self {
-            Self::Emitter => ["EncoderMethod", "PostEncoderMethod"],
-            Self::Decoder => ["DecoderMethod", "DecoderNamespace"],
-        };
-        let fields = fields.map(|field| world.name(field));
-        let mut records =
-            world.derived_in_order("DAGOperand").chain(world.derived_in_order("Instruction"));
-        records.any(|record| {
-            fields.iter().any(|&field| record.string(field).is_some_and(|text| !text.is_empty()))
-        })
+    let mut conflicts = decoders.conflicts();
+    if let Some(version) = stated_version(world).filter(|&version| version < 21)
+        && build.runs(Backend::Disassembler, world)
+    {
+        let reason = format!("LLVM {version} goes on, and decodes neither");
+        conflicts = conflicts.into_iter().map(|it| it.softened(&reason)).collect();
     }
+    of_decoder.extend(conflicts);
+    let groups = [(BOTH, of_both), (EMITTER, of_emitter), (DECODER, of_decoder)];
+    groups.into_iter().flat_map(|(backends, it)| if_generated(world, build, backends, it)).collect()
 }
 
-/// The errors that `tool` would give, or one warning if the target evidently does without it.
-///
-/// Only the build files say which tools are generated. But a target that customizes only the other
-/// one, and breaks this one's rules again and again, has never run it.
-fn if_generated(world: &World, tool: Tool, mut errors: Vec<Finding>) -> Vec<Finding> {
-    const AGAIN_AND_AGAIN: usize = 5;
-    let (name, other) = match tool {
-        Tool::Emitter => ("an emitter", Tool::Decoder),
-        Tool::Decoder => ("a disassembler", Tool::Emitter),
-    };
-    if errors.len() < AGAIN_AND_AGAIN || tool.is_customized(world) || !other.is_customized(world) {
-        return errors;
+fn missing(record: Record) -> Finding {
+    let message = format!(
+        "`{}` has no bits in `Inst`; an instruction without an encoding is `isPseudo`",
+        record.name()
+    );
+    Finding::new(&crate::codes::BAD_ENCODING, Site::record(record.id()), message)
+}
+
+/// A target that does without a backend may break its rules everywhere, so one warning is enough.
+fn if_generated(
+    world: &World,
+    build: &Build,
+    backends: &'static [Backend],
+    mut errors: Vec<Finding>,
+) -> Vec<Finding> {
+    if errors.len() < 2 || backends.iter().any(|&it| build.runs(it, world)) {
+        return errors.into_iter().map(|it| it.rejected_by(backends)).collect();
     }
     let reason = format!(
-        "this and {} more would be errors if the target generated {name}",
-        errors.len() - 1
+        "this and {} more are errors if the build runs `{}`",
+        errors.len() - 1,
+        backends[0]
     );
     vec![errors.swap_remove(0).softened(&reason)]
 }

@@ -22,6 +22,9 @@ pub(super) fn read(
             _ if steps.next().is_none() || encoding.bits.len() > BITS_WIDTH => {
                 Err("this encoding is too long")
             }
+            ValueKind::Bits(bits) if bits.iter().any(Value::is_unset) => {
+                Err("each of these bits needs a value")
+            }
             ValueKind::Bits(bits) => {
                 bits.iter().for_each(|bit| encoding.push(bit));
                 Ok(())
@@ -44,11 +47,19 @@ pub(super) fn read(
                         pending.extend(parts);
                         Ok(())
                     }
+                    "operand" | "slice" if dag.arguments().any(|it| is_unnamed_coder(it.value)) => {
+                        Err("`encoder` and `decoder` take the name of a function")
+                    }
                     "operand" => operand(dag, encoding)
                         .ok_or("`operand` takes an operand's name and a number of bits"),
                     "slice" => slice(dag, encoding)
                         .ok_or("`slice` takes an operand's name and two bit positions"),
-                    _ => Err("expected `ascend`, `descend`, `operand` or `slice`"),
+                    _ => {
+                        let message = "expected `ascend`, `descend`, `operand` or `slice`";
+                        let finding = Finding::new(&codes::BAD_ENCODING, site.clone(), message);
+                        findings.push(finding.softened("LLVM leaves these bits out"));
+                        continue;
+                    }
                 }
             }
             ValueKind::Unresolved => return None,
@@ -63,6 +74,13 @@ pub(super) fn read(
         }
     }
     Some(())
+}
+
+fn is_unnamed_coder(value: Value) -> bool {
+    value.dag().is_some_and(|dag| {
+        dag.operator().def().is_some_and(|it| matches!(&*it.name(), "encoder" | "decoder"))
+            && dag.argument(0).is_none_or(|name| name.value.string().is_none())
+    })
 }
 
 fn number(dag: Dag, position: usize) -> Option<u32> {

@@ -1,7 +1,7 @@
 //! Instructions: their operands, implicit registers and flags.
 
-mod asm_string;
 mod constraints;
+pub(crate) mod descriptors;
 mod flags;
 mod operands;
 
@@ -13,6 +13,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 pub use flags::Flag;
 pub use operands::{Constraint, Operand, OperandKind, OperandPart, Operands};
 
+use super::backends::fields;
 use super::finding::Finding;
 use evaluate::{Name, Record, RecordId, Value, ValueId, World};
 
@@ -149,9 +150,18 @@ impl Reader {
         let earlier_findings = self.findings.len();
         let (operands, is_whole) = self.operands(record);
 
-        let set_flags =
-            self.flag_fields.iter().filter(|(_, field)| record.bit(*field) == Some(true));
-        let mut flags = set_flags.fold(0, |flags, (flag, _)| flags | flag.mask());
+        let mut flags = 0;
+        for &(flag, field) in &self.flag_fields {
+            match record.bit(field) {
+                Some(is_set) => flags |= if is_set { flag.mask() } else { 0 },
+                None => self.findings.extend(fields::unset(record, flag.field())),
+            }
+        }
+        for (field, value) in [("Defs", defs), ("Uses", uses), ("AsmString", asm_string)] {
+            if value.is_some_and(Value::is_unset) {
+                self.findings.extend(fields::unset(record, field));
+            }
+        }
         if is_unpredicable.and_then(Value::bit) == Some(true) {
             flags &= !Flag::IsPredicable.mask();
         } else if operands.all().iter().any(|operand| operand.is_predicate) {
@@ -160,8 +170,6 @@ impl Reader {
 
         if record.is_broken() {
             self.findings.truncate(earlier_findings);
-        } else if let Some(text) = asm_string.and_then(Value::string).filter(|_| is_whole) {
-            asm_string::check(record, text, &operands, &mut self.findings);
         }
         Instruction {
             record: record.id(),

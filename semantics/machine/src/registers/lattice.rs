@@ -7,7 +7,7 @@ use fixedbitset::FixedBitSet;
 use super::infer_classes::{self, Draft};
 use super::{ClassSize, Hierarchy, Registers};
 use crate::ids::index_by;
-use crate::{RegisterClassId, RegisterId, SubRegIndexId};
+use crate::{ModeId, RegisterClassId, RegisterId, SubRegIndexId};
 use evaluate::RecordId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -125,6 +125,15 @@ impl Lattice {
     /// Whether inference ended by itself, rather than at its limit.
     pub fn is_complete(&self) -> bool {
         self.is_complete
+    }
+}
+
+impl Registers {
+    /// Whether the declared class `subclass` can stand in for `class`. It infers nothing.
+    pub fn is_subclass(&self, subclass: RegisterClassId, class: RegisterClassId) -> bool {
+        let is_member = |&register| self.classes_of(register).binary_search(&class).is_ok();
+        let [small, large] = [subclass, class].map(|it| self[it].size(ModeId::DEFAULT));
+        subclass == class || large.admits(small) && self[subclass].members.iter().all(is_member)
     }
 }
 

@@ -1,3 +1,6 @@
-//! The kinds of mistake that this subject reports.
+//! The kinds of mistake in the expansions of pseudo instructions.
 
-evaluate::declare_codes! {}
+evaluate::declare_codes! {
+    BAD_EXPANSION = Error "bad-expansion"
+        "A `PseudoInstExpansion` does not give a real instruction the operands that it takes.";
+}

@@ -1,0 +1,108 @@
+//! Fields that a backend needs, and strings that name classes and fields.
+
+use crate::{Finding, codes};
+use evaluate::{Class, Code, Key, Record, Value, closest_name};
+use names::locate::Site;
+
+/// The result of reading something that may be a mistake.
+pub(crate) type Checked<T> = Result<T, Box<Finding>>;
+
+/// The finding for a `field` that is `?`, or is a list that holds one.
+pub(crate) fn unset(record: Record, field: &'static str) -> Option<Finding> {
+    let value = record.get(field)?;
+    let site = Site::field(record.id(), field);
+    let (site, message) = match value.list() {
+        Some(list) => {
+            (site.child(list.iter().position(Value::is_unset)?), format!("`{field}` holds a `?`"))
+        }
+        None if value.is_unset() => (site, format!("{} needs a value for `{field}`", the(record))),
+        None => return None,
+    };
+    Some(Finding::new(&codes::UNSET_FIELD, site, message))
+}
+
+/// Fails if one of the `fields` is unset.
+pub(crate) fn require(record: Record, fields: &[&'static str]) -> Checked<()> {
+    fields.iter().find_map(|&field| unset(record, field)).map_or(Ok(()), |it| Err(it.into()))
+}
+
+/// "`NAME`", or "this `Class`" for a record without a name.
+pub(crate) fn the(record: Record) -> String {
+    match record.parents().next().filter(|_| record.is_anonymous()) {
+        Some(class) => format!("this `{}`", class.name()),
+        None => format!("`{}`", record.name()),
+    }
+}
+
+/// Whether `record` is one of LLVM's own instructions, such as `COPY`.
+pub(crate) fn is_standard(record: Record, namespace: impl Key) -> bool {
+    record.string(namespace) == Some("TargetOpcode")
+}
+
+/// A string that names a class or a field.
+#[derive(Clone)]
+pub(crate) struct Named<'w> {
+    pub(crate) text: &'w str,
+    /// Inside the quotes.
+    pub(crate) site: Site,
+}
+
+impl<'w> Named<'w> {
+    /// The string in `field`.
+    pub(crate) fn of(record: Record<'w>, field: &'static str) -> Option<Self> {
+        let text = record.string(field)?;
+        Some(Self { text, site: Site::field(record.id(), field).substring(text, text) })
+    }
+
+    /// The strings in the list `field`.
+    pub(crate) fn all(record: Record<'w>, field: &'static str) -> Vec<Self> {
+        let named = |(index, value): (usize, Value<'w>)| {
+            let text = value.string()?;
+            let site = Site::field(record.id(), field).child(index).substring(text, text);
+            Some(Self { text, site })
+        };
+        record.list(field).iter().enumerate().filter_map(named).collect()
+    }
+
+    /// A finding here, which suggests the nearest of `candidates`.
+    pub(crate) fn unknown<'a>(
+        &self,
+        code: &'static Code,
+        message: String,
+        candidates: impl IntoIterator<Item = &'a str>,
+    ) -> Finding {
+        let meant = closest_name(self.text, candidates).map(str::to_owned);
+        Finding::new(code, self.site.clone(), message).with_suggestion(self.text, meant)
+    }
+
+    /// The finding for this field, which `lacking`, one of `records`, does not have.
+    pub(crate) fn missing(
+        &self,
+        code: &'static Code,
+        lacking: Record,
+        records: &[Record],
+    ) -> Finding {
+        let name = self.text;
+        let key = lacking.world().name(name);
+        if records.iter().any(|record| record.get(key).is_some()) {
+            let message = format!("{} has no field `{name}`", the(lacking));
+            return Finding::new(code, Site::record(lacking.id()), message)
+                .with_note(self.site.clone(), "the field is named here");
+        }
+        let message = format!("no record of the `FilterClass` has a field `{name}`");
+        self.unknown(code, message, lacking.fields().map(|field| field.name))
+            .with_note(Site::record(lacking.id()), "one of those records")
+    }
+}
+
+/// The class that the `FilterClass` of `record` names.
+pub(crate) fn filter_class<'w>(record: Record<'w>, code: &'static Code) -> Checked<Class<'w>> {
+    require(record, &["FilterClass"])?;
+    let world = record.world();
+    let unnamed = || Named { text: "", site: Site::record(record.id()) };
+    let named = Named::of(record, "FilterClass").unwrap_or_else(unnamed);
+    world.class(named.text).ok_or_else(|| {
+        let message = format!("there is no class `{}`", named.text);
+        named.unknown(code, message, world.classes().into_iter().map(Class::name)).into()
+    })
+}
