@@ -1,7 +1,7 @@
 //! Fields that a backend needs, and strings that name classes and fields.
 
 use crate::{Finding, codes};
-use evaluate::{Class, Code, Key, Record, Value, closest_name};
+use evaluate::{Class, Code, Record, Value, World, closest_name};
 use names::locate::Site;
 
 /// The result of reading something that may be a mistake.
@@ -34,10 +34,17 @@ pub(crate) fn the(record: Record) -> String {
     }
 }
 
-/// Whether `record` is one of LLVM's own instructions, such as `COPY`.
-pub(crate) fn is_standard(record: Record, namespace: impl Key) -> bool {
-    record.string(namespace) == Some("TargetOpcode")
+/// A test for LLVM's own instructions, such as `COPY`, and for a target's copies of them.
+pub(crate) fn is_standard(world: &World) -> impl Fn(Record) -> bool + use<> {
+    let (namespace, copy) = (world.name("Namespace"), world.name(STANDARD_COPY));
+    move |record| record.string(namespace) == Some("TargetOpcode") || record.is_a(copy)
 }
+
+/// Since LLVM 22, a target gives the pointers in LLVM's own instructions a class with these.
+pub(crate) const STANDARD_COPY: &str = "TargetSpecializedStandardPseudoInstruction";
+
+/// Why a mistake on which `llvm-tblgen` only has an assertion is a warning.
+pub(crate) const ASSERTED: &str = "LLVM fails on it with assertions, and else generates nonsense";
 
 /// A string that names a class or a field.
 #[derive(Clone)]

@@ -81,6 +81,9 @@ struct Candidate<'w> {
     width: usize,
     fixed: Mask,
     ones: Mask,
+    /// As they are written, with those that `Size` or `SoftFail` hides from the decoder.
+    all_fixed: Mask,
+    all_ones: Mask,
 }
 
 /// Encodings share a decoder if they have the same namespace, mode and size.
@@ -124,12 +127,15 @@ impl<'w> Decoders<'w> {
             }
             _ => None,
         });
+        let all = fixed.clone();
         let fixed =
             fixed.filter(|&(position, _)| decoded.contains(&position) && !is_soft(position));
         let candidate = Candidate {
             instruction: self.world.record(instruction.record),
             record: *record,
             width,
+            all_fixed: Mask::of(all.clone().map(|(position, _)| position)),
+            all_ones: Mask::of(all.filter_map(|(position, value)| value.then_some(position))),
             fixed: Mask::of(fixed.clone().map(|(position, _)| position)),
             ones: Mask::of(fixed.filter_map(|(position, value)| value.then_some(position))),
         };
@@ -159,18 +165,22 @@ impl<'w> Decoders<'w> {
         // The group may be huge, and its start is enough to find a good example.
         let other = earlier.iter().take(16).find(|other| is_same(other)).unwrap_or(&earlier[0]);
         let names = [other, later].map(|candidate| candidate.instruction.name());
-        let reason = if is_same(other) {
-            "they have the same fixed bits"
-        } else {
-            "no run of fixed bits divides them"
+        let hiding = hiding_field(other, later);
+        let reason = match hiding {
+            Some(("Size", _)) => "they differ only in bits beyond their `Size`",
+            Some(_) => "they differ only in `SoftFail` bits",
+            None if is_same(other) => "they have the same fixed bits",
+            None => "no run of fixed bits divides them",
         };
+        let site = hiding
+            .map_or(Site::record(later.record.id()), |(field, it)| Site::field(it.id(), field));
         let mut message =
             format!("the decoder cannot tell `{}` from `{}`: {reason}", names[1], names[0]);
         let name_width = names[0].len().max(names[1].len());
         for (name, candidate) in names.iter().zip([other, later]) {
             message += &format!("\n  {name:name_width$}  {}", self.picture(candidate));
         }
-        Finding::new(&codes::ENCODING_CONFLICT, Site::record(later.record.id()), message)
+        Finding::new(&codes::ENCODING_CONFLICT, site, message)
             .with_note(Site::record(other.record.id()), format!("the encoding of `{}`", names[0]))
     }
 
@@ -188,6 +198,19 @@ impl<'w> Decoders<'w> {
         }
         picture
     }
+}
+
+/// The field that hides from the decoder a bit in which the two differ, and the record that has it.
+fn hiding_field<'w>(
+    left: &Candidate<'w>,
+    right: &Candidate<'w>,
+) -> Option<(&'static str, Record<'w>)> {
+    let differing = left.all_ones.combine(&right.all_ones, |left, right| left ^ right);
+    let differing = differing.and(&left.all_fixed).and(&right.all_fixed);
+    let hider = [right, left].into_iter().find(|it| !differing.without(&it.fixed).is_empty())?;
+    let size = usize::try_from(hider.record.int("Size")?).ok()?.saturating_mul(8);
+    let is_inside = (0..size.min(hider.width)).any(|position| differing.has(position));
+    Some((if is_inside { "SoftFail" } else { "Size" }, hider.record))
 }
 
 type Group<'a, 'w> = Vec<&'a Candidate<'w>>;

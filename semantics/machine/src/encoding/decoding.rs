@@ -32,7 +32,7 @@ impl<'w> Checker<'w> {
             return;
         }
         findings.extend(self.check_widths(entry));
-        if self.version >= 16 && entry.record.string(method).is_none_or(str::is_empty) {
+        if self.version >= 17 && entry.record.string(method).is_none_or(str::is_empty) {
             self.check_operands(entry, findings);
         }
     }

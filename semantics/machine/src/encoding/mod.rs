@@ -162,7 +162,8 @@ pub(crate) fn check(world: &World, target: &Target, build: &Build) -> Vec<Findin
     for record in world.derived_in_order("AdditionalEncoding") {
         additional.entry(record.def("AliasOf").map(Record::id)).or_default().push(record);
     }
-    let [inst, size, namespace] = ["Inst", "Size", "Namespace"].map(|field| world.name(field));
+    let [inst, size] = ["Inst", "Size"].map(|field| world.name(field));
+    let is_standard = is_standard(world);
     let surely_emits = build.surely_runs(Backend::Emitter, world);
     let surely_decodes =
         build.surely_runs(Backend::Disassembler, world) && has_generic_decoder(world);
@@ -174,7 +175,7 @@ pub(crate) fn check(world: &World, target: &Target, build: &Build) -> Vec<Findin
         target.instructions().iter().filter(|it| !it.has(Flag::IsPseudo) && !it.is_broken)
     {
         let own = world.record(instruction.record);
-        if is_standard(own, namespace) {
+        if is_standard(own) {
             continue;
         }
         let is_hidden =

@@ -7,7 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::backends::fields::{self, is_standard};
 use crate::backends::{Backend, Build};
-use crate::{Finding, Flag, Target, codes};
+use crate::{Finding, Flag, Instruction, OperandPart, Target, codes};
 use evaluate::{Record, ValueKind, World};
 use names::locate::Site;
 
@@ -22,6 +22,7 @@ pub(crate) fn check(world: &World, target: &Target, build: &Build) -> Vec<Findin
     // A description that is only begun has no instructions yet, and no build either.
     if build.is_known() {
         findings.extend(check_namespace(world, target));
+        findings.extend(check_pointers(world, target));
     }
     findings.into_iter().map(|it| it.rejected_by(&[Backend::InstrInfo])).collect()
 }
@@ -95,17 +96,51 @@ fn check_operand(operand: Record) -> Option<Finding> {
     ))
 }
 
+/// Since LLVM 22, no instruction may keep an operand whose class C++ chooses.
+fn check_pointers(world: &World, target: &Target) -> Vec<Finding> {
+    if world.class(fields::STANDARD_COPY).is_none() {
+        return Vec::new();
+    }
+    let copies = world.derived_in_order(fields::STANDARD_COPY);
+    let replaced: FxHashSet<_> =
+        copies.filter_map(|it| Some(it.def("Instruction")?.id())).collect();
+    let (is_standard, pointer) = (is_standard(world), world.name("PointerLikeRegClass"));
+    let kept = target.instructions().iter().filter(|it| !replaced.contains(&it.record));
+    let check = |instruction: &Instruction| {
+        let is_pointer = |part: &OperandPart| world.record(part.record).is_a(pointer);
+        let index =
+            instruction.operands.all().iter().position(|it| it.parts.iter().any(is_pointer))?;
+        let record = world.record(instruction.record);
+        Some(if is_standard(record) {
+            let message = format!(
+                "the pointers of `{}` have no register class; `RemapAllTargetPseudoPointerOperands` gives them one",
+                record.name()
+            );
+            Finding::new(&codes::BAD_TARGET, Site::record(target.record()), message)
+        } else {
+            let message =
+                "this LLVM has no `PointerLikeRegClass` operands; use a `RegClassByHwMode`";
+            Finding::new(
+                &codes::BAD_OPERAND,
+                instruction.operands.site(record.id(), index),
+                message,
+            )
+        })
+    };
+    kept.filter_map(check).collect()
+}
+
 /// The enum of opcodes takes the namespace of its first member that is the target's own.
 fn check_namespace(world: &World, target: &Target) -> Option<Finding> {
-    let namespace = world.name("Namespace");
+    let is_standard = is_standard(world);
     let instructions = target.instructions().iter().map(|it| (it, world.record(it.record)));
-    let own = instructions.filter(|&(_, record)| !is_standard(record, namespace));
+    let own = instructions.filter(|&(_, record)| !is_standard(record));
     let Some((_, first)) = own.min_by_key(|&(it, record)| (!it.has(Flag::IsPseudo), record.name()))
     else {
         let message = format!("`{}` has no instruction of its own", target.name());
         return Some(Finding::new(&codes::BAD_TARGET, Site::record(target.record()), message));
     };
-    (first.string(namespace) == Some("") && !first.is_broken()).then(|| {
+    (first.string("Namespace") == Some("") && !first.is_broken()).then(|| {
         let message =
             format!("`{}` is the first opcode, and needs the target's `Namespace`", first.name());
         Finding::new(&codes::UNSET_FIELD, Site::field(first.id(), "Namespace"), message)

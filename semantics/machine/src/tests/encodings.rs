@@ -76,7 +76,7 @@ fn old_targets_fill_fields_by_position() {
     );
     let program = super::program(&format!("{FORMATS} def A : Format<0, (ins GPR:$src)>;"));
     let (world, target) = super::read(&program.replace(super::LIBRARY, &library));
-    assert_eq!(target.diagnostics(&world), []);
+    assert_eq!(super::diagnostics(&world, &target), "");
 }
 
 #[test]
@@ -87,9 +87,9 @@ foreach i = 0...5 in let DecoderNamespace = "N" # i in def A#i : Format<0, (ins)
     check(
         &format!("{FORMATS}{text}"),
         expect![[r#"
-        main.td:2:60 `A#i` warning[unfilled-encoding-field]: `A0` has no operand `$rs` to fill the field `rs` in `Inst{5, 4...3}` (this and 5 more would be errors if the target generated an emitter)
-          main.td:1:220 `rs` note: the field is declared here
-    "#]],
+            main.td:2:60 `A#i` warning[unfilled-encoding-field]: `A0` has no operand `$rs` to fill the field `rs` in `Inst{5, 4...3}` (this and 5 more are errors if the build runs `-gen-emitter`)
+              main.td:1:220 `rs` note: the field is declared here
+        "#]],
     );
 }
 
@@ -137,7 +137,7 @@ def B : Byte<0b00000001> { field bits<8> SoftFail = 1; }
     check(
         &format!("{FORMATS}{text}"),
         expect![[r#"
-            main.td:3:5 `B` error[encoding-conflict]: the decoder cannot tell `B` from `A`: they have the same fixed bits
+            main.td:3:53 `1` error[encoding-conflict]: the decoder cannot tell `B` from `A`: they differ only in `SoftFail` bits
               A  0000000.
               B  0000000.
               main.td:2:5 `A` note: the encoding of `A`

@@ -103,8 +103,9 @@ fn an_assembly_string_prints_only_operands() {
 def A : Op<(outs GPR:$dst), (ins GPR:$src)> { let AsmString = "a\t$$x \\$y ${dst:m}, $scr $"; }
 "#,
         expect![[r#"
-            main.td:2:86 `$scr` warning[unknown-asm-operand]: `A` has no operand `$scr`; did you mean `$src`?
+            main.td:2:86 `$scr` error[unknown-asm-operand]: `A` has no operand `$scr`; did you mean `$src`?
               main.td:2:86 `$scr` fix: `$src`
+            main.td:2:91 `$` error[bad-asm-string]: this `$` names no operand; `$$` prints a dollar sign
         "#]],
     );
 }

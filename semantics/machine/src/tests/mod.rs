@@ -6,6 +6,7 @@ mod instructions;
 mod registers;
 mod subtargets;
 mod updates;
+mod verdicts;
 
 use expect_test::Expect;
 
@@ -45,18 +46,26 @@ fn read(fixture: &str) -> (World, Target) {
     (world, target)
 }
 
+/// The mistakes in the model, its encodings and its assembly strings, with no known build.
+fn diagnostics(world: &World, target: &Target) -> String {
+    let checks = [Check::Encodings, Check::Assembly];
+    let findings = checks.map(|it| it.run(world, Some(target), &Build::Unknown)).concat();
+    let placed = crate::place_all(world, findings.iter());
+    fixture::render(world, &[target.diagnostics(world), placed].concat())
+}
+
 /// The model of a text that has no mistakes.
 #[track_caller]
 fn model(text: &str) -> (World, Target) {
     let (world, target) = read(&program(text));
-    assert_eq!(fixture::render(&world, &target.diagnostics(&world)), "");
+    assert_eq!(diagnostics(&world, &target), "");
     (world, target)
 }
 
 #[track_caller]
 fn check(text: &str, expected: Expect) {
     let (world, target) = read(&program(text));
-    expected.assert_eq(&fixture::render(&world, &target.diagnostics(&world)));
+    expected.assert_eq(&diagnostics(&world, &target));
     // The rest of the model must still be there for the editor.
     assert!(!target.registers().pressure().sets().is_empty());
 }
@@ -74,7 +83,7 @@ fn the_example_has_no_mistakes() {
     let example = include_str!("../../../../examples/toy/Toy.td");
     let (world, target) = read(&format!("{example}\n//- llvm/Target/Target.td\n{LIBRARY}"));
     assert_eq!(target.name(), "Toy");
-    assert_eq!(fixture::render(&world, &target.diagnostics(&world)), "");
+    assert_eq!(diagnostics(&world, &target), "");
 }
 
 #[test]

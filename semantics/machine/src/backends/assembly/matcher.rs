@@ -24,8 +24,8 @@ pub(super) fn check(
     let world = parser.world();
     let register_names: FxHashSet<_> =
         target.registers().iter().map(|(_, register)| &*register.asm_name).collect();
-    let [asm_string, variant_name, namespace] =
-        ["AsmString", "AsmVariantName", "Namespace"].map(|field| world.name(field));
+    let [asm_string, variant_name] = ["AsmString", "AsmVariantName"].map(|field| world.name(field));
+    let is_standard = fields::is_standard(world);
     for variant in world.record(target.record()).defs("AssemblyParserVariants") {
         let mut matcher = Matcher {
             world,
@@ -43,8 +43,7 @@ pub(super) fn check(
         let text_of = |record: RecordId| {
             let record = world.record(record);
             let wanted = record.string(variant_name).filter(|it| !it.is_empty());
-            let is_matched =
-                (wanted.is_none() || wanted == name) && !fields::is_standard(record, namespace);
+            let is_matched = (wanted.is_none() || wanted == name) && !is_standard(record);
             Some(AsmText::new(record, record.string(asm_string).filter(|_| is_matched)?, number))
         };
         let instructions = target.instructions().iter();

@@ -134,7 +134,9 @@ fn check_names(input: &Side, output: &Side) -> Checked<()> {
     for slot in output.slots.iter().filter(|it| it.given_class().is_some()) {
         match slot.argument.name() {
             None => {
-                return Err(slot.reject("this needs the name of an operand of the input".to_owned()));
+                return Err(
+                    slot.reject("this needs the name of an operand of the input".to_owned())
+                );
             }
             Some(name) if !input.dag.arguments().any(|it| it.name() == Some(name)) => {
                 return absent(&slot.site, name, input, "input");

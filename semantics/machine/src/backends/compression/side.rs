@@ -145,7 +145,10 @@ impl<'w> Slot<'w> {
                 }
             }
             _ => {
-                format!("expected a register, a decimal or hexadecimal number, or `{wanted}:$name`")
+                let message = format!(
+                    "expected a register, a decimal or hexadecimal number, or `{wanted}:$name`"
+                );
+                return Err(self.reject(message).softened(fields::ASSERTED).into());
             }
         };
         Err(self.reject(message))

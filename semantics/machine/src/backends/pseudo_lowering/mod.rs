@@ -151,7 +151,10 @@ fn source(
         }
         (ValueKind::Def(class), _) => class,
         (_, Some(number)) => return Ok(Source::Immediate(number)),
-        _ => return reject(format!("expected a register, a number or `{wanted}:$name`")),
+        _ => {
+            let message = format!("expected a register, a number or `{wanted}:$name`");
+            return Err(Finding::new(code, site, message).softened(fields::ASSERTED).into());
+        }
     };
     if class != slot.class {
         return reject(format!("this must be exactly a `{wanted}`, not a `{}`", class.name()));

@@ -83,9 +83,11 @@ fn check_enum(record: Record, settings: [&'static str; 2], members: &[Record]) -
                 );
                 let site = Site::field(member.id(), named.text.to_owned());
                 let site = if value.is_unset() { site } else { site.declaration() };
-                return Err(Finding::new(&codes::BAD_TABLE, site, message)
-                    .with_note(named.site, "the field is named here")
-                    .into());
+                let finding = Finding::new(&codes::BAD_TABLE, site, message)
+                    .with_note(named.site, "the field is named here");
+                return Err(
+                    if is_number { finding.softened(fields::ASSERTED) } else { finding }.into()
+                );
             }
         }
     }
