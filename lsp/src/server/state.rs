@@ -252,7 +252,12 @@ impl State {
 
     fn watch_files(&self) {
         if self.client.watches_files {
-            let globs = ["**/*.td", "**/tdls.toml", "**/tablegen_compile_commands.yml"];
+            let globs = [
+                "**/*.td",
+                "**/tdls.toml",
+                "**/CMakeLists.txt",
+                "**/tablegen_compile_commands.yml",
+            ];
             let registration = lsp::Registration {
                 id: "files".to_owned(),
                 method: "workspace/didChangeWatchedFiles".to_owned(),

@@ -37,8 +37,6 @@ evaluate::declare_codes! {
         "A tied or early-clobber constraint is malformed or names the wrong operands.";
     UNKNOWN_ASM_OPERAND = Error "unknown-asm-operand"
         "An assembly string names an operand that the instruction or alias does not have.";
-    UNSET_FIELD = Error "unset-field"
-        "A field that a backend reads has no value.";
     UNFILLED_FIELD = Error "unfilled-encoding-field"
         "The encoding uses a field that has no value and no operand of its name.";
     BAD_ENCODING = Error "bad-encoding"

@@ -158,9 +158,8 @@ impl Target {
         let mut own = self.modes.check(world);
         own.extend(self.check_target(world));
         own.extend(self.check_legal_types(world));
-        let findings = (own.iter())
-            .chain(self.registers.findings())
-            .chain(self.instructions.findings());
+        let findings =
+            (own.iter()).chain(self.registers.findings()).chain(self.instructions.findings());
         finding::place_all(world, findings)
     }
 

@@ -1,25 +1,12 @@
 //! Fields that a backend needs, and strings that name classes and fields.
 
-use crate::{Finding, codes};
+pub(crate) use super::required::unset;
+use crate::Finding;
 use evaluate::{Class, Code, Record, Value, World, closest_name};
 use names::locate::Site;
 
 /// The result of reading something that may be a mistake.
 pub(crate) type Checked<T> = Result<T, Box<Finding>>;
-
-/// The finding for a `field` that is `?`, or is a list that holds one.
-pub(crate) fn unset(record: Record, field: &'static str) -> Option<Finding> {
-    let value = record.get(field)?;
-    let site = Site::field(record.id(), field);
-    let (site, message) = match value.list() {
-        Some(list) => {
-            (site.child(list.iter().position(Value::is_unset)?), format!("`{field}` holds a `?`"))
-        }
-        None if value.is_unset() => (site, format!("{} needs a value for `{field}`", the(record))),
-        None => return None,
-    };
-    Some(Finding::new(&codes::UNSET_FIELD, site, message))
-}
 
 /// Fails if one of the `fields` is unset.
 pub(crate) fn require(record: Record, fields: &[&'static str]) -> Checked<()> {

@@ -8,8 +8,8 @@ mod backend;
 mod build;
 #[cfg(test)]
 mod cases;
-mod required;
 pub(crate) mod fields;
+mod required;
 mod usage;
 mod version;
 
@@ -55,6 +55,8 @@ pub enum Check {
     Mappings,
     /// Expansions of pseudo instructions.
     PseudoLowering,
+    /// The fields of registers and instructions that need a value.
+    RequiredFields,
     /// Searchable tables.
     Tables,
 
@@ -90,6 +92,7 @@ impl Check {
         Self::Instructions,
         Self::Mappings,
         Self::PseudoLowering,
+        Self::RequiredFields,
         Self::Tables,
         Self::Combiners,
         Self::Exegesis,
@@ -116,6 +119,7 @@ impl Check {
             Self::Instructions => of_target(crate::instructions::descriptors::check),
             Self::Mappings => of_target(mappings::check),
             Self::PseudoLowering => of_target(pseudo_lowering::check),
+            Self::RequiredFields => of_target(required::check),
             Self::Tables => tables::check(world, build),
 
             Self::Combiners => of_target(combiners::check),
@@ -138,7 +142,7 @@ impl Check {
             Self::Assembly => assembly::codes::CODES,
             Self::CallingConventions => calling_conventions::codes::CODES,
             Self::Compression => compression::codes::CODES,
-            Self::Encodings | Self::Instructions => &[],
+            Self::Encodings | Self::Instructions | Self::RequiredFields => &[],
             Self::Mappings => mappings::codes::CODES,
             Self::PseudoLowering => pseudo_lowering::codes::CODES,
             Self::Tables => tables::codes::CODES,

@@ -52,7 +52,8 @@ impl<'w> Checker<'w> {
                 site("SoftFail").declaration(),
                 format!("`SoftFail` has {soft} bits, but `Inst` has {width}"),
             ),
-            _ if is_strict && width < size => {
+            // Older versions read both as far as `Size` reaches, if there is a `SoftFail`.
+            _ if width < size && (is_strict || soft_width.is_some()) => {
                 (site("Size"), format!("`Size` asks for {size} bits, but `Inst` has {width}"))
             }
             _ if is_strict && bits.iter().skip(size).any(is_used) => {

@@ -164,6 +164,7 @@ pub(crate) fn check(world: &World, target: &Target, build: &Build) -> Vec<Findin
     }
     let [inst, size] = ["Inst", "Size"].map(|field| world.name(field));
     let is_standard = is_standard(world);
+    let is_variable = world.derived_in_order("Instruction").any(|it| it.dag(inst).is_some());
     let surely_emits = build.surely_runs(Backend::Emitter, world);
     let surely_decodes =
         build.surely_runs(Backend::Disassembler, world) && has_generic_decoder(world);
@@ -188,13 +189,18 @@ pub(crate) fn check(world: &World, target: &Target, build: &Build) -> Vec<Findin
         let all = by_mode.chain(additional.map(|&record| (record, None, false)));
         for (record, mode, is_emitted) in all.filter(|(record, ..)| !record.is_broken()) {
             let is_dag = record.dag(inst).is_some();
-            let is_decoded = !is_hidden && (is_dag || record.int(size) != Some(0));
+            let is_decoded = !is_hidden && (is_variable || record.int(size) != Some(0));
             let is_full = of_both.len() + of_emitter.len() > evaluate::limits::DIAGNOSTICS;
             if !is_dag && record.get(inst).is_none_or(|it| it.bits().is_none()) {
                 if !is_full && (is_emitted && surely_emits || is_decoded && surely_decodes) {
                     of_both.push(missing(record));
                 }
                 continue;
+            }
+            if is_variable && !is_dag && !is_full && surely_emits {
+                let message = "other instructions have a dag for `Inst`, so this one needs one too";
+                let site = Site::field(record.id(), "Inst").declaration();
+                of_emitter.push(Finding::new(&crate::codes::BAD_ENCODING, site, message));
             }
             let Some(encoding) = Encoding::read_checked(record, &mut of_both) else { continue };
             let entry = Entry { instruction, record, mode, encoding, is_dag };

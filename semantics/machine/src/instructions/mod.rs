@@ -111,7 +111,7 @@ const OPERAND_FIELDS: [&str; 4] =
 struct Reader {
     is_lenient: bool,
     operand_fields: [Option<Name>; 4],
-    other_fields: [Option<Name>; 7],
+    other_fields: [Option<Name>; 6],
     flag_fields: Vec<(Flag, Name)>,
     /// Only operands without mistakes: a mistake is reported for each instruction.
     operands: FxHashMap<[Option<ValueId>; 4], Arc<Operands>>,
@@ -122,15 +122,8 @@ struct Reader {
 impl Reader {
     fn new(target: Record) -> Self {
         let world = target.world();
-        let other_fields = [
-            "Defs",
-            "Uses",
-            "mayLoad",
-            "mayStore",
-            "hasSideEffects",
-            "isUnpredicable",
-            "AsmString",
-        ];
+        let other_fields =
+            ["Defs", "Uses", "mayLoad", "mayStore", "hasSideEffects", "isUnpredicable"];
         Self {
             is_lenient: is_before_llvm_17(world),
             operand_fields: OPERAND_FIELDS.map(|field| world.name(field)),
@@ -145,7 +138,7 @@ impl Reader {
     }
 
     fn read(&mut self, record: Record) -> Instruction {
-        let [defs, uses, may_load, may_store, has_side_effects, is_unpredicable, asm_string] =
+        let [defs, uses, may_load, may_store, has_side_effects, is_unpredicable] =
             self.other_fields.map(|field| record.get(field));
         let earlier_findings = self.findings.len();
         let (operands, is_whole) = self.operands(record);
@@ -155,11 +148,6 @@ impl Reader {
             match record.bit(field) {
                 Some(is_set) => flags |= if is_set { flag.mask() } else { 0 },
                 None => self.findings.extend(fields::unset(record, flag.field())),
-            }
-        }
-        for (field, value) in [("Defs", defs), ("Uses", uses), ("AsmString", asm_string)] {
-            if value.is_some_and(Value::is_unset) {
-                self.findings.extend(fields::unset(record, field));
             }
         }
         if is_unpredicable.and_then(Value::bit) == Some(true) {

@@ -272,8 +272,10 @@ impl Reader<'_, '_> {
     /// Names the parts of the last operand, which is written `(record $first, $second):$name`.
     fn name_parts(&mut self, record: Record, aliases: Dag, site: Site) {
         let index = self.operands.operands.len() - 1;
-        let count = self.operands.operands[index].parts.len();
-        if aliases.len() != count {
+        let parts = &self.operands.operands[index].parts;
+        let count =
+            if parts[0].record == record.id() && parts.len() == 1 { 0 } else { parts.len() };
+        if aliases.len() != count || count == 0 {
             let (has, given) = (counted(count, "part", "parts"), aliases.len());
             let message = format!("`{}` has {has}, but this names {given}", record.name());
             return self.reject(site, message);

@@ -23,6 +23,9 @@ impl Registers {
         for &record in tuples.iter().chain(&world.derived("CalleeSavedRegs")) {
             let set = sets.record(record, &Site::record(record.id()));
             sets.registers.sets.insert(record.id(), set.to_vec());
+            if let Some(others) = record.get("OtherPreserved").filter(|it| it.dag().is_some()) {
+                sets.evaluate(others, &Site::field(record.id(), "OtherPreserved"));
+            }
         }
         for (index, record) in world.derived("RegisterClass").into_iter().enumerate() {
             let class = read_class(record, &mut sets, modes, types);
@@ -256,6 +259,11 @@ fn check_class(record: Record, class: &RegisterClass, sets: &mut Evaluator) {
     if record.get("RegTypes").and_then(Value::list).is_some_and(|types| types.is_empty()) {
         let message = "a register class needs a type; `untyped` with a `Size` will do";
         mistakes.push((site("RegTypes"), message.to_owned()));
+    }
+    let is_sized = record.int("Size") != Some(0) || record.def("RegInfos").is_some();
+    if !is_sized && record.defs("RegTypes").next().is_some_and(|first| first.name() == "iPTR") {
+        let message = "`iPTR` has no size for the class to take; give it a `Size`";
+        mistakes.push((site("RegTypes").child(0), message.to_owned()));
     }
     // The priority lost a bit when `GlobalPriority` got its own field.
     let highest = if record.get("GlobalPriority").is_some() { 31 } else { 63 };

@@ -29,7 +29,7 @@ const MORE_FIELDS: [(&str, &str); 6] = [
     ("class StandardPseudoInstruction<dag inputs> : Instruction {", "let isCodeGenOnly = true;"),
 ];
 
-const CHECKS: [Check; 8] = [
+const CHECKS: [Check; 9] = [
     Check::Assembly,
     Check::CallingConventions,
     Check::Compression,
@@ -37,6 +37,7 @@ const CHECKS: [Check; 8] = [
     Check::Instructions,
     Check::Mappings,
     Check::PseudoLowering,
+    Check::RequiredFields,
     Check::Tables,
 ];
 

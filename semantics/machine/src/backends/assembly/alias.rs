@@ -215,6 +215,13 @@ impl<'w> Reader<'_, 'w> {
                 AliasValue::Written { name, .. }
                     if is_compound && !self.has_nested_parts && is_parsed_in_parts(class) =>
                 {
+                    if name.is_empty() || operand.parts.iter().any(|part| part.name.is_none()) {
+                        let message = format!(
+                            "the assembler reads a `{}` part by part, so it and each of its parts need a name",
+                            class.name()
+                        );
+                        return Err(self.reject(index, site, message));
+                    }
                     self.read.extend(operand.parts.iter().enumerate().map(|(part, it)| {
                         let name = format!("{name}.{}", it.name.as_deref().unwrap_or_default());
                         let value = AliasValue::Written { name, class: it.record };

@@ -54,6 +54,11 @@ pub(super) fn check(world: &World, target: &Target, build: &Build) -> Vec<Findin
         }
         mnemonics::check(record, &mut of_matcher);
         for class in world.derived_in_order("AsmOperandClass").filter(|it| !it.is_broken()) {
+            if class.defs("SuperClasses").next() == Some(class) {
+                let site = Site::field(class.id(), "SuperClasses").child(0);
+                let message = "a class cannot be its own first superclass";
+                of_matcher.push(Finding::new(&codes::BAD_ASM_OPERAND_CLASS, site, message));
+            }
             of_matcher
                 .extend(fields::require(class, &["Name", "SuperClasses"]).err().map(|it| *it));
         }

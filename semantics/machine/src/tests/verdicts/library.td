@@ -67,3 +67,4 @@ class CCAssignToRegWithShadow<list<Register> registers, list<Register> shadows> 
 }
 class CCPromoteToUpperBitsInType<ValueType type> : CCAction { ValueType DestTy = type; }
 foreach word = ["all_of", "any_of", "ascend", "descend", "operand", "slice", "encoder"] in def ""#word;
+class CalleeSavedRegs<dag saved> { dag SaveList = saved; }
