@@ -70,14 +70,6 @@ fn check(text: &str, expected: Expect) {
     assert!(!target.registers().pressure().sets().is_empty());
 }
 
-/// What `check` finds in `text`, which follows a small target, if the build makes these `calls`.
-#[track_caller]
-pub(crate) fn check_backend(check: Check, calls: &[&str], text: &str, expected: Expect) {
-    let (world, target) = read(&program(text));
-    let findings = check.run(&world, Some(&target), &Build::of(calls.iter().copied()));
-    expected.assert_eq(&fixture::render(&world, &crate::place_all(&world, findings.iter())));
-}
-
 #[test]
 fn the_example_has_no_mistakes() {
     let example = include_str!("../../../../examples/toy/Toy.td");

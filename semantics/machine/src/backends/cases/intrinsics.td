@@ -59,3 +59,4 @@ def int_wren_swap : Own<[], [IntrReadMem, IntrNoMem]>;
 
 //--- a match without its number
 def int_wren_swap : Own<[llvm_any_ty, LLVMMatchType<?>]>;
+//| 1:39 `LLVMMatchType<?>` error[bad-intrinsic-signature]: an argument of this type has no value
