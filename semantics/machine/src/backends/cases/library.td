@@ -137,8 +137,8 @@ class SDNode<string text, SDTypeProfile profile, list<SDNodeProperty> listed = [
 }
 class GINodeEquiv<Instruction generic, SDNode original> { SDNode Node = original; }
 
-class LLVMType<bit overloaded = false> { bit isAny = overloaded; }
-class LLVMMatchType<int index> : LLVMType { int Number = index; }
+class LLVMType<bit overloaded = false> { bit isAny = overloaded; int Number = ?; }
+class LLVMMatchType<int index> : LLVMType { let Number = index; }
 def llvm_i32_ty : LLVMType; def llvm_any_ty : LLVMType<true>;
 defvar IIT_RetNumbers = !range(10);
 class IntrinsicProperty;

@@ -85,13 +85,14 @@ fn check_matches(record: Record) -> Option<Finding> {
 
 /// Each type works out its own part of the table, which a `?` in its arguments leaves unknown.
 fn check_encoding(record: Record) -> Option<Finding> {
-    let [encoding, number] = ["Sig", "Number"].map(|field| record.world().name(field));
+    let [encoding, number, matching] =
+        ["Sig", "Number", "LLVMMatchType"].map(|name| record.world().name(name));
     let is_known =
         |codes: Value| codes.list().is_some_and(|it| it.iter().all(|it| it.int().is_some()));
     let is_whole = |declared: Record| {
         declared.is_broken()
             || declared.get(encoding).is_none_or(is_known)
-                && !declared.get(number).is_some_and(Value::is_unset)
+                && !(declared.is_a(matching) && declared.int(number).is_none())
     };
     ["RetTypes", "ParamTypes"].into_iter().find_map(|field| {
         let site =

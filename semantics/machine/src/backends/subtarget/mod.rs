@@ -68,7 +68,7 @@ fn check_count(world: &World, features: &[Record]) -> Option<Finding> {
     );
     let site = Site::record(features.get(MOST_FEATURES)?.id());
     let finding = Finding::new(&codes::TOO_MANY_FEATURES, site, message).rejected_by(EMITTER);
-    Some(match world.program().root().version {
+    Some(match super::stated_version(world) {
         Some(22..) => finding.softened("see `MAX_SUBTARGET_FEATURES` for this version"),
         _ => finding,
     })
