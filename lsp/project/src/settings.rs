@@ -10,10 +10,14 @@ use machine::backends::{Backend, Run};
 /// The oldest LLVM whose language is known.
 pub const OLDEST_LLVM: u32 = 14;
 
+/// How a root is read and checked.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Settings {
+    /// Searched in order.
     pub include_folders: Vec<PathBuf>,
+    /// Defined before the first line.
     pub macros: Vec<String>,
+    /// The major version.
     pub llvm_version: Option<u32>,
     /// `-mcpu` and `-mattr` for samples that no `@subtarget` precedes.
     pub subtarget: Option<String>,
@@ -60,11 +64,15 @@ fn extend_without_repeats<T: Clone + PartialEq>(list: &mut Vec<T>, more: &[T]) {
     }
 }
 
+/// What the user makes of a kind of diagnostic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Level {
+    /// Not shown.
     Off,
+    /// Shown as a warning.
     Warning,
+    /// Shown as an error.
     Error,
 }
 
@@ -122,6 +130,7 @@ pub fn backend_call(text: &str) -> Result<Run, String> {
     }
 }
 
+/// Adds "did you mean" if a candidate is close to `name`.
 pub fn with_suggestion<'a>(
     message: String,
     name: &str,

@@ -5,44 +5,17 @@
 
 mod known_bits;
 mod node;
-pub mod opcode;
-mod types;
+mod opcode;
 
 use std::ops::Index;
 
 use rustc_hash::FxHashMap;
 
+pub use cpp::{NodeId, NodeValue as Value, ValueType as Type};
 pub use known_bits::KnownBits;
 pub use node::{Flags, Indexing, Memory, Node, Ordering, Payload};
+pub use opcode::Opcode;
 pub use patterns::Extension;
-pub use types::Type;
-
-/// A node of one [`Dag`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct NodeId(u32);
-
-impl NodeId {
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-
-    pub fn result(self, result: usize) -> Value {
-        Value { node: self, result: result as u32 }
-    }
-}
-
-/// One result of a node: LLVM's `SDValue`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Value {
-    pub node: NodeId,
-    pub result: u32,
-}
-
-impl From<NodeId> for Value {
-    fn from(node: NodeId) -> Value {
-        node.result(0)
-    }
-}
 
 /// Operand number `operand` of `user` is result number `result` of the used node: LLVM's `SDUse`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,7 +36,7 @@ pub struct Dag {
 
 impl Default for Dag {
     fn default() -> Dag {
-        let entry = Node::new(opcode::ENTRY_TOKEN, [Type::CHAIN], []);
+        let entry = Node::new(Opcode::EntryToken, [Type::CHAIN], []);
         Dag {
             nodes: vec![entry],
             uses: vec![Vec::new()],
@@ -75,7 +48,7 @@ impl Default for Dag {
 
 impl Dag {
     /// The `EntryToken`, where every chain starts.
-    pub const ENTRY: NodeId = NodeId(0);
+    pub const ENTRY: NodeId = NodeId::new(0);
 
     /// Adds a node, or finds an equal one. As in LLVM, a node that makes glue is never shared.
     pub fn add(&mut self, node: Node) -> NodeId {
@@ -96,31 +69,31 @@ impl Dag {
     pub fn add_distinct(&mut self, node: Node) -> NodeId {
         self.nodes.push(node);
         self.uses.push(Vec::new());
-        NodeId(self.nodes.len() as u32 - 1)
+        NodeId::new(self.nodes.len() - 1)
     }
 
     /// A node without operands.
-    pub fn leaf(&mut self, opcode: &str, ty: Type, payload: Payload) -> Value {
+    pub fn leaf(&mut self, opcode: Opcode, ty: Type, payload: Payload) -> Value {
         self.add(Node::new(opcode, [ty], []).with(payload)).into()
     }
 
     /// A `Constant`. The value is cut to the width of the type.
     pub fn constant(&mut self, value: i128, ty: Type) -> Value {
-        self.leaf(opcode::CONSTANT, ty, Payload::Integer(ty.wrap(value)))
+        self.leaf(Opcode::Constant, ty, Payload::Integer(ty.wrap(value)))
     }
 
     /// A `TargetConstant`. The value is cut to the width of the type.
     pub fn target_constant(&mut self, value: i128, ty: Type) -> Value {
-        self.leaf(opcode::TARGET_CONSTANT, ty, Payload::Integer(ty.wrap(value)))
+        self.leaf(Opcode::TargetConstant, ty, Payload::Integer(ty.wrap(value)))
     }
 
     /// A physical register by the name of its record, or register 0 for `None`.
     pub fn register(&mut self, name: Option<&str>, ty: Type) -> Value {
-        self.leaf(opcode::REGISTER, ty, Payload::Register(name.map(Into::into)))
+        self.leaf(Opcode::Register, ty, Payload::Register(name.map(Into::into)))
     }
 
     pub fn undef(&mut self, ty: Type) -> Value {
-        self.leaf(opcode::UNDEF, ty, Payload::None)
+        self.leaf(Opcode::Undef, ty, Payload::None)
     }
 
     /// A machine node, by the name of the instruction's record.
@@ -130,9 +103,7 @@ impl Dag {
         types: impl IntoIterator<Item = Type>,
         operands: impl IntoIterator<Item = Value>,
     ) -> NodeId {
-        let mut node = Node::new(instruction, types, operands);
-        node.is_machine = true;
-        self.add(node)
+        self.add(Node::new(Opcode::Machine(instruction.into()), types, operands))
     }
 
     /// How many nodes were ever added.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use rowan::{TextRange, TextSize};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::{ErrorKind, Event, EventKind, Macro, Parse};
 
 use crate::{Code, Contents, Diagnostic, Encoding, File, Files, Place, codes, limits};
@@ -14,9 +14,11 @@ use crate::{Code, Contents, Diagnostic, Encoding, File, Files, Place, codes, lim
 /// What `llvm-tblgen` would be given on its command line.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Root {
+    /// The file that includes all others.
     pub file: File,
     /// Searched in order. `llvm-tblgen` tries the working directory first, which is the empty path.
     pub include_folders: Vec<PathBuf>,
+    /// Defined before the first line.
     pub macros: Vec<String>,
     /// The major version of LLVM. Without one, whatever any version accepts is accepted.
     pub version: Option<u32>,
@@ -25,15 +27,19 @@ pub struct Root {
 /// A file as one program reads it.
 #[derive(Debug)]
 pub struct Source {
+    /// Its number.
     pub file: File,
     /// As it was found, which need not be canonical.
     pub path: PathBuf,
     /// The one spelling that all paths of the file share.
     pub canonical_path: Arc<Path>,
+    /// Decoded, with any byte-order mark.
     pub text: Arc<str>,
+    /// How its bytes became the text.
     pub encoding: Encoding,
     /// Those that other files, or the root's settings, define for it.
     pub macros: Vec<Macro>,
+    /// With those macros applied.
     pub parse: Tree,
 }
 
@@ -51,6 +57,15 @@ impl std::ops::Deref for Tree {
 
     fn deref(&self) -> &Parse {
         self.parse.get_or_init(|| syntax::parse_lazily(self.text.clone(), &self.macros))
+    }
+}
+
+/// Without a look at the trees, which follow from the rest.
+impl PartialEq for Source {
+    fn eq(&self, other: &Self) -> bool {
+        (self.file, &self.path, &self.macros, self.encoding)
+            == (other.file, &other.path, &other.macros, other.encoding)
+            && Arc::ptr_eq(&self.text, &other.text)
     }
 }
 
@@ -91,16 +106,20 @@ pub(crate) struct Inclusion {
 }
 
 /// The files of a root, parsed. It does not borrow them.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Program {
     root: Root,
     inclusions: Vec<Inclusion>,
     sources: Vec<Arc<Source>>,
+    by_file: FxHashMap<File, usize>,
+    by_path: FxHashMap<Arc<Path>, File>,
     includes: Vec<(Place, File)>,
+    spellings: Vec<(PathBuf, File)>,
     diagnostics: Vec<Diagnostic>,
 }
 
 impl Program {
+    /// What was loaded.
     pub fn root(&self) -> &Root {
         &self.root
     }
@@ -110,9 +129,24 @@ impl Program {
         &self.sources
     }
 
+    /// `None` if the program does not include the file.
+    pub fn source(&self, file: File) -> Option<&Arc<Source>> {
+        self.by_file.get(&file).map(|&index| &self.sources[index])
+    }
+
+    /// The file at a canonical path, if the program includes it.
+    pub fn file(&self, path: &Path) -> Option<File> {
+        self.by_path.get(path).copied()
+    }
+
     /// The quoted path of each `include`, and the file that it found.
     pub fn includes(&self) -> impl Iterator<Item = (Place, File)> {
         self.includes.iter().copied()
+    }
+
+    /// Each path at which an `include` found a file.
+    pub fn spellings(&self) -> impl Iterator<Item = (&Path, File)> {
+        self.spellings.iter().map(|(path, file)| (&**path, *file))
     }
 
     /// What is wrong with the files' encodings, syntax and includes. A `World` repeats these.
@@ -125,8 +159,9 @@ impl Program {
     }
 }
 
-pub fn load(files: &dyn Files, root: &Root) -> Program {
-    load_with(files, root, None)
+/// Follows the includes of `root`, and parses each file with the macros that reach it.
+pub fn load(files: &dyn Files, root: &Root) -> Arc<Program> {
+    Arc::new(load_with(files, root, None))
 }
 
 /// With `announce`, each inclusion is passed to it, in order and as early as can be, and neither
@@ -140,7 +175,10 @@ pub(crate) fn load_with<'a>(
         root: root.clone(),
         inclusions: Vec::new(),
         sources: Vec::new(),
+        by_file: FxHashMap::default(),
+        by_path: FxHashMap::default(),
         includes: Vec::new(),
+        spellings: Vec::new(),
         diagnostics: Vec::new(),
     };
     let defined = root.macros.iter().cloned().collect();
@@ -152,6 +190,10 @@ pub(crate) fn load_with<'a>(
     let mut files = FxHashSet::default();
     let sources = program.inclusions.iter().filter_map(|inclusion| inclusion.source.clone());
     program.sources = sources.filter(|source| files.insert(source.file)).collect();
+    for (index, source) in program.sources.iter().enumerate() {
+        program.by_file.insert(source.file, index);
+        program.by_path.insert(source.canonical_path.clone(), source.file);
+    }
     let mut seen = FxHashSet::default();
     program.diagnostics.retain(|diagnostic| seen.insert((diagnostic.code.name, diagnostic.place)));
     program
@@ -275,8 +317,9 @@ impl Loader<'_> {
 
     fn include(&mut self, parent: usize, place: Place, event: &Event) {
         let from = Some((parent, event.range.end()));
-        match self
-            .find(&event.name)
+        let found = self.find(&event.name);
+        self.program.spellings.extend(found.iter().map(|(file, path)| (path.clone(), *file)));
+        match found
             .and_then(|(file, path)| self.admit(file, place, &event.name).map(|()| (file, path)))
         {
             Ok((file, path)) => crate::with_stack(|| self.read(file, path, from)),

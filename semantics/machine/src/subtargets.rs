@@ -98,7 +98,7 @@ pub struct Subtargets {
 index_by!(Subtargets, features: FeatureId => Feature);
 
 impl Subtargets {
-    pub(crate) fn read(world: &World) -> Self {
+    pub fn read(world: &World) -> Self {
         let records = world.derived("SubtargetFeature");
         let ids = (0..records.len()).map(FeatureId::from_index);
         let by_record: FxHashMap<_, _> =
@@ -139,11 +139,6 @@ impl Subtargets {
         this.processors.sort_by(|left, right| left.name.cmp(&right.name));
         this.by_record = by_record;
         this
-    }
-
-    pub(crate) fn holds(&self, record: RecordId) -> bool {
-        self.by_record.contains_key(&record)
-            || self.processors.iter().any(|processor| processor.record == record)
     }
 
     pub fn features(&self) -> impl ExactSizeIterator<Item = (FeatureId, &Feature)> + Clone {

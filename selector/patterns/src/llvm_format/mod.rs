@@ -20,6 +20,7 @@ pub struct LlvmFormat<'w> {
 }
 
 impl<'w> LlvmFormat<'w> {
+    /// Works out which patterns LLVM's table merges.
     pub fn new(world: &'w World, set: &PatternSet) -> Self {
         Self {
             world,
@@ -45,7 +46,7 @@ impl<'w> LlvmFormat<'w> {
 
     fn write(&self, node: Node, out: &mut fmt::Formatter) -> fmt::Result {
         let name = |record| self.world.record(record).name();
-        let symbols = &node.set.symbols;
+        let symbols = node.symbols();
         let kind = node.kind();
         out.write_str(if kind.is_leaf() { "" } else { "(" })?;
         match (kind, kind.record()) {

@@ -8,10 +8,12 @@ use rustc_hash::FxHashMap;
 use super::{Properties, Property, Reader};
 use crate::types::Types;
 
+/// An `Intrinsic`, as a node of a pattern.
 #[derive(Debug)]
 pub struct IntrinsicInfo {
     /// `ISD::INTRINSIC_WO_CHAIN`, `ISD::INTRINSIC_W_CHAIN` or `ISD::INTRINSIC_VOID`.
     pub opcode: Arc<str>,
+    /// Those that follow from `IntrProperties`.
     pub properties: Properties,
     /// The name of the `SDNode` record for that opcode.
     pub(crate) node_name: &'static str,
@@ -23,10 +25,12 @@ pub struct IntrinsicInfo {
 }
 
 impl IntrinsicInfo {
+    /// Without a chain.
     pub fn result_count(&self) -> usize {
         self.results.len()
     }
 
+    /// Without a chain or the intrinsic's own number.
     pub fn parameter_count(&self) -> usize {
         self.parameters.len()
     }
@@ -40,7 +44,7 @@ impl IntrinsicInfo {
 impl Reader<'_> {
     pub(super) fn intrinsic(&mut self, record: Record) -> Option<IntrinsicInfo> {
         let is_void =
-            |declared: &Record| declared.def("VT").is_some_and(|vt| vt.name() == "isVoid");
+            |declared: &Record| declared.def("VT").is_some_and(|vt| vt.given_name() == "isVoid");
         let results: Vec<_> =
             record.defs("RetTypes").filter(|declared| !is_void(declared)).collect();
         let declared = || results.iter().copied().chain(record.defs("ParamTypes"));
@@ -48,7 +52,6 @@ impl Reader<'_> {
             declared().filter(|each| each.bit("isAny") == Some(true)).collect();
         let mut types = Vec::new();
         for each in declared() {
-            self.reads.push(each.id());
             // LLVM gives a matching type the same choice as its model, and does not tie the two.
             let model = match each.is_a("LLVMMatchType") {
                 true => *overloaded.get(usize::try_from(each.int("Number")?).ok()?)?,
@@ -62,8 +65,7 @@ impl Reader<'_> {
         let (mut has_side_effects, mut is_commutative) = (false, false);
         let mut immediates = Vec::new();
         for property in record.defs("IntrProperties") {
-            self.reads.push(property.id());
-            match &*property.name() {
+            match property.given_name() {
                 "IntrNoMem" => (reads, writes) = (false, false),
                 "IntrReadMem" => writes = false,
                 "IntrWriteMem" => reads = false,

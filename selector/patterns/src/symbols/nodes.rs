@@ -14,16 +14,27 @@ use crate::types::Types;
 /// An `SDNodeProperty`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Property {
+    /// `SDNPCommutative`.
     Commutative,
+    /// `SDNPAssociative`.
     Associative,
+    /// `SDNPHasChain`.
     HasChain,
+    /// `SDNPOutGlue`.
     OutGlue,
+    /// `SDNPInGlue`.
     InGlue,
+    /// `SDNPOptInGlue`.
     OptInGlue,
+    /// `SDNPMayStore`.
     MayStore,
+    /// `SDNPMayLoad`.
     MayLoad,
+    /// `SDNPSideEffect`.
     SideEffect,
+    /// `SDNPMemOperand`.
     MemOperand,
+    /// `SDNPVariadic`.
     Variadic,
 }
 
@@ -46,10 +57,12 @@ impl Property {
     }
 }
 
+/// A set of [`Property`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Properties(u16);
 
 impl Properties {
+    /// Whether the set holds `property`.
     pub fn has(self, property: Property) -> bool {
         self.0 >> property as u16 & 1 == 1
     }
@@ -64,7 +77,7 @@ impl Properties {
     }
 
     pub(super) fn read(record: Record) -> Self {
-        (record.defs("Properties").filter_map(|property| Property::named(&property.name())))
+        (record.defs("Properties").filter_map(|property| Property::named(property.given_name())))
             .fold(Self::default(), |all, property| all.with(property, true))
     }
 }
@@ -72,28 +85,44 @@ impl Properties {
 /// An `SDTypeConstraint`. Its numbers count the node's results first, then its operands.
 #[derive(Clone, Debug)]
 pub struct TypeConstraint {
+    /// Counted over the results and then the operands.
     pub operand: usize,
+    /// What it asks.
     pub kind: ConstraintKind,
+    /// The `SDTypeConstraint`.
     pub record: RecordId,
     /// The type that the kind names, if it names one.
     pub(crate) types: Types,
 }
 
+/// What a constraint asks of a type. A number names another result or operand.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ConstraintKind {
+    /// `SDTCisVT`.
     Type(ByMode<ValueTypeId>),
+    /// `SDTCisPtrTy`.
     Pointer,
+    /// `SDTCisInt`.
     Integer,
+    /// `SDTCisFP`.
     Float,
+    /// `SDTCisVec`.
     Vector,
+    /// `SDTCisSameAs`.
     SameAs(usize),
     /// The operand is a value type, such as the `i8` of `sext_inreg`, narrower than this one's type.
     TypeSmallerThan(usize),
+    /// `SDTCisOpSmallerThanOp`.
     SmallerThan(usize),
+    /// `SDTCisEltOfVec`.
     ElementOf(usize),
+    /// `SDTCisSubVecOfVec`.
     SubvectorOf(usize),
+    /// `SDTCVecEltisVT`.
     ElementType(ByMode<ValueTypeId>),
+    /// `SDTCisSameNumEltsAs`.
     SameLengthAs(usize),
+    /// `SDTCisSameSizeAs`.
     SameSizeAs(usize),
 }
 
@@ -122,7 +151,9 @@ pub struct NodeInfo {
     pub results: usize,
     /// `None` if any number will do.
     pub operands: Option<usize>,
+    /// Its `Properties`.
     pub properties: Properties,
+    /// Those of its type profile.
     pub constraints: Box<[TypeConstraint]>,
     pub(crate) opcode_key: Name,
     pub(crate) profile: RecordId,
@@ -163,7 +194,9 @@ pub struct ComplexInfo {
     pub operands: usize,
     /// The `SDNode`s for which it is tried at the root of a pattern.
     pub roots: Box<[RecordId]>,
+    /// Its `Properties`.
     pub properties: Properties,
+    /// What it adds to a pattern's complexity.
     pub complexity: i64,
     pub(crate) types: Types,
     /// As an operator, one that is `untyped` leaves its type to the pattern around it.
@@ -175,7 +208,7 @@ const RESULT_LIMIT: usize = 512;
 
 impl Reader<'_> {
     pub(super) fn node(&mut self, record: Record) -> Option<NodeInfo> {
-        let profile = self.follow(record, "TypeProfile")?;
+        let profile = super::follow(record, "TypeProfile")?;
         let opcode = record.string("Opcode")?;
         let results = usize::try_from(profile.int("NumResults")?).ok();
         let Some(results) = results.filter(|&results| results <= RESULT_LIMIT) else {
@@ -185,7 +218,6 @@ impl Reader<'_> {
             return None;
         };
         let constraints = profile.defs("Constraints").enumerate().map(|(index, constraint)| {
-            self.reads.push(constraint.id());
             self.constraint(constraint, &Site::field(profile.id(), "Constraints").child(index))
         });
         let constraints: Vec<_> = constraints.collect();
@@ -197,7 +229,7 @@ impl Reader<'_> {
             constraints: constraints.into_iter().collect::<Option<_>>()?,
             opcode_key: record.world().name(opcode)?,
             profile: profile.id(),
-            role: NodeRole::of(&record.name()),
+            role: NodeRole::of(record.given_name()),
         })
     }
 
@@ -220,7 +252,7 @@ impl Reader<'_> {
         ];
         // A number that is out of range is a mistake only where the node is used.
         let number = |field| Some(usize::try_from(record.int(field)?).unwrap_or(usize::MAX));
-        let table = self.target.value_types();
+        let table = &*self.symbols.value_types;
         let named_type = || table.of_record(record.def("VT")?.id()).cloned();
         let mut refuse = |message: String| {
             self.problems.push(Problem::new(&codes::BAD_NODE, site.clone(), message));
@@ -277,7 +309,7 @@ impl Reader<'_> {
         for (index, property) in record.defs("Properties").enumerate() {
             use Property::{Associative, Commutative, InGlue, OutGlue};
             if let Some(Commutative | Associative | InGlue | OutGlue) =
-                Property::named(&property.name())
+                Property::named(property.given_name())
             {
                 let message =
                     format!("a `ComplexPattern` cannot have the property {}", quoted(property));

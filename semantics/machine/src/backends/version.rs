@@ -5,7 +5,7 @@ use evaluate::World;
 
 /// The major version that the project states.
 pub(crate) fn stated_version(world: &World) -> Option<u32> {
-    world.program().root().version
+    world.version()
 }
 
 /// The major version that the project states, or else the one that `Target.td` looks like.

@@ -5,7 +5,6 @@ mod encodings;
 mod instructions;
 mod registers;
 mod subtargets;
-mod updates;
 mod verdicts;
 
 use expect_test::Expect;
