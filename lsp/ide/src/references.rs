@@ -121,6 +121,11 @@ fn find(resolver: &Resolver, symbols: &[Symbol], files: &[File]) -> Vec<Referenc
             // Asked for only here, so that a file without the word never gets a lossless tree.
             let Some(token) = resolver.token_at(Place { file, range }) else { continue };
             let fills_quotes = token.text_range().len() == range.len() + TextSize::of("\"\"");
+            if fills_quotes && let Some(mention) = resolver.name_in_string(file, &token) {
+                let is_wanted = mention.symbols.iter().any(|symbol| wanted.contains(symbol));
+                found.extend(is_wanted.then(|| read(Place { file, range })));
+                continue;
+            }
             let named = match &token {
                 Token::Name(name) => resolver.resolve(file, name),
                 Token::Quoted(_) if fills_quotes && !records.is_empty() => {

@@ -215,3 +215,22 @@ fn broken_configuration_files_are_reported_once() {
     "#]],
     );
 }
+
+#[test]
+fn the_setting_comes_before_the_build_file() {
+    let build = |manifest: &str| {
+        let tree = Tree::new(&[
+            ("A.td", ""),
+            ("CMakeLists.txt", "set(LLVM_TARGET_DEFINITIONS A.td)\ntablegen(LLVM a -gen-emitter)"),
+            ("tdls.toml", manifest),
+        ]);
+        tree.ask("A.td", |project| {
+            let problems: Vec<_> = project.problems.iter().map(|it| it.message.clone()).collect();
+            (project.roots().remove(0).settings.build, problems.concat())
+        })
+    };
+    let of = |calls: &[&str]| super::settings::Build::of(calls.iter().copied());
+    assert_eq!(build(""), (of(&["-gen-emitter"]), String::new()));
+    assert_eq!(build("backends = ['-gen-own -x=1']"), (of(&["-gen-own -x=1"]), String::new()));
+    assert!(build("backends = ['-gen-emiter']").1.ends_with("did you mean `-gen-emitter`?"));
+}

@@ -1,6 +1,7 @@
 //! Completion where a value or a `$name` belongs.
 
 use evaluate::{File, Record, TextRange};
+use machine::backends::StringName;
 use names::Type;
 use syntax::BangOperator;
 use syntax::ast::{self, Navigate, Statement, Token};
@@ -189,7 +190,7 @@ pub(super) fn operands<'s>(
     }
 }
 
-/// Operands after a `$`, and the names of records in a cast.
+/// Operands after a `$`, the names that a backend takes, and those of records in a cast.
 pub(super) fn in_string<'s>(
     resolver: &Resolver<'s>,
     file: File,
@@ -200,6 +201,21 @@ pub(super) fn in_string<'s>(
     let before = &token.text()[..usize::from(word.start() - token.text_range().start())];
     if before.ends_with('$') || before.ends_with("${") {
         return operands(resolver, file, token, out);
+    }
+    for kind in resolver.kinds_of_string(file, token) {
+        match kind {
+            StringName::Class => out.add_classes(Group::Plain, &Type::Unknown, false),
+            StringName::Enum => {
+                out.add_records(|it| it.is_a("GenericEnum").then_some(Group::Plain))
+            }
+            StringName::Field(class) => {
+                out.add_fields([class], &Type::Unknown);
+                // Only a field that all of the records have is of use, so one of them is enough.
+                for field in resolver.examples_of(class).take(1).flat_map(|it| it.fields()) {
+                    out.add(field.name, Group::Plain, Source::Field(field.declared_type, None));
+                }
+            }
+        }
     }
     let cast = token.holder().parent_as::<ast::Operation>().filter(|outer| {
         matches!(outer.operator(), Some(BangOperator::Cast | BangOperator::Exists))

@@ -8,7 +8,7 @@ use syntax::ast::{self, Navigate, Statement, Token};
 
 use super::{Refusal, Subject};
 use crate::references::occurrences;
-use crate::resolve::{Resolver, Symbol};
+use crate::resolve::{Resolver, Symbol, operand_names_in};
 use crate::{Kind, definition};
 
 pub(super) fn check(resolver: &Resolver, subject: &Subject) -> Result<(), Refusal> {
@@ -84,7 +84,8 @@ fn check_other_words(resolver: &Resolver, subject: &Subject) -> Result<(), Refus
         let before = &resolver.snapshot.text(place.file)[..place.range.start().into()];
         let reason = match &token {
             Token::Inactive(_) => "appears in text that the preprocessor skips",
-            // Backends take the names of classes and fields as strings, as in `FilterClass`.
+            Token::Quoted(_) if is_followed(resolver, subject, place, &token) => continue,
+            // Other backends than LLVM's may take the names of classes and fields as strings too.
             Token::Quoted(string)
                 if matches!(kind, Kind::Class | Kind::Field) && string.value() == subject.name =>
             {
@@ -103,6 +104,12 @@ fn check_other_words(resolver: &Resolver, subject: &Subject) -> Result<(), Refus
         return Err(Refusal::at(resolver.snapshot, place, format!("`{}` {reason}", subject.name)));
     }
     Ok(())
+}
+
+/// Whether a backend is known to take the string `token` for the subject alone, or for another name.
+fn is_followed(resolver: &Resolver, subject: &Subject, place: Place, token: &Token) -> bool {
+    let mention = resolver.name_in_string(place.file, token);
+    mention.is_some_and(|it| it.symbols.len() == 1 || !it.symbols.contains(&subject.symbol))
 }
 
 fn is_unknown(resolver: &Resolver, file: File, name: &ast::Name) -> bool {
@@ -129,6 +136,14 @@ fn holders<'s>(resolver: &Resolver<'s>, field: &Declaration) -> Vec<Record<'s>> 
 /// A field is tied by its name alone to its namesake in another parent, and to an operand.
 fn check_field(resolver: &Resolver, field: &Declaration) -> Result<(), Refusal> {
     let (snapshot, name) = (resolver.snapshot, field.name());
+    // A table gives the type of its column `Name` in a field `TypeOf_Name`.
+    if let Some(&(place, _)) = words(resolver, &format!("TypeOf_{name}")).first() {
+        return Err(Refusal::at(
+            snapshot,
+            place,
+            format!("`{name}` is part of the name of the field"),
+        ));
+    }
     for record in holders(resolver, field) {
         let fields =
             record.classes().into_iter().filter_map(|class| resolver.field_of_class(class, name));
@@ -155,7 +170,7 @@ fn check_field(resolver: &Resolver, field: &Declaration) -> Result<(), Refusal> 
     Ok(())
 }
 
-/// A `$name` is its statement's own only in a `Pat` whose dags are all written out.
+/// A `$name` is its statement's own only in a `Pat` or `InstAlias` whose dags are all written out.
 fn check_operand(
     resolver: &Resolver,
     subject: &Subject,
@@ -163,7 +178,7 @@ fn check_operand(
     owner: &Statement,
 ) -> Result<(), Refusal> {
     let is_pattern = |parent: ast::Parent| {
-        parent.name().is_some_and(|it| matches!(it.text(), "Pat" | "Pattern"))
+        parent.name().is_some_and(|it| matches!(it.text(), "Pat" | "Pattern" | "InstAlias"))
     };
     let may_bring_names = |value: &ast::Value| {
         !matches!(value, ast::Value::Dag(_) | ast::Value::List(_))
@@ -172,7 +187,12 @@ fn check_operand(
     let obstacle = match owner.parents().any(is_pattern) {
         true => (owner.descendants().filter_map(|it| it.to()))
             .find(may_bring_names)
-            .map(|it| (it.text_range(), "may also be used in the dag from")),
+            .map(|it| (it.text_range(), "may also be used in the dag from"))
+            .or_else(|| {
+                let is_whole = spells_all_of_text(resolver, file, owner, &subject.name);
+                (!is_whole)
+                    .then(|| (owner.name_range(), "is also in text from elsewhere, for the alias"))
+            }),
         false => Some((
             owner.name_range(),
             "may also be used by the parents, fields or strings of the statement",
@@ -185,6 +205,15 @@ fn check_operand(
             format!("`${}` {reason}", subject.name),
         ))
     })
+}
+
+/// Whether the aliases that `owner` makes have `$name` in their text only as often as it does itself.
+fn spells_all_of_text(resolver: &Resolver, file: File, owner: &Statement, name: &str) -> bool {
+    let uses = resolver.operand_uses(owner, name);
+    let written = uses.iter().filter(|(token, _)| !matches!(token, Token::OperandName(_))).count();
+    let records = resolver.records_through(file, owner).into_iter();
+    let mut texts = records.filter_map(|id| resolver.world.record(id).string("AsmString"));
+    texts.all(|text| operand_names_in(text).iter().filter(|(_, it)| it == name).count() <= written)
 }
 
 /// Only the files of this root are searched, so no other root may see the name.

@@ -6,6 +6,7 @@
 mod computed;
 mod operands;
 mod origins;
+mod strings;
 
 use std::cell::RefCell;
 use std::ops::Deref;
@@ -16,7 +17,7 @@ use rustc_hash::FxHashMap;
 use syntax::ast::{self, Navigate, Node, Token};
 use syntax::{BangOperator, EventKind, SyntaxNode};
 
-pub(super) use self::operands::{operand_names, owner_of_operand};
+pub(super) use self::operands::{operand_names, operand_names_in, owner_of_operand};
 use super::Kind;
 use crate::analysis::{Position, Snapshot};
 
@@ -132,7 +133,9 @@ impl<'s> Resolver<'s> {
                     (_, Node::Include(it)) => {
                         whole(vec![Symbol::File(self.included_by(file, &it)?)])
                     }
-                    _ => self.computed_name(file, &token)?,
+                    _ => self
+                        .name_in_string(file, &token)
+                        .or_else(|| self.computed_name(file, &token))?,
                 }
             }
             Token::OperandName(name) => whole(operand(name.bare().to_owned())?),

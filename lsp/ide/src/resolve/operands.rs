@@ -16,7 +16,12 @@ pub(crate) fn operand_names(token: &Token) -> Vec<(TextRange, String)> {
     if !matches!(token, Token::OperandName(_) | Token::Quoted(_) | Token::Code(_)) {
         return Vec::new();
     }
-    let text = token.text();
+    let names = operand_names_in(token.text()).into_iter();
+    names.map(|(range, name)| (range + token.text_range().start(), name)).collect()
+}
+
+/// The same in any text, with ranges from its start.
+pub(crate) fn operand_names_in(text: &str) -> Vec<(TextRange, String)> {
     let mut names = Vec::new();
     let mut rest = text;
     while let Some((_, after)) = rest.split_once('$') {
@@ -28,7 +33,7 @@ pub(crate) fn operand_names(token: &Token) -> Vec<(TextRange, String)> {
         rest = from_name.trim_start_matches(|it: char| it.is_ascii_alphanumeric() || it == '_');
         let name = &from_name[..from_name.len() - rest.len()];
         if name.starts_with(|first: char| !first.is_ascii_digit()) {
-            let start = token.text_range().start() + TextSize::of(text) - TextSize::of(from_name);
+            let start = TextSize::of(text) - TextSize::of(from_name);
             names.push((TextRange::at(start, TextSize::of(name)), name.to_owned()));
         }
     }

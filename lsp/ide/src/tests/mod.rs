@@ -8,6 +8,7 @@ mod live;
 mod references;
 mod rename;
 mod robustness;
+mod strings;
 mod structure;
 
 use evaluate::{Place, TextRange, TextSize};

@@ -10,6 +10,7 @@ mod build;
 mod cases;
 pub(crate) mod fields;
 mod required;
+mod string_names;
 mod usage;
 mod version;
 
@@ -33,6 +34,7 @@ pub mod subtarget;
 
 pub use backend::Backend;
 pub use build::{Build, Run};
+pub use string_names::{StringName, string_names};
 pub(crate) use version::{llvm_version, stated_version};
 
 use crate::{Finding, Target};
