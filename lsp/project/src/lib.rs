@@ -14,6 +14,7 @@ mod manifest;
 pub mod settings;
 #[cfg(test)]
 mod tests;
+mod watcher;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -31,20 +32,36 @@ use crate::lines::{Lines, Unit};
 /// A root file, and how to read it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Recipe {
+    /// Canonical.
     pub path: PathBuf,
+    /// From all sources together.
     pub settings: Settings,
+}
+
+impl Recipe {
+    /// The part that decides the program.
+    pub fn root_settings(&self) -> semantics::RootSettings {
+        let Settings { include_folders, macros, llvm_version, build, .. } = self.settings.clone();
+        let path = self.path.clone();
+        semantics::RootSettings { path, include_folders, macros, version: llvm_version, build }
+    }
 }
 
 /// A mistake in a file that is no part of a program, such as a configuration file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem {
+    /// Of the file.
     pub path: PathBuf,
+    /// Of the whole file.
     pub text: Arc<str>,
+    /// In bytes.
     pub range: Range<usize>,
+    /// What is wrong there.
     pub message: String,
 }
 
 impl Problem {
+    /// `text` is that of the whole file.
     pub fn new(path: &Path, text: &str, range: Range<usize>, message: String) -> Self {
         Self { path: path.to_owned(), text: text.into(), range, message }
     }
@@ -53,11 +70,15 @@ impl Problem {
 /// What the editor or the command line says. It overrides the configuration files.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Context {
+    /// Canonical.
     pub workspace_folders: Vec<PathBuf>,
+    /// The build's list of roots, if the user names one.
     pub compile_commands: Option<PathBuf>,
+    /// For every root.
     pub settings: Settings,
 }
 
+/// Whether the file says which roots there are, or how they are read.
 pub fn is_configuration(path: &Path) -> bool {
     [manifest::NAME, compile_commands::NAME, cmake::NAME].iter().any(|name| path.ends_with(name))
 }
@@ -84,15 +105,14 @@ pub struct Project<'a> {
     graph: Graph<'a>,
     manifest: Manifest,
     built_roots: Vec<(PathBuf, Settings)>,
+    /// The mistakes in the configuration files.
     pub problems: Vec<Problem>,
-    /// The configuration files that were read, or would have been had they existed.
-    pub consulted: Vec<PathBuf>,
 }
 
 impl<'a> Project<'a> {
     /// Reads the configuration that applies to `file`, a canonical path.
     pub fn around(file: &'a Path, files: &'a Files, context: &'a Context) -> Self {
-        let (mut problems, mut consulted) = (Vec::new(), Vec::new());
+        let mut problems = Vec::new();
         // A file outside the workspace, such as an installed header, takes the workspace's.
         let workspace = context.workspace_folders.iter().map(PathBuf::as_path);
         let is_outside = !workspace.clone().any(|folder| file.starts_with(folder));
@@ -100,7 +120,6 @@ impl<'a> Project<'a> {
 
         let manifest = folders().find_map(|folder| {
             let path = folder.join(manifest::NAME);
-            consulted.push(path.clone());
             Some(manifest::parse(&path, &files.read_text(&path)?, &mut problems))
         });
         let manifest = manifest.unwrap_or_default();
@@ -110,20 +129,10 @@ impl<'a> Project<'a> {
         let built_roots = database.as_ref().and_then(|path| {
             Some(compile_commands::parse(path, &files.read_text(path)?, &mut problems))
         });
-        consulted.extend(database);
         problems.sort_by_key(|problem| (problem.path.clone(), problem.range.start));
 
         let built_roots = built_roots.unwrap_or_default();
-        Self {
-            file,
-            files,
-            context,
-            graph: Graph::new(files),
-            manifest,
-            built_roots,
-            problems,
-            consulted,
-        }
+        Self { file, files, context, graph: Graph::new(files), manifest, built_roots, problems }
     }
 
     /// The file as its own root, with exactly the context's include folders and macros.
@@ -304,10 +313,6 @@ impl<'a> Project<'a> {
     fn recipe_and_reach(&mut self, root: &Path) -> (Recipe, BTreeSet<PathBuf>) {
         let usual =
             Settings { include_folders: layout::usual_folders(root), ..Settings::default() };
-        let build_file = root.with_file_name(cmake::NAME);
-        if !self.consulted.contains(&build_file) {
-            self.consulted.push(build_file);
-        }
         let mut settings = self.configured(root).over(&usual);
         let reach = self.graph.reach(root, &mut settings.include_folders);
         (with_version(root, settings), reach)

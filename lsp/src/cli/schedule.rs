@@ -32,7 +32,7 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: Arguments) -> Outcome {
     let snapshot = arguments.input.load()?;
     let world = snapshot.world();
-    let target = sound_target(&snapshot, |_, _| Vec::new())?;
+    let target = sound_target(&snapshot, machine::Part::Whole)?;
     let filter = Filter::new(&arguments.names);
     let instructions = target.instructions().iter().map(|it| world.record(it.record));
     filter.require_matches("instruction", instructions.clone().map(|it| it.name()))?;
@@ -130,7 +130,7 @@ struct Statement {
 
 #[derive(Clone, Copy)]
 struct Reader<'a> {
-    snapshot: &'a Snapshot,
+    snapshot: &'a Snapshot<'a>,
     schedules: &'a Schedules,
 }
 
@@ -144,7 +144,7 @@ impl Reader<'_> {
         let record = self.snapshot.world().record(record);
         let origin = record.origin().find(|origin| origin.kind != OriginKind::Foreach);
         let place = origin.map_or(record.place(), |origin| origin.place);
-        let lines = self.snapshot.sources().lines(place.file);
+        let lines = self.snapshot.lines(place.file);
         let line =
             lines.map_or(0, |it| it.line_and_column(place.range.start().into(), Unit::Byte).0);
         Statement {

@@ -11,12 +11,12 @@ use machine::ValueTypeId;
 use rustc_hash::FxHashMap;
 
 use super::Selector;
-use super::subtarget::Requirement;
-use crate::dag::{Type, opcode};
+use crate::dag::{Opcode, Type};
+use crate::subtarget::Requirement;
 use patterns::{BuiltinCheck, ConstraintKind, Node, NodeKind, Pattern, Property};
 
 /// A value that a pattern has reached. Slot 0 holds the root.
-pub(super) type Slot = usize;
+pub(crate) type Slot = usize;
 
 /// The kinds of check, in the order in which they are made. A later failure is a nearer miss.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,10 +37,10 @@ pub enum Stage {
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Check {
+pub(crate) enum Check {
     /// Fills the slot with its operand of the parent.
     Exists,
-    Opcode(Arc<str>),
+    Opcode(Opcode),
     /// The slot is the operand that names an intrinsic.
     Intrinsic(Arc<str>),
     Type {
@@ -75,7 +75,7 @@ pub(super) enum Check {
 }
 
 impl Check {
-    pub(super) fn stage(&self) -> Stage {
+    pub(crate) fn stage(&self) -> Stage {
         match self {
             Check::Exists | Check::Opcode(_) | Check::Intrinsic(_) | Check::Uniform { .. } => {
                 Stage::Shape
@@ -96,21 +96,21 @@ impl Check {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Step {
+pub(crate) struct Step {
     pub slot: Slot,
     pub check: Check,
 }
 
 /// What a name of the source stands for in the result.
 #[derive(Clone, Debug)]
-pub(super) enum Binding {
+pub(crate) enum Binding {
     Value(Slot),
     /// Some of the outputs of the `ComplexPattern` at a slot.
     Outputs(Slot, std::ops::Range<usize>),
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Program {
+pub(crate) struct Program {
     pub steps: Vec<Step>,
     /// For each slot, its parent and which operand of that it is.
     pub parents: Vec<(Slot, usize)>,
@@ -123,7 +123,7 @@ pub(super) struct Program {
     pub physical_inputs: Vec<(Slot, RecordId)>,
 }
 
-pub(super) fn compile(selector: Selector<'_>, pattern: Pattern<'_>) -> Program {
+pub(crate) fn compile(selector: Selector<'_>, pattern: Pattern<'_>) -> Program {
     let mut compiler = Compiler {
         selector,
         program: Program { parents: vec![(0, 0)], ..Program::default() },
@@ -261,8 +261,8 @@ impl Compiler<'_> {
     }
 
     fn operator(&mut self, node: Node<'_>, slot: Slot) {
-        let opcode = node.opcode().unwrap_or_default();
-        self.check(slot, Check::Opcode(opcode.into()));
+        let opcode = Opcode::named(node.opcode().unwrap_or_default());
+        self.check(slot, Check::Opcode(opcode.clone()));
         self.program.covered.push(slot);
         let has_chain = node.properties().has(Property::HasChain);
         if has_chain {
@@ -281,7 +281,7 @@ impl Compiler<'_> {
             let operand = self.operand(slot, first + index);
             if let (1, Some(mask)) = (index, mask) {
                 self.slots.insert(child.index(), operand);
-                self.check(operand, Check::Mask { is_and: opcode == opcode::AND, mask });
+                self.check(operand, Check::Mask { is_and: opcode == Opcode::And, mask });
                 continue;
             }
             let is_address = is_intrinsic

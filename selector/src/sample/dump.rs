@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::vocabulary::Vocabulary;
 use super::{NODE_LIMIT, Problem, Question, Sample, WrittenSettings, keep_alive, term};
 use crate::dag::{
-    Dag, Extension, Indexing, Memory, Node, NodeId, Ordering, Payload, Type, Value, opcode,
+    Dag, Extension, Indexing, Memory, Node, NodeId, Opcode, Ordering, Payload, Type, Value,
 };
+use crate::vocabulary::Vocabulary;
 
 const FAILURE: &str = "Cannot select: ";
 /// The stage that selection starts from.
@@ -89,8 +89,7 @@ pub(super) fn read(vocabulary: &Vocabulary, text: &str) -> Result<Question, Prob
         let (line, range) = &lines[index];
         let subject = line.split_once(FAILURE).map_or("", |(_, subject)| subject);
         if let Some((_, name)) = subject.split_once("intrinsic %") {
-            return vocabulary
-                .intrinsic(name, range.clone())
+            return intrinsic(vocabulary, name, range.clone())
                 .map(|(record, _)| Question::Intrinsic(record));
         }
         let root = Line::parse(subject, range.clone())
@@ -121,6 +120,17 @@ pub(super) fn read(vocabulary: &Vocabulary, text: &str) -> Result<Question, Prob
         samples.push(Reader::read(vocabulary, &nodes, None, block)?);
     }
     Ok(Question::Dags(samples))
+}
+
+fn intrinsic(
+    vocabulary: &Vocabulary,
+    name: &str,
+    range: Range<usize>,
+) -> Result<(evaluate::RecordId, std::sync::Arc<str>), Problem> {
+    vocabulary.intrinsic(name).ok_or_else(|| {
+        let problem = Problem::new(range, format!("no `Intrinsic` record is named `{name}`"));
+        Problem { suggestion: None, ..problem.suggest(vocabulary.closest_intrinsic(name)) }
+    })
 }
 
 /// The parts of a line after its `=`.
@@ -280,7 +290,7 @@ impl<'t> Reader<'t> {
         for (index, text) in description.operands.iter().enumerate() {
             // Chain operands are not expanded in an error message, nor is anything ten levels down.
             let is_chain =
-                node.is(opcode::TOKEN_FACTOR) || index == 0 && types.contains(&Type::CHAIN);
+                node.is(Opcode::TokenFactor) || index == 0 && types.contains(&Type::CHAIN);
             let value = match (reference(text), leaf(text)) {
                 (Some((id, result)), _) => match self.nodes.get(id) {
                     Some(&Dag::ENTRY) => Dag::ENTRY.into(),
@@ -291,7 +301,7 @@ impl<'t> Reader<'t> {
                     None if is_chain => Dag::ENTRY.into(),
                     None => {
                         let unseen = Payload::Opaque(id.into());
-                        self.dag.leaf(opcode::OPAQUE, Type::UNTYPED, unseen)
+                        self.dag.leaf(Opcode::Opaque, Type::UNTYPED, unseen)
                     }
                 },
                 (None, Some((name, ty, details))) => {
@@ -304,7 +314,7 @@ impl<'t> Reader<'t> {
         }
         // Only a truncating store states its type in memory. Another has that of its value.
         if let (Some(memory), Some(&stored)) = (&mut node.memory, node.operands.get(1))
-            && node.opcode.ends_with("STORE")
+            && node.opcode.name().ends_with("STORE")
             && !memory.is_truncating
         {
             let stored = self.dag.type_of(stored);
@@ -321,17 +331,16 @@ impl<'t> Reader<'t> {
 
     /// A dump prints an intrinsic's name in place of the opcode, and its number as an operand.
     fn name_intrinsic(&mut self, node: &mut Node, name: &str, line: &Line) -> Result<(), Problem> {
-        let (_, record) = self.vocabulary.intrinsic(name, line.range.clone())?;
+        let (_, record) = intrinsic(self.vocabulary, name, line.range.clone())?;
         let has_chain = node.types.contains(&Type::CHAIN);
         node.opcode = match node.types.first() {
-            Some(&Type::CHAIN) => opcode::INTRINSIC_VOID,
-            _ if has_chain => opcode::INTRINSIC_W_CHAIN,
-            _ => opcode::INTRINSIC_WO_CHAIN,
-        }
-        .into();
+            Some(&Type::CHAIN) => Opcode::IntrinsicVoid,
+            _ if has_chain => Opcode::IntrinsicWChain,
+            _ => Opcode::IntrinsicWoChain,
+        };
         if let Some(number) = node.operands.get_mut(usize::from(has_chain)) {
             let ty = self.dag.type_of(*number);
-            *number = self.dag.leaf(opcode::TARGET_CONSTANT, ty, Payload::Intrinsic(record));
+            *number = self.dag.leaf(Opcode::TargetConstant, ty, Payload::Intrinsic(record));
         }
         Ok(())
     }
@@ -346,8 +355,7 @@ impl<'t> Reader<'t> {
         let ty = types.first().copied().unwrap_or(Type::CHAIN);
         let inside = details.split_once('<').and_then(|(_, rest)| rest.rsplit_once('>'));
         let (inside, after) = inside.unwrap_or_default();
-        let mut node =
-            Node::new(&self.vocabulary.opcode_of_dumped(name), types.iter().copied(), []);
+        let mut node = Node::new(self.vocabulary.opcode_of_dumped(name), types.iter().copied(), []);
         let unreadable = || format!("cannot read the details of `{name}{details}`");
         node.payload = match name
             .strip_prefix("Target")
@@ -389,7 +397,7 @@ impl<'t> Reader<'t> {
             "vector_shuffle" => {
                 Payload::Shuffle(inside.split(',').map(|lane| lane.parse().unwrap_or(-1)).collect())
             }
-            _ if node.is(opcode::CONDITION_CODE) => Payload::Condition(name.to_uppercase().into()),
+            _ if node.is(Opcode::ConditionCode) => Payload::Condition(name.to_uppercase().into()),
             _ => Payload::None,
         };
         for word in details.split('<').next().unwrap_or_default().split([' ', ',']) {

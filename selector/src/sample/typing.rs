@@ -9,8 +9,9 @@ use rustc_hash::FxHashSet;
 
 use super::Problem;
 use super::draft::{Draft, Drafts, Port, Shape};
-use crate::dag::{Payload, Type, opcode};
-use crate::matcher::{Selector, Subtarget};
+use crate::context::Selector;
+use crate::dag::{Opcode, Payload, Type};
+use crate::subtarget::Subtarget;
 use patterns::{ConstraintKind, ModeCondition, Solver, TypeVariable};
 
 /// The types of the values of each draft.
@@ -40,7 +41,7 @@ pub(super) fn infer(
         };
         let (is_generic, is_shared) = match &made.drafts[index].shape {
             Shape::Operator { opcode, .. } => {
-                (opcode.starts_with("ISD::"), has_several_profiles(selector, opcode))
+                (opcode.is_generic(), has_several_profiles(selector, opcode.name()))
             }
             _ => (true, false),
         };
@@ -130,8 +131,8 @@ impl Typing<'_> {
                 };
                 let listed = count.map_or(operands.len(), |count| count.min(operands.len()));
                 self.solver.node(record, &results[..values], &operands[..listed]);
-                if let (opcode::LOAD, &[_, address], &[base, offset]) =
-                    (&**opcode, &results[..], &operands[..])
+                if let (Opcode::Load, &[_, address], &[base, offset]) =
+                    (opcode, &results[..], &operands[..])
                 {
                     self.solver.same(address, base);
                     self.solver.same(offset, base);
@@ -226,7 +227,7 @@ impl Typing<'_> {
         let patterns = self.selector.patterns;
         let candidates = match payload {
             Payload::Intrinsic(_) => patterns.intrinsic_candidates(*record),
-            _ => patterns.candidates(opcode),
+            _ => patterns.candidates(opcode.name()),
         };
         let types = candidates.iter().filter_map(|&id| {
             let pattern = patterns.get(id);

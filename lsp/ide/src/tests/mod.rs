@@ -4,9 +4,11 @@ mod completion;
 mod definition;
 mod editing;
 mod hover;
+mod live;
 mod references;
 mod rename;
 mod robustness;
+mod strings;
 mod structure;
 
 use evaluate::{Place, TextRange, TextSize};

@@ -228,7 +228,7 @@ impl Reader<'_> {
     fn list_position(&self, pattern: Pattern) -> Option<usize> {
         let record = self.world.record(pattern.record());
         match record.is_a("Instruction") {
-            true => Some(record.order() as usize),
+            true => self.world.derived_in_order("Instruction").position(|it| it == record),
             false => self.world.derived("Pattern").iter().position(|&it| it == record),
         }
     }

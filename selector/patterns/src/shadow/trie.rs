@@ -58,11 +58,12 @@ impl<'s> Subject<'s> {
     fn add(&mut self, node: Node<'s>) {
         let value_type = node.types().first().copied();
         let token = match node.kind() {
-            NodeKind::Operator(record) if let Some(info) = node.set.node(record) => match info.role
-            {
-                NodeRole::Constant => Token::Constant(value_type),
-                _ => Token::Opcode(info.opcode_key, node.children().len() as u16, value_type),
-            },
+            NodeKind::Operator(record) if let Some(info) = node.symbols().node(record) => {
+                match info.role {
+                    NodeRole::Constant => Token::Constant(value_type),
+                    _ => Token::Opcode(info.opcode_key, node.children().len() as u16, value_type),
+                }
+            }
             NodeKind::ComplexOperator(record) => {
                 Token::Exact(NodeKind::Complex(record), value_type)
             }
@@ -88,6 +89,19 @@ impl<'s> Subject<'s> {
             .flat_map(|item| std::iter::once(item.token).chain(predicates(item.node)));
         nodes.chain([Token::End]).chain(self.predicates.iter().copied().map(Token::Predicate))
     }
+}
+
+/// Whether no contest can tell the two apart.
+pub(super) fn are_alike(own: Pattern, other: Pattern) -> bool {
+    let [own, other] = [own, other].map(Subject::new);
+    let modes = |it: &Subject| (it.pattern.mode, it.pattern.form.modes);
+    let agree = |(own, other): (&Item, &Item)| {
+        (own.end, own.node.name(), own.node.types())
+            == (other.end, other.node.name(), other.node.types())
+    };
+    modes(&own) == modes(&other)
+        && own.path().eq(other.path())
+        && own.items.iter().zip(&other.items).all(agree)
 }
 
 fn predicates(node: Node) -> impl Iterator<Item = Token> + Clone {

@@ -1,8 +1,12 @@
 //! The view of one record.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 use std::fmt;
+use std::marker::PhantomData;
 
+use super::reads::{Aspect, Question};
+use super::tables::compare_names;
 use super::{Class, Dag, Key, List, Type, Value, World};
 use crate::Place;
 use crate::store::{Layout, Name, OriginKind, RecordData, RecordId, ValueId, superclasses};
@@ -15,10 +19,14 @@ pub struct Record<'w> {
     pub(crate) data: &'w RecordData,
 }
 
+/// A field of a record or class.
 #[derive(Clone, Copy, Debug)]
 pub struct Field<'w> {
+    /// As declared.
     pub name: &'w str,
+    /// The type that its value was converted to.
     pub declared_type: Type<'w>,
+    /// After all `let`s.
     pub value: Value<'w>,
     /// Declared with the `field` keyword.
     pub is_lenient: bool,
@@ -27,11 +35,16 @@ pub struct Field<'w> {
 /// One statement or expression that took part in making a record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Origin {
+    /// The kind of statement or expression.
     pub kind: OriginKind,
     /// The name that a `def` or `defm` gives (its keyword if it gives none), the variable of a
     /// `foreach`, the class of an instance, or the parent in a multiclass's list.
     pub place: Place,
 }
+
+/// Sorts records as they were defined. It cannot be kept: any new record shifts those after it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Order<'w>(u32, PhantomData<&'w World>);
 
 pub(super) fn fields<'w>(
     world: &'w World,
@@ -57,18 +70,22 @@ impl<'w> Record<'w> {
         Self { world, id, data }
     }
 
+    /// The world that it is read from.
     pub fn world(self) -> &'w World {
         self.world
     }
 
+    /// Its handle, which outlives this world.
     pub fn id(self) -> RecordId {
         self.id
     }
 
+    /// The value that stands for it.
     pub fn as_value(self) -> Value<'w> {
         self.world.value(ValueId::def(self.id))
     }
 
+    /// As `llvm-tblgen` prints it, which may be `anonymous_N`.
     pub fn name(self) -> Cow<'w, str> {
         match self.name_bytes() {
             Cow::Borrowed(bytes) => String::from_utf8_lossy(bytes),
@@ -77,9 +94,28 @@ impl<'w> Record<'w> {
     }
 
     pub(crate) fn name_bytes(self) -> Cow<'w, [u8]> {
-        self.world.tables.name_bytes(&self.world.store, self.data.header().name)
+        let name = self.data.header().name;
+        if let Some(label) = name.as_label() {
+            self.world.note(|log| log.question(Question::Number(label)));
+        }
+        self.world.tables.name_bytes(&self.world.store, name)
     }
 
+    /// Its name, or "" if that is a number. Unlike [`Self::name`], this stays as it is when an
+    /// anonymous record is added before it.
+    pub fn given_name(self) -> &'w str {
+        self.data.header().name.as_string().map_or("", |name| self.world.text(name))
+    }
+
+    /// The order of [`World::derived`].
+    pub fn compare_names(self, other: Self) -> Ordering {
+        // Anonymous records are numbered in the order of their definition.
+        self.world.note(|log| log.aspect(Aspect::Order));
+        let names = [self, other].map(|record| record.data.header().name);
+        compare_names(&self.world.tables, &self.world.store, names)
+    }
+
+    /// Whether no statement gave it a name.
     pub fn is_anonymous(self) -> bool {
         self.data.header().is_anonymous
     }
@@ -90,14 +126,16 @@ impl<'w> Record<'w> {
     }
 
     /// Its position among the records in the order of definition, which is that of LLVM's IDs.
-    pub fn order(self) -> u32 {
-        self.world.tables.positions.get(self.id.index()).unwrap_or(u32::MAX)
+    pub fn order(self) -> Order<'w> {
+        self.world.note(|log| log.aspect(Aspect::Order));
+        Order(self.world.tables.positions.get(self.id.index()).unwrap_or(u32::MAX), PhantomData)
     }
 
     pub(crate) fn parent_names(self) -> &'w [Name] {
         &self.world.store.lineage(self.data.header().lineage).parents
     }
 
+    /// Whether it derives from `class`, however indirectly.
     pub fn is_a(self, class: impl Key) -> bool {
         class
             .resolve(self.world)
@@ -123,6 +161,7 @@ impl<'w> Record<'w> {
         self.world.store.layout(self.data.header().layout)
     }
 
+    /// In the order of their declaration.
     pub fn fields(self) -> impl ExactSizeIterator<Item = Field<'w>> + Clone {
         fields(self.world, self.layout(), self.data.values())
     }
@@ -132,11 +171,13 @@ impl<'w> Record<'w> {
         self.data.values().iter().map(move |&value| self.world.value(value))
     }
 
+    /// The field with its type.
     pub fn field(self, name: impl Key) -> Option<Field<'w>> {
         let slot = self.layout().slot(name.resolve(self.world)?)?;
         self.fields().nth(slot)
     }
 
+    /// The value of a field.
     #[inline]
     pub fn get(self, field: impl Key) -> Option<Value<'w>> {
         let slot = self.layout().slot(field.resolve(self.world)?)?;
@@ -148,18 +189,22 @@ impl<'w> Record<'w> {
         self.get(field)?.int()
     }
 
+    /// A `bit`, or a number that fits one.
     pub fn bit(self, field: impl Key) -> Option<bool> {
         self.get(field)?.bit()
     }
 
+    /// A `string` or `code`.
     pub fn string(self, field: impl Key) -> Option<&'w str> {
         self.get(field)?.string()
     }
 
+    /// The record in a field.
     pub fn def(self, field: impl Key) -> Option<Record<'w>> {
         self.get(field)?.def()
     }
 
+    /// The dag in a field.
     pub fn dag(self, field: impl Key) -> Option<Dag<'w>> {
         self.get(field)?.dag()
     }

@@ -1,0 +1,263 @@
+//! All the C++ that `.td` code can reach: the target's files, and our model of LLVM's own API.
+//!
+//! Names are looked up much as C++ does, from the inner scope outwards and through base classes.
+//! The model hides a declaration of the same name in LLVM's headers.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use crate::Memo;
+use crate::run::{Site, Value};
+use crate::source::{Index, Item, Kind, SourceFile, is_within};
+use crate::syntax::{Name, Parsed, Path, Statement, parse_body};
+
+pub type Items<'i> = SmallVec<[Item<'i>; 4]>;
+
+/// The declarations of a model and of an index together. What it works out is lazy.
+pub struct Program {
+    model: &'static Index,
+    index: Option<Arc<Index>>,
+    /// The class into which `.td` code is compiled.
+    home: Name,
+    /// The files that define its methods, and whose static functions `.td` code sees.
+    homes: Vec<Arc<SourceFile>>,
+    lineages: Memo<Name, Arc<[Name]>>,
+    /// By the address of the declaration.
+    constants: Memo<usize, Value>,
+    bodies: Memo<Name, Arc<Statement>>,
+}
+
+fn outer_scope(scope: &str) -> Option<&str> {
+    (!scope.is_empty()).then(|| scope.rsplit_once("::").map_or("", |(outer, _)| outer))
+}
+
+pub fn last_name(scope: &str) -> &str {
+    scope.rsplit("::").next().unwrap_or(scope)
+}
+
+fn is_class(item: &Item<'_>) -> bool {
+    matches!(item.kind(), Kind::Class { .. })
+}
+
+impl Program {
+    /// Without an `index`, only the model and the code in the `.td` files run.
+    pub fn new(model: &'static Index, index: Option<Arc<Index>>) -> Program {
+        Program {
+            model,
+            index: index.filter(|index| !index.own_files().is_empty()),
+            home: Name::default(),
+            homes: Vec::new(),
+            lineages: Memo::default(),
+            constants: Memo::default(),
+            bodies: Memo::default(),
+        }
+    }
+
+    /// Makes `.td` code stand in a method of `class`.
+    #[must_use]
+    pub fn with_home(self, class: Name) -> Program {
+        let files = self.index.as_deref().map(Index::own_files).unwrap_or_default().iter();
+        let homes =
+            files.filter(|file| file.outline().declarations.iter().any(|d| d.scope == class));
+        Program { homes: homes.cloned().collect(), home: class, ..self }
+    }
+
+    /// The target's C++ files, if it has any.
+    pub fn index(&self) -> Option<&Arc<Index>> {
+        self.index.as_ref()
+    }
+
+    pub fn body(&self, code: &str) -> Arc<Statement> {
+        self.bodies
+            .get(code)
+            .unwrap_or_else(|| self.bodies.insert(code.into(), Arc::new(parse_body(code))))
+    }
+
+    pub fn constant(&self, item: Item<'_>) -> Option<Value> {
+        self.constants.get(&std::ptr::from_ref(item.declaration).addr())
+    }
+
+    pub fn remember_constant(&self, item: Item<'_>, value: Value) {
+        self.constants.insert(std::ptr::from_ref(item.declaration).addr(), value);
+    }
+
+    pub fn indexed_file(&self, file: &Arc<SourceFile>) -> Option<&Arc<SourceFile>> {
+        self.index.as_ref()?.holding(file)
+    }
+
+    pub fn is_own(&self, item: Item<'_>) -> bool {
+        self.index.as_ref().is_some_and(|index| index.is_own(item.file))
+    }
+
+    pub fn is_model(&self, item: Item<'_>) -> bool {
+        self.model.holding(item.file).is_some()
+    }
+
+    pub fn is_modelled(&self, class: &str) -> bool {
+        self.model.named(class).any(|item| is_class(&item))
+    }
+
+    /// Whether the class is one of the model's that have no state, such as `MachineFunction`.
+    pub fn is_ambient(&self, class: &str) -> bool {
+        self.is_modelled(class) && self.model.named(class).all(|item| is_class(&item))
+    }
+
+    /// The classes in LLVM's headers rest on too much that we do not run.
+    pub fn is_constructible(&self, class: &str) -> bool {
+        self.class(class).is_some_and(|item| self.is_model(item) || self.is_own(item))
+    }
+
+    fn named<'i>(&'i self, name: &str) -> impl Iterator<Item = Item<'i>> {
+        self.model.named(name).chain(self.index.iter().flat_map(move |index| index.named(name)))
+    }
+
+    fn class(&self, class: &str) -> Option<Item<'_>> {
+        self.named(last_name(class)).find(|item| is_class(item) && &*item.inner_scope() == class)
+    }
+
+    /// The class and all its bases, nearest first. A namespace has only itself.
+    pub fn lineage(&self, class: &str) -> Arc<[Name]> {
+        if let Some(lineage) = self.lineages.get(class) {
+            return lineage;
+        }
+        let mut lineage: Vec<Name> = vec![class.into()];
+        let mut next = 0;
+        while let Some(class) = lineage.get(next).map(|class| self.class(class)) {
+            next += 1;
+            let Some(Kind::Class { bases }) = class.map(Item::kind) else { continue };
+            for base in bases {
+                let declared = self
+                    .named(base)
+                    .filter(is_class)
+                    .min_by_key(|base| Some(base.scope()) != class.map(Item::scope));
+                let base = match declared {
+                    Some(base) => base.inner_scope(),
+                    None if base.ends_with("GenSubtargetInfo") => "TargetSubtargetInfo".into(),
+                    None => base.clone(),
+                };
+                if !lineage.contains(&base) {
+                    lineage.push(base);
+                }
+            }
+        }
+        self.lineages.insert(class.into(), lineage.into())
+    }
+
+    pub fn derives_from(&self, class: &str, base: &str) -> bool {
+        class == base || self.lineage(class).iter().any(|each| &**each == base)
+    }
+
+    /// The classes of the target that derive from `class`.
+    pub fn descendants(&self, class: &str) -> Vec<Name> {
+        let mut found: Vec<Name> = vec![class.into()];
+        let mut next = 0;
+        while let (Some(index), Some(base)) = (&self.index, found.get(next).cloned()) {
+            next += 1;
+            for derived in index.derived(last_name(&base)).map(Item::inner_scope) {
+                if !found.contains(&derived) {
+                    found.push(derived);
+                }
+            }
+        }
+        found.split_off(1)
+    }
+
+    /// The fields that an object of the class has in the interpreter, those of its bases first.
+    pub fn fields(&self, class: &str) -> Vec<Item<'_>> {
+        if self.is_modelled(class) && !self.is_ambient(class) {
+            return self.model.fields(class).collect();
+        }
+        let lineage = self.lineage(class);
+        let fields = lineage
+            .iter()
+            .rev()
+            .flat_map(|class| self.index.iter().flat_map(|index| index.fields(class)));
+        fields.filter(|&field| self.is_own(field)).collect()
+    }
+
+    fn in_scope<'i>(&self, candidates: &Items<'i>, scope: &str) -> Items<'i> {
+        let mut found = Items::new();
+        for class in self.lineage(scope).iter() {
+            found.extend(candidates.iter().copied().filter(|item| item.scope() == class));
+            if found.first().is_some_and(|&first| self.is_model(first)) {
+                found.retain(|item| self.is_model(*item) || self.is_own(*item));
+            }
+            if !found.is_empty() {
+                break;
+            }
+        }
+        found
+    }
+
+    pub fn members(&self, class: &str, name: &str, wanted: impl Fn(&Kind) -> bool) -> Items<'_> {
+        self.in_scope(&self.named(name).filter(|item| wanted(item.kind())).collect(), class)
+    }
+
+    /// The methods of a value that the interpreter holds natively. LLVM's would need its fields.
+    pub fn model_methods(&self, class: &str, name: &str) -> Items<'_> {
+        self.model.named(name).filter(|item| &**item.scope() == class && item.has_body()).collect()
+    }
+
+    pub fn lookup(&self, path: &Path, site: &Site, wanted: impl Fn(&Kind) -> bool) -> Items<'_> {
+        let homes = match &site.file {
+            Some(file) => std::slice::from_ref(file),
+            None => &self.homes,
+        };
+        let is_home = |item: &Item<'_>| homes.iter().any(|home| Arc::ptr_eq(home, item.file));
+        let in_model = site.file.as_ref().is_some_and(|file| self.model.holding(file).is_some());
+        let is_visible = |item: &Item<'_>| {
+            let is_shared = matches!(item.kind(), Kind::Function { .. } | Kind::Variable)
+                && !item.declaration.is_local;
+            is_home(item)
+                || !in_model && (is_shared || item.declaration.in_class || item.file.is_header())
+        };
+        let mut candidates: Items<'_> =
+            self.named(&path.name).filter(|item| wanted(item.kind()) && is_visible(item)).collect();
+        if candidates.is_empty() {
+            return candidates;
+        }
+        candidates.sort_by_key(|item| (!self.is_model(*item), !is_home(item)));
+        if !path.scope.is_empty() {
+            let found = self.in_scope(&candidates, &path.scope);
+            if !found.is_empty() {
+                return found;
+            }
+            // The qualifier is relative to some scope that is open here.
+            candidates.retain(|item| is_within(item.scope(), &path.scope));
+            let scope = candidates.first().map(|item| item.scope());
+            let is_clear = candidates.iter().all(|item| Some(item.scope()) == scope);
+            return if is_clear { candidates } else { Items::new() };
+        }
+        let used =
+            homes.iter().flat_map(|home| &home.outline().used_namespaces).map(|name| &**name);
+        // A function on condition codes is found through the type of its argument.
+        let used = used.chain(path.name.contains("SetCC").then_some("ISD"));
+        let mut scopes =
+            std::iter::successors(Some(if path.is_global { "" } else { &*site.scope }), |scope| {
+                outer_scope(scope)
+            })
+            .chain(used);
+        scopes
+            .find_map(|scope| {
+                Some(self.in_scope(&candidates, scope)).filter(|found| !found.is_empty())
+            })
+            .unwrap_or_default()
+    }
+
+    /// The declarations that a name in `.td` code could mean.
+    pub fn lookup_from_td(&self, path: &Path) -> Items<'_> {
+        let site = Site { file: None, scope: self.home.clone(), this: None };
+        self.lookup(path, &site, |_| true)
+    }
+
+    /// The class that a field or the result of a function has, by its last name.
+    pub fn class_of(&self, item: Item<'_>) -> Option<Name> {
+        let ty = match item.parsed() {
+            Parsed::Variable(variable) => &variable.ty,
+            Parsed::Function(function) => &function.result,
+            _ => return None,
+        };
+        self.named(&ty.path.name).find(is_class).map(Item::inner_scope)
+    }
+}
