@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use machine::backends::schedules::Schedules;
 use machine::{HwModes, Instructions, RegisterTypes, Registers, Subtargets, Target, ValueTypes};
 
 use crate::{Database, Db};
@@ -37,6 +38,11 @@ fn subtargets(db: &dyn Db) -> Arc<Subtargets> {
 }
 
 #[salsa::tracked(returns(ref), no_eq)]
+fn schedules(db: &dyn Db) -> Schedules {
+    db.read(Schedules::new)
+}
+
+#[salsa::tracked(returns(ref), no_eq)]
 fn target(db: &dyn Db) -> Option<Target> {
     db.read(|world| {
         Some(Target::of_parts(
@@ -69,6 +75,11 @@ impl Database {
     /// One part, for a query that should not depend on the others.
     pub fn register_types(&self) -> &Arc<RegisterTypes> {
         register_types(self)
+    }
+
+    /// The scheduling models.
+    pub fn schedules(&self) -> &Schedules {
+        schedules(self)
     }
 
     /// Has a layer of [`Registers`] inferred. That can take seconds, and heeds no cancellation.

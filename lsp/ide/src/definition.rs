@@ -3,8 +3,8 @@
 use evaluate::{Place, TextRange};
 use syntax::ast::Navigate;
 
-use super::inferred_indices;
 use super::resolve::{Resolver, Symbol};
+use super::{inferred_indices, instregex};
 use crate::analysis::{Position, Snapshot};
 
 /// Where a name leads.
@@ -19,6 +19,10 @@ pub struct Definition {
 pub fn definition(snapshot: &Snapshot, position: Position) -> Option<Definition> {
     let resolver = Resolver::new(snapshot);
     let Some(mention) = resolver.mention_at(position) else {
+        if let Some((origin, matches)) = instregex::at(&resolver, position) {
+            let targets = resolver.chains(&matches);
+            return (!targets.is_empty()).then_some(Definition { origin, targets });
+        }
         let (origin, target, index) = inferred_indices::at(&resolver, position)?;
         let targets = resolver.chains(&inferred_indices::parts(target, index));
         return Some(Definition { origin, targets });

@@ -16,6 +16,7 @@ pub mod hierarchy;
 pub mod hover;
 mod inferred_indices;
 pub mod inlay_hints;
+mod instregex;
 mod kind;
 pub mod links;
 mod markdown;

@@ -8,8 +8,8 @@ use names::DeclarationKind;
 use rustc_hash::FxHashSet;
 use syntax::ast::{Node, Token};
 
-use super::definition;
 use super::resolve::{Resolver, Symbol, owner_of_operand};
+use super::{definition, instregex};
 use crate::analysis::{Position, Snapshot};
 
 /// One mention of a name.
@@ -44,7 +44,7 @@ pub struct References {
 pub fn references(snapshot: &Snapshot, position: Position) -> Option<References> {
     let resolver = Resolver::new(snapshot);
     let symbols = resolver.mention_at(position)?.symbols;
-    Some(in_all_files(&resolver, &symbols))
+    Some(with_regexes(&resolver, &symbols))
 }
 
 /// The same in the cursor's file alone.
@@ -62,7 +62,21 @@ pub fn by_name(snapshot: &Snapshot, name: &str) -> Option<References> {
     let declared = kinds.iter().filter_map(|&it| resolver.global(it, snapshot.root().file, name));
     let record = snapshot.world().def(name).map(|record| Symbol::Record(record.id()));
     let symbols: Vec<_> = record.into_iter().chain(declared.map(Symbol::Declared)).collect();
-    (!symbols.is_empty()).then(|| in_all_files(&resolver, &symbols))
+    (!symbols.is_empty()).then(|| with_regexes(&resolver, &symbols))
+}
+
+/// An `instregex` mentions an instruction without spelling its name.
+fn with_regexes(resolver: &Resolver, symbols: &[Symbol]) -> References {
+    let mut all = in_all_files(resolver, symbols);
+    if let [only] = all.records[..] {
+        let places = instregex::uses(resolver.snapshot, resolver.world.record(only));
+        all.uses.extend(places.into_iter().map(|place| Reference { place, role: Role::Read }));
+        let files: Vec<_> = resolver.snapshot.files().collect();
+        let position = |file| files.iter().position(|&it| it == file);
+        all.uses.sort_by_cached_key(|it| (position(it.place.file), it.place.range.start()));
+        all.uses.dedup_by_key(|it| it.place);
+    }
+    all
 }
 
 pub(super) fn in_all_files(resolver: &Resolver, symbols: &[Symbol]) -> References {

@@ -36,7 +36,7 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     let filter = Filter::new(&arguments.names);
     let instructions = target.instructions().iter().map(|it| world.record(it.record));
     filter.require_matches("instruction", instructions.clone().map(|it| it.name()))?;
-    let schedules = Schedules::new(world);
+    let schedules = snapshot.db().schedules();
     let processors = match &arguments.mcpu {
         Some(cpu) => {
             let named = target.subtargets().processor_named(cpu);
@@ -50,7 +50,7 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
         return Err(Error::Reported);
     }
 
-    let reader = Reader { snapshot: &snapshot, schedules: &schedules };
+    let reader = Reader { snapshot: &snapshot, schedules };
     let rows = (instructions.filter(|it| filter.admits(&it.name())))
         .flat_map(|instruction| processors.iter().map(move |&it| reader.row(it, instruction.id())));
     let mut out = stdout();

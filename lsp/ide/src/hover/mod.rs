@@ -3,6 +3,7 @@
 mod fields;
 mod instructions;
 mod registers;
+mod schedules;
 
 use evaluate::{File, OriginKind, Place, Record, RecordId, TextRange};
 use names::{Declaration, DeclarationKind, Type};
@@ -13,7 +14,7 @@ use super::comments::documentation;
 use super::header::{header, parent_names, title};
 use super::markdown::{Markdown, abridge, code, codes, count, escape, some};
 use super::resolve::{Resolver, Symbol};
-use super::{Kind, inferred_indices, pattern_types};
+use super::{Kind, inferred_indices, instregex, pattern_types};
 use crate::analysis::{Position, Snapshot};
 use project::lines::Unit;
 
@@ -40,6 +41,14 @@ pub fn hover(snapshot: &Snapshot, position: Position) -> Option<Hover> {
         (_, Some(Token::Number(token))) => {
             out.paragraph(&number(token)?);
             token.text_range()
+        }
+        _ if let Some((range, matches)) = instregex::at(&resolver, position) => {
+            let names = codes(matches.iter().map(|&id| resolver.world.record(id).name()));
+            out.paragraph(&match matches.len() {
+                0 => "Matches no instruction.".to_owned(),
+                number => format!("Matches {}: {names}", count(number, "instruction")),
+            });
+            range
         }
         _ => {
             let (range, target, index) = inferred_indices::at(&resolver, position)?;
@@ -241,7 +250,10 @@ fn details(resolver: &Resolver, record: Record, out: &mut Markdown) {
     let has_model = kind != Kind::Record || record.is_a("SubtargetFeature");
     let Some(target) = has_model.then(|| resolver.snapshot.target()).flatten() else { return };
     match kind {
-        Kind::Instruction => instructions::instruction(resolver.snapshot, target, record, out),
+        Kind::Instruction => {
+            instructions::instruction(resolver.snapshot, target, record, out);
+            schedules::instruction(resolver.snapshot, target, record.id(), out);
+        }
         Kind::Register => registers::register(target, record, out),
         Kind::RegisterClass => registers::class(target, record, out),
         Kind::ValueType => registers::value_type(target, record, out),

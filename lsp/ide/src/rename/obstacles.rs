@@ -9,7 +9,7 @@ use syntax::ast::{self, Navigate, Statement, Token};
 use super::{Refusal, Subject};
 use crate::references::occurrences;
 use crate::resolve::{Resolver, Symbol, operand_names_in};
-use crate::{Kind, definition};
+use crate::{Kind, definition, instregex};
 
 pub(super) fn check(resolver: &Resolver, subject: &Subject) -> Result<(), Refusal> {
     if let Symbol::Operand(file, owner, _) = &subject.symbol {
@@ -264,6 +264,14 @@ pub(super) fn check_new_name(
     subject: &Subject,
     new_name: &str,
 ) -> Result<(), Refusal> {
+    let record = subject.symbol.record().map(|id| resolver.world.record(id));
+    if let Some((place, is_lost)) =
+        record.and_then(|it| instregex::changed_by(resolver.snapshot, it, new_name))
+    {
+        let change = if is_lost { "no longer" } else { "also" };
+        let reason = format!("`{new_name}` would {change} be scheduled through the `instregex`");
+        return Err(Refusal::at(resolver.snapshot, place, reason));
+    }
     let clash = match &subject.symbol {
         Symbol::Operand(file, owner, _) => resolver
             .operand_uses(owner, new_name)

@@ -67,3 +67,8 @@ impl<'s> Session<'s> {
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
+
+/// The `-mcpu` of the setting `subtarget`.
+pub(crate) fn default_cpu(snapshot: &Snapshot) -> Option<String> {
+    Some(samples::read_subtarget(snapshot.settings().subtarget.as_deref()?).ok()?.cpu)
+}

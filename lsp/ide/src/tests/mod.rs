@@ -8,6 +8,7 @@ mod live;
 mod references;
 mod rename;
 mod robustness;
+mod schedules;
 mod strings;
 mod structure;
 

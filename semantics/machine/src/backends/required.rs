@@ -62,6 +62,11 @@ const OF_THE_MACHINE: &[(&str, &[&str], &[Backend])] = &[
     ("SubRegIndex", &["Size", "Offset"], &[Backend::RegisterInfo]),
     ("Instruction", &["Namespace", "AsmString", "Constraints", "Defs", "Uses"], &[]),
     ("Instruction", &["Size", "Predicates", "Itinerary"], &[Backend::InstrInfo]),
+    (
+        "AsmParser",
+        &["ShouldEmitMatchRegisterName", "ShouldEmitMatchRegisterAltName"],
+        &[Backend::AsmMatcher],
+    ),
 ];
 
 /// Like [`unset_in_class`], for the classes that have too many records to look up names for each.
