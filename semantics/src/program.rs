@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use evaluate::{Contents, Encoding, File, Files, Program, Root, Source};
+use machine::backends::Build;
 use salsa::Setter;
 use syntax::{Macro, Parse};
 
@@ -21,6 +22,8 @@ pub struct RootSettings {
     pub macros: Vec<String>,
     /// The major version of LLVM, if it is known.
     pub version: Option<u32>,
+    /// The backends that are run on it.
+    pub build: Build,
 }
 
 #[salsa::input(singleton)]
@@ -73,7 +76,8 @@ impl Database {
     }
 
     fn root(&self) -> io::Result<Root> {
-        let RootSettings { path, include_folders, macros, version } = self.root_settings().clone();
+        let RootSettings { path, include_folders, macros, version, .. } =
+            self.root_settings().clone();
         Ok(Root { file: self.find(&path)?, include_folders, macros, version })
     }
 

@@ -4,6 +4,7 @@
 //! file's own folder and widens only if it must, so the size of the checkout does not matter.
 //! Nothing is kept between questions, so an answer is never out of date.
 
+pub mod cmake;
 mod compile_commands;
 pub mod files;
 mod graph;
@@ -40,9 +41,9 @@ pub struct Recipe {
 impl Recipe {
     /// The part that decides the program.
     pub fn root_settings(&self) -> semantics::RootSettings {
-        let Settings { include_folders, macros, llvm_version, .. } = self.settings.clone();
+        let Settings { include_folders, macros, llvm_version, build, .. } = self.settings.clone();
         let path = self.path.clone();
-        semantics::RootSettings { path, include_folders, macros, version: llvm_version }
+        semantics::RootSettings { path, include_folders, macros, version: llvm_version, build }
     }
 }
 
@@ -79,7 +80,7 @@ pub struct Context {
 
 /// Whether the file says which roots there are, or how they are read.
 pub fn is_configuration(path: &Path) -> bool {
-    path.ends_with(manifest::NAME) || path.ends_with(compile_commands::NAME)
+    [manifest::NAME, compile_commands::NAME, cmake::NAME].iter().any(|name| path.ends_with(name))
 }
 
 /// Whether the file is named after its folder. Such a file stays a root when another wraps it to
@@ -299,7 +300,14 @@ impl<'a> Project<'a> {
             Some(&self.manifest.settings),
             entry(&self.built_roots, root),
         ];
-        layers.into_iter().flatten().fold(self.context.settings.clone(), Settings::over)
+        let mut settings =
+            layers.into_iter().flatten().fold(self.context.settings.clone(), Settings::over);
+        if !settings.build.is_known() {
+            let text = self.files.read_text(&root.with_file_name(cmake::NAME)).unwrap_or_default();
+            settings.build =
+                cmake::build(&text, &root.file_name().unwrap_or_default().to_string_lossy());
+        }
+        settings
     }
 
     fn recipe_and_reach(&mut self, root: &Path) -> (Recipe, BTreeSet<PathBuf>) {

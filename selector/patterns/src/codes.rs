@@ -33,6 +33,10 @@ evaluate::declare_codes! {
         "`mayLoad`, `mayStore` or `hasSideEffects` disagrees with a pattern, or cannot be inferred.";
     TOO_LARGE = Error "pattern-too-large"
         "A pattern is too deep, or expands to too many alternatives or variants.";
+    FAST_ISEL_CLASH = Error "fast-isel-clash"
+        "FastISel cannot tell two simple patterns apart, or would never try one of them.";
+    GLOBAL_ISEL_OPERAND = Error "global-isel-operand"
+        "GlobalISel imports a pattern, but cannot find what its result takes from its source.";
     NEVER_MATCHES = Warning "pattern-never-matches"
         "No DAG that LLVM builds can match a pattern, or LLVM leaves it out of the selector.";
     MISSING_VALUE = Warning "missing-result-value"

@@ -8,6 +8,7 @@
 //! Mirrors `llvm/utils/TableGen/Common/CodeGenDAGPatterns.cpp`. It knows nothing of the DAGs that
 //! patterns match, or of the meaning of the C++ in them.
 
+mod backends;
 mod by_record;
 mod codes;
 mod compile;
@@ -44,6 +45,7 @@ use std::sync::{Arc, OnceLock};
 use evaluate::{RecordId, World};
 use machine::{ModeId, Target};
 
+use backends::check_backends;
 pub use codes::CODES;
 pub use flags::InferredFlags;
 pub use infer::{Solver, TypeConflict, TypeVariable};
@@ -51,7 +53,7 @@ pub use kind::{Extension, NodeKind};
 pub use llvm_format::LlvmFormat;
 pub use mentions::TypedSite;
 pub use print::short_name;
-pub use queries::{diagnostics, pattern_set};
+pub use queries::{backend_diagnostics, diagnostics, pattern_set};
 pub use symbols::{
     AtomicOrdering, BuiltinCheck, ComplexInfo, ConstraintKind, IntrinsicInfo, NodeInfo,
     NodePredicate, Properties, Property, TypeConstraint,

@@ -166,10 +166,22 @@ fn problems(db: &dyn Db) -> Vec<Problem> {
 }
 
 #[salsa::tracked(returns(deref))]
+fn backend_findings(db: &dyn Db) -> Vec<machine::Finding> {
+    let Some((target, set)) = db.target().zip(assembled(db).as_ref()) else { return Vec::new() };
+    let build = &db.root_settings().build;
+    db.read(|world| super::check_backends(world, target, set, build))
+}
+
+#[salsa::tracked(returns(deref))]
 fn pattern_diagnostics(db: &dyn Db) -> Vec<Diagnostic> {
     let Some(set) = assembled(db) else { return Vec::new() };
     let shadowed = shadow::problems(db.world(), set, beaten(db));
     problem::report_all(db.world(), &problems(db).iter().chain(&shadowed).collect::<Vec<_>>())
+}
+
+/// What only some backend rejects in the patterns, placed in the text of the world.
+pub fn backend_diagnostics(db: &Database) -> Vec<Diagnostic> {
+    machine::place_all(db.world(), backend_findings(db).iter())
 }
 
 /// All patterns of the root. `None` if it defines no `Target`.

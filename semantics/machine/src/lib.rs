@@ -8,6 +8,7 @@
 //! The model reads the fields that exist. Records from another LLVM version, or ones that are
 //! still being typed, give a smaller model and never a failure.
 
+pub mod backends;
 mod codes;
 mod encoding;
 mod finding;
@@ -15,6 +16,7 @@ mod ids;
 mod instructions;
 mod modes;
 mod registers;
+mod sets;
 mod subtargets;
 #[cfg(test)]
 mod tests;
@@ -53,7 +55,7 @@ pub struct Target {
     subtargets: Arc<Subtargets>,
 }
 
-/// What has findings of its own.
+/// What has findings that stop every backend. Those of one backend are a [`backends::Check`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Part {
     /// The `Target` record, its hardware modes and its legal types.
@@ -62,16 +64,11 @@ pub enum Part {
     Registers,
     /// The operands of instructions.
     Instructions,
-    /// The encodings of instructions.
-    Encodings,
-    /// Features and processors.
-    Subtargets,
 }
 
 impl Part {
     /// In the order in which their findings are reported.
-    pub const ALL: [Self; 5] =
-        [Self::Whole, Self::Registers, Self::Instructions, Self::Encodings, Self::Subtargets];
+    pub const ALL: [Self; 3] = [Self::Whole, Self::Registers, Self::Instructions];
 }
 
 impl Target {
@@ -148,8 +145,6 @@ impl Target {
             }
             Part::Registers => self.registers.findings().cloned().collect(),
             Part::Instructions => self.instructions.findings().to_vec(),
-            Part::Encodings => encoding::check(world, self),
-            Part::Subtargets => self.subtargets.findings().to_vec(),
         }
     }
 

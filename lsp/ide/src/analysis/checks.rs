@@ -30,6 +30,7 @@ pub fn backend_diagnostics(snapshot: &Snapshot, with_patterns: bool) -> Vec<Diag
     let areas = &areas[..1 + usize::from(with_patterns)];
     let mut diagnostics = snapshot.db().in_parallel(areas, |db, area| area(db).to_vec()).concat();
     if with_patterns && snapshot.patterns().is_some() {
+        diagnostics.extend(patterns::backend_diagnostics(snapshot.db()));
         diagnostics.extend(selection::diagnostics(snapshot));
     }
     diagnostics

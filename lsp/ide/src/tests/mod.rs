@@ -8,6 +8,8 @@ mod live;
 mod references;
 mod rename;
 mod robustness;
+mod schedules;
+mod strings;
 mod structure;
 
 use evaluate::{Place, TextRange, TextSize};

@@ -162,6 +162,11 @@ impl World {
         self.program.root().version
     }
 
+    /// The major version of LLVM that the root states. Another one makes every record count as changed.
+    pub fn version(&self) -> Option<u32> {
+        self.program.root().version
+    }
+
     /// What was evaluated.
     pub fn program(&self) -> &Arc<Program> {
         self.note_text();

@@ -147,7 +147,10 @@ impl World {
             new.classes.get(name).is_none_or(|new| new.ancestors == class.ancestors)
                 || older.derived_in_order(*name).next().is_none()
         };
-        if self.generation != older.generation || !old.classes.iter().all(keeps_ancestors) {
+        if self.generation != older.generation
+            || self.version() != older.version()
+            || !old.classes.iter().all(keeps_ancestors)
+        {
             return None;
         }
 

@@ -1,7 +1,7 @@
 //! Instructions: their operands, implicit registers and flags.
 
-mod asm_string;
 mod constraints;
+pub(crate) mod descriptors;
 mod flags;
 mod operands;
 
@@ -13,6 +13,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 pub use flags::Flag;
 pub use operands::{Constraint, Operand, OperandKind, OperandPart, Operands};
 
+use super::backends::fields;
 use super::finding::Finding;
 use evaluate::{Name, Record, RecordId, Value, ValueId, World};
 
@@ -90,7 +91,7 @@ const OPERAND_FIELDS: [&str; 4] =
 pub struct InstructionReader {
     is_lenient: bool,
     operand_fields: [Option<Name>; 4],
-    other_fields: [Option<Name>; 7],
+    other_fields: [Option<Name>; 6],
     flag_fields: Vec<(Flag, Name)>,
     /// Only operands without mistakes: a mistake is reported for each instruction.
     operands: FxHashMap<[Option<ValueId>; 4], Arc<Operands>>,
@@ -101,15 +102,8 @@ pub struct InstructionReader {
 impl InstructionReader {
     /// For the records of `world`.
     pub fn new(world: &World) -> Self {
-        let other_fields = [
-            "Defs",
-            "Uses",
-            "mayLoad",
-            "mayStore",
-            "hasSideEffects",
-            "isUnpredicable",
-            "AsmString",
-        ];
+        let other_fields =
+            ["Defs", "Uses", "mayLoad", "mayStore", "hasSideEffects", "isUnpredicable"];
         Self {
             is_lenient: is_before_llvm_17(world),
             operand_fields: OPERAND_FIELDS.map(|field| world.name(field)),
@@ -125,14 +119,18 @@ impl InstructionReader {
 
     /// `record` is an `Instruction`.
     pub fn read(&mut self, record: Record) -> Instruction {
-        let [defs, uses, may_load, may_store, has_side_effects, is_unpredicable, asm_string] =
+        let [defs, uses, may_load, may_store, has_side_effects, is_unpredicable] =
             self.other_fields.map(|field| record.get(field));
         let earlier_findings = self.findings.len();
         let (operands, is_whole) = self.operands(record);
 
-        let set_flags =
-            self.flag_fields.iter().filter(|(_, field)| record.bit(*field) == Some(true));
-        let mut flags = set_flags.fold(0, |flags, (flag, _)| flags | flag.mask());
+        let mut flags = 0;
+        for &(flag, field) in &self.flag_fields {
+            match record.bit(field) {
+                Some(is_set) => flags |= if is_set { flag.mask() } else { 0 },
+                None => self.findings.extend(fields::unset(record, flag.field())),
+            }
+        }
         if is_unpredicable.and_then(Value::bit) == Some(true) {
             flags &= !Flag::IsPredicable.mask();
         } else if operands.all().iter().any(|operand| operand.is_predicate) {
@@ -141,8 +139,6 @@ impl InstructionReader {
 
         if record.is_broken() {
             self.findings.truncate(earlier_findings);
-        } else if let Some(text) = asm_string.and_then(Value::string).filter(|_| is_whole) {
-            asm_string::check(record, text, &operands, &mut self.findings);
         }
         Instruction {
             record: record.id(),
