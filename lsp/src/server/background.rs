@@ -16,7 +16,7 @@ use semantics::{Database, is_cancellation, threads};
 use super::Event;
 use super::outbox::{Outbox, Progress};
 use super::root::RootId;
-use ide::analysis::{self, Snapshot, Warmth};
+use ide::analysis::{self, Area, Snapshot, Warmth};
 
 /// An edit whose evaluation ends sooner shows no progress.
 const PROGRESS_DELAY: Duration = Duration::from_millis(300);
@@ -29,8 +29,9 @@ pub(super) enum Report {
     EditEvaluated(Arc<Program>, Place, Vec<Diagnostic>),
     Evaluated(World),
     EvaluationFailed(Arc<Program>, String),
-    /// By the number of the [`Check`].
-    Checked(u64, Arc<Program>, Result<Vec<Diagnostic>, String>),
+    Found(Area, Arc<Program>, Vec<Diagnostic>),
+    /// All areas of the [`Check`] with this number are done, or it met a fault.
+    Checked(u64, Result<(), String>),
     CheckInterrupted(u64),
 }
 
@@ -177,6 +178,8 @@ pub(super) struct Check {
     pub(super) database: Database,
     pub(super) program: Arc<Program>,
     pub(super) warmth: Warmth,
+    /// Their findings are on show, and must not go stale.
+    pub(super) had_patterns: bool,
     pub(super) open_files: Vec<File>,
 }
 
@@ -187,17 +190,18 @@ pub(super) fn checker(reporter: Reporter) -> io::Result<Worker<Check>> {
         let check = || {
             let bears_on_patterns = |&file| analysis::bears_on_patterns(&snapshot, file);
             let is_warm = job.warmth.is_warm();
-            let with_patterns = is_warm || job.open_files.iter().any(bears_on_patterns);
+            let with_patterns =
+                is_warm || job.had_patterns || job.open_files.iter().any(bears_on_patterns);
             let is_slow = with_patterns && !is_warm;
             let _progress = is_slow.then(|| reporter.progress("Checking the patterns of"));
-            analysis::backend_diagnostics(&snapshot, with_patterns)
+            let program = &job.program;
+            analysis::check_areas(&snapshot, with_patterns, |area, diagnostics| {
+                reporter.send(Report::Found(area, program.clone(), diagnostics));
+            });
         };
         reporter.send(match catch_unwind(AssertUnwindSafe(check)) {
             Err(payload) if is_cancellation(&*payload) => Report::CheckInterrupted(job.number),
-            result => {
-                let result = result.map_err(|panic| panic_message(&*panic));
-                Report::Checked(job.number, job.program, result)
-            }
+            result => Report::Checked(job.number, result.map_err(|panic| panic_message(&*panic))),
         });
     })
 }

@@ -12,7 +12,7 @@ use tower_lsp::lsp_types::{self as lsp, Url};
 
 use super::convert::{Converter, range_in};
 use super::state::State;
-use ide::analysis::{Shift, Snapshot};
+use ide::analysis::{Area, Shift, Snapshot};
 use project::lines::Lines;
 
 /// Diagnostics, and the text that their places refer to.
@@ -56,7 +56,7 @@ impl Layer {
 #[derive(Clone, Default)]
 pub(super) struct Findings {
     language: Option<Arc<Layer>>,
-    backend: Option<Arc<Layer>>,
+    areas: BTreeMap<Area, Arc<Layer>>,
 }
 
 impl Findings {
@@ -81,14 +81,28 @@ impl Findings {
         self.language = Some(Arc::new(Layer::of_evaluation(program, diagnostics)));
     }
 
-    pub(super) fn checked(&mut self, program: Arc<Program>, diagnostics: Vec<Diagnostic>) {
-        self.backend = Some(Arc::new(Layer(program, diagnostics)));
+    pub(super) fn found(
+        &mut self,
+        area: Area,
+        program: Arc<Program>,
+        diagnostics: Vec<Diagnostic>,
+    ) {
+        self.areas.insert(area, Arc::new(Layer(program, diagnostics)));
+    }
+
+    pub(super) fn has(&self, area: Area) -> bool {
+        self.areas.contains_key(&area)
+    }
+
+    /// After a fault, nothing will come to replace them.
+    pub(super) fn forget_areas(&mut self) {
+        self.areas.clear();
     }
 
     /// Everything that the user is to see, placed in the current text.
     pub(super) fn current(&self, snapshot: &Snapshot) -> Vec<Diagnostic> {
         let program = snapshot.program();
-        let layers = [&self.language, &self.backend].into_iter().flatten();
+        let layers = self.language.iter().chain(self.areas.values());
         let all =
             program.diagnostics().iter().cloned().chain(layers.flat_map(|it| it.moved_to(program)));
         all.filter_map(|diagnostic| snapshot.settings().adjust(diagnostic)).collect()

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use evaluate::{Cancellation, File, Program};
-use ide::analysis::{Snapshot, Warmth, configure};
+use ide::analysis::{Area, Snapshot, Warmth, configure};
 use project::files::Files;
 use project::{Recipe, is_main};
 use semantics::Database;
@@ -157,6 +157,7 @@ impl Root {
                 database: self.database.clone(),
                 program: self.program.clone(),
                 warmth: self.warmth.clone(),
+                had_patterns: self.findings.has(Area::Patterns),
                 open_files: self.open_files.clone(),
             };
             self.checker.submit(job, Duration::ZERO);
@@ -183,10 +184,12 @@ impl Root {
                 self.findings = Findings::default();
                 return Err(message);
             }
-            Report::Checked(number, program, result) => {
+            Report::Found(area, program, diagnostics) => {
+                self.findings.found(area, program, diagnostics)
+            }
+            Report::Checked(number, result) => {
                 self.is_checked |= number == self.checks;
-                self.findings.checked(program, result.clone().unwrap_or_default());
-                result?;
+                result.inspect_err(|_| self.findings.forget_areas())?;
             }
             // A write to another root did it, since one to this root starts a new check.
             Report::CheckInterrupted(number) if number == self.checks => self.check(),

@@ -30,7 +30,7 @@ use super::root::{Root, RootId};
 use super::routes::Routes;
 use super::uris::{Uris, path_of};
 use evaluate::Cancellation;
-use ide::analysis::Snapshot;
+use ide::analysis::{Area, Snapshot};
 use project::Problem;
 use project::files::Files;
 
@@ -172,7 +172,7 @@ impl State {
             }
             Event::Background(id, report) => {
                 let Some(root) = self.roots.get_mut(&id) else { return };
-                if !matches!(report, Report::EditEvaluated(..) | Report::CheckInterrupted(_)) {
+                if matches!(report, Report::Evaluated(_) | Report::Found(Area::Samples, ..)) {
                     self.next_refresh.get_or_insert(Instant::now() + REFRESH_DELAY);
                 }
                 self.has_news = true;

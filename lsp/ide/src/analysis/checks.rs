@@ -2,8 +2,6 @@
 
 use evaluate::{Diagnostic, File};
 
-use semantics::Database;
-
 use super::Snapshot;
 use crate::selection;
 
@@ -23,15 +21,49 @@ pub fn bears_on_patterns(snapshot: &Snapshot, file: File) -> bool {
         || world.classes().into_iter().any(is_relevant)
 }
 
-/// For a snapshot whose evaluation is current.
+/// Findings that are ready together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Area {
+    /// Of the target's model, and of each backend that reads no patterns.
+    Target,
+    /// Of patterns, fragments and nodes.
+    Patterns,
+    /// What only FastISel or GlobalISel rejects in a pattern.
+    OtherSelectors,
+    /// Of samples.
+    Samples,
+}
+
+/// Checks the areas in parallel, and passes on each when it is done, so that none waits for a
+/// slower one. The snapshot's evaluation must be current.
+pub fn check_areas<T: Send>(
+    snapshot: &Snapshot,
+    with_patterns: bool,
+    done: impl Fn(Area, Vec<Diagnostic>) -> T + Sync,
+) -> Vec<T> {
+    let areas = match with_patterns {
+        true => &[Area::Patterns, Area::Target, Area::Samples, Area::OtherSelectors][..],
+        false => &[Area::Target],
+    };
+    let Snapshot { cancellation, warmth, .. } = snapshot;
+    snapshot.db().in_parallel(areas, |db, &area| {
+        let snapshot = Snapshot::new(db).cancelled_by(cancellation.clone());
+        let snapshot = snapshot.with_patterns(warmth.clone(), true);
+        snapshot.check_cancelled();
+        let diagnostics = match area {
+            Area::Target => db.target_diagnostics().to_vec(),
+            _ if snapshot.patterns().is_none() => Vec::new(),
+            Area::Patterns => patterns::diagnostics(db).to_vec(),
+            Area::OtherSelectors => patterns::backend_diagnostics(db),
+            Area::Samples => selection::diagnostics(&snapshot),
+        };
+        done(area, diagnostics)
+    })
+}
+
+/// Those of all areas, for a snapshot whose evaluation is current.
 pub fn backend_diagnostics(snapshot: &Snapshot, with_patterns: bool) -> Vec<Diagnostic> {
-    let areas: [fn(&Database) -> &[Diagnostic]; 2] =
-        [Database::target_diagnostics, patterns::diagnostics];
-    let areas = &areas[..1 + usize::from(with_patterns)];
-    let mut diagnostics = snapshot.db().in_parallel(areas, |db, area| area(db).to_vec()).concat();
-    if with_patterns && snapshot.patterns().is_some() {
-        diagnostics.extend(patterns::backend_diagnostics(snapshot.db()));
-        diagnostics.extend(selection::diagnostics(snapshot));
-    }
-    diagnostics
+    let mut areas = check_areas(snapshot, with_patterns, |area, diagnostics| (area, diagnostics));
+    areas.sort_by_key(|(area, _)| *area);
+    areas.into_iter().flat_map(|(_, diagnostics)| diagnostics).collect()
 }

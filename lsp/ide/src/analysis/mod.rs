@@ -11,7 +11,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-pub use checks::{backend_diagnostics, bears_on_patterns};
+pub use checks::{Area, backend_diagnostics, bears_on_patterns, check_areas};
 use evaluate::{Cancellation, File, Place, Program, Root, Source, TextRange, TextSize, World};
 use machine::Target;
 use patterns::PatternSet;
