@@ -8,5 +8,6 @@ mod manual;
 mod projects;
 mod protocol;
 mod random;
+mod schedule;
 mod selection;
 mod tree;

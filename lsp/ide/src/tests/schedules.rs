@@ -50,5 +50,8 @@ fn a_regex_is_a_reference_that_a_rename_must_keep() {
     assert_eq!(texts(&fixture, uses.iter().map(|it| it.place)), ["SHL", "SHL", "\"SH\""]);
     assert_eq!(rename(&fixture.snapshot, fixture.cursor(), "SHIFT").unwrap().len(), 2);
     let refusal = rename(&fixture.snapshot, fixture.cursor(), "LSL").unwrap_err();
-    expect![""].assert_eq(&refusal.to_string());
+    expect![
+        "Cannot rename: `LSL` would no longer be scheduled through the `instregex` at timing.td:32."
+    ]
+    .assert_eq(&refusal.to_string());
 }
