@@ -112,8 +112,14 @@ fn summary(editor: &Editor) -> String {
 #[test]
 fn an_edit_reruns_only_the_part_that_read_it() {
     let mut session = Session::new();
-    assert_eq!(session.edit(6, 1), "findings instructions target target_diagnostics");
-    assert_eq!(session.edit(7, 1), "findings subtargets target target_diagnostics");
+    assert_eq!(
+        session.edit(6, 1),
+        "backend_findings findings instructions target target_diagnostics"
+    );
+    assert_eq!(
+        session.edit(7, 1),
+        "backend_findings findings subtargets target target_diagnostics"
+    );
     assert_eq!(session.edit(9, 1), "target_diagnostics");
     assert_eq!(session.edit(9, 2), "target_diagnostics");
 }

@@ -100,6 +100,7 @@ fn an_operand_of_an_alias_is_renamed_with_its_text() {
         r#"def : InstAlias<"s ${New}, $b", (SRLrr GPR:$New, GPR:$b)>;"#
     );
     assert!(
-        alias(r#""s $b" # tail"#).starts_with("Cannot rename: `$a` is also in text from elsewhere")
+        alias(r#"!strconcat("s $b", tail)"#)
+            .starts_with("Cannot rename: `$a` is also in text from elsewhere")
     );
 }
