@@ -239,7 +239,8 @@ class Target:
 
     def drop_foreign_intrinsics(self, folder: Path) -> None:
         """Those of other targets take most of the time of a small target."""
-        used = set(re.findall(r"\bint_([a-z0-9]+)_", " ".join(it.read_text() for it in self.copy.glob(f"{folder}/**/*.td"))))
+        text = " ".join(file.read_text() for file in self.copy.glob(f"{folder}/**/*.td"))
+        used = set(re.findall(r"\bint_([a-z0-9]+)_", text))
 
         def keep(found: re.Match[str]) -> str:
             prefixes = re.findall(r'TargetPrefix = "(\w+)"', (self.copy / "include" / found[1]).read_text())
@@ -259,7 +260,8 @@ class Target:
 
     def build(self) -> tuple[str, str]:
         for call in self.calls:
-            status, output = run_capped([self.options.tblgen, *call.split(), *self.inputs, "-o", str(self.copy / "out")])
+            command = [self.options.tblgen, *call.split(), *self.inputs, "-o", str(self.copy / "out")]
+            status, output = run_capped(command)
             if status != 0:
                 return call, first_error(status, output)
         return "passes", ""

@@ -64,7 +64,7 @@ impl Schedules {
         };
         let known: Vec<_> = self.classes.iter().map(is_known).collect();
         let unsupported: FxHashSet<_> =
-            world.record(model.record).defs("UnsupportedFeatures").collect();
+            world.record(model.record).defs("UnsupportedFeatures").map(Record::id).collect();
         let [exempt, predicates, own] =
             ["hasNoSchedulingInfo", "Predicates", "SchedRW"].map(|it| world.name(it));
         let is_missing = |record: Record, class: usize| {
@@ -74,7 +74,7 @@ impl Schedules {
             !(is_excused
                 || record.is_broken()
                 || record.bit(exempt) == Some(true)
-                || record.defs(predicates).any(|predicate| unsupported.contains(&predicate)))
+                || record.defs(predicates).any(|predicate| unsupported.contains(&predicate.id())))
         };
         (self.class_of.iter())
             .filter(|&(&record, &class)| !known[class] && is_missing(world.record(record), class))

@@ -63,7 +63,7 @@ pub(in crate::backends) fn check_expansion<'w>(
     let mut seen = FxHashSet::default();
     let mut pending: Vec<_> = roots.into_iter().collect();
     while let Some(record) = pending.pop() {
-        if record.is_broken() || !seen.insert(record) {
+        if record.is_broken() || !seen.insert(record.id()) {
             continue;
         }
         findings.extend(unset_fields(record, &PARTS, backends));
@@ -152,7 +152,8 @@ impl Schedules {
                 }
                 for (index, opcode) in class.defs("Opcodes").enumerate() {
                     let site = Site::field(class.id(), "Opcodes").child(index);
-                    if let Some(first) = firsts.insert((declaration, model, opcode), site.clone()) {
+                    let key = (declaration.id(), model, opcode.id());
+                    if let Some(first) = firsts.insert(key, site.clone()) {
                         let message = format!(
                             "{} is already in a class of `{}` for {}",
                             describe(world, opcode.id()),

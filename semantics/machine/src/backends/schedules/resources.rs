@@ -280,13 +280,13 @@ fn check_groups(resources: &[Record]) -> Vec<Finding> {
     for (index, group) in groups.iter().enumerate() {
         for member in group.defs("Resources") {
             holders
-                .entry(member)
+                .entry(member.id())
                 .or_insert_with(|| FixedBitSet::with_capacity(groups.len()))
                 .insert(index);
         }
     }
     let combined = |group: &Record, combine: fn(&mut FixedBitSet, &FixedBitSet)| {
-        let mut sets = group.defs("Resources").map(|member| &holders[&member]);
+        let mut sets = group.defs("Resources").map(|member| &holders[&member.id()]);
         let mut all = sets.next().cloned().unwrap_or_default();
         sets.for_each(|set| combine(&mut all, set));
         all
