@@ -7,30 +7,54 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::dag::{Opcode, Type};
 
-/// Opcodes that may lack an `SDNode` record, or whose name in dumps is not their own.
-const BUILT_IN: [(&str, &str); 14] = [
-    ("TokenFactor", "ISD::TokenFactor"),
-    ("CopyFromReg", "ISD::CopyFromReg"),
-    ("CopyToReg", "ISD::CopyToReg"),
-    ("Register", "ISD::Register"),
-    ("TargetConstantFP", "ISD::TargetConstantFP"),
-    ("OpaqueConstant", "ISD::Constant"),
-    ("OpaqueTargetConstant", "ISD::TargetConstant"),
-    ("AssertSext", "ISD::AssertSext"),
-    ("AssertZext", "ISD::AssertZext"),
-    ("masked_load", "ISD::MLOAD"),
-    ("masked_store", "ISD::MSTORE"),
-    ("masked_gather", "ISD::MGATHER"),
-    ("masked_scatter", "ISD::MSCATTER"),
-    ("histogram", "ISD::EXPERIMENTAL_VECTOR_HISTOGRAM"),
+/// Generic opcodes whose name in dumps does not tell their own.
+const RENAMED: [(&str, &str); 18] = [
+    ("OpaqueConstant", "Constant"),
+    ("OpaqueTargetConstant", "TargetConstant"),
+    ("ValueType", "VALUETYPE"),
+    ("MDNode", "MDNODE_SDNODE"),
+    ("SrcValue", "SRCVALUE"),
+    ("Prefetch", "PREFETCH"),
+    ("MemBarrier", "MEMBARRIER"),
+    ("PCMarker", "PCMARKER"),
+    ("ReadCycleCounter", "READCYCLECOUNTER"),
+    ("ReadSteadyCounter", "READSTEADYCOUNTER"),
+    ("masked_load", "MLOAD"),
+    ("masked_store", "MSTORE"),
+    ("masked_gather", "MGATHER"),
+    ("masked_scatter", "MSCATTER"),
+    ("call_setup", "PREALLOCATED_SETUP"),
+    ("call_alloc", "PREALLOCATED_ARG"),
+    ("histogram", "EXPERIMENTAL_VECTOR_HISTOGRAM"),
+    ("find_last_active", "VECTOR_FIND_LAST_ACTIVE"),
+];
+
+/// The generic opcodes that dumps print in capitals, besides those that start with `EH_`.
+const IN_CAPITALS: [&str; 11] = [
+    "ADDROFRETURNADDR",
+    "BUILD_VECTOR",
+    "FRAMEADDR",
+    "FRAME_TO_ARGS_OFFSET",
+    "GLOBAL_OFFSET_TABLE",
+    "JUMP_TABLE_DEBUG_INFO",
+    "LOCAL_RECOVER",
+    "READ_REGISTER",
+    "RETURNADDR",
+    "SPONENTRY",
+    "WRITE_REGISTER",
 ];
 
 #[derive(Debug, Default)]
 pub(crate) struct Vocabulary {
     /// The `SDNode` records of each opcode, in the order of their definition.
     nodes: FxHashMap<Arc<str>, Vec<RecordId>>,
-    /// By [`folded`] name without the namespace; first for generic opcodes, then for the target's.
-    opcodes: [FxHashMap<String, Arc<str>>; 2],
+    /// The generic opcodes, by [`folded`] name.
+    generic: FxHashMap<String, Arc<str>>,
+    /// The target's opcodes, by their names without the namespace.
+    own: FxHashMap<String, Arc<str>>,
+    /// The namespace of the last of them.
+    namespace: String,
+    instructions: FxHashSet<String>,
     condition_codes: FxHashSet<String>,
     /// By lower-case name.
     registers: FxHashMap<String, Arc<str>>,
@@ -50,8 +74,12 @@ impl Vocabulary {
         for record in world.derived_in_order("SDNode") {
             let Some(opcode) = record.string("Opcode") else { continue };
             let (namespace, name) = opcode.rsplit_once("::").unwrap_or(("", opcode));
-            let opcodes = &mut vocabulary.opcodes[usize::from(namespace != "ISD")];
-            opcodes.entry(folded(name)).or_insert_with(|| opcode.into());
+            if namespace == "ISD" {
+                vocabulary.generic.entry(folded(name)).or_insert_with(|| opcode.into());
+            } else {
+                vocabulary.own.entry(name.to_owned()).or_insert_with(|| opcode.into());
+                namespace.clone_into(&mut vocabulary.namespace);
+            }
             vocabulary.nodes.entry(opcode.into()).or_default().push(record.id());
         }
         for record in world.derived_in_order("Register") {
@@ -64,6 +92,8 @@ impl Vocabulary {
             };
             vocabulary.intrinsics.insert(name, (record.id(), record.name().into()));
         }
+        vocabulary.instructions =
+            world.derived_in_order("Instruction").map(|record| record.name().into()).collect();
         vocabulary.condition_codes =
             world.derived_in_order("CondCode").map(|code| code.name().to_lowercase()).collect();
         vocabulary.types =
@@ -76,24 +106,37 @@ impl Vocabulary {
         self.nodes.get(opcode).map_or(&[], Vec::as_slice)
     }
 
-    /// The opcode that a dump calls `name`. One that no record has keeps a spelling of its own.
-    pub(crate) fn opcode_of_dumped(&self, name: &str) -> Opcode {
-        if let Some((_, opcode)) = BUILT_IN.into_iter().find(|(dumped, _)| *dumped == name) {
-            return Opcode::named(opcode);
-        }
-        if self.condition_codes.contains(name) {
-            return Opcode::ConditionCode;
-        }
-        if name.contains("::") {
-            return Opcode::named(name);
-        }
-        // Some targets print their opcodes without a namespace, but then in capitals.
+    /// The opcode that a dump calls `name`. Some targets print their own without a namespace, as
+    /// all print their instructions; `has_namespaces` says that this one does not.
+    pub(crate) fn opcode_of_dumped(&self, name: &str, has_namespaces: bool) -> Opcode {
+        let generic = |name: &str| Opcode::named(&format!("ISD::{name}"));
         let is_capitals = !name.contains(|c: char| c.is_ascii_lowercase());
-        let [generic, target] = self.opcodes.each_ref().map(|opcodes| opcodes.get(&folded(name)));
-        match if is_capitals { target.or(generic) } else { generic } {
+        let is_generic = !is_capitals || IN_CAPITALS.contains(&name) || name.starts_with("EH_");
+        let own = self.own.get(name);
+        match self.generic.get(&folded(name)).filter(|_| is_generic) {
+            _ if name.contains("::") => Opcode::named(name),
+            _ if self.condition_codes.contains(name) => Opcode::ConditionCode,
+            _ if let Some((_, own)) = RENAMED.iter().find(|(dumped, _)| *dumped == name) => {
+                generic(own)
+            }
             Some(opcode) => Opcode::named(opcode),
-            None if is_capitals => Opcode::named(name),
-            None => Opcode::named(&format!("ISD::{}", name.to_uppercase().replace('.', "_"))),
+            None if IN_CAPITALS.contains(&name) => generic(name),
+            None if self.instructions.contains(name) && (has_namespaces || own.is_none()) => {
+                Opcode::Machine(name.into())
+            }
+            None if !is_generic => match own {
+                Some(opcode) => Opcode::named(opcode),
+                None => Opcode::named(&format!("{}::{name}", self.namespace)),
+            },
+            None if let Some(operation) = name.strip_prefix("Atomic") => {
+                let operation = operation.to_uppercase().replace("LOAD", "LOAD_");
+                generic(
+                    format!("ATOMIC_{}", operation.replace("CMP", "CMP_")).trim_end_matches('_'),
+                )
+            }
+            // Those such as `TokenFactor` and `AssertZext` are spelled as in C++.
+            None if name.starts_with(|c: char| c.is_ascii_uppercase()) => generic(name),
+            None => generic(&name.to_uppercase().replace('.', "_")),
         }
     }
 

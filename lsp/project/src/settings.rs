@@ -13,7 +13,7 @@ pub struct Settings {
     pub include_folders: Vec<PathBuf>,
     pub macros: Vec<String>,
     pub llvm_version: Option<u32>,
-    /// `-mcpu` and `-mattr` for samples that no `@subtarget` precedes.
+    /// `-mtriple`, `-mcpu` and the like, for samples that no `@subtarget` precedes.
     pub subtarget: Option<String>,
     /// By the name of a diagnostic's code.
     pub levels: BTreeMap<String, Level>,
@@ -85,16 +85,10 @@ pub fn llvm_version(text: &str) -> Result<u32, String> {
     version.ok_or_else(|| format!("expected a major version of LLVM, {OLDEST_LLVM} or later"))
 }
 
-/// Accepts `-mcpu` and `-mattr` flags, or says what is wrong with them.
+/// Accepts the options of a `@subtarget` line, or says what is wrong with them.
 pub fn subtarget(text: &str) -> Result<String, String> {
-    let is_flag = |word: &str| {
-        let bare = word.trim_start_matches('-');
-        bare != word && (bare.starts_with("mcpu=") || bare.starts_with("mattr="))
-    };
-    match text.split_whitespace().find(|word| !is_flag(word)) {
-        Some(word) => Err(format!("expected `-mcpu=NAME` or `-mattr=+a,-b`, found `{word}`")),
-        None => Ok(text.to_owned()),
-    }
+    let outcome = selector::sample::WrittenSettings::default().read_subtarget(text, 0);
+    outcome.map(|()| text.to_owned()).map_err(|problem| problem.message)
 }
 
 pub fn with_suggestion<'a>(

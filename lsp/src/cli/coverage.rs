@@ -66,7 +66,10 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     arguments.subtarget.apply(&mut session)?;
     let selector = session.selector();
     let subtarget = || {
-        selector.subtarget(&session.defaults).map_err(|unknown| Error::input(unknown.to_string()))
+        let given = selector.subtarget(&session.defaults);
+        let given = given.map_err(|error| Error::input(error.to_string()))?;
+        let meant = selector.meanings(&given).next();
+        Ok::<_, Error>(meant.unwrap_or(given))
     };
     let mut out = stdout();
     if arguments.matrix {

@@ -165,7 +165,7 @@ impl Printer<'_> {
             } else if !self.print_data(&mut out, explanation)? {
                 let gap = if index == 0 { "" } else { "\n" };
                 let subtarget = if explanation.subtarget.is_empty() {
-                    "no -mcpu or -mattr"
+                    "no -mtriple, -mcpu or -mattr"
                 } else {
                     &explanation.subtarget
                 };

@@ -103,9 +103,13 @@ impl Program {
         self.is_modelled(class) && self.model.named(class).all(|item| is_class(&item))
     }
 
-    /// The classes in LLVM's headers rest on too much that we do not run.
+    /// The classes in LLVM's other headers rest on too much that we do not run.
+    fn is_runnable(&self, item: Item<'_>) -> bool {
+        self.is_own(item) || item.file.is_target_parser()
+    }
+
     pub fn is_constructible(&self, class: &str) -> bool {
-        self.class(class).is_some_and(|item| self.is_model(item) || self.is_own(item))
+        self.class(class).is_some_and(|item| self.is_model(item) || self.is_runnable(item))
     }
 
     fn named<'i>(&'i self, name: &str) -> impl Iterator<Item = Item<'i>> {
@@ -165,15 +169,14 @@ impl Program {
 
     /// The fields that an object of the class has in the interpreter, those of its bases first.
     pub fn fields(&self, class: &str) -> Vec<Item<'_>> {
-        if self.is_modelled(class) && !self.is_ambient(class) {
-            return self.model.fields(class).collect();
-        }
-        let lineage = self.lineage(class);
-        let fields = lineage
-            .iter()
-            .rev()
-            .flat_map(|class| self.index.iter().flat_map(|index| index.fields(class)));
-        fields.filter(|&field| self.is_own(field)).collect()
+        let own_fields = |class: &Name| -> Vec<Item<'_>> {
+            if self.is_modelled(class) {
+                return self.model.fields(class).collect();
+            }
+            let fields = self.index.iter().flat_map(|index| index.fields(class));
+            fields.filter(|&field| self.is_runnable(field)).collect()
+        };
+        self.lineage(class).iter().rev().flat_map(own_fields).collect()
     }
 
     fn in_scope<'i>(&self, candidates: &Items<'i>, scope: &str) -> Items<'i> {

@@ -12,6 +12,7 @@ use cpp::syntax::{Binary, Expression, IntegerType, Name, Path};
 use evaluate::World;
 
 use super::lowering::Actions;
+use super::subtarget::Construction;
 use super::{Interpreter, Library, llvm};
 use crate::dag::{Dag, Type};
 
@@ -20,6 +21,7 @@ pub(crate) const SUBTARGET: usize = 0;
 /// The `SelectionDAGISel` in which `.td` code runs.
 pub(crate) const SELECTOR: usize = 1;
 pub(crate) const LOWERING: usize = 2;
+pub(crate) const TARGET_MACHINE: usize = 3;
 
 pub(crate) type Machine<'a> = cpp::run::Machine<'a, Surroundings<'a>>;
 
@@ -31,11 +33,10 @@ pub(crate) struct Surroundings<'a> {
     pub(crate) dag: &'a mut Dag,
     /// What the constructor of the lowering has set so far.
     pub(crate) actions: Option<Actions>,
-    /// The features that the constructor of the subtarget toggles.
-    pub(crate) toggled: Vec<(Name, Option<Arc<Cause>>)>,
-    pub(crate) has_parsed_features: bool,
-    /// The arguments of `make_unique` for the class of the subtarget.
-    pub(crate) made_subtarget: Option<Vec<Value>>,
+    /// The class of the target machine, if a triple chose it.
+    pub(crate) target_machine: Option<Name>,
+    /// What the constructors of the target machine and the subtarget have done so far.
+    pub(crate) construction: Construction<'a>,
     /// Whether the triple is of a 64-bit machine, if that is known, and whether the code asked.
     pub(crate) is_64_bit: Option<bool>,
     pub(crate) asked_width: bool,
@@ -69,10 +70,12 @@ impl Interpreter {
         subtarget: Value,
     ) -> Machine<'a> {
         let classes = self.library.classes();
+        let built = self.subtarget.get();
         let objects = [
             subtarget,
             Value::opaque(classes.selector.clone(), false),
             Value::opaque(classes.lowering.clone(), false),
+            built.map_or(Value::Null, |built| built.machine.clone()),
         ];
         let site =
             Site { file: None, scope: classes.selector.clone(), this: Some(Address::of(SELECTOR)) };
@@ -82,10 +85,9 @@ impl Interpreter {
             interpreter: self,
             dag,
             actions: None,
-            toggled: Vec::new(),
-            has_parsed_features: false,
-            made_subtarget: None,
-            is_64_bit: self.subtarget.get().and_then(|subtarget| subtarget.is_64_bit),
+            target_machine: built.and_then(|built| built.machine_class.clone()),
+            construction: Construction::default(),
+            is_64_bit: built.and_then(|built| built.is_64_bit),
             asked_width: false,
             is_constructing: mode == Mode::Constructor,
         };
@@ -121,7 +123,9 @@ impl<'a> Host<'a> for Surroundings<'a> {
 
     fn shape(name: &str, argument: &dyn Fn(usize) -> Shape) -> Option<Shape> {
         Some(match name {
-            "StringRef" | "StringLiteral" => Shape::Text,
+            "StringRef" | "StringLiteral" | "Twine" | "SmallString" => Shape::Text,
+            "Triple" => Shape::Class(name.into()),
+            "Optional" => Shape::Optional(Arc::new(argument(0))),
             "MVT" | "EVT" | "SimpleValueType" => Shape::ValueType,
             "SDValue" => Shape::Node,
             "SDUse" => Shape::Any,
@@ -144,7 +148,12 @@ impl<'a> Host<'a> for Surroundings<'a> {
 
     fn sole_object(&self, class: &str) -> Option<Address> {
         let classes = self.library.classes();
-        let objects = [(&classes.subtarget, SUBTARGET), (&classes.lowering, LOWERING)];
+        let machine = self.target_machine.as_deref().unwrap_or("TargetMachine");
+        let objects = [
+            (&*classes.subtarget, SUBTARGET),
+            (&classes.lowering, LOWERING),
+            (machine, TARGET_MACHINE),
+        ];
         let found = objects.into_iter().find(|(own, _)| self.library.derives_from(own, class));
         found.map(|(_, cell)| Address::of(cell))
     }
@@ -224,6 +233,10 @@ impl<'a> Host<'a> for Surroundings<'a> {
     fn declared_value(machine: &mut Machine<'a>, item: Item<'_>) -> Option<Value> {
         match machine.host.library.opcode_of(item) {
             Some(opcode) => Some(Value::symbol(SymbolKind::Opcode, opcode)),
+            None if (&**item.scope(), item.name()) == ("SelectionDAGISel", "OptLevel") => {
+                let level = machine.call(&Path::plain("__optimization"), &[]).ok()?;
+                Some(machine.load(&level))
+            }
             None => Llvm(machine).lowering_field(item),
         }
     }
@@ -232,6 +245,10 @@ impl<'a> Host<'a> for Surroundings<'a> {
         if let Some(actions) = &mut self.actions {
             actions.note_skipped(text, cause.clone());
         }
+    }
+
+    fn note_unconstructed(machine: &mut Machine<'a>, class: &str, arguments: &[Operand]) {
+        Llvm(machine).note_unconstructed(class, arguments);
     }
 
     fn note_forgotten(&mut self, object: &Address, cause: &Arc<Cause>) {

@@ -8,9 +8,10 @@ use cpp::syntax::Name;
 use cpp::{Memo, Program, last_name};
 use evaluate::World;
 
+use super::getters::Getters;
 use super::llvm::{Opcodes, Types, model};
 use super::navigation::{Hook, Label};
-use super::subtarget::Getters;
+use super::target_machine::{Registration, registrations};
 
 /// The classes of the target that play LLVM's roles, or the model's where it has none.
 pub(crate) struct Classes {
@@ -38,6 +39,7 @@ pub struct Library {
     types: OnceLock<Types>,
     opcodes: OnceLock<Opcodes>,
     getters: OnceLock<Getters>,
+    registrations: OnceLock<Vec<Registration>>,
     labels: Memo<Hook, Arc<[Label]>>,
 }
 
@@ -61,6 +63,7 @@ impl Library {
             types: OnceLock::new(),
             opcodes: OnceLock::new(),
             getters: OnceLock::new(),
+            registrations: OnceLock::new(),
             labels: Memo::default(),
         }
     }
@@ -79,6 +82,10 @@ impl Library {
 
     pub(crate) fn getters(&self, world: &World) -> &Getters {
         self.getters.get_or_init(|| Getters::new(world))
+    }
+
+    pub(crate) fn registrations(&self) -> &[Registration] {
+        self.registrations.get_or_init(|| registrations(&self.program, &self.classes.subtarget))
     }
 
     pub(crate) fn labels(&self, hook: Hook) -> Arc<[Label]> {

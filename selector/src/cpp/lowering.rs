@@ -192,7 +192,7 @@ impl Actions {
         self.note_skipped("setOperationAction addRegisterClass setTargetDAGCombine", cause);
     }
 
-    fn is_type_legal(&self, ty: Type) -> Answer {
+    pub(crate) fn is_type_legal(&self, ty: Type) -> Answer {
         let events = [Some(ty), None].map(|key| self.register_classes.get(&key));
         was_called(events.into_iter().flatten().flatten(), "addRegisterClass")
     }
@@ -333,9 +333,6 @@ impl Llvm<'_, '_> {
         arguments: &[Value],
     ) -> Run<Option<Value>> {
         match (name, arguments) {
-            ("test", [feature]) if class == "FeatureBitset" => {
-                return Ok(Some(self.has_feature(feature)));
-            }
             ("setOperationAction", [opcodes, types, action]) => {
                 _ = self.set_operation_action(opcodes, types, action)
             }

@@ -5,12 +5,17 @@
 //! Nothing here knows any one target; LLVM's target-independent API is modelled in [`llvm`].
 //! The crate `tdls-cpp` reads and interprets the code, and [`host`] connects it to that model.
 
+mod data_layout;
+mod features;
+mod getters;
 mod host;
+mod invocation;
 mod library;
 mod llvm;
 mod lowering;
 mod navigation;
 mod subtarget;
+mod target_machine;
 #[cfg(test)]
 mod tests;
 
@@ -22,11 +27,15 @@ use cpp::run::{Cause, Cell, Mode, Shape, Stop, Value};
 pub use cpp::source::{CppPlace, Index, QualifiedName, SourceFile, Sources, is_cpp_file};
 use cpp::syntax::{IntegerType, Name};
 use evaluate::{Record, RecordId, World};
+pub(crate) use features::processor;
+pub(crate) use invocation::Invocation;
+pub use invocation::OPTIONS;
 pub use library::Library;
 pub use llvm::generated_record;
 use lowering::Actions;
 pub use lowering::{Action, Lowering, Setting};
 pub use navigation::Hook;
+pub(crate) use subtarget::Refusal;
 use subtarget::Subtarget;
 
 use crate::dag::{self, Dag, NodeId};
@@ -79,7 +88,7 @@ impl fmt::Display for Undecided {
 /// Runs C++ for one subtarget of one [`World`], under some assumptions.
 pub struct Interpreter {
     library: Arc<Library>,
-    cpu: Name,
+    invocation: Invocation,
     /// Sorted.
     features: Vec<RecordId>,
     assumptions: Vec<(String, bool)>,
@@ -134,7 +143,7 @@ impl Interpreter {
         features.sort_unstable();
         Interpreter {
             library,
-            cpu: cpu.into(),
+            invocation: Invocation { cpu: cpu.into(), ..Invocation::default() },
             features,
             assumptions: assumptions.to_vec(),
             subtarget: OnceLock::new(),
@@ -303,6 +312,11 @@ impl Interpreter {
             self.library.cases(hook, opcode).into_iter().map(move |place| (hook, place))
         });
         Some(self.actions(world)?.lowering(opcode, ty, cases.collect()))
+    }
+
+    /// Whether the target gives the type a register class. None without its C++.
+    pub fn is_type_legal(&self, world: &World, ty: dag::Type) -> Option<Answer> {
+        Some(self.actions(world)?.is_type_legal(ty))
     }
 
     fn assumed(&self, name: &str) -> Option<bool> {

@@ -1,196 +1,248 @@
-//! The subtarget object: its fields from the features and its constructor, and its getters.
+//! Makes the subtarget object by running its constructor.
+//!
+//! With a triple, the arguments are those that the target machine gives it, and the constructor
+//! decides the features. Without one, the features are as given, and the triple is unknown.
 
 use std::sync::Arc;
 
-use evaluate::{Record, RecordId, World};
-use rustc_hash::FxHashMap;
+use cpp::run::{Address, Cause, Cell, Mode, Object, Operand, Run, Shape, Stop, Value};
+use cpp::syntax::{Binary, Expression, Name, Parsed, parse_expression};
+use evaluate::{RecordId, World};
+use machine::Subtargets;
 
-use super::Interpreter;
-use crate::cpp::host::{Llvm, SUBTARGET};
+use super::data_layout::DataLayout;
+use super::features::enabled;
+use super::getters::field_name;
+use super::host::{Llvm, Machine, SUBTARGET, TARGET_MACHINE};
+use super::target_machine::Obstacle;
+use super::{CppPlace, Interpreter, Invocation, Undecided};
 use crate::dag::Dag;
-use cpp::run::{
-    Address, Call, Cause, Cell, Mode, Object, Operand, Run, Shape, Stop, SymbolKind, Value,
-};
-use cpp::syntax::{Binary, IntegerType, Name, Parsed, parse_expression};
 
-/// Deeper conditions are not decided.
-const MAX_CONDITION_DEPTH: u32 = 32;
+/// The field that stands for the bits of `MCSubtargetInfo`.
+const FEATURE_BITS: &str = "__FeatureBits";
 
-/// How the `.td` files answer a getter of the subtarget.
-enum Rule {
-    /// The getter of a boolean field: the features that change it from its default.
-    Field { default: bool, features: Vec<RecordId> },
-    /// `hasX()`, where `X` is the `Value` of a feature.
-    EnumValue(RecordId),
-    /// A `Predicate` is just this call, or its negation, and has an `AssemblerCondDag`.
-    AssemblerCondition { predicate: RecordId, is_negated: bool },
-}
-
-/// The rules by the name of the getter. The first kind of rule that has a name keeps it.
-pub(crate) struct Getters {
-    rules: FxHashMap<String, Rule>,
-    /// The boolean fields with their defaults, in the order of the features.
-    fields: Vec<(Name, bool)>,
-}
-
-pub(crate) fn field_name(feature: Record<'_>) -> &str {
-    // Before LLVM 17 the field is called `Attribute`.
-    feature.string("FieldName").or_else(|| feature.string("Attribute")).unwrap_or_default()
-}
-
-fn getter_name(field: &str) -> String {
-    let mut letters = field.chars();
-    letters.next().map(|first| first.to_ascii_lowercase()).into_iter().chain(letters).collect()
-}
-
-/// `object->name()` or `!object->name()`
-fn lone_getter(condition: &str) -> Option<(&str, bool)> {
-    let condition = condition.trim();
-    let (object, name) = condition.trim_start_matches('!').strip_suffix("()")?.split_once("->")?;
-    let is_word = |text: &str| text.chars().all(|c| c.is_alphanumeric() || c == '_');
-    (is_word(object) && is_word(name)).then_some((name, condition.starts_with('!')))
-}
-
-impl Getters {
-    pub(crate) fn new(world: &World) -> Getters {
-        let mut getters = Getters { rules: FxHashMap::default(), fields: Vec::new() };
-        let features = world.derived("SubtargetFeature");
-        let value = |feature: &Record<'_>| feature.string("Value").unwrap_or_default().to_owned();
-        let (flags, levels): (Vec<_>, Vec<_>) =
-            features.into_iter().partition(|f| matches!(&*value(f), "true" | "false"));
-        for feature in flags.into_iter().filter(|&feature| !field_name(feature).is_empty()) {
-            let default = value(&feature) == "false";
-            let rule = getters.rules.entry(getter_name(field_name(feature))).or_insert_with(|| {
-                getters.fields.push((field_name(feature).into(), default));
-                Rule::Field { default, features: Vec::new() }
-            });
-            if let Rule::Field { features, .. } = rule {
-                features.push(feature.id());
-            }
-        }
-        for feature in levels {
-            getters
-                .rules
-                .entry(format!("has{}", value(&feature)))
-                .or_insert(Rule::EnumValue(feature.id()));
-        }
-        for predicate in world.derived("Predicate") {
-            if let Some((name, is_negated)) = predicate.string("CondString").and_then(lone_getter)
-                && predicate.dag("AssemblerCondDag").is_some_and(|condition| !condition.is_empty())
-            {
-                let rule = Rule::AssemblerCondition { predicate: predicate.id(), is_negated };
-                getters.rules.entry(name.to_owned()).or_insert(rule);
-            }
-        }
-        getters
-    }
-
-    pub(crate) fn knows(&self, getter: &str) -> bool {
-        self.rules.contains_key(getter)
-    }
-
-    /// The record from which the getter takes its answer.
-    pub(crate) fn source(&self, getter: &str) -> Option<RecordId> {
-        match self.rules.get(getter)? {
-            Rule::Field { features, .. } => features.first().copied(),
-            Rule::EnumValue(feature) => Some(*feature),
-            Rule::AssemblerCondition { .. } => None,
-        }
-    }
-}
-
-/// The subtarget after its constructor.
+/// The subtarget and its target machine after their constructors.
 pub(crate) struct Subtarget {
     pub(crate) object: Value,
-    /// The features that the constructor toggles, each with the condition that it may hang on.
-    pub(crate) toggled: Vec<(Name, Option<Arc<Cause>>)>,
+    pub(crate) machine: Value,
+    /// None without a triple.
+    pub(crate) machine_class: Option<Name>,
+    pub(crate) layout: Option<DataLayout>,
+    /// Without a triple, what the features tell of its width.
     pub(crate) is_64_bit: Option<bool>,
-    asked_width: bool,
-    /// The constructor reports a fatal error.
-    is_refused: bool,
+}
+
+/// What the constructors have done so far.
+#[derive(Default)]
+pub(crate) struct Construction<'a> {
+    /// With a triple, what the names of processors and features mean.
+    names: Option<&'a Subtargets>,
+    /// What the subtarget was last made from.
+    arguments: Option<Vec<Operand>>,
+    /// What `ParseSubtargetFeatures` last turned on.
+    parsed: Option<Vec<RecordId>>,
+    /// The fatal error that is surely reported.
+    error: Option<Arc<Cause>>,
+}
+
+/// Why `llc` would stop.
+#[derive(Clone, Debug)]
+pub(crate) enum Refusal {
+    /// The triple is of another target.
+    Foreign,
+    Fatal {
+        message: String,
+        place: Option<CppPlace>,
+    },
 }
 
 impl Subtarget {
+    /// For no triple.
     pub(crate) fn new(interpreter: &Interpreter, world: &World) -> Subtarget {
-        let open = Subtarget::construct(interpreter, world, None);
-        if !open.asked_width {
+        let construct = |is_64_bit| {
+            let mut dag = Dag::default();
+            let mut machine = interpreter.constructing(world, &mut dag);
+            machine.host.is_64_bit = is_64_bit;
+            let is_refused = Llvm(&mut machine).construct_without_triple();
+            (machine.host.asked_width, is_refused, Subtarget::left_by(&mut machine))
+        };
+        let (asked_width, _, open) = construct(None);
+        if !asked_width {
             return open;
         }
         // A constructor that refuses these features for one width has told us the other.
-        match [false, true]
-            .map(|is_64_bit| Subtarget::construct(interpreter, world, Some(is_64_bit)))
-        {
-            [only, other] | [other, only] if other.is_refused && !only.is_refused => only,
+        match [Some(false), Some(true)].map(construct) {
+            [(_, false, only), (_, true, _)] | [(_, true, _), (_, false, only)] => only,
             _ => open,
         }
     }
 
-    fn construct(interpreter: &Interpreter, world: &World, is_64_bit: Option<bool>) -> Subtarget {
-        let class = interpreter.library.classes().subtarget.clone();
-        let mut dag = Dag::default();
-        let blank = Value::opaque(class.clone(), true);
-        let mut machine = interpreter.machine(world, &mut dag, Mode::Constructor, blank);
-        machine.host.is_64_bit = is_64_bit;
-        let fixed = machine.memory.clone();
-        let outcome = Llvm(&mut machine).construct_subtarget(&class);
-        if !matches!(outcome, Ok(true)) {
-            // The features alone still give the fields that they name.
-            machine.memory = fixed;
-            machine.host.toggled.clear();
-            let fields = Llvm(&mut machine).feature_fields(&[]);
-            machine.memory[SUBTARGET].value =
-                Value::Object(Arc::new(Object { class, fields, is_exact: true }));
-            drop(Llvm(&mut machine).apply_features());
-        }
+    fn left_by(machine: &mut Machine<'_>) -> Subtarget {
         Subtarget {
-            object: machine.memory.swap_remove(SUBTARGET).value,
-            toggled: machine.host.toggled,
-            is_64_bit,
-            asked_width: machine.host.asked_width,
-            is_refused: matches!(outcome, Err(Stop::Ended)),
+            object: machine.memory[SUBTARGET].value.clone(),
+            machine: machine.memory[TARGET_MACHINE].value.clone(),
+            machine_class: machine.host.target_machine.clone(),
+            layout: Llvm(machine).data_layout(),
+            is_64_bit: machine.host.is_64_bit,
         }
     }
 }
 
+impl Interpreter {
+    fn constructing<'a>(&'a self, world: &'a World, dag: &'a mut Dag) -> Machine<'a> {
+        let blank = Value::opaque(self.library.classes().subtarget.clone(), true);
+        self.machine(world, dag, Mode::Constructor, blank)
+    }
+
+    /// The plainest triple of each architecture that the target's C++ registers.
+    pub(crate) fn triples(&self, world: &World) -> Vec<String> {
+        Llvm(&mut self.constructing(world, &mut Dag::default())).triples()
+    }
+
+    /// Tells the interpreter of the command line and the function. If they name a triple, the
+    /// target's constructors decide the features. Gives the reason if those cannot be run.
+    pub(crate) fn invoke(
+        &mut self,
+        world: &World,
+        names: &Subtargets,
+        invocation: Invocation,
+    ) -> Result<Option<Undecided>, Refusal> {
+        let given = |name| invocation.attribute(name).unwrap_or_default();
+        let (cpu, list) = (given("target-cpu"), given("target-features"));
+        let tune_cpu = invocation.attribute("tune-cpu").unwrap_or_else(|| cpu.clone());
+        self.features = enabled(world, names, [&cpu, &tune_cpu, &list]);
+        self.invocation = invocation;
+        if self.invocation.triple.is_empty() && self.invocation.option("march").is_empty() {
+            return Ok(None);
+        }
+        let mut dag = Dag::default();
+        let mut machine = self.constructing(world, &mut dag);
+        machine.host.construction.names = Some(names);
+        let cause = match Llvm(&mut machine).construct_for_triple() {
+            Ok(features) => {
+                let subtarget = Subtarget::left_by(&mut machine);
+                (self.features, self.subtarget) = (features, subtarget.into());
+                return Ok(None);
+            }
+            Err(Obstacle::Foreign) => return Err(Refusal::Foreign),
+            Err(Obstacle::Stop(Stop::Stuck(cause) | Stop::Abandoned(cause))) => cause,
+            Err(Obstacle::Stop(Stop::Ended)) => match machine.host.construction.error.take() {
+                Some(error) => {
+                    let Cause { reason, place, .. } = Cause::clone(&error);
+                    return Err(Refusal::Fatal { message: reason, place });
+                }
+                None => machine.cause("a constructor reaches `llvm_unreachable`"),
+            },
+        };
+        let Cause { reason, place, .. } = Cause::clone(&cause);
+        Ok(Some(Undecided { name: "triple".to_owned(), reason, place, likely: None }))
+    }
+
+    /// The `SubtargetFeature`s that are on, sorted.
+    pub(crate) fn features(&self) -> &[RecordId] {
+        &self.features
+    }
+
+    /// The width of a pointer in an address space, if the triple is known.
+    pub(crate) fn pointer_bits(&self, space: u32) -> Option<u32> {
+        Some(self.subtarget.get()?.layout.as_ref()?.pointer_bits(space))
+    }
+}
+
 impl Llvm<'_, '_> {
-    /// The fields that `GET_SUBTARGETINFO_MACRO` declares, less those that are `declared` by hand.
-    fn feature_fields(&self, declared: &[Cell]) -> Vec<Cell> {
-        let fields = self.host.library.getters(self.host.world).fields.iter();
-        let fields = fields.filter(|(name, _)| declared.iter().all(|cell| cell.name != *name));
-        fields
-            .map(|(name, default)| Cell {
-                name: name.clone(),
-                shape: Shape::Integer(IntegerType::BOOL),
-                value: (*default).into(),
-            })
-            .collect()
+    pub(crate) fn note_unconstructed(&mut self, class: &str, arguments: &[Operand]) {
+        let kept = |argument: &Operand| match (argument, self.load(argument)) {
+            (Operand::Place(place), _) if *place == Address::of(TARGET_MACHINE) => argument.clone(),
+            (_, value) => value.into(),
+        };
+        if class == &*self.host.library.classes().subtarget {
+            self.host.construction.arguments = Some(arguments.iter().map(kept).collect());
+        }
     }
 
-    /// The arguments with which `getSubtargetImpl` makes the subtarget of a function.
-    fn subtarget_arguments(&mut self, class: &str) -> Option<Vec<Value>> {
-        let mut makers =
-            self.host.library.index()?.named("getSubtargetImpl").filter(|item| item.has_body());
-        let made = format!("make_unique<{class}>");
-        let maker = makers.find(|item| item.text().contains(&made))?;
+    pub(crate) fn note_fatal_error(&mut self, arguments: &[Expression]) {
+        if self.host.is_constructing && self.doubt().is_none() {
+            let message = match arguments.first().map(|message| self.value(message)) {
+                Some(Ok(Value::Text(text))) => text.trim_end_matches("\\n").to_owned(),
+                _ => "a fatal error".to_owned(),
+            };
+            self.host.construction.error = Some(self.cause(message));
+        }
+    }
+
+    /// Runs `getSubtargetImpl` for the arguments that it would make the subtarget from.
+    fn ask_for_subtarget(&mut self, machine: Operand) -> Run<()> {
         let memory = self.memory.clone();
-        let machine = Value::opaque(maker.scope().clone(), true);
-        let outcome = self.method(
-            machine.into(),
-            maker.name(),
-            &[],
-            &[Value::opaque("Function", true).into()],
-        );
+        let function = Value::opaque("Function", true).into();
+        let outcome = self.method(machine, "getSubtargetImpl", &[], &[function]);
         self.memory = memory;
-        outcome.ok().and(self.host.made_subtarget.take())
+        outcome.map(drop)
     }
 
-    fn construct_subtarget(&mut self, class: &Name) -> Run<bool> {
-        let given = self.subtarget_arguments(class).unwrap_or_default();
-        let Value::Object(mut object) = self.blank_object(class)? else { return Ok(false) };
-        let generated = self.feature_fields(&object.fields);
-        Arc::make_mut(&mut object).fields.extend(generated);
-        self.memory[SUBTARGET].value = Value::Object(object);
-        let cpu = Value::Text(self.host.interpreter.cpu.clone());
+    /// With the generated fields, as they are before any feature is applied.
+    fn blank_subtarget(&mut self, class: &Name, mut fields: Vec<Cell>) {
+        fields.extend(self.feature_fields(&fields));
+        let value = self.bitset(|feature| self.host.interpreter.has_feature(feature).into());
+        fields.push(Cell { name: FEATURE_BITS.into(), shape: Shape::Any, value });
+        self.memory[SUBTARGET].value =
+            Value::Object(Arc::new(Object { class: class.clone(), fields, is_exact: true }));
+    }
+
+    fn declared_fields(&mut self, class: &Name) -> Run<Vec<Cell>> {
+        Ok(match self.blank_object(class)? {
+            Value::Object(object) => Arc::unwrap_or_clone(object).fields,
+            _ => Vec::new(),
+        })
+    }
+
+    /// Gives the features that are on.
+    fn construct_for_triple(&mut self) -> Result<Vec<RecordId>, Obstacle> {
+        let class = &self.host.library.classes().subtarget;
+        self.construct_target_machine()?;
+        self.ask_for_subtarget(Operand::Place(Address::of(TARGET_MACHINE)))?;
+        let Some(arguments) = self.host.construction.arguments.take() else {
+            return Err(
+                Stop::Stuck(self.cause(format!("nothing is seen to make a `{class}`"))).into()
+            );
+        };
+        let fields = self.declared_fields(class)?;
+        self.blank_subtarget(class, fields);
+        self.run_constructor(&Address::of(SUBTARGET), class, &arguments)?;
+        Ok(match (self.load(&self.feature_bits()), self.host.construction.parsed.take()) {
+            (Value::Unknown(_), Some(parsed)) => parsed,
+            (Value::Unknown(cause), None) => return Err(Stop::Stuck(cause).into()),
+            (bits, _) => self.set_bits(&bits),
+        })
+    }
+
+    /// Says whether the constructor reports a fatal error.
+    fn construct_without_triple(&mut self) -> bool {
+        let class = &self.host.library.classes().subtarget;
+        drop(self.assume_target_machine());
+        let fixed = self.memory.clone();
+        let outcome = self.run_without_triple(class);
+        if !matches!(outcome, Ok(true)) {
+            // The features alone still give the fields that they name.
+            self.memory = fixed;
+            self.blank_subtarget(class, Vec::new());
+            drop(self.apply_features(self.host.interpreter.features.clone()));
+        }
+        matches!(outcome, Err(Stop::Ended))
+    }
+
+    /// Says whether the constructor came to apply the features.
+    fn run_without_triple(&mut self, class: &Name) -> Run<bool> {
+        let made = format!("make_unique<{class}>");
+        let makers = self.host.library.index().map(|index| index.named("getSubtargetImpl"));
+        if let Some(maker) = makers.into_iter().flatten().find(|item| item.text().contains(&made)) {
+            drop(self.ask_for_subtarget(Value::opaque(maker.scope().clone(), true).into()));
+        }
+        let given = self.host.construction.arguments.take().unwrap_or_default();
+        let given = self.load_all(&given);
+        let fields = self.declared_fields(class)?;
+        self.blank_subtarget(class, fields);
+        let cpu = self.host.interpreter.invocation.attribute("target-cpu").unwrap_or_default();
+        let cpu = Value::Text(cpu.into());
         let has_run =
             self.run_outer_constructor(&Address::of(SUBTARGET), class, |index, parameter| {
                 let is_cpu = ["cpu", "gpu"]
@@ -199,14 +251,37 @@ impl Llvm<'_, '_> {
                 let number = || given.get(index).filter(|value| value.integer().is_some());
                 is_cpu.then_some(&cpu).or_else(number).cloned()
             })?;
-        Ok(has_run && self.host.has_parsed_features)
+        Ok(has_run && self.host.construction.parsed.is_some())
     }
 
-    /// What `ParseSubtargetFeatures` does: a flag is set, and a level is raised.
-    fn apply_features(&mut self) -> Run<()> {
-        self.host.has_parsed_features = true;
-        let (interpreter, world) = (self.host.interpreter, self.host.world);
-        for feature in interpreter.features.iter().filter_map(|&id| world.get_record(id)) {
+    fn feature_bits(&self) -> Operand {
+        let field = self.field_address(&Address::of(SUBTARGET), FEATURE_BITS);
+        field.map_or_else(|| self.unknown("the subtarget is not made yet").into(), Operand::Place)
+    }
+
+    fn parse_features(&mut self, arguments: &[Value]) -> Run<()> {
+        let features = match (self.host.construction.names, arguments) {
+            (None, _) => self.host.interpreter.features.clone(),
+            (Some(names), [Value::Text(cpu), Value::Text(tune_cpu), Value::Text(list)]) => {
+                enabled(self.host.world, names, [cpu, tune_cpu, list])
+            }
+            (Some(_), _) => {
+                let unknown = arguments.iter().find_map(Value::cause).cloned();
+                let cause = unknown.unwrap_or_else(|| self.cause("the features are no string"));
+                return Err(Stop::Abandoned(cause));
+            }
+        };
+        self.apply_features(features)
+    }
+
+    /// What `ParseSubtargetFeatures` does with the bits: a flag is set, and a level is raised.
+    fn apply_features(&mut self, features: Vec<RecordId>) -> Run<()> {
+        let bits = self.bitset(|feature| features.binary_search(&feature).is_ok().into());
+        let place = self.feature_bits();
+        self.store(&place, bits)?;
+        self.host.construction.parsed = Some(features.clone());
+        let world = self.host.world;
+        for feature in features.into_iter().filter_map(|id| world.get_record(id)) {
             let Some(field) = self.field_address(&Address::of(SUBTARGET), field_name(feature))
             else {
                 continue;
@@ -236,116 +311,27 @@ impl Llvm<'_, '_> {
         Ok(())
     }
 
+    /// The methods that `MCSubtargetInfo` has for its bits.
     pub(crate) fn subtarget_method(
         &mut self,
         name: &str,
         arguments: &[Value],
     ) -> Run<Option<Value>> {
-        Ok(Some(match (name, arguments) {
-            ("ParseSubtargetFeatures", _) => self.apply_features().map(|()| Value::Void)?,
-            ("getCPU" | "getTuneCPU", []) if !self.host.interpreter.cpu.is_empty() => {
-                Value::Text(self.host.interpreter.cpu.clone())
+        let on_bits = |machine: &mut Self, name| {
+            let bits = machine.feature_bits();
+            machine.bitset_method(&bits, name, arguments)
+        };
+        match (name, arguments) {
+            ("ParseSubtargetFeatures", _) => self.parse_features(arguments)?,
+            ("getFeatureBits", []) => return Ok(Some(self.load(&self.feature_bits()))),
+            ("setFeatureBits", [bits]) => {
+                let place = self.feature_bits();
+                self.store(&place, bits.clone())?;
             }
-            ("getFeatureBits", []) => Value::opaque("FeatureBitset", true),
-            ("hasFeature", [feature]) => self.has_feature(feature),
-            ("ToggleFeature", [Value::Symbol(feature)]) => {
-                let doubt = self.doubt();
-                self.host.toggled.push((feature.name.clone(), doubt));
-                Value::Void
-            }
+            ("hasFeature", [_]) => return on_bits(self, "test"),
+            ("ToggleFeature", [_]) => return on_bits(self, "flip"),
             _ => return Ok(None),
-        }))
-    }
-
-    pub(crate) fn has_feature(&self, feature: &Value) -> Value {
-        let record = match feature {
-            Value::Symbol(symbol) if symbol.kind == SymbolKind::Record => {
-                self.host.world.def(&symbol.name)
-            }
-            _ => None,
-        };
-        let Some(record) = record else {
-            return self.unknown_from([feature], || "a feature is given by its number".into());
-        };
-        let mut holds = self.host.interpreter.has_feature(record.id());
-        let toggled = self
-            .host
-            .interpreter
-            .subtarget
-            .get()
-            .map_or(&self.host.toggled, |subtarget| &subtarget.toggled);
-        for (_, doubt) in toggled.iter().filter(|(name, _)| **name == *record.name()) {
-            match doubt {
-                Some(cause) => return Value::Unknown(cause.clone()),
-                None => holds = !holds,
-            }
         }
-        holds.into()
-    }
-
-    /// A getter that no C++ file declares.
-    pub(crate) fn generated_getter(&mut self, call: Call<'_>) -> Option<Value> {
-        let getters = self.host.library.getters(self.host.world);
-        let field = match getters.rules.get(call.name).filter(|_| call.arguments.is_empty())? {
-            Rule::Field { features, .. } => {
-                self.host.world.get_record(*features.first()?).map(field_name)
-            }
-            _ => None,
-        };
-        let field = field.and_then(|name| self.field_address(&Address::of(SUBTARGET), name));
-        match field.map(|field| self.load(&Operand::Place(field))) {
-            Some(value) if value.cause().is_none() || !self.in_td_code() => Some(value),
-            _ => self.getter_by_rule(call.name),
-        }
-    }
-
-    pub(crate) fn getter_by_rule(&self, name: &str) -> Option<Value> {
-        let has = |feature: &RecordId| self.host.interpreter.has_feature(*feature);
-        let holds = match self.host.library.getters(self.host.world).rules.get(name)? {
-            Rule::Field { default, features } => *default != features.iter().any(has),
-            Rule::EnumValue(feature) => has(feature),
-            Rule::AssemblerCondition { predicate, is_negated } => {
-                let condition = self.host.world.get_record(*predicate)?.get("AssemblerCondDag")?;
-                self.assembler_condition(condition, 0)? != *is_negated
-            }
-        };
-        Some(holds.into())
-    }
-
-    fn assembler_condition(&self, condition: evaluate::Value<'_>, depth: u32) -> Option<bool> {
-        if let Some(feature) = condition.def() {
-            return Some(self.host.interpreter.has_feature(feature.id()));
-        }
-        let condition = condition.dag().filter(|_| depth < MAX_CONDITION_DEPTH)?;
-        let parts =
-            condition.arguments().map(|part| self.assembler_condition(part.value, depth + 1));
-        let parts: Vec<bool> = parts.collect::<Option<_>>()?;
-        match &*condition.operator().def()?.name() {
-            "all_of" => Some(!parts.contains(&false)),
-            "any_of" => Some(parts.contains(&true)),
-            "not" => Some(!parts.contains(&true)),
-            _ => None,
-        }
-    }
-
-    /// What an undecided getter probably gives, to judge by its name. It only orders candidates.
-    pub(crate) fn getter_by_resemblance(&self, name: &str) -> Option<bool> {
-        fn stem(name: &str) -> String {
-            let name = name.to_ascii_lowercase().replace(['-', '_'], "");
-            ["get", "has", "is", "use"]
-                .iter()
-                .fold(&*name, |name, verb| name.strip_prefix(verb).unwrap_or(name))
-                .to_owned()
-        }
-        let wanted = stem(name);
-        if wanted.starts_with("little") {
-            return Some(true);
-        }
-        let features = self.host.world.derived_in_order("SubtargetFeature");
-        let mut similar = features.filter(|&f| {
-            stem(field_name(f)) == wanted
-                || f.string("Name").is_some_and(|name| stem(name) == wanted)
-        });
-        similar.next().map(|feature| self.host.interpreter.has_feature(feature.id()))
+        Ok(Some(Value::Void))
     }
 }

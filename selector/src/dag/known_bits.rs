@@ -135,10 +135,10 @@ impl Dag {
             "CopyFromReg" | "UNDEF" => KnownBits::nothing(width, true),
             "LOAD" => match node.memory {
                 Some(memory) if memory.extension == Extension::Zero => {
-                    KnownBits::nothing(width, true)
+                    KnownBits::nothing(width, !memory.has_range)
                         .with_zeros(!low_bits(memory.ty.scalar_bits().unwrap_or(width)))
                 }
-                _ => KnownBits::nothing(width, true),
+                memory => KnownBits::nothing(width, memory.is_none_or(|memory| !memory.has_range)),
             },
             "AND" => {
                 let (left, right) = (operand(0), operand(1));
@@ -244,9 +244,9 @@ impl Dag {
             }
             ("LOAD", _) => match node.memory {
                 Some(memory) if memory.extension == Extension::Sign => {
-                    (extended_from(memory.ty.scalar_bits()), true)
+                    (extended_from(memory.ty.scalar_bits()), !memory.has_range)
                 }
-                _ => (least, true),
+                _ => (least, known.is_complete),
             },
             ("Constant" | "TargetConstant" | "CopyFromReg", _) => (least, true),
             (

@@ -17,6 +17,10 @@ pub struct Node {
     pub operands: SmallVec<[Value; 4]>,
     pub payload: Payload,
     pub flags: Flags,
+    /// Those of a symbol, which say how it is relocated.
+    pub target_flags: u32,
+    /// LLVM does not fold this constant.
+    pub is_opaque_constant: bool,
     pub memory: Option<Memory>,
     /// Whether the threads of a GPU may see different values, if that is known.
     pub divergence: Option<bool>,
@@ -34,6 +38,8 @@ impl Node {
             operands: operands.into_iter().collect(),
             payload: Payload::None,
             flags: Flags::default(),
+            target_flags: 0,
+            is_opaque_constant: false,
             memory: None,
             divergence: Some(false),
         }
@@ -99,6 +105,13 @@ pub enum Payload {
     Intrinsic(Arc<str>),
     /// The mask of a shuffle; -1 is an undefined lane.
     Shuffle(Arc<[i32]>),
+    /// Those of an `addrspacecast`.
+    AddressSpaces {
+        from: u32,
+        to: u32,
+    },
+    /// That of an `AssertAlign`, in bytes.
+    Alignment(u64),
     /// Stands for a value that undecided C++ would have made. The text says what it is.
     Opaque(Arc<str>),
 }
@@ -160,6 +173,15 @@ pub struct Memory {
     pub is_volatile: bool,
     pub is_non_temporal: bool,
     pub is_invariant: bool,
+    pub is_dereferenceable: bool,
+    /// An expanding load or a compressing store.
+    pub is_packed: bool,
+    /// Of a gather or scatter.
+    pub has_unsigned_index: bool,
+    /// The IR limits the loaded value by `!range`, and a log does not say how.
+    pub has_range: bool,
+    /// The target has set flags of its own.
+    pub has_target_flags: bool,
 }
 
 impl Memory {
@@ -176,6 +198,11 @@ impl Memory {
             is_volatile: false,
             is_non_temporal: false,
             is_invariant: false,
+            is_dereferenceable: false,
+            is_packed: false,
+            has_unsigned_index: false,
+            has_range: false,
+            has_target_flags: false,
         }
     }
 }

@@ -100,25 +100,23 @@ impl Writer<'_> {
         let selector = self.selector;
         match node.types().first() {
             Some(&ty) if selector.is_pointer(ty) => {
-                let legal = selector
-                    .legal_types(self.subtarget.mode())
-                    .into_iter()
-                    .map(|ty| selector.type_of(ty));
-                let has_wide_feature = self
-                    .subtarget
-                    .features
-                    .iter()
-                    .any(|feature| selector.target.subtargets()[feature].name.contains("64"));
-                let widths = legal.filter(|&ty| selector.may_be_pointer(ty));
-                widths
-                    .min_by_key(|ty| {
-                        ty.bits().map(|bits| bits.abs_diff(if has_wide_feature { 64 } else { 32 }))
-                    })
-                    .unwrap_or(Type::I32)
+                self.subtarget.pointer_type().unwrap_or_else(|| self.likely_pointer())
             }
             Some(&ty) => selector.type_of(ty),
             None => Type::CHAIN,
         }
+    }
+
+    fn likely_pointer(&self) -> Type {
+        let selector = self.selector;
+        let legal = selector.legal_types(self.subtarget.mode()).into_iter();
+        let is_wide = selector.target.subtargets().features().any(|(_, feature)| {
+            feature.name.contains("64") && self.subtarget.has_feature(feature.record)
+        });
+        let widths = legal.map(|ty| selector.type_of(ty)).filter(|&ty| selector.may_be_pointer(ty));
+        let distance =
+            |ty: &Type| ty.bits().map(|bits| bits.abs_diff(if is_wide { 64 } else { 32 }));
+        widths.min_by_key(distance).unwrap_or(Type::I32)
     }
 
     fn name(&mut self, node: Node<'_>) -> String {

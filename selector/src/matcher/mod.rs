@@ -13,6 +13,7 @@ mod likelihood;
 mod listing;
 mod matrix;
 pub(crate) mod program;
+mod question;
 mod remarks;
 mod remedy;
 mod run;
@@ -22,7 +23,7 @@ mod tests;
 mod text;
 
 pub use crate::context::{Cache, Selector};
-pub use crate::subtarget::{Settings, Subtarget};
+pub use crate::subtarget::{Settings, SettingsError, Subtarget};
 pub use example::Example;
 pub use explain::{Candidate, Outcome};
 pub use listing::Line;

@@ -26,6 +26,19 @@ impl Selector<'_> {
                 remarks.push(remark);
             }
         };
+        if let Some(unapplied) = &subtarget.unapplied {
+            let text = format!(
+                "the triple is not applied, since {}; give the features that it implies with `-mattr`",
+                unapplied.reason
+            );
+            add(text, unapplied.place.clone());
+        }
+        for unknown in self.unknown_names(subtarget.settings()) {
+            add(format!("llc passes over a name, since {unknown}"), None);
+        }
+        for gap in &sample.gaps {
+            add(format!("the answer is not certain: {}", gap.reason), None);
+        }
         for warning in &sample.warnings {
             add(format!("a node breaks its profile: {}", warning.message), None);
         }

@@ -107,7 +107,7 @@ impl Selector<'_> {
         let toggle = |feature: FeatureId| {
             format!(
                 "{}{}",
-                if subtarget.features.contains(feature) { '-' } else { '+' },
+                if subtarget.has_feature(features[feature].record) { '-' } else { '+' },
                 features[feature].name
             )
         };
@@ -202,7 +202,7 @@ impl Selector<'_> {
 /// How many features differ.
 fn distance(one: &Subtarget, other: &Subtarget) -> usize {
     let missing = |from: &Subtarget, to: &Subtarget| {
-        from.features.iter().filter(|&feature| !to.features.contains(feature)).count()
+        from.interpreter().features().iter().filter(|&&feature| !to.has_feature(feature)).count()
     };
     missing(one, other) + missing(other, one)
 }

@@ -210,6 +210,9 @@ impl Run<'_> {
     }
 
     fn is_pointer(&self, ty: Type) -> Answer {
+        if let Some(pointer) = self.subtarget.pointer_type() {
+            return decided(ty == pointer);
+        }
         if !self.selector.may_be_pointer(ty) {
             return Answer::No(None);
         }

@@ -12,7 +12,10 @@ const DEPTH: usize = 3;
 /// What the payload of a leaf says, as MIR prints it.
 pub(super) fn literal(dag: &Dag, value: Value) -> Option<String> {
     Some(match &dag[value].payload {
-        Payload::None | Payload::Shuffle(_) => return None,
+        Payload::None
+        | Payload::Shuffle(_)
+        | Payload::AddressSpaces { .. }
+        | Payload::Alignment(_) => return None,
         Payload::Integer(value) => value.to_string(),
         Payload::Float(bits) => format!("{:?}", f64::from_bits(*bits)),
         Payload::Condition(name) | Payload::Intrinsic(name) | Payload::Opaque(name) => {

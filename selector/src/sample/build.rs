@@ -54,7 +54,15 @@ pub(super) fn build(
         }
     }
     let focus = made.roots.last().map(|root| nodes[root.draft]);
-    Ok(Sample { dag, focus, title: None, labels, is_excerpt: false, warnings: made.warnings })
+    Ok(Sample {
+        dag,
+        focus,
+        title: None,
+        labels,
+        is_excerpt: false,
+        warnings: made.warnings,
+        gaps: Vec::new(),
+    })
 }
 
 struct Builder<'a> {

@@ -9,23 +9,9 @@
 
 use std::ops::Range;
 
-use super::{Problem, Word};
-use crate::subtarget::Settings;
+use super::{Problem, Word, WrittenSettings};
 
 pub const DIRECTIVES: [&str; 3] = ["@sample", "@subtarget", "@assume"];
-
-/// What holds for a sample. The ranges are those of the text that the settings came from.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct WrittenSettings {
-    pub cpu: Option<Word>,
-    /// Each with its sign.
-    pub features: Vec<Word>,
-    pub assumptions: Vec<(Word, bool)>,
-    /// Whether a `@subtarget` is in force. If not, the user's default applies.
-    pub has_subtarget: bool,
-    /// A line above could not be read, so an answer might be to another question than the user's.
-    pub is_broken: bool,
-}
 
 /// One `@sample`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -150,89 +136,7 @@ impl Comments {
     }
 }
 
-impl From<&WrittenSettings> for Settings {
-    fn from(written: &WrittenSettings) -> Settings {
-        let features: Vec<&str> =
-            written.features.iter().map(|feature| feature.text.as_str()).collect();
-        Settings {
-            cpu: written.cpu.as_ref().map(|cpu| cpu.text.clone()).unwrap_or_default(),
-            features: features.join(","),
-            assumptions: written
-                .assumptions
-                .iter()
-                .map(|(name, value)| (name.text.clone(), *value))
-                .collect(),
-        }
-    }
-}
-
-impl WrittenSettings {
-    /// Reads `-mcpu=NAME -mattr=+a,-b`, which starts at `offset` of its file.
-    pub fn read_subtarget(&mut self, text: &str, offset: usize) -> Result<(), Problem> {
-        self.has_subtarget = true;
-        for word in words(text, offset) {
-            let (option, value) = word.text.split_once('=').unwrap_or((&word.text, ""));
-            let mut start = word.range.end - value.len();
-            match option.trim_start_matches('-') {
-                "mcpu" | "mattr" if !word.text.contains('=') => {
-                    let message = format!("`{option}` takes its value after `=`");
-                    return Err(Problem::new(word.range, message));
-                }
-                "mcpu" => self.cpu = Some(Word::at(value, start)),
-                "mattr" => {
-                    for feature in value.split(',') {
-                        self.features
-                            .extend((!feature.is_empty()).then(|| Word::at(feature, start)));
-                        start += feature.len() + 1;
-                    }
-                }
-                "mtriple" | "march" => {
-                    let message = "a triple means nothing to `.td` files; give the features that it implies with `-mattr`";
-                    return Err(Problem::new(word.range, message));
-                }
-                _ => {
-                    let range = word.range.start..word.range.start + option.len();
-                    let message =
-                        format!("expected `-mcpu=NAME` or `-mattr=+FEATURE`, found `{option}`");
-                    let suggestion = evaluate::closest_name(option, ["-mcpu", "-mattr"]);
-                    return Err(Problem::new(range, message).suggest(suggestion));
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Reads one or more of `NAME=true` and `NAME=false`. A C++ name may hold commas and spaces.
-    pub fn read_assumptions(&mut self, text: &str, offset: usize) -> Result<(), Problem> {
-        let mut rest = text;
-        loop {
-            rest = rest.trim_start_matches([' ', '\t', ',']);
-            let start = offset + text.len() - rest.len();
-            let found = rest.match_indices('=').find_map(|(at, _)| {
-                let after = rest[at + 1..].trim_start();
-                let (value, after) = match after.strip_prefix("true") {
-                    Some(after) => (true, after),
-                    None => (false, after.strip_prefix("false")?),
-                };
-                let name = rest[..at].trim_end();
-                let is_whole = after.is_empty() || after.starts_with([' ', '\t', ',']);
-                (is_whole && !name.is_empty()).then_some((name, value, after))
-            });
-            let Some((name, value, after)) = found else {
-                let message = "an assumption reads `NAME=true` or `NAME=false`";
-                return Err(Problem::new(start..offset + text.len(), message));
-            };
-            self.assumptions.retain(|(earlier, _)| earlier.text != name);
-            self.assumptions.push((Word::at(name, start), value));
-            rest = after;
-            if rest.trim_matches([' ', '\t', ',']).is_empty() {
-                return Ok(());
-            }
-        }
-    }
-}
-
-fn words(text: &str, offset: usize) -> impl Iterator<Item = Word> {
+pub(super) fn words(text: &str, offset: usize) -> impl Iterator<Item = Word> {
     let mut end = 0;
     text.split_whitespace().map(move |word| {
         let start = end + text[end..].find(word).unwrap_or(0);

@@ -255,7 +255,7 @@ impl<'a> Drafter<'a> {
             // Users know many nodes from dumps, by names that are not those of their records.
             let vocabulary = self.selector.vocabulary();
             let dumped = vocabulary
-                .nodes(vocabulary.opcode_of_dumped(&word.text).name())
+                .nodes(vocabulary.opcode_of_dumped(&word.text, false).name())
                 .first()
                 .map(|&node| world.record(node).name());
             let suggestion = dumped

@@ -8,9 +8,10 @@ mod build;
 pub mod codes;
 mod comments;
 mod draft;
-mod dump;
 mod fragments;
 mod literals;
+mod log;
+mod options;
 mod term;
 mod typing;
 
@@ -24,10 +25,8 @@ use crate::dag::{Dag, Node, NodeId, Opcode, Payload, Type, Value};
 use crate::subtarget::Subtarget;
 
 pub use attributes::attribute_names;
-pub use comments::{
-    Comments, DIRECTIVES, WrittenSample, WrittenSettings, may_have_samples, read_comments,
-};
-pub use dump::pasted_settings;
+pub use comments::{Comments, DIRECTIVES, WrittenSample, may_have_samples, read_comments};
+pub use options::{WrittenSettings, option_names, pasted_settings};
 
 /// Selection counts uses again after every step, so its time grows with the square of this.
 const NODE_LIMIT: usize = 4000;
@@ -86,6 +85,26 @@ pub struct Sample {
     pub is_excerpt: bool,
     /// Oddities that do not stop selection.
     pub warnings: Vec<Problem>,
+    /// With any of these, no answer is certain.
+    pub gaps: Vec<Gap>,
+}
+
+/// Something that a log does not say, and that the answer hangs on.
+#[derive(Clone, Debug)]
+pub struct Gap {
+    /// A sentence without its full stop.
+    pub reason: String,
+    /// What else may be selected for the node that the answer is about.
+    pub other_roots: Vec<String>,
+}
+
+/// What is selected for one way to read a log.
+#[derive(Debug, Default)]
+pub(crate) struct Judgement {
+    /// How many nodes nothing selects.
+    pub failures: usize,
+    pub root: Option<String>,
+    pub instructions: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -96,16 +115,18 @@ pub enum Question {
     Intrinsic(RecordId),
 }
 
-/// Reads DAG text or pasted `llc` text, whichever it is.
-pub fn read_question(
+/// Reads DAG text or pasted `llc` text, whichever it is. Where that can be read in several ways,
+/// `judge` tells which make sense and whether they differ.
+pub(crate) fn read_question(
     selector: Selector<'_>,
     subtarget: &Subtarget,
     text: &str,
+    judge: &dyn Fn(&Sample) -> Judgement,
 ) -> Result<Question, Problem> {
-    if dump::is_dump(text) {
-        dump::read(selector.vocabulary(), text)
-    } else {
-        Ok(Question::Dags(vec![read_sample(selector, subtarget, text)?]))
+    let pasted = (!text.trim_start().starts_with('(')).then(|| log::Plain::new(text));
+    match pasted.filter(log::Plain::has_nodes) {
+        Some(pasted) => log::read(selector.vocabulary(), &pasted, judge),
+        None => Ok(Question::Dags(vec![read_sample(selector, subtarget, text)?])),
     }
 }
 

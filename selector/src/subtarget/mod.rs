@@ -1,58 +1,21 @@
-//! A processor with its features, and which patterns it turns on.
+//! The subtarget that `llc` would make, and which patterns it turns on.
 
-use std::fmt;
+mod settings;
+
 use std::sync::{Arc, Mutex};
 
 use evaluate::RecordId;
-use machine::{FeatureSet, ModeId, UnknownName};
+use machine::{ModeId, UnknownName};
 use rustc_hash::FxHashMap;
 
 use crate::context::{Selector, lock};
-use crate::cpp::{Answer, Interpreter};
+use crate::cpp::{Answer, Interpreter, Refusal, Undecided, processor};
+use crate::dag::Type;
 use patterns::{ModeCondition, Pattern};
+pub use settings::{Settings, SettingsError};
 
 /// Every keystroke in a `@subtarget` line may name a new one.
 const CACHED_SUBTARGETS: usize = 1024;
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Settings {
-    /// Empty for none.
-    pub cpu: String,
-    /// As in `-mattr`: `+a,-b`.
-    pub features: String,
-    /// The answers of C++ that is not to be run.
-    pub assumptions: Vec<(String, bool)>,
-}
-
-impl Settings {
-    /// The `@subtarget` and `@assume` lines that put these settings in force.
-    pub fn directives(&self) -> Vec<String> {
-        let assumptions =
-            self.assumptions.iter().map(|(name, value)| format!("@assume {name}={value}"));
-        [format!("@subtarget {self}").trim_end().to_owned()]
-            .into_iter()
-            .chain(assumptions)
-            .collect()
-    }
-
-    /// With more features, which win over those before them.
-    #[must_use]
-    pub fn with_features(&self, more: &str) -> Settings {
-        let separator = if self.features.is_empty() || more.is_empty() { "" } else { "," };
-        Settings { features: format!("{}{separator}{more}", self.features), ..self.clone() }
-    }
-}
-
-/// The options as a `@subtarget` line has them.
-impl fmt::Display for Settings {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let options = [("-mcpu=", &self.cpu), ("-mattr=", &self.features)];
-        let given = options.iter().filter(|(_, value)| !value.is_empty());
-        formatter.write_str(
-            &given.map(|(option, value)| format!("{option}{value}")).collect::<Vec<_>>().join(" "),
-        )
-    }
-}
 
 /// One thing that a pattern asks of the subtarget.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -71,7 +34,8 @@ impl Requirement {
 
 pub struct Subtarget {
     settings: Settings,
-    pub(crate) features: FeatureSet,
+    /// Why the triple could not be applied, so that only the other settings hold.
+    pub(crate) unapplied: Option<Undecided>,
     interpreter: Interpreter,
     mode: ModeId,
     /// The change of features that meets a requirement, by whether all features were tried.
@@ -85,6 +49,15 @@ impl Subtarget {
 
     pub(crate) fn interpreter(&self) -> &Interpreter {
         &self.interpreter
+    }
+
+    pub(crate) fn has_feature(&self, feature: RecordId) -> bool {
+        self.interpreter.features().binary_search(&feature).is_ok()
+    }
+
+    /// What `iPTR` is, if the triple is known.
+    pub(crate) fn pointer_type(&self) -> Option<Type> {
+        self.interpreter.pointer_bits(0).map(Type::integer)
     }
 
     /// The hardware mode in which a sample's types are read.
@@ -102,36 +75,59 @@ impl Subtarget {
 }
 
 impl Selector<'_> {
-    pub fn subtarget(self, settings: &Settings) -> Result<Arc<Subtarget>, UnknownName> {
+    pub fn subtarget(self, settings: &Settings) -> Result<Arc<Subtarget>, SettingsError> {
         if let Some(known) = lock(&self.cache.subtargets).get(settings) {
             return Ok(known.clone());
         }
-        let all = self.target.subtargets();
-        let features = all.enabled(&settings.cpu, &settings.features)?;
-        let records: Vec<RecordId> = features.iter().map(|feature| all[feature].record).collect();
-        let interpreter = Interpreter::new(
-            self.cache.library.clone(),
-            &settings.cpu,
-            &records,
-            &settings.assumptions,
-        );
-        let holds = |record| matches!(interpreter.mode(self.world.record(record)), Answer::Yes(_));
-        let mode = self.target.modes().iter().find(|(_, mode)| mode.record.is_some_and(holds));
-        let mode = mode.map_or(ModeId::DEFAULT, |(id, _)| id);
-        let subtarget = Arc::new(Subtarget {
-            settings: settings.clone(),
-            features,
-            interpreter,
-            mode,
-            remedies: Mutex::default(),
-        });
-
+        let subtarget = Arc::new(self.make_subtarget(settings)?);
         let mut known = lock(&self.cache.subtargets);
         if known.len() >= CACHED_SUBTARGETS {
             known.clear();
         }
         known.insert(settings.clone(), subtarget.clone());
         Ok(subtarget)
+    }
+
+    fn make_subtarget(self, settings: &Settings) -> Result<Subtarget, SettingsError> {
+        if !settings.names_triple()
+            && let Some(unknown) = self.unknown_names(settings).next()
+        {
+            return Err(SettingsError::UnknownName(unknown));
+        }
+        let library = self.cache.library.clone();
+        let mut interpreter = Interpreter::new(library, "", &[], &settings.assumptions);
+        let outcome =
+            interpreter.invoke(self.world, self.target.subtargets(), settings.invocation());
+        let unapplied = outcome.map_err(|refusal| match refusal {
+            Refusal::Foreign => SettingsError::ForeignTriple {
+                given: settings.options.get("march").unwrap_or(&settings.triple).clone(),
+                known: self.triples(),
+            },
+            Refusal::Fatal { message, place } => SettingsError::Refused { message, place },
+        })?;
+        let holds = |record| matches!(interpreter.mode(self.world.record(record)), Answer::Yes(_));
+        let mode = self.target.modes().iter().find(|(_, mode)| mode.record.is_some_and(holds));
+        Ok(Subtarget {
+            settings: settings.clone(),
+            unapplied,
+            mode: mode.map_or(ModeId::DEFAULT, |(id, _)| id),
+            interpreter,
+            remedies: Mutex::default(),
+        })
+    }
+
+    /// The plainest triple of each of the target's architectures. It takes the target's C++ and LLVM's.
+    pub fn triples(self) -> Vec<String> {
+        Interpreter::new(self.cache.library.clone(), "", &[], &[]).triples(self.world)
+    }
+
+    /// The processor and features that the target lacks. `llc` warns of them, and goes on.
+    pub fn unknown_names(self, settings: &Settings) -> impl Iterator<Item = UnknownName> {
+        let all = self.target.subtargets();
+        let is_known = processor(self.world, all, &settings.cpu).is_some();
+        let cpu = all.enabled(if is_known { "" } else { &settings.cpu }, "").err();
+        let features = settings.features.split(',');
+        cpu.into_iter().chain(features.filter_map(move |feature| all.enabled("", feature).err()))
     }
 
     pub(crate) fn requirements(self, pattern: Pattern<'_>) -> Vec<Requirement> {

@@ -44,10 +44,7 @@ pub fn sample_action(snapshot: &Snapshot, position: Position) -> Option<Fix> {
             .filter(|sample| sample.range.start > line.start);
         let inherits = |sample: &sample::WrittenSample| {
             let settings = file.as_ref().map(|file| &file.comments.settings[sample.settings].1);
-            settings.is_some_and(|settings| {
-                (&settings.cpu, &settings.features, settings.has_subtarget)
-                    == (&written.cpu, &written.features, written.has_subtarget)
-            })
+            settings.is_some_and(|settings| settings.subtarget == written.subtarget)
         };
         if below.any(inherits) {
             directives.extend(in_force.directives());

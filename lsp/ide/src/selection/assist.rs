@@ -40,6 +40,7 @@ pub struct Completions {
 enum Expected {
     Directive,
     Option,
+    Triple,
     Processor,
     Feature,
     Assumption,
@@ -99,6 +100,7 @@ fn cursor<'f>(
         Some(("@assume", _)) if !text[..word.start].ends_with('=') => Expected::Assumption,
         Some(("@subtarget", rest)) => {
             match rest.rsplit([' ', '\t']).next()?.trim_start_matches('-').split_once('=') {
+                Some(("mtriple", _)) => Expected::Triple,
                 Some(("mcpu", _)) => Expected::Processor,
                 Some(("mattr", _)) => {
                     word.start +=
@@ -186,9 +188,13 @@ pub fn completions(snapshot: &Snapshot, position: Position) -> Option<Completion
         Expected::Directive => {
             DIRECTIVES.iter().for_each(|directive| add(CompletionKind::Keyword, directive, ""))
         }
-        Expected::Option => {
-            ["-mcpu=", "-mattr="].iter().for_each(|option| add(CompletionKind::Keyword, option, ""))
-        }
+        Expected::Option => sample::option_names()
+            .for_each(|name| add(CompletionKind::Keyword, &format!("-{name}="), "")),
+        Expected::Triple => Session::new(snapshot)?
+            .selector()
+            .triples()
+            .iter()
+            .for_each(|triple| add(CompletionKind::Setting, triple, "triple")),
         Expected::Attribute => {
             sample::attribute_names().for_each(|name| add(CompletionKind::Keyword, name, ""))
         }
@@ -254,7 +260,7 @@ pub fn definition(snapshot: &Snapshot, position: Position) -> Option<Vec<Place>>
         Expected::Operator | Expected::Operand | Expected::Instruction | Expected::Attribute => {
             world.def(word)
         }
-        Expected::Option => None,
+        Expected::Option | Expected::Triple => None,
     };
     let origins = record
         .into_iter()

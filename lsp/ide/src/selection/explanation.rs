@@ -1,6 +1,7 @@
 //! An answer as plain data, from which the text, the JSON, the hover and the graph are all made.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use evaluate::{OriginKind, Place, RecordId};
 use patterns::PatternId;
@@ -175,18 +176,19 @@ impl Session<'_> {
 
     pub fn explain_question(
         &self,
-        subtarget: &Subtarget,
+        subtarget: &Arc<Subtarget>,
         text: &str,
         breadth: Breadth,
         chosen: &[PatternId],
     ) -> Result<Vec<Explanation>, Problem> {
         let written = if text.trim_start().starts_with('(') { text } else { "" };
-        Ok(match sample::read_question(self.selector(), subtarget, text)? {
+        let (subtarget, question) = &self.selector().read_question(subtarget, text)?;
+        Ok(match question {
             Question::Dags(samples) => samples
                 .iter()
                 .map(|sample| self.explain_dag(subtarget, sample, written, breadth, chosen))
                 .collect(),
-            Question::Intrinsic(intrinsic) => vec![self.explain_intrinsic(subtarget, intrinsic)],
+            Question::Intrinsic(intrinsic) => vec![self.explain_intrinsic(subtarget, *intrinsic)],
         })
     }
 

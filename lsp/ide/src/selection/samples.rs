@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use evaluate::{Code, Diagnostic, File, Place, Record, TextRange, TextSize, closest_name};
 use machine::NameKind;
-use selector::matcher::{Decision, Detail, Selection, Settings, Subtarget, Verdict};
+use selector::matcher::{Decision, Detail, Selection, Settings, SettingsError, Subtarget, Verdict};
 use selector::sample::codes::{INVALID, MISMATCH, SUSPICIOUS, UNDECIDED};
 use selector::sample::{self, Comments, Problem, Sample, Word, WrittenSample, WrittenSettings};
 use syntax::{SyntaxKind, SyntaxNode};
@@ -101,7 +101,7 @@ pub fn sample_ranges(snapshot: &Snapshot, file: File) -> Vec<TextRange> {
         .collect()
 }
 
-/// Reads `-mcpu=... -mattr=...`.
+/// Reads the options of a `@subtarget` line.
 pub(super) fn read_subtarget(text: &str) -> Result<Settings, String> {
     let mut written = WrittenSettings::default();
     written.read_subtarget(text, 0).map_err(|problem| problem.message)?;
@@ -172,7 +172,10 @@ impl Session<'_> {
             .iter()
             .filter(|(name, _)| own.assumptions.iter().all(|(other, _)| other != name));
         let assumptions = assumptions.chain(&own.assumptions).cloned().collect();
-        Settings { assumptions, ..if written.has_subtarget { own } else { self.defaults.clone() } }
+        Settings {
+            assumptions,
+            ..if written.subtarget.is_some() { own } else { self.defaults.clone() }
+        }
     }
 
     /// `None` if the sample's settings are at fault.
@@ -182,15 +185,16 @@ impl Session<'_> {
         written: &WrittenSample,
     ) -> Option<SharedAnswer> {
         self.snapshot.check_cancelled();
-        let settings = Some(&file.comments.settings[written.settings].1)
-            .filter(|settings| !settings.is_broken)?;
+        let settings = Some(&file.comments.settings[written.settings].1).filter(|settings| {
+            !settings.is_broken && self.unknown_names(settings).next().is_none()
+        })?;
         let key = (self.settings(settings), written.dag.clone());
         if let Some(known) = lock(&self.memory.answers).get(&key) {
             return Some(known.clone());
         }
         let selector = self.selector();
         let subtarget = selector.subtarget(&key.0).ok()?;
-        let answer = sample::read_sample(selector, &subtarget, &written.dag).map(|sample| {
+        let answer = selector.read_sample(&subtarget, &written.dag).map(|(subtarget, sample)| {
             let selection = selector.select(&subtarget, &sample, Detail::Losers);
             Arc::new(Answer { subtarget, sample, selection })
         });
@@ -217,6 +221,7 @@ impl Session<'_> {
             found.extend(
                 self.unknown_names(settings).map(|problem| Finding::new(&INVALID, problem)),
             );
+            found.extend(self.refusal(settings).map(|problem| Finding::new(&INVALID, problem)));
             let assumptions = settings
                 .assumptions
                 .iter()
@@ -246,7 +251,7 @@ impl Session<'_> {
                     }));
                 }
                 Some(Err(problem)) => found.push(Finding::new(&INVALID, placed(&problem))),
-                None if settings.has_subtarget => {}
+                None if settings.subtarget.is_some() => {}
                 None => {
                     let unknown = self.selector().subtarget(&self.defaults).err();
                     let problem = |unknown| Problem {
@@ -264,18 +269,31 @@ impl Session<'_> {
         found
     }
 
+    /// What the target's C++ has against a `@subtarget`.
+    fn refusal(&self, written: &WrittenSettings) -> Option<Problem> {
+        let line = written.subtarget.clone().filter(|_| !written.is_broken)?;
+        let error = self.selector().subtarget(&self.settings(written)).err()?;
+        let range = match (&error, &written.triple) {
+            (SettingsError::UnknownName(_), _) => return None,
+            (SettingsError::ForeignTriple { .. }, Some(triple)) => triple.range.clone(),
+            _ => line,
+        };
+        Some(Problem { range, message: error.to_string(), suggestion: None })
+    }
+
     fn unknown_names<'a>(
         &'a self,
         settings: &'a WrittenSettings,
     ) -> impl Iterator<Item = Problem> + 'a {
-        let subtargets = self.target.subtargets();
-        let cpu = settings.cpu.iter().map(|cpu| (cpu, subtargets.enabled(&cpu.text, "")));
-        let features = settings
-            .features
-            .iter()
-            .map(|feature| (feature, subtargets.enabled("", &feature.text)));
-        cpu.chain(features).filter_map(|(word, outcome)| {
-            let unknown = outcome.err()?;
+        let unknown = |settings| self.selector().unknown_names(&settings).next();
+        let cpu = settings.cpu.iter().map(move |cpu| {
+            (cpu, unknown(Settings { cpu: cpu.text.clone(), ..Settings::default() }))
+        });
+        let features = settings.features.iter().map(move |feature| {
+            (feature, unknown(Settings::default().with_features(&feature.text)))
+        });
+        cpu.chain(features).filter_map(|(word, unknown)| {
+            let unknown = unknown?;
             let sign = usize::from(
                 unknown.kind == NameKind::Feature
                     && word.text.starts_with(['+', '-'])

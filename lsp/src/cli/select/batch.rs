@@ -13,8 +13,12 @@ use ide::selection::{Breadth, Explanation, Session};
 #[derive(Deserialize)]
 struct Question {
     dag: String,
+    triple: Option<String>,
     cpu: Option<String>,
     features: Option<String>,
+    abi: Option<String>,
+    /// Those of the function.
+    attributes: Option<BTreeMap<String, String>>,
     #[serde(default)]
     assume: BTreeMap<String, bool>,
     /// Whether to list the candidates with their reasons.
@@ -48,14 +52,16 @@ pub(super) fn serve(session: &Session<'_>, lists_all: bool) -> Outcome {
 fn answer(session: &Session<'_>, line: &[u8], lists_all: bool) -> Result<Explanation, String> {
     let question: Question =
         serde_json::from_slice(line).map_err(|error| format!("not a question: {error}"))?;
-    let mut settings = match question.cpu {
-        Some(cpu) => Settings {
-            cpu,
-            features: String::new(),
-            assumptions: session.defaults.assumptions.clone(),
-        },
-        None => session.defaults.clone(),
-    };
+    let mut settings = session.defaults.clone();
+    if let Some(triple) = question.triple {
+        settings = Settings { triple, assumptions: settings.assumptions, ..Settings::default() };
+    }
+    if let Some(cpu) = question.cpu {
+        (settings.cpu, settings.features) = (cpu, String::new());
+    }
+    let abi = question.abi.filter(|abi| !abi.is_empty());
+    settings.options.extend(abi.map(|abi| ("target-abi".to_owned(), abi)));
+    settings.attributes.extend(question.attributes.into_iter().flatten());
     settings.assumptions.retain(|(name, _)| !question.assume.contains_key(name));
     settings.assumptions.extend(question.assume);
     let settings = settings.with_features(question.features.as_deref().unwrap_or_default());

@@ -3,7 +3,10 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use clap::builder::PossibleValuesParser;
 use evaluate::Severity;
+use selector::cpp::OPTIONS;
+use selector::matcher::Settings;
 use selector::sample::WrittenSettings;
 
 use crate::cli::{Error, Status, report};
@@ -16,12 +19,30 @@ const HEADING: &str = "Subtarget (for samples under no @subtarget)";
 
 #[derive(clap::Args)]
 pub(crate) struct SubtargetOptions {
+    /// The target triple, as for llc. Without one, a triple is taken on which the types are legal.
+    #[arg(long, value_name = "TRIPLE", help_heading = HEADING)]
+    mtriple: Option<String>,
     /// The processor, as for llc.
     #[arg(long, value_name = "CPU", help_heading = HEADING)]
     mcpu: Option<String>,
     /// Features to turn on or off, as for llc: +a,-b.
     #[arg(long, value_name = "FEATURES", allow_hyphen_values = true, help_heading = HEADING)]
     mattr: Vec<String>,
+    /// The ABI, as for llc.
+    #[arg(long, value_name = "ABI", help_heading = HEADING)]
+    target_abi: Option<String>,
+    /// As for llc.
+    #[arg(long, value_name = "MODEL", value_parser = values("relocation-model"), help_heading = HEADING)]
+    relocation_model: Option<String>,
+    /// As for llc.
+    #[arg(long, value_name = "MODEL", value_parser = values("code-model"), help_heading = HEADING)]
+    code_model: Option<String>,
+    /// As for llc.
+    #[arg(long, value_name = "ABI", value_parser = values("float-abi"), help_heading = HEADING)]
+    float_abi: Option<String>,
+    /// An attribute of the function, such as optsize or tune-cpu=NAME.
+    #[arg(long, value_name = "NAME[=VALUE]", help_heading = HEADING)]
+    attribute: Vec<String>,
     /// Settle undecided C++, for all samples: NAME=true or NAME=false.
     #[arg(long, value_name = "NAME=BOOL", value_parser = assumptions, help_heading = HEADING)]
     assume: Vec<WrittenSettings>,
@@ -33,18 +54,40 @@ fn assumptions(text: &str) -> Result<WrittenSettings, String> {
     Ok(written)
 }
 
+fn values(option: &str) -> PossibleValuesParser {
+    let listed = OPTIONS.into_iter().filter(|(name, _)| *name == option);
+    PossibleValuesParser::new(listed.flat_map(|(_, values)| values))
+}
+
 impl SubtargetOptions {
     pub(crate) fn is_given(&self) -> bool {
-        self.mcpu.is_some() || !self.mattr.is_empty()
+        self.mtriple.is_some() || self.mcpu.is_some() || !self.mattr.is_empty()
     }
 
-    /// `--mcpu` replaces the default subtarget, and `--mattr` adds to it.
+    /// `--mtriple` replaces the default subtarget, `--mcpu` its processor and features, and the
+    /// others add to it.
     pub(crate) fn apply(&self, session: &mut Session<'_>) -> Result<(), Error> {
-        if let Some(cpu) = &self.mcpu {
-            session.defaults =
-                selector::matcher::Settings { cpu: cpu.clone(), ..Default::default() };
+        if let Some(triple) = &self.mtriple {
+            session.defaults = Settings::default().with_triple(triple);
         }
-        session.defaults = session.defaults.with_features(&self.mattr.join(","));
+        let defaults = &mut session.defaults;
+        if let Some(cpu) = &self.mcpu {
+            (defaults.cpu, defaults.features) = (cpu.clone(), String::new());
+        }
+        *defaults = defaults.with_features(&self.mattr.join(","));
+        let options = [
+            ("target-abi", &self.target_abi),
+            ("relocation-model", &self.relocation_model),
+            ("code-model", &self.code_model),
+            ("float-abi", &self.float_abi),
+        ];
+        let options =
+            options.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value.clone()?)));
+        defaults.options.extend(options);
+        for attribute in &self.attribute {
+            let (name, value) = attribute.split_once('=').unwrap_or((attribute, ""));
+            defaults.attributes.insert(name.to_owned(), value.to_owned());
+        }
         for (name, value) in self.assume.iter().flat_map(|written| &written.assumptions) {
             if let Some(problem) = session.misspelled_assumption(name) {
                 let lines = Lines::new(name.text.as_str().into());
@@ -59,8 +102,14 @@ impl SubtargetOptions {
             session.defaults.assumptions.retain(|(earlier, _)| *earlier != name.text);
             session.defaults.assumptions.push((name.text.clone(), *value));
         }
-        match session.selector().subtarget(&session.defaults) {
-            Err(unknown) if self.is_given() => Err(Error::input(unknown.to_string())),
+        let selector = session.selector();
+        let cpu = self.mcpu.clone().unwrap_or_default();
+        let given = Settings { cpu, features: self.mattr.join(","), ..Settings::default() };
+        if let Some(unknown) = selector.unknown_names(&given).next() {
+            return Err(Error::input(unknown.to_string()));
+        }
+        match selector.subtarget(&session.defaults) {
+            Err(error) if self.is_given() => Err(Error::input(error.to_string())),
             _ => Ok(()),
         }
     }

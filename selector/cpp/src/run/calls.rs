@@ -249,6 +249,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             Value::ApInt(value) => self.wide_integer_method(*value, name, &arguments),
             Value::Float(value, format) => self.float_method(*value, *format, name, &arguments),
             Value::List(list) => return self.list_method(receiver, list, name, &arguments),
+            Value::Text(text) => self.text_method(receiver, text, name, call.arguments),
             other => self.plain_method(other, name, &arguments),
         };
         Ok(value.map(Operand::Value))

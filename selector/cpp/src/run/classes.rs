@@ -82,7 +82,12 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
     }
 
-    fn run_constructor(&mut self, this: &Address, class: &Name, arguments: &[Operand]) -> Run<()> {
+    pub fn run_constructor(
+        &mut self,
+        this: &Address,
+        class: &Name,
+        arguments: &[Operand],
+    ) -> Run<()> {
         let items = self.constructors(class);
         if items.is_empty() {
             for (index, argument) in arguments.iter().enumerate() {
@@ -91,7 +96,15 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             return Ok(());
         }
         let call = Call { name: class, templates: &[], arguments };
-        match self.best_overloads(&items, call).as_deref() {
+        let mut overloads = self.best_overloads(&items, call);
+        // The kinds of string are alike here, and their constructors lead to the one that does the work.
+        if let Some(overloads) = overloads.as_mut().filter(|overloads| overloads.len() > 1) {
+            overloads.retain(|overload| {
+                let mut initializers = overload.function.member_initializers.iter();
+                initializers.all(|(name, _)| &**name != last_name(class))
+            });
+        }
+        match overloads.as_deref() {
             Some([only]) if only.function.body.is_some() => {
                 self.invoke(*only, Some(this), call).map(drop)
             }
@@ -155,7 +168,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             }
             let lineage = self.program.lineage(&self.frame.site.scope);
             let base = lineage.iter().find(|class| last_name(class) == &**name);
-            if let Some(base) = base.filter(|base| !self.program.is_modelled(base)) {
+            if let Some(base) = base.filter(|base| !self.program.is_ambient(base)) {
                 self.run_constructor(&this, base, &arguments)?;
             }
         }
@@ -173,7 +186,13 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                     _ => return Ok(()),
                 }
             }
-            (Shape::Class(_), _) if self.mode == Mode::Constructor => return Ok(()),
+            (Shape::Class(class), [only]) if matches!(self.load(only), Value::Object(copied) if copied.class == *class) => {
+                self.load(only)
+            }
+            (Shape::Class(class), _) if self.mode == Mode::Constructor => {
+                H::note_unconstructed(self, class, arguments);
+                return Ok(());
+            }
             (Shape::Any, [only]) => self.load(only),
             _ => self.construct(&shape, arguments)?,
         };

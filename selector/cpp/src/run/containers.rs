@@ -1,4 +1,4 @@
-//! Lists, strings, optionals and registers.
+//! Lists, optionals and registers.
 
 use std::sync::Arc;
 
@@ -36,6 +36,11 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 Some(self.map_entry(receiver, list, key.clone())?)
             }
             ("at", [_]) => number.filter(|&index| index < length).map(item),
+            ("resize", [_, filler @ ..]) if let Some(count @ ..=MAX_LIST_LENGTH) = number => {
+                let filler: Vec<Operand> = filler.iter().cloned().map(Operand::Value).collect();
+                let filler = self.construct(&list.element, &filler)?;
+                self.edit(receiver, list, |items| items.resize(count, filler))
+            }
             ("reserve", [_]) => Some(Value::Void.into()),
             ("clear", []) => self.edit(receiver, list, |items| items.clear()),
             ("pop_back" | "pop_back_val", []) if length > 0 => self
@@ -105,21 +110,13 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     ) -> Option<Value> {
         Some(match (object, name, arguments) {
             (Value::Null, "getNode" | "get", []) => Value::Null,
-            (Value::Null, "has_value", []) => false.into(),
-            (Value::Null, "value_or", [other]) => other.clone(),
+            (Value::Null, "has_value" | "hasValue", []) => false.into(),
+            (Value::Null, "value_or" | "getValueOr", [other]) => other.clone(),
             (Value::Null, "valueOrOne", []) => 1u64.into(),
-            (Value::Optional(_), "has_value", []) => true.into(),
-            (Value::Optional(inner), "value" | "value_or" | "valueOrOne", _) => Value::clone(inner),
-            (Value::Text(text), "empty", []) => text.is_empty().into(),
-            (Value::Text(text), "size", []) => (text.len() as u64).into(),
-            (Value::Text(_), "str", []) => object.clone(),
-            (Value::Text(text), "starts_with" | "startswith", [Value::Text(part)]) => {
-                text.starts_with(&**part).into()
+            (Value::Optional(_), "has_value" | "hasValue", []) => true.into(),
+            (Value::Optional(inner), "value" | "value_or" | "getValueOr" | "valueOrOne", _) => {
+                Value::clone(inner)
             }
-            (Value::Text(text), "ends_with" | "endswith", [Value::Text(part)]) => {
-                text.ends_with(&**part).into()
-            }
-            (Value::Text(text), "contains", [Value::Text(part)]) => text.contains(&**part).into(),
             (Value::Symbol(symbol), "isVirtual", []) => {
                 (symbol.kind == SymbolKind::VirtualRegister).into()
             }

@@ -273,6 +273,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             (Shape::Enum, []) => Value::from(0),
             (Shape::Float(format), []) => Value::Float(0.0, *format),
             (Shape::Text, []) => Value::Text(Name::default()),
+            (Shape::Text, [first @ Value::Text(_), second @ Value::Text(_)]) => {
+                self.binary(crate::syntax::Binary::Add, first, second)
+            }
             (Shape::ValueType, []) => Value::Type(crate::ValueType::INVALID),
             (Shape::Alignment, []) => Value::from(1u64),
             (Shape::Node | Shape::NodePointer | Shape::Pointer(_) | Shape::Optional(_), []) => {

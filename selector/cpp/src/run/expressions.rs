@@ -289,6 +289,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             (Value::List(items), _, Some(at)) if at < items.items.len() => {
                 items.items[at].clone().into()
             }
+            (Value::Text(text), _, Some(at)) if let Some(found) = text::character(text, at) => {
+                Operand::Value(found)
+            }
             (Value::ApInt(_) | Value::Object(_), ..) => {
                 return self.method(list, "test", &[], &[index.into()]);
             }

@@ -87,6 +87,9 @@ pub trait Host<'a>: Sized {
     /// A constructor passed over this text.
     fn note_skipped(&mut self, text: &str, cause: &Arc<Cause>);
 
+    /// A constructor passed over a member of this class.
+    fn note_unconstructed(machine: &mut Machine<'a, Self>, class: &str, arguments: &[Operand]);
+
     /// Code that was not run may have changed this object.
     fn note_forgotten(&mut self, object: &Address, cause: &Arc<Cause>);
 }

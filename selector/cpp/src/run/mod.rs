@@ -16,6 +16,7 @@ mod numbers;
 mod operators;
 mod overloads;
 mod statements;
+mod text;
 mod value;
 
 use std::ops::Range;

@@ -138,6 +138,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 return integers(operator, (*a, *a_type), (*b, *b_type));
             }
             (Value::Unknown(_), _) | (_, Value::Unknown(_)) => return None,
+            (Value::Text(_), _) | (_, Value::Text(_)) if operator == Binary::Add => {
+                return text::concatenated(left, right);
+            }
             (Value::Float(a, _), Value::Float(b, _)) => return floats(operator, *a, *b),
             (Value::Float(a, _), Value::Integer(b, _)) => return floats(operator, *a, *b as f64),
             (Value::Integer(a, _), Value::Float(b, _)) => return floats(operator, *a as f64, *b),

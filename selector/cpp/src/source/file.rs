@@ -148,7 +148,17 @@ impl SourceFile {
         self.outline.get_or_init(|| outline(&self.text))
     }
 
+    /// Whether the file is one of those in which LLVM reads triples and the names of processors.
+    pub fn is_target_parser(&self) -> bool {
+        is_target_parser(&self.path)
+    }
+
     pub fn is_header(&self) -> bool {
         self.path.extension().is_none_or(|extension| extension != "cpp" && extension != "cc")
     }
+}
+
+pub(super) fn is_target_parser(path: &Path) -> bool {
+    let stem = path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default();
+    matches!(stem, "Triple" | "TargetDataLayout") || stem.contains("TargetParser")
 }

@@ -7,8 +7,9 @@ use std::sync::Arc;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::file::{CppPlace, SourceFile};
+use super::file::{CppPlace, SourceFile, is_target_parser};
 use super::outline::{Declaration, Kind};
+use super::tables::expand_tables;
 use crate::syntax::{self, Name, Parsed};
 
 /// Access to files. Unsaved text takes the place of what is on disk.
@@ -123,6 +124,7 @@ pub struct Index {
 
 impl Index {
     /// Reads the C++ files in `folder`, and the headers that they include from `include_folders`.
+    /// With a header of LLVM's target parser comes its source file.
     /// Files whose text is as in `previous` are not scanned or parsed again.
     pub fn build(
         sources: &dyn Sources,
@@ -133,7 +135,14 @@ impl Index {
         let known: FxHashMap<&Path, &Arc<SourceFile>> =
             previous.iter().flat_map(|index| &index.files).map(|f| (f.path(), f)).collect();
         let load = |path: &PathBuf| {
-            let text = sources.read(path)?;
+            let mut text = sources.read(path)?;
+            if is_target_parser(path) {
+                let folders = path.parent().into_iter();
+                let folders = folders.chain(include_folders.iter().map(PathBuf::as_path));
+                text = expand_tables(text, |table| {
+                    folders.clone().find_map(|folder| sources.read(&joined(folder, table)))
+                });
+            }
             let file = match known.get(path.as_path()) {
                 Some(&file) if *file.text() == text => file.clone(),
                 _ => Arc::new(SourceFile::new(path, text)),
@@ -153,6 +162,9 @@ impl Index {
         while done < files.len() {
             let mut wanted = Vec::new();
             for file in &files[done..] {
+                if file.is_header() && file.is_target_parser() {
+                    wanted.extend(source_files(file.path(), include_folders));
+                }
                 for include in &file.outline().includes {
                     if is_cpp_file(Path::new(&include.path))
                         && spellings.insert(include.path.clone())
@@ -247,6 +259,20 @@ impl Index {
             file.outline().declarations.iter().map(|declaration| Item { file, declaration })
         })
     }
+}
+
+/// The places where each source file of a header may be. Before LLVM 16 they are in `Support`.
+fn source_files(header: &Path, include_folders: &[PathBuf]) -> Vec<Vec<PathBuf>> {
+    let stem = header.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default();
+    let places = |stem: &str| {
+        let folders = include_folders.iter().filter(|folder| header.starts_with(folder));
+        let within = |folder: &PathBuf| {
+            ["TargetParser", "Support"]
+                .map(|part| joined(folder, &format!("../lib/{part}/{stem}.cpp")))
+        };
+        folders.flat_map(within).collect()
+    };
+    [stem].into_iter().chain((stem == "Triple").then_some("TargetDataLayout")).map(places).collect()
 }
 
 fn joined(folder: &Path, relative: &str) -> PathBuf {

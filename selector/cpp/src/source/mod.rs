@@ -3,6 +3,7 @@
 mod file;
 mod index;
 mod outline;
+mod tables;
 mod tokens;
 
 pub use file::{CppPlace, QualifiedName, SourceFile};

@@ -4,6 +4,7 @@ use evaluate::{Record, World};
 use rustc_hash::FxHashMap;
 
 use crate::cpp::host::Llvm;
+use crate::cpp::target_machine::attribute_name;
 use cpp::last_name;
 use cpp::run::{SymbolKind, Value};
 use cpp::source::{Index, Kind};
@@ -106,6 +107,8 @@ impl Llvm<'_, '_> {
             ("MVT" | "MVT::SimpleValueType", name) => {
                 self.host.library.types(self.host.world).constant(name)
             }
+            ("StringRef" | "std::string", "npos") => Some(u64::MAX.into()),
+            ("Attribute", name) if name != "AttrKind" => Some(attribute_name(name)),
             ("std", "nullopt") | ("", "None") => {
                 (!path.scope.is_empty() || self.in_td_code()).then_some(Value::Null)
             }

@@ -35,6 +35,7 @@ impl Llvm<'_, '_> {
                 | "reportFatalInternalError",
                 ..,
             ) => {
+                self.note_fatal_error(arguments);
                 return Err(Stop::Ended);
             }
             ("assert" | "LLVM_DEBUG", ..) => Value::Void,
@@ -104,9 +105,7 @@ impl Llvm<'_, '_> {
             }
             ("std", "make_unique", _) => match call.templates {
                 [Value::Shape(Shape::Class(class))] => {
-                    if *class == self.host.library.classes().subtarget {
-                        self.host.made_subtarget = Some(arguments.to_vec());
-                    }
+                    self.note_unconstructed(class, call.arguments);
                     Some(Value::opaque(class.clone(), true))
                 }
                 _ => None,
@@ -129,11 +128,15 @@ impl Llvm<'_, '_> {
             }
             ("", "__lowering", []) => Some(Value::Pointer(Address::of(LOWERING))),
             // What only the triple or the command line tells, with its usual value.
-            ("", "__usually", [usual, Value::Text(reason)]) => Some(if self.mode == Mode::Likely {
-                usual.clone()
-            } else {
-                self.unknown(&**reason)
-            }),
+            ("", "__usually", [usual, Value::Text(reason)]) => {
+                Some(self.usually(usual.clone(), reason))
+            }
+            ("", name, arguments)
+                if name.starts_with("__")
+                    && let Some(value) = self.machine_function(name, arguments)? =>
+            {
+                Some(value)
+            }
             ("" | "std", name, [first, rest @ ..]) => {
                 let first = match call.templates.first() {
                     Some(Value::Shape(shape @ Shape::Integer(_))) if is_bit_function(name) => {
@@ -152,7 +155,11 @@ impl Llvm<'_, '_> {
         })
     }
 
-    /// A sample names no triple.
+    pub(crate) fn usually(&self, usual: Value, reason: &str) -> Value {
+        if self.mode == Mode::Likely { usual } else { self.unknown(reason) }
+    }
+
+    /// Where no triple is known.
     pub(super) fn triple_method(&mut self, name: &str) -> Value {
         if let "isArch64Bit" | "isArch32Bit" = name {
             self.host.asked_width = true;

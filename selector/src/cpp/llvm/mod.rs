@@ -7,6 +7,7 @@ mod constants;
 mod functions;
 mod nodes;
 mod selection_dag;
+mod strings;
 mod types;
 
 use std::path::Path;
@@ -16,6 +17,7 @@ pub(crate) use constants::Opcodes;
 pub use constants::generated_record;
 pub(crate) use types::Types;
 
+use crate::cpp::features::BITSET;
 use crate::cpp::host::{Llvm, SUBTARGET};
 use cpp::run::{Address, Call, Operand, Run, Value};
 use cpp::source::{Index, SourceFile};
@@ -25,6 +27,7 @@ pub(crate) fn model() -> &'static Index {
         let text = [
             include_str!("model/support.h"),
             include_str!("model/nodes.h"),
+            include_str!("model/machine.h"),
             include_str!("model/codegen.h"),
         ];
         Index::of_files(
@@ -65,7 +68,9 @@ impl Llvm<'_, '_> {
             Value::Type(ty) => self.type_method(*ty, name, &arguments),
             Value::Object(object) => match &*object.class {
                 "SelectionDAG" => self.dag_method(name, &arguments)?,
-                "Triple" => Some(self.triple_method(name)),
+                "Triple" if object.fields.is_empty() => Some(self.triple_method(name)),
+                "StringSwitch" => strings::switch_method(object, name, &arguments),
+                BITSET => self.bitset_method(receiver, name, &arguments)?,
                 _ if matches!(receiver, Operand::Place(at) if *at == Address::of(SUBTARGET)) => {
                     self.subtarget_method(name, &arguments)?
                 }

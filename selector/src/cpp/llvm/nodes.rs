@@ -7,7 +7,8 @@ use cpp::run::{SymbolKind, Value};
 use cpp::syntax::{Expression, Path};
 
 /// The opcodes of each subclass, without `ISD::` and `Target`.
-const SUBCLASSES: [(&str, &[&str]); 22] = [
+const SUBCLASSES: [(&str, &[&str]); 23] = [
+    ("AddrSpaceCastSDNode", &["ADDRSPACECAST"]),
     ("ConstantSDNode", &["Constant"]),
     ("ConstantFPSDNode", &["ConstantFP"]),
     ("LoadSDNode", &["LOAD"]),
@@ -207,6 +208,9 @@ impl Llvm<'_, '_> {
             "isVolatile" => memory.is_volatile.into(),
             "isNonTemporal" => memory.is_non_temporal.into(),
             "isInvariant" => memory.is_invariant.into(),
+            "isDereferenceable" => memory.is_dereferenceable.into(),
+            "isExpandingLoad" | "isCompressingStore" => memory.is_packed.into(),
+            "isIndexSigned" => (!memory.has_unsigned_index).into(),
             _ => return None,
         })
     }
@@ -245,6 +249,13 @@ impl Llvm<'_, '_> {
             }
             (Payload::Index(index), "getIndex") => (*index as i32).into(),
             (Payload::Symbol { offset, .. }, "getOffset") => (*offset).into(),
+            (Payload::Symbol { .. } | Payload::Index(_), "getTargetFlags") => {
+                self.host.dag[id].target_flags.into()
+            }
+            (Payload::Integer(_), "isOpaque") => self.host.dag[id].is_opaque_constant.into(),
+            (Payload::AddressSpaces { from, .. }, "getSrcAddressSpace") => (*from).into(),
+            (Payload::AddressSpaces { to, .. }, "getDestAddressSpace") => (*to).into(),
+            (Payload::Alignment(bytes), "getAlign") => (*bytes).into(),
             (Payload::Shuffle(mask), "getMask") => {
                 Value::list(mask.iter().map(|&lane| lane.into()))
             }

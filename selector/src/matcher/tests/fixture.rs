@@ -8,7 +8,7 @@ use machine::Target;
 
 use crate::cpp::Library;
 use crate::matcher::{Cache, Detail, Selection, Selector, Settings};
-use crate::sample::{self, Problem, Question, WrittenSettings};
+use crate::sample::{Problem, Question, WrittenSettings};
 use patterns::PatternSet;
 
 static MACHINE: LazyLock<(World, Target, PatternSet, Cache)> = LazyLock::new(|| {
@@ -40,7 +40,7 @@ pub(super) fn select(settings: &str, text: &str) -> Result<Vec<Selection>, Probl
         false => written.read_subtarget(&format!("-mattr={settings}"), 0)?,
     }
     let subtarget = selector().subtarget(&Settings::from(&written)).unwrap();
-    let Question::Dags(samples) = sample::read_question(selector(), &subtarget, text)? else {
+    let (subtarget, Question::Dags(samples)) = selector().read_question(&subtarget, text)? else {
         panic!("no DAG")
     };
     let select = |sample| {

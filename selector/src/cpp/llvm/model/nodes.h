@@ -119,7 +119,6 @@ struct SDNode {
   bool isAllOnes() const { return getAPIntValue().isAllOnes(); }
   bool isMinSignedValue() const { return getAPIntValue().isMinSignedValue(); }
   bool isMaxSignedValue() const { return getAPIntValue().isMaxSignedValue(); }
-  bool isOpaque() const { return false; }
   uint64_t getLimitedValue(uint64_t limit = ~0ull) const { return getAPIntValue().getLimitedValue(limit); }
   bool isNegative() const { return getValueAPF().isNegative(); }
   bool isNaN() const { return getValueAPF().isNaN(); }
@@ -172,8 +171,6 @@ struct SDNode {
   bool isAtomic() const { return getSuccessOrdering() != AtomicOrdering::NotAtomic; }
   bool isUnordered() const { return !isVolatile() && getSuccessOrdering() <= AtomicOrdering::Unordered; }
   bool isSimple() const { return !isVolatile() && !isAtomic(); }
-  bool isExpandingLoad() const { return false; }
-  bool isCompressingStore() const { return false; }
 };
 
 struct SDUse {

@@ -60,6 +60,7 @@ template <class R, class P> bool none_of(R items, P test) { return !any_of(items
 template <class R, class P> long count_if(R items, P test) { long n = 0; for (auto x : items) if (test(x)) ++n; return n; }
 template <class R, class V> bool is_contained(R items, V wanted) { for (auto x : items) if (x == wanted) return true; return false; }
 template <class R> bool all_equal(R items) { for (auto x : items) if (x != items[0]) return false; return true; }
+template <class R> auto reverse(R items) { std::vector<auto> turned; for (size_t i = items.size(); i; --i) turned.push_back(items[i - 1]); return turned; }
 
 namespace std {
 template <class T> T min(T a, T b) { return b < a ? b : a; }
@@ -78,6 +79,9 @@ struct __Number {
   auto getFixedValue() const { return *this; }
   auto getKnownMinValue() const { return *this; }
   auto getValue() const { return *this; }
+  // No option of LLVM's own is given.
+  int getNumOccurrences() const { return 0; }
+  unsigned getPosition() const { return 0; }
   bool isScalable() const { return false; }
   bool isValid() const { return *this != 0; }
 };
@@ -89,16 +93,8 @@ struct Register {
 
 struct StringSwitch {
   StringRef Text;
-  bool Found = false;
   auto Result = nullptr;
   StringSwitch(StringRef text) : Text(text) {}
-  auto Case(StringRef wanted, auto value) {
-    if (!Found && Text == wanted) { Found = true; Result = value; }
-    return *this;
-  }
-  auto Cases(StringRef a, StringRef b, auto value) { return Case(a, value).Case(b, value); }
-  auto Cases(StringRef a, StringRef b, StringRef c, auto value) { return Cases(a, b, value).Case(c, value); }
-  auto Default(auto value) { return Found ? Result : value; }
 };
 
 // Also the TypeSize of a scalable vector.
