@@ -2,10 +2,12 @@
 //! tell of the others.
 
 use cpp::run::{Address, Call, Cell, Operand, Shape, Value};
+use cpp::source::{Item, Kind};
 use cpp::syntax::{IntegerType, Name};
 use evaluate::{Record, RecordId, World};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Library;
 use super::host::{Llvm, SUBTARGET};
 
 /// Deeper conditions are not decided.
@@ -179,5 +181,27 @@ impl Llvm<'_, '_> {
                 || f.string("Name").is_some_and(|name| stem(name) == wanted)
         });
         similar.next().map(|feature| self.host.interpreter.has_feature(feature.id()))
+    }
+}
+
+impl Library {
+    /// `code`, and then the text of the subtarget's getters that it calls, down to `depth`.
+    pub(crate) fn with_getters(&self, mut code: String, depth: usize) -> String {
+        let (mut seen, mut start) = (FxHashSet::default(), 0);
+        for _ in 0..depth {
+            let calls = code[start..].split("()").filter_map(|before| {
+                before.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next()
+            });
+            let getters = calls.filter(|name| seen.insert(name.to_string())).flat_map(|name| {
+                self.members(&self.classes().subtarget, name, |kind| {
+                    matches!(kind, Kind::Function { has_body: true })
+                })
+            });
+            let texts: Vec<&str> =
+                getters.filter(|&getter| self.is_own(getter)).map(Item::text).collect();
+            start = code.len();
+            code.extend(texts.into_iter().flat_map(|text| ["\n", text]));
+        }
+        code
     }
 }

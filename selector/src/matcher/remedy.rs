@@ -1,7 +1,7 @@
 //! Finds the features that would turn a pattern on.
 //!
-//! A `Predicate` is C++, so the search is by experiment: change a feature, and run it again. The
-//! features that its text mentions are tried first, and nearly always do.
+//! A `Predicate` is C++, so the search is by experiment: change a feature, and run it again. Only
+//! the features are tried that it mentions, or that the getters which it calls do.
 
 use std::sync::Arc;
 
@@ -16,6 +16,9 @@ use crate::cpp::Answer;
 use crate::subtarget::Requirement;
 use patterns::PatternId;
 
+/// How many getters may lie between a predicate and a feature.
+const GETTER_DEPTH: usize = 4;
+
 /// A pattern that would match with other features.
 #[derive(Clone, Debug)]
 pub struct Remedy {
@@ -24,7 +27,7 @@ pub struct Remedy {
     pub features: String,
 }
 
-/// Whether to try every feature if those that a predicate mentions do not help.
+/// Whether to follow the getters of a predicate if the features that it mentions do not help.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Effort {
     Mentioned,
@@ -124,7 +127,7 @@ impl Selector<'_> {
             rated.min_by_key(|(rating, _)| *rating).map(|(_, change)| change)
         };
         let mentioned: Vec<String> =
-            self.mentioned(requirement.record()).into_iter().map(toggle).collect();
+            self.mentioned(requirement.record(), 0).into_iter().map(toggle).collect();
         let pairs = || {
             let after = |index: usize| mentioned.iter().take(8).skip(index + 1);
             mentioned
@@ -145,12 +148,11 @@ impl Selector<'_> {
                     .join(","),
             ]
         };
-        let all = || {
-            features
-                .features()
-                .filter(|(_, feature)| effort == Effort::All && !feature.name.is_empty())
-                .map(|(id, _)| toggle(id))
-                .collect()
+        let all = || match effort {
+            Effort::All => {
+                self.mentioned(requirement.record(), GETTER_DEPTH).into_iter().map(toggle).collect()
+            }
+            Effort::Mentioned => Vec::new(),
         };
         let change = best(mentioned.clone())
             .or_else(|| best(pairs()))
@@ -160,14 +162,15 @@ impl Selector<'_> {
         change
     }
 
-    /// The features that a `Predicate` or `HwMode` names, as records or within its C++.
-    fn mentioned(self, record: RecordId) -> Vec<FeatureId> {
+    /// The features that a `Predicate` or `HwMode` names, as records or within its C++, whose calls
+    /// are followed to this depth.
+    fn mentioned(self, record: RecordId, depth: usize) -> Vec<FeatureId> {
         let record = self.world.record(record);
         let all = self.target.subtargets();
         let mut found = Vec::new();
         let mut code = String::new();
         for part in record.defs("Predicates").chain([record]) {
-            code += &part.string("CondString").unwrap_or_default().to_lowercase();
+            code += part.string("CondString").unwrap_or_default();
             let mut pending: Vec<Value<'_>> = part.get("AssemblerCondDag").into_iter().collect();
             while let Some(value) = pending.pop() {
                 found.extend(value.def().and_then(|feature| all.feature_of(feature.id())));
@@ -184,6 +187,7 @@ impl Selector<'_> {
         found.extend(
             listed.filter_map(|name| all.feature_named(name.trim().trim_start_matches(['+', '-']))),
         );
+        let code = self.cache.library.with_getters(code, depth).to_lowercase();
         let words: Vec<&str> =
             code.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').collect();
         let is_named = |name: &str| {
@@ -192,7 +196,9 @@ impl Selector<'_> {
                 && words.iter().any(|word| word.ends_with(name))
         };
         let named = all.features().filter(|(_, feature)| {
-            is_named(&feature.field_name.to_lowercase()) || is_named(&feature.value.to_lowercase())
+            is_named(&self.name_of(feature.record).to_lowercase())
+                || is_named(&feature.field_name.to_lowercase())
+                || is_named(&feature.value.to_lowercase())
         });
         found.extend(named.map(|(id, _)| id));
         found.into_iter().collect::<indexmap::IndexSet<_>>().into_iter().collect()

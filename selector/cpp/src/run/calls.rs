@@ -103,7 +103,12 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 
     fn call_unknown(&mut self, name: impl std::fmt::Display, arguments: &[Operand]) -> Value {
         let cause = self.cause(self.missing(name));
-        arguments.iter().for_each(|argument| self.forget(argument, &cause));
+        // Such a function is generated or of the standard library, and takes strings by value.
+        for argument in arguments {
+            if !matches!(self.load(argument), Value::Text(_)) {
+                self.forget(argument, &cause);
+            }
+        }
         Value::Unknown(cause)
     }
 

@@ -112,6 +112,11 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         if let Some(result) = query(own, name, &arguments) {
             return Some(result);
         }
+        if let Some(unknown) = arguments.first().filter(|first| first.cause().is_some())
+            && query(own, name, &[text("")]).is_some()
+        {
+            return Some(unknown.clone());
+        }
         let (changed, result) = match (name, &arguments[..]) {
             ("clear", []) => (text(""), Value::Void),
             ("append" | "push_back", [more]) => (concatenated(&text(own), more)?, Value::Void),

@@ -168,3 +168,7 @@ StringRef join(auto pieces, StringRef separator) {
   return text;
 }
 size_t strlen(StringRef text) { return text.size(); }
+bool isDigit(int c) { return '0' <= c && c <= '9'; }
+namespace std {
+bool isdigit(int c) { return isDigit(c); }
+}
