@@ -41,7 +41,7 @@ pub(crate) struct Construction<'a> {
     arguments: Option<Vec<Operand>>,
     /// What `ParseSubtargetFeatures` last turned on.
     parsed: Option<Vec<RecordId>>,
-    /// The fatal error that is surely reported.
+    /// The fatal error with which the latest path ended.
     error: Option<Arc<Cause>>,
 }
 
@@ -160,13 +160,14 @@ impl Llvm<'_, '_> {
         }
     }
 
-    pub(crate) fn note_fatal_error(&mut self, arguments: &[Expression]) {
-        if self.host.is_constructing && self.doubt().is_none() {
+    pub(crate) fn note_fatal_error(&mut self, function: &str, arguments: &[Expression]) {
+        if self.host.is_constructing {
             let message = match arguments.first().map(|message| self.value(message)) {
                 Some(Ok(Value::Text(text))) => text.trim_end_matches("\\n").to_owned(),
                 _ => "a fatal error".to_owned(),
             };
-            self.host.construction.error = Some(self.cause(message));
+            self.host.construction.error =
+                (function != "llvm_unreachable").then(|| self.cause(message));
         }
     }
 

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::{Detail, Selector, Settings, Subtarget, Verdict};
-use crate::cpp::Answer;
 use crate::dag::{Opcode, Payload, Type};
 use crate::sample::{self, Judgement, Problem, Question, Sample};
 
@@ -96,18 +95,6 @@ impl Selector<'_> {
             return Ok((generic, other));
         }
         Ok((subtarget, found))
-    }
-
-    /// Whether the type has a register class. Without the target's C++, one that some class holds may have.
-    pub(super) fn is_type_legal(self, subtarget: &Subtarget, ty: Type) -> Option<bool> {
-        match subtarget.interpreter().is_type_legal(self.world, ty) {
-            Some(Answer::Yes(_)) => Some(true),
-            Some(Answer::No(_)) => Some(false),
-            _ => {
-                let mut held = self.legal_types(subtarget.mode()).into_iter();
-                (!held.any(|held| self.type_of(held) == ty)).then_some(false)
-            }
-        }
     }
 
     /// The types of the sample's values that surely do not reach selection, each once.

@@ -176,7 +176,11 @@ impl Typing<'_> {
         let is_pointer = choices.iter().any(|&ty| selector.is_pointer(ty));
         if choices.is_empty() || is_pointer {
             choices = selector.legal_types(self.mode);
-            choices.retain(|&ty| !is_pointer || selector.may_be_pointer(selector.type_of(ty)));
+            let may_be_pointer = |ty| match self.subtarget.pointer_type() {
+                Some(pointer) => ty == pointer,
+                None => selector.may_be_pointer(ty),
+            };
+            choices.retain(|&ty| !is_pointer || may_be_pointer(selector.type_of(ty)));
         }
         if choices.len() > 1 {
             choices.retain(|&choice| {
@@ -193,7 +197,27 @@ impl Typing<'_> {
                     }
             });
         }
+        // A register class may list types that only other subtargets use.
+        let is_legal = |&ty: &ValueTypeId| {
+            selector.is_type_legal(self.subtarget, selector.type_of(ty)) != Some(false)
+        };
+        if choices.len() > 1 && self.class_types(port).is_some() && choices.iter().any(is_legal) {
+            choices.retain(is_legal);
+        }
         choices
+    }
+
+    /// The types of the register class that is written for a value, if it has several.
+    fn class_types(&self, port: Port) -> Option<&[ValueTypeId]> {
+        let mut stated = self.drafts[port.draft].stated.iter();
+        let found = stated.find(|(result, types, _)| *result == port.result && types.len() > 1);
+        found.map(|(_, types, _)| &types[..])
+    }
+
+    /// A value of a register class that may have several of its types takes the first.
+    fn first_of_class(&self, port: Port) -> Option<ValueTypeId> {
+        let choices = self.choices(port);
+        self.class_types(port)?.iter().copied().find(|ty| choices.contains(ty))
     }
 
     fn ports(&self) -> Vec<Port> {
@@ -314,7 +338,8 @@ impl Typing<'_> {
                     .find_map(|port| Some((port, *self.choices(port).first()?)))
             };
             let inherited = || open.iter().find_map(|&port| Some((port, self.of_user(port)?)));
-            let Some((port, ty)) = forced.or_else(free).or_else(inherited) else {
+            let listed = || open.iter().find_map(|&port| Some((port, self.first_of_class(port)?)));
+            let Some((port, ty)) = forced.or_else(free).or_else(inherited).or_else(listed) else {
                 return Err(self.unclear(first));
             };
             self.choose(port, ty)?;

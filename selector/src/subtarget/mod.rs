@@ -106,7 +106,9 @@ impl Selector<'_> {
             Refusal::Fatal { message, place } => SettingsError::Refused { message, place },
         })?;
         let holds = |record| matches!(interpreter.mode(self.world.record(record)), Answer::Yes(_));
-        let mode = self.target.modes().iter().find(|(_, mode)| mode.record.is_some_and(holds));
+        // The default mode always holds, and so comes last.
+        let mut modes = self.target.modes().iter().filter(|(id, _)| *id != ModeId::DEFAULT);
+        let mode = modes.find(|(_, mode)| mode.record.is_some_and(holds));
         Ok(Subtarget {
             settings: settings.clone(),
             unapplied,
@@ -128,6 +130,18 @@ impl Selector<'_> {
         let cpu = all.enabled(if is_known { "" } else { &settings.cpu }, "").err();
         let features = settings.features.split(',');
         cpu.into_iter().chain(features.filter_map(move |feature| all.enabled("", feature).err()))
+    }
+
+    /// Whether the type has a register class. Without the target's C++, one that some class holds may have.
+    pub(crate) fn is_type_legal(self, subtarget: &Subtarget, ty: Type) -> Option<bool> {
+        match subtarget.interpreter().is_type_legal(self.world, ty) {
+            Some(Answer::Yes(_)) => Some(true),
+            Some(Answer::No(_)) => Some(false),
+            _ => {
+                let mut held = self.legal_types(subtarget.mode()).into_iter();
+                (!held.any(|held| self.type_of(held) == ty)).then_some(false)
+            }
+        }
     }
 
     pub(crate) fn requirements(self, pattern: Pattern<'_>) -> Vec<Requirement> {

@@ -35,7 +35,7 @@ impl Llvm<'_, '_> {
                 | "reportFatalInternalError",
                 ..,
             ) => {
-                self.note_fatal_error(arguments);
+                self.note_fatal_error(&path.name, arguments);
                 return Err(Stop::Ended);
             }
             ("assert" | "LLVM_DEBUG", ..) => Value::Void,
