@@ -65,7 +65,7 @@ impl Llvm<'_, '_> {
     /// on which two paths agree.
     pub(crate) fn bitset(&self, is_set: impl Fn(RecordId) -> Value) -> Value {
         let features = self.host.library.getters(self.host.world).features.iter();
-        Value::record(BITSET, [("Bits", Value::list(features.map(|&feature| is_set(feature))))])
+        Value::record(BITSET, [("__Bits", Value::list(features.map(|&feature| is_set(feature))))])
     }
 
     fn bit_number(&self, feature: &Value) -> Option<usize> {
@@ -88,6 +88,7 @@ impl Llvm<'_, '_> {
         name: &str,
         arguments: &[Value],
     ) -> Run<Option<Value>> {
+        let name = if name == "operator[]" { "test" } else { name };
         let ("test" | "set" | "reset" | "flip", [feature]) = (name, arguments) else {
             return Ok(None);
         };
