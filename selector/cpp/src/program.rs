@@ -8,11 +8,35 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use crate::Memo;
-use crate::run::{Site, Value};
-use crate::source::{Index, Item, Kind, SourceFile, is_within};
-use crate::syntax::{Name, Parsed, Path, Statement, parse_body};
+use crate::run::{Cases, Site, Value};
+use crate::source::{Index, Item, ItemId, Kind, SourceFile, is_within};
+use crate::syntax::{Name, Parsed, Path, Statement, SyntaxId, parse_body};
 
 pub type Items<'i> = SmallVec<[Item<'i>; 4]>;
+
+/// Declarations that can be kept: whether each is the model's, and its number.
+type Kept = SmallVec<[(bool, ItemId); 4]>;
+
+/// What a name must be, where it stands.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Wanted {
+    Function,
+    Value,
+    Type,
+    Macro,
+}
+
+impl Wanted {
+    fn accepts(self, kind: &Kind) -> bool {
+        let is_type = matches!(kind, Kind::Class { .. } | Kind::Enum | Kind::Alias);
+        match self {
+            Wanted::Function => matches!(kind, Kind::Function { .. }),
+            Wanted::Value => !is_type,
+            Wanted::Type => is_type,
+            Wanted::Macro => matches!(kind, Kind::Macro { .. }),
+        }
+    }
+}
 
 /// The declarations of a model and of an index together. What it works out is lazy.
 pub struct Program {
@@ -26,6 +50,12 @@ pub struct Program {
     /// By the address of the declaration.
     constants: Memo<usize, Value>,
     bodies: Memo<Name, Arc<Statement>>,
+    resolved: Memo<(SyntaxId, Wanted), Kept>,
+    /// By class and name.
+    methods: Memo<Name, Arc<Memo<Name, Kept>>>,
+    /// The names that always stand for one value.
+    pub(crate) named_constants: Memo<SyntaxId, Value>,
+    pub(crate) cases: Memo<SyntaxId, Option<Arc<Cases>>>,
 }
 
 fn outer_scope(scope: &str) -> Option<&str> {
@@ -51,6 +81,10 @@ impl Program {
             lineages: Memo::default(),
             constants: Memo::default(),
             bodies: Memo::default(),
+            resolved: Memo::default(),
+            methods: Memo::default(),
+            named_constants: Memo::default(),
+            cases: Memo::default(),
         }
     }
 
@@ -116,7 +150,7 @@ impl Program {
         self.model.named(name).chain(self.index.iter().flat_map(move |index| index.named(name)))
     }
 
-    fn class(&self, class: &str) -> Option<Item<'_>> {
+    pub(crate) fn class(&self, class: &str) -> Option<Item<'_>> {
         self.named(last_name(class)).find(|item| is_class(item) && &*item.inner_scope() == class)
     }
 
@@ -202,7 +236,39 @@ impl Program {
         self.model.named(name).filter(|item| &**item.scope() == class && item.has_body()).collect()
     }
 
-    pub fn lookup(&self, path: &Path, site: &Site, wanted: impl Fn(&Kind) -> bool) -> Items<'_> {
+    fn keep(&self, items: &Items<'_>) -> Kept {
+        let keep = |&item: &Item<'_>| match self.model.id_of(item) {
+            Some(id) => Some((true, id)),
+            None => Some((false, self.index.as_ref()?.id_of(item)?)),
+        };
+        items.iter().filter_map(keep).collect()
+    }
+
+    fn kept(&self, kept: &Kept) -> Items<'_> {
+        let index =
+            |is_model: bool| self.index.as_deref().filter(|_| !is_model).unwrap_or(self.model);
+        kept.iter().map(|&(is_model, id): &(bool, ItemId)| index(is_model).item(id)).collect()
+    }
+
+    /// The functions of this name in a class, or else in its nearest base that has some.
+    pub fn methods(&self, class: &str, name: &str) -> Items<'_> {
+        let known = self.methods.get(class);
+        let known = known.unwrap_or_else(|| self.methods.insert(class.into(), Arc::default()));
+        self.kept(&known.get(name).unwrap_or_else(|| {
+            let items = self.members(class, name, |kind| Wanted::Function.accepts(kind));
+            known.insert(name.into(), self.keep(&items))
+        }))
+    }
+
+    /// What a path means at the site where it is written.
+    pub(crate) fn resolve(&self, path: &Path, site: &Site, wanted: Wanted) -> Items<'_> {
+        let find = || self.lookup(path, site, |kind| wanted.accepts(kind));
+        let Some(id) = path.id else { return find() };
+        let known = self.resolved.get(&(id, wanted));
+        self.kept(&known.unwrap_or_else(|| self.resolved.insert((id, wanted), self.keep(&find()))))
+    }
+
+    fn lookup(&self, path: &Path, site: &Site, wanted: impl Fn(&Kind) -> bool) -> Items<'_> {
         let homes = match &site.file {
             Some(file) => std::slice::from_ref(file),
             None => &self.homes,
@@ -234,8 +300,17 @@ impl Program {
         }
         let used =
             homes.iter().flat_map(|home| &home.outline().used_namespaces).map(|name| &**name);
-        // A function on condition codes is found through the type of its argument.
-        let used = used.chain(path.name.contains("SetCC").then_some("ISD"));
+        // C++ also looks in the namespaces of the arguments' types, which are not known here. If
+        // no open scope has the name and the code compiles, a sole namespace that has it is meant.
+        let first = candidates[0].scope();
+        let is_free = |item: &Item<'_>| {
+            item.scope() == first
+                && matches!(item.kind(), Kind::Function { .. })
+                && self.class(first).is_none()
+        };
+        let own =
+            candidates.iter().filter(|item| self.is_model(**item) == self.is_model(candidates[0]));
+        let used = used.chain(own.into_iter().all(is_free).then_some(&**first));
         let mut scopes =
             std::iter::successors(Some(if path.is_global { "" } else { &*site.scope }), |scope| {
                 outer_scope(scope)

@@ -5,12 +5,14 @@ use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 use cpp::run::{
-    Address, Call, Cause, Host, Mode, Operand, Run, Shape, Site, Symbol, SymbolKind, Value, compare,
+    Address, Call, Cause, Host, Mode, Operand, Run, Shape, Site, Stop, Symbol, SymbolKind, Value,
+    compare,
 };
 use cpp::source::Item;
 use cpp::syntax::{Binary, Expression, IntegerType, Name, Path};
 use evaluate::World;
 
+use super::hooks::{Effects, SelectCode};
 use super::lowering::Actions;
 use super::subtarget::Construction;
 use super::{Interpreter, Library, llvm};
@@ -40,6 +42,13 @@ pub(crate) struct Surroundings<'a> {
     /// Whether the triple is of a 64-bit machine, if that is known, and whether the code asked.
     pub(crate) is_64_bit: Option<bool>,
     pub(crate) asked_width: bool,
+    /// The matcher, while the target's `Select` runs.
+    pub(crate) select_code: Option<&'a mut SelectCode<'a>>,
+    pub(crate) effects: Effects,
+    /// Where the last path reached `llvm_unreachable` or a fatal error.
+    pub(crate) ended: Option<Arc<Cause>>,
+    /// The selector, once its `runOnMachineFunction` has called LLVM's.
+    pub(crate) started_selector: Option<Value>,
     /// The run began as `Mode::Constructor`.
     pub(crate) is_constructing: bool,
 }
@@ -62,6 +71,20 @@ impl<'a> DerefMut for Llvm<'_, 'a> {
 }
 
 impl Interpreter {
+    /// A machine for code that runs while a function is selected.
+    pub(crate) fn selecting_machine<'a>(
+        &'a self,
+        world: &'a World,
+        dag: &'a mut Dag,
+        mode: Mode,
+    ) -> Machine<'a> {
+        let (subtarget, selector) =
+            (self.subtarget(world).object.clone(), self.selector(world).clone());
+        let mut machine = self.machine(world, dag, mode, subtarget);
+        machine.memory[SELECTOR].value = selector;
+        machine
+    }
+
     pub(crate) fn machine<'a>(
         &'a self,
         world: &'a World,
@@ -88,6 +111,10 @@ impl Interpreter {
             target_machine: built.and_then(|built| built.machine_class.clone()),
             construction: Construction::default(),
             is_64_bit: built.and_then(|built| built.is_64_bit),
+            select_code: None,
+            effects: Effects::default(),
+            ended: None,
+            started_selector: None,
             asked_width: false,
             is_constructing: mode == Mode::Constructor,
         };
@@ -128,15 +155,24 @@ impl<'a> Host<'a> for Surroundings<'a> {
             "Optional" => Shape::Optional(Arc::new(argument(0))),
             "MVT" | "EVT" | "SimpleValueType" => Shape::ValueType,
             "SDValue" => Shape::Node,
-            "SDUse" => Shape::Any,
-            "DenseMap" => Shape::List(Arc::new(Shape::Entry(Arc::new(argument(1))))),
+            "SDUse" | "SDLoc" | "DebugLoc" | "MCInstrDesc" | "function_ref" | "iterator_range"
+            | "MachinePointerInfo" => Shape::Any,
+            "SDVTList" => Shape::List(Arc::new(Shape::ValueType)),
+            "DenseMap" | "SmallDenseMap" | "MapVector" | "StringMap" => {
+                Shape::List(Arc::new(Shape::Entry(Arc::new(argument(1)))))
+            }
             "APInt" => Shape::ApInt,
             "APFloat" => Shape::ApFloat,
             "Register" | "MCRegister" | "MCPhysReg" => Shape::Integer(IntegerType::UNSIGNED),
             "TypeSize" => Shape::Integer(IntegerType::UINT64),
             "Align" => Shape::Alignment,
             "MaybeAlign" => Shape::Optional(Arc::new(Shape::Alignment)),
-            "ArrayRef" | "SmallVector" | "SmallVectorImpl" => Shape::List(Arc::new(argument(0))),
+            "BitVector" | "SmallBitVector" => {
+                Shape::List(Arc::new(Shape::Integer(IntegerType::BOOL)))
+            }
+            "ArrayRef" | "MutableArrayRef" | "SmallVector" | "SmallVectorImpl" | "SmallPtrSet"
+            | "SmallPtrSetImpl" | "SmallSet" | "DenseSet" | "SmallDenseSet" | "SetVector"
+            | "SmallSetVector" => Shape::List(Arc::new(argument(0))),
             name if name.ends_with("SDNode") && name != "HandleSDNode" => Shape::NodePointer,
             _ => return None,
         })
@@ -212,6 +248,19 @@ impl<'a> Host<'a> for Surroundings<'a> {
         call: Call<'_>,
     ) -> Option<Value> {
         (*this == Address::of(SUBTARGET)).then(|| Llvm(machine).generated_getter(call))?
+    }
+
+    fn generated_function(machine: &mut Machine<'a>, call: Call<'_>) -> Run<Option<Value>> {
+        Llvm(machine).generated_function(call)
+    }
+
+    fn allow_skipping(&self, function: &str, cause: &Arc<Cause>) -> Run<()> {
+        // Only while a DAG is selected does it have any nodes.
+        let is_selecting = self.dag.root() != Dag::ENTRY;
+        match is_selecting && self.library.may_rewrite(function) {
+            true => Err(Stop::Abandoned(cause.clone())),
+            false => Ok(()),
+        }
     }
 
     fn undecided_getter(machine: &mut Machine<'a>, this: &Address, name: &str) -> Option<Value> {

@@ -9,7 +9,7 @@ use cpp::{Memo, Program, last_name};
 use evaluate::World;
 
 use super::getters::Getters;
-use super::llvm::{Opcodes, Types, model};
+use super::llvm::{Opcodes, Table, Types, model};
 use super::navigation::{Hook, Label};
 use super::target_machine::{Registration, registrations};
 
@@ -41,6 +41,10 @@ pub struct Library {
     getters: OnceLock<Getters>,
     registrations: OnceLock<Vec<Registration>>,
     labels: Memo<Hook, Arc<[Label]>>,
+    /// Whether each function may change the DAG.
+    pub(super) rewriters: Memo<Name, bool>,
+    /// By the name of the function that searches it.
+    pub(super) tables: Memo<Name, Option<Arc<Table>>>,
 }
 
 impl Deref for Library {
@@ -65,6 +69,8 @@ impl Library {
             getters: OnceLock::new(),
             registrations: OnceLock::new(),
             labels: Memo::default(),
+            rewriters: Memo::default(),
+            tables: Memo::default(),
         }
     }
 

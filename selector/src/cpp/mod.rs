@@ -8,6 +8,7 @@
 mod data_layout;
 mod features;
 mod getters;
+mod hooks;
 mod host;
 mod invocation;
 mod library;
@@ -30,6 +31,7 @@ use evaluate::{Record, RecordId, World};
 pub(crate) use features::processor;
 pub(crate) use invocation::Invocation;
 pub use invocation::OPTIONS;
+pub use hooks::{Effects, Following};
 pub use library::Library;
 pub use llvm::generated_record;
 use lowering::Actions;
@@ -54,6 +56,10 @@ pub enum Answer {
 impl Answer {
     fn known(holds: bool, place: Option<CppPlace>) -> Answer {
         if holds { Answer::Yes(place) } else { Answer::No(place) }
+    }
+
+    pub fn undecided(self) -> Option<Undecided> {
+        if let Answer::Unknown(undecided) = self { Some(undecided) } else { None }
     }
 
     pub fn truth(&self) -> Option<bool> {
@@ -85,6 +91,14 @@ impl fmt::Display for Undecided {
     }
 }
 
+/// The operands that a `ComplexPattern` gives.
+#[derive(Clone, Debug, Default)]
+pub struct Outputs {
+    pub values: Vec<Option<dag::Value>>,
+    /// What they hang on, although the pattern surely matches. They are then the likeliest.
+    pub undecided: Option<Undecided>,
+}
+
 /// Runs C++ for one subtarget of one [`World`], under some assumptions.
 pub struct Interpreter {
     library: Arc<Library>,
@@ -94,6 +108,7 @@ pub struct Interpreter {
     assumptions: Vec<(String, bool)>,
     subtarget: OnceLock<Subtarget>,
     actions: OnceLock<Option<Actions>>,
+    selector: OnceLock<Value>,
     conditions: Memo<RecordId, Answer>,
 }
 
@@ -110,6 +125,7 @@ struct Code<'c> {
 struct Outcome {
     result: Result<Value, Arc<Cause>>,
     outputs: Vec<Option<dag::Value>>,
+    unknown_output: Option<Arc<Cause>>,
     decided: Option<CppPlace>,
     chose_blindly: bool,
 }
@@ -148,6 +164,7 @@ impl Interpreter {
             assumptions: assumptions.to_vec(),
             subtarget: OnceLock::new(),
             actions: OnceLock::new(),
+            selector: OnceLock::new(),
             conditions: Memo::default(),
         }
     }
@@ -169,6 +186,11 @@ impl Interpreter {
 
     /// The `Features` and `Predicates` of a `HwMode`.
     pub fn mode(&self, mode: Record<'_>) -> Answer {
+        let known = self.conditions.get(&mode.id());
+        known.unwrap_or_else(|| self.conditions.insert(mode.id(), self.test_mode(mode)))
+    }
+
+    fn test_mode(&self, mode: Record<'_>) -> Answer {
         let world = mode.world();
         let has = |name: &str| {
             self.features
@@ -255,7 +277,7 @@ impl Interpreter {
         root: NodeId,
         parent: Option<NodeId>,
         value: dag::Value,
-    ) -> (Answer, Vec<Option<dag::Value>>) {
+    ) -> (Answer, Outputs) {
         let function = pattern.string("SelectFunc").unwrap_or_default().trim();
         let has = |property: &str| pattern.defs("Properties").any(|each| each.name() == property);
         // Before LLVM 20 these are properties.
@@ -283,7 +305,7 @@ impl Interpreter {
         let assumed =
             [&*pattern.name(), function, name].into_iter().find_map(|name| self.assumed(name));
         let (answer, mut outputs) = self.test(&code, dag, |_| name.to_owned());
-        outputs.resize(count, None);
+        outputs.values.resize(count, None);
         (assumed.map_or(answer, |holds| Answer::known(holds, None)), outputs)
     }
 
@@ -304,6 +326,13 @@ impl Interpreter {
         ];
         let text = format!("return {HOOK}(N, U, Root);");
         self.test(&Code::test(world, &text, variables), dag, |_| HOOK.to_owned()).0
+    }
+
+    /// LLVM's `computeKnownBits`, with what the target adds for its own nodes.
+    pub fn known_bits(&self, world: &World, dag: &mut Dag, value: dag::Value) -> dag::KnownBits {
+        let mut machine = self.selecting_machine(world, dag, Mode::Exact);
+        let known = host::Llvm(&mut machine).known_bits(value, 0);
+        known.map_or_else(|_| machine.host.dag.known_bits(value), |(known, _)| known)
     }
 
     /// What becomes of an operation before it is selected. None without the target's C++.
@@ -363,33 +392,36 @@ impl Interpreter {
         code: &Code<'_>,
         dag: &mut Dag,
         name: impl Fn(&Cause) -> String,
-    ) -> (Answer, Vec<Option<dag::Value>>) {
+    ) -> (Answer, Outputs) {
+        let before = dag.checkpoint();
         let exact = self.run(code, dag, Mode::Exact);
-        let cause = match exact.result {
-            Ok(value) => {
-                return (Answer::known(value.integer() != Some(0), exact.decided), exact.outputs);
-            }
-            Err(cause) => cause,
-        };
-        let usual = self.run(code, dag, Mode::Likely);
-        let likely = usual
-            .result
-            .ok()
-            .filter(|_| !usual.chose_blindly)
-            .map(|value| value.integer() != Some(0));
-        let undecided = Undecided {
-            name: name(&cause),
+        let undecided = |cause: &Cause, likely| Undecided {
+            name: name(cause),
             reason: cause.reason.clone(),
             place: cause.place.clone(),
             likely,
         };
-        (Answer::Unknown(undecided), usual.outputs)
+        let holds = |value: &Value| value.integer() != Some(0);
+        let known =
+            exact.result.as_ref().map(|value| Answer::known(holds(value), exact.decided.clone()));
+        if let (Ok(known @ Answer::No(_)), _) | (Ok(known), None) = (&known, &exact.unknown_output)
+        {
+            return (known.clone(), Outputs { values: exact.outputs, undecided: None });
+        }
+        dag.roll_back(before);
+        let usual = self.run(code, dag, Mode::Likely);
+        let likely = usual.result.ok().filter(|_| !usual.chose_blindly).map(|value| holds(&value));
+        let answer = known.unwrap_or_else(|cause| Answer::Unknown(undecided(cause, likely)));
+        let cause = exact.unknown_output.as_ref().or(exact.result.as_ref().err());
+        (
+            answer,
+            Outputs { values: usual.outputs, undecided: cause.map(|cause| undecided(cause, None)) },
+        )
     }
 
     fn run(&self, code: &Code<'_>, dag: &mut Dag, mode: Mode) -> Outcome {
         let body = self.library.body(code.text);
-        let subtarget = self.subtarget(code.world).object.clone();
-        let mut machine = self.machine(code.world, dag, mode, subtarget);
+        let mut machine = self.selecting_machine(code.world, dag, mode);
         let mut variables: Vec<Cell> = code
             .variables
             .iter()
@@ -418,11 +450,16 @@ impl Interpreter {
             }
             Ok(value) => Ok(value),
         };
+        // A match is only as sure as its outputs, which may be instructions or leave nodes to select.
+        let unknown_output =
+            machine.memory.iter().skip(first_output).find_map(|cell| cell.value.cause());
+        let unknown_output = unknown_output.cloned();
         let outputs = machine.memory.iter().skip(first_output).map(|cell| match cell.value {
             Value::Node(output) if result.is_ok() => Some(output),
             _ => None,
         });
         Outcome {
+            unknown_output,
             outputs: outputs.collect(),
             decided: machine.decided.map(|(file, range)| file.place(range)),
             chose_blindly: machine.chose_blindly,

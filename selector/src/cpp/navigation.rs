@@ -15,6 +15,7 @@ pub enum Hook {
     LowerOperation,
     ReplaceNodeResults,
     PerformDagCombine,
+    Preprocess,
     Select,
     CustomInserter,
 }
@@ -29,6 +30,7 @@ impl Hook {
             Hook::LowerOperation => "LowerOperation",
             Hook::ReplaceNodeResults => "ReplaceNodeResults",
             Hook::PerformDagCombine => "PerformDAGCombine",
+            Hook::Preprocess => "PreprocessISelDAG",
             Hook::Select => "Select",
             Hook::CustomInserter => "EmitInstrWithCustomInserter",
         }
@@ -60,7 +62,7 @@ fn places(mut items: Items<'_>) -> Vec<CppPlace> {
 
 impl Library {
     /// The classes whose methods an object of this class may run, the most derived first.
-    fn family(&self, class: &str) -> Vec<Name> {
+    pub(crate) fn family(&self, class: &str) -> Vec<Name> {
         let mut family = self.descendants(class);
         // A subclass that includes another matcher table belongs to another target.
         family.retain(|class| !self.hosts_other_target(class));
@@ -85,7 +87,8 @@ impl Library {
 
     fn hook_classes(&self, hook: Hook) -> Vec<Name> {
         let classes = self.classes();
-        self.family(if hook == Hook::Select { &classes.selector } else { &classes.lowering })
+        let selects = matches!(hook, Hook::Preprocess | Hook::Select);
+        self.family(if selects { &classes.selector } else { &classes.lowering })
     }
 
     pub(crate) fn find_labels(&self, hook: Hook) -> Vec<Label> {

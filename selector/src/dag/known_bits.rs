@@ -3,6 +3,8 @@
 //! Checks on known bits are about what LLVM can prove, so ignorance is an answer only where LLVM
 //! shares it. A node that is not modelled makes the result incomplete, and a check on it undecided.
 
+use std::cell::RefCell;
+
 use super::{Dag, Extension, Payload, Value};
 
 /// LLVM gives up at this depth.
@@ -87,6 +89,19 @@ impl KnownBits {
         self.joined(other, known & !least, known & least)
     }
 
+    /// The low bits follow from the known low bits of both sides, and the high from the greatest product.
+    fn product(self, other: KnownBits) -> KnownBits {
+        let all = low_bits(self.width);
+        let greatest = (!self.zero & all).checked_mul(!other.zero & all).unwrap_or(u128::MAX);
+        let [(zeros, known), (other_zeros, other_known)] = [self, other]
+            .map(|side| (side.zero.trailing_ones(), (side.zero | side.one).trailing_ones()));
+        let low =
+            low_bits(zeros + other_zeros + (known - zeros).min(other_known - other_zeros)) & all;
+        let bits = (self.one & low_bits(known)).wrapping_mul(other.one & low_bits(other_known));
+        self.joined(other, !bits & low, bits & low)
+            .with_zeros(!low_bits(128 - greatest.leading_zeros()))
+    }
+
     /// What holds for every amount that `amount` allows.
     fn shifted(self, amount: KnownBits, by: impl Fn(u32) -> KnownBits) -> KnownBits {
         let allowed = |&count: &u32| {
@@ -99,13 +114,31 @@ impl KnownBits {
     }
 }
 
+/// What is known of the nodes that are not modelled here, each at a depth of the search.
+#[derive(Default)]
+pub struct Hints {
+    pub(crate) given: Vec<(Value, u32, KnownBits)>,
+    /// Those that a search met and found no hint for.
+    pub(crate) wanted: RefCell<Vec<(Value, u32)>>,
+}
+
+impl Hints {
+    fn get(&self, value: Value, depth: u32) -> Option<KnownBits> {
+        let given = self.given.iter().find(|hint| (hint.0, hint.1) == (value, depth));
+        if given.is_none() {
+            self.wanted.borrow_mut().push((value, depth));
+        }
+        given.map(|hint| hint.2)
+    }
+}
+
 impl Dag {
     /// LLVM's `computeKnownBits`.
     pub fn known_bits(&self, value: Value) -> KnownBits {
-        self.known_bits_at(value, 0)
+        self.known_bits_at(value, 0, &Hints::default())
     }
 
-    fn known_bits_at(&self, value: Value, depth: u32) -> KnownBits {
+    pub(crate) fn known_bits_at(&self, value: Value, depth: u32, hints: &Hints) -> KnownBits {
         let node = &self[value];
         let ty = self.type_of(value);
         let Some(width) = ty.scalar_bits().filter(|width| (1..=128).contains(width)) else {
@@ -115,23 +148,26 @@ impl Dag {
             let one = ty.unsigned(constant);
             return KnownBits { zero: !one & low_bits(width), one, width, is_complete: true };
         }
-        if depth >= DEPTH {
+        if depth >= DEPTH && node.float().is_none() {
             return KnownBits::nothing(width, true);
         }
         let unmodelled = KnownBits::nothing(width, false);
+        let hinted = || hints.get(value, depth).unwrap_or(unmodelled);
         if value.result != 0 {
-            return unmodelled;
+            return hinted();
         }
         let operand = |index: usize| {
             node.operands
                 .get(index)
-                .map_or(unmodelled, |&value| self.known_bits_at(value, depth + 1))
+                .map_or(unmodelled, |&value| self.known_bits_at(value, depth + 1, hints))
         };
         let named_width = || match self[*node.operands.get(1)?].payload {
             Payload::Type(ty) => ty.scalar_bits(),
             _ => None,
         };
-        let mut known = match node.opcode.generic_name().unwrap_or_default() {
+        let has = |flag| node.flags.has(flag);
+        let sign = 1 << (width - 1);
+        match node.opcode.generic_name().unwrap_or_default() {
             "CopyFromReg" | "UNDEF" => KnownBits::nothing(width, true),
             "LOAD" => match node.memory {
                 Some(memory) if memory.extension == Extension::Zero => {
@@ -153,21 +189,40 @@ impl Dag {
                 let zero = left.zero & right.zero | left.one & right.one;
                 left.joined(right, zero, left.zero & right.one | left.one & right.zero)
             }
-            "ADD" => operand(0).sum(operand(1), 0),
-            "SUB" => operand(0).sum(operand(1).inverted(), 1),
+            "ADD" | "SUB" => {
+                let (left, right) = (operand(0), operand(1));
+                let is_sum = node.opcode.generic_name() == Some("ADD");
+                let mut known =
+                    if is_sum { left.sum(right, 0) } else { left.sum(right.inverted(), 1) };
+                // Without wrapping, LLVM also learns high bits from the ranges of the operands.
+                let bounds_unsigned = match is_sum {
+                    true => {
+                        left.one.saturating_add(right.one)
+                            >= if has("nsw") { sign >> 1 } else { sign }
+                    }
+                    false => (!left.zero & low_bits(width)).saturating_sub(right.one) < sign,
+                };
+                let has_sign = |side: KnownBits| (side.zero | side.one) & sign != 0;
+                known.is_complete &= !(has("nuw") && bounds_unsigned
+                    || has("nsw") && has_sign(left) && has_sign(right));
+                known
+            }
             "MUL" => {
                 let (left, right) = (operand(0), operand(1));
-                let zeros = left.zero.trailing_ones() + right.zero.trailing_ones();
-                let is_blind = |side: KnownBits| side == KnownBits::nothing(width, true);
-                let is_square = node.operands.first() == node.operands.get(1);
-                let is_complete = is_blind(left) && is_blind(right) && !is_square;
-                KnownBits::nothing(width, is_complete).with_zeros(low_bits(zeros))
+                let mut known = left.product(right);
+                known.is_complete &= node.operands.first() != node.operands.get(1)
+                    && !(has("nsw")
+                        && (left.zero | left.one) & (right.zero | right.one) & sign != 0);
+                known
             }
             "SHL" => {
                 let left = operand(0);
-                left.shifted(operand(1), |count| {
+                let mut known = left.shifted(operand(1), |count| {
                     left.map(width, |bits| bits << count).with_zeros(low_bits(count))
-                })
+                });
+                known.is_complete &=
+                    !(has("nsw") && (has("nuw") || (left.zero | left.one) & sign != 0));
+                known
             }
             "SRL" => {
                 let left = operand(0);
@@ -204,57 +259,7 @@ impl Dag {
                 .map(|index| operand(index).map(width, |bits| bits))
                 .reduce(KnownBits::common)
                 .unwrap_or(unmodelled),
-            _ => unmodelled,
-        };
-        // Flags such as `nuw` tell LLVM more than is modelled here.
-        known.is_complete &=
-            !["nuw", "nsw", "exact", "nneg"].iter().any(|flag| node.flags.has(flag));
-        known
-    }
-
-    /// LLVM's `ComputeNumSignBits`: a lower bound, and whether LLVM's answer is exactly that.
-    pub fn sign_bits(&self, value: Value) -> (u32, bool) {
-        let node = &self[value];
-        let known = self.known_bits(value);
-        let leading = |bits: u128| (bits << (128 - known.width)).leading_ones();
-        let least = leading(known.zero).max(leading(known.one)).max(1);
-        let extended_from = |bits: Option<u32>| {
-            least.max((known.width + 1).saturating_sub(bits.unwrap_or(known.width)))
-        };
-        let is_of_register = node
-            .operands
-            .first()
-            .is_some_and(|&source| self[source].is(super::Opcode::CopyFromReg));
-        match (node.opcode.generic_name().unwrap_or_default(), node.operands.as_slice()) {
-            ("SIGN_EXTEND_INREG" | "AssertSext", &[_, from]) => match self[from].payload {
-                Payload::Type(ty) => (extended_from(ty.scalar_bits()), is_of_register),
-                _ => (least, false),
-            },
-            ("SIGN_EXTEND", &[source]) => {
-                (extended_from(self.type_of(source).scalar_bits()), is_of_register)
-            }
-            ("SRA", &[_, amount]) => {
-                match self[amount].integer().and_then(|count| u32::try_from(count).ok()) {
-                    Some(count) => (
-                        extended_from(Some(known.width.saturating_sub(count).max(1))),
-                        is_of_register,
-                    ),
-                    None => (least, false),
-                }
-            }
-            ("LOAD", _) => match node.memory {
-                Some(memory) if memory.extension == Extension::Sign => {
-                    (extended_from(memory.ty.scalar_bits()), !memory.has_range)
-                }
-                _ => (least, known.is_complete),
-            },
-            ("Constant" | "TargetConstant" | "CopyFromReg", _) => (least, true),
-            (
-                "AssertZext" | "ZERO_EXTEND" | "ANY_EXTEND" | "TRUNCATE" | "AND" | "OR" | "XOR"
-                | "ADD" | "SUB" | "MUL" | "SHL" | "SRL",
-                _,
-            ) => (least, is_of_register && known.is_complete),
-            _ => (least, false),
+            _ => hinted(),
         }
     }
 }

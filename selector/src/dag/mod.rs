@@ -3,16 +3,20 @@
 //! Operands are in LLVM's order: the chain first, glue last, and a load or store has its `undef` offset.
 //! Selection rewrites the graph as LLVM does, so the users of the node in hand are already machine nodes.
 
+mod edit;
 mod known_bits;
 mod node;
 mod opcode;
+mod order;
 
 use std::ops::Index;
 
 use rustc_hash::FxHashMap;
 
 pub use cpp::{NodeId, NodeValue as Value, ValueType as Type};
-pub use known_bits::KnownBits;
+use edit::Change;
+pub use edit::Checkpoint;
+pub use known_bits::{Hints, KnownBits};
 pub use node::{Flags, Indexing, Memory, Node, Ordering, Payload};
 pub use opcode::Opcode;
 pub use patterns::Extension;
@@ -25,23 +29,42 @@ pub struct Use {
     pub result: u32,
 }
 
-/// The graph. Only nodes that the root reaches count as users, so adding a node disturbs nothing.
+/// How one node is tied to the others.
+#[derive(Clone, Debug, Default)]
+struct Links {
+    /// By the nodes that are alive, the oldest first.
+    uses: Vec<Use>,
+    /// Every node that has or had this one as an operand, alive or not.
+    users: Vec<NodeId>,
+    /// Greater than that of each operand.
+    height: u64,
+    is_alive: bool,
+    /// What took the place of the first result that was replaced.
+    successor: Option<(u32, Value)>,
+}
+
+/// The graph. Only nodes that the root reaches are alive and count as users, so adding a node
+/// disturbs nothing, and no node is ever removed.
 #[derive(Clone, Debug)]
 pub struct Dag {
     nodes: Vec<Node>,
-    uses: Vec<Vec<Use>>,
-    shared: FxHashMap<Node, NodeId>,
+    links: Vec<Links>,
+    leaves: FxHashMap<Node, NodeId>,
     root: NodeId,
+    journal: Vec<Change>,
+    /// The nodes that came alive since they were last taken.
+    revived: Vec<NodeId>,
 }
 
 impl Default for Dag {
     fn default() -> Dag {
-        let entry = Node::new(Opcode::EntryToken, [Type::CHAIN], []);
         Dag {
-            nodes: vec![entry],
-            uses: vec![Vec::new()],
-            shared: FxHashMap::default(),
+            nodes: vec![Node::new(Opcode::EntryToken, [Type::CHAIN], [])],
+            links: vec![Links { is_alive: true, ..Links::default() }],
+            leaves: FxHashMap::default(),
             root: Dag::ENTRY,
+            journal: Vec::new(),
+            revived: Vec::new(),
         }
     }
 }
@@ -50,26 +73,41 @@ impl Dag {
     /// The `EntryToken`, where every chain starts.
     pub const ENTRY: NodeId = NodeId::new(0);
 
-    /// Adds a node, or finds an equal one. As in LLVM, a node that makes glue is never shared.
+    /// Adds a node, or finds an equal one.
     pub fn add(&mut self, node: Node) -> NodeId {
-        if node.types.last() == Some(&Type::GLUE) {
-            return self.add_distinct(node);
-        }
-        if let Some(&found) = self.shared.get(&node)
-            && self[found] == node
-        {
+        if let Some(found) = self.find(&node, |_| true) {
             return found;
         }
-        let id = self.add_distinct(node.clone());
-        self.shared.insert(node, id);
-        id
+        if node.operands.is_empty() {
+            self.leaves.insert(node.clone(), NodeId::new(self.nodes.len()));
+        }
+        self.add_distinct(node)
+    }
+
+    /// A node that LLVM would take for this one. One that makes glue is never shared.
+    fn find(&self, node: &Node, is_wanted: impl Fn(NodeId) -> bool) -> Option<NodeId> {
+        if node.types.last() == Some(&Type::GLUE) {
+            return None;
+        }
+        let users = node.operands.iter().map(|operand| &self.links[operand.node.index()].users[..]);
+        let leaf = || self.leaves.get(node).map(std::slice::from_ref);
+        let candidates = users.min_by_key(|users| users.len()).or_else(leaf)?.iter().copied();
+        let equal = candidates.filter(|&other| self[other].is_same_as(node) && is_wanted(other));
+        equal.min_by_key(|&other| !self.is_alive(other))
     }
 
     /// Adds a node even if an equal one exists.
     pub fn add_distinct(&mut self, node: Node) -> NodeId {
+        let id = NodeId::new(self.nodes.len());
+        let mut height = 0;
+        for operand in &node.operands {
+            let links = &mut self.links[operand.node.index()];
+            links.users.push(id);
+            height = height.max(links.height + 1);
+        }
         self.nodes.push(node);
-        self.uses.push(Vec::new());
-        NodeId::new(self.nodes.len() - 1)
+        self.links.push(Links { height, ..Links::default() });
+        id
     }
 
     /// A node without operands.
@@ -115,53 +153,6 @@ impl Dag {
         self.root
     }
 
-    /// Sets the node that keeps all others alive, and counts the uses again.
-    pub fn set_root(&mut self, root: NodeId) {
-        self.root = root;
-        self.uses.iter_mut().for_each(Vec::clear);
-        for user in self.operands_first(root) {
-            for (operand, value) in self.nodes[user.index()].operands.iter().enumerate() {
-                let operand = operand as u32;
-                self.uses[value.node.index()].push(Use { user, operand, result: value.result });
-            }
-        }
-    }
-
-    /// The nodes that `from` reaches, itself too, each after its operands.
-    pub fn operands_first(&self, from: NodeId) -> Vec<NodeId> {
-        let mut order = Vec::new();
-        let mut seen = vec![false; self.nodes.len()];
-        let mut stack = vec![(from, 0)];
-        seen[from.index()] = true;
-        while let Some((node, next)) = stack.pop() {
-            let Some(operand) = self[node].operands.get(next) else {
-                order.push(node);
-                continue;
-            };
-            stack.push((node, next + 1));
-            if !std::mem::replace(&mut seen[operand.node.index()], true) {
-                stack.push((operand.node, 0));
-            }
-        }
-        order
-    }
-
-    /// Makes the users of each first value use the second, and counts the uses again.
-    pub fn replace(&mut self, pairs: &[(Value, Value)]) {
-        let mut root = self.root;
-        for &(old, new) in pairs {
-            for used in &self.uses[old.node.index()] {
-                if used.result == old.result {
-                    self.nodes[used.user.index()].operands[used.operand as usize] = new;
-                }
-            }
-            if old.node == self.root {
-                root = new.node;
-            }
-        }
-        self.set_root(root);
-    }
-
     /// The type of a value. A result that the node lacks is `untyped`.
     pub fn type_of(&self, value: Value) -> Type {
         self[value.node].types.get(value.result as usize).copied().unwrap_or(Type::UNTYPED)
@@ -169,7 +160,12 @@ impl Dag {
 
     /// The uses of all results of a node, chain and glue too.
     pub fn uses(&self, node: NodeId) -> &[Use] {
-        &self.uses[node.index()]
+        &self.links[node.index()].uses
+    }
+
+    /// Whether the root reaches a node.
+    pub fn is_alive(&self, node: NodeId) -> bool {
+        self.links[node.index()].is_alive
     }
 
     /// How often one result is used.

@@ -53,6 +53,14 @@ impl Node {
         self.opcode == opcode
     }
 
+    /// Whether LLVM shares one node for both. The memory of a machine node is only a remark.
+    pub(super) fn is_same_as(&self, other: &Node) -> bool {
+        self.operands == other.operands
+            && self.opcode == other.opcode
+            && self.types == other.types
+            && (self.is_machine() || self == other)
+    }
+
     pub fn is_machine(&self) -> bool {
         matches!(self.opcode, Opcode::Machine(_))
     }
@@ -151,6 +159,15 @@ impl Flags {
     pub fn set(&mut self, name: &str) -> bool {
         self.0 |= Flags::bit(name);
         Flags::bit(name) != 0
+    }
+
+    /// One bit for each of the names, the first lowest.
+    pub(crate) fn bits(self) -> u16 {
+        self.0
+    }
+
+    pub(crate) fn of_bits(bits: u16) -> Flags {
+        Flags(bits)
     }
 
     pub fn names(self) -> impl Iterator<Item = &'static str> {

@@ -39,18 +39,15 @@ pub(super) fn field_holds(
     }
 }
 
-/// Whether the `and` or `or` at `operation` does what it would do with `mask` as its constant.
-pub(super) fn mask_fits(dag: &Dag, operation: Value, is_and: bool, mask: i64) -> Option<bool> {
-    let [operand, constant, ..] = dag[operation].operands[..] else { return Some(false) };
-    let Some(constant) = dag[constant].integer() else { return Some(false) };
+/// The bits of its other operand that must be known, for the `and` or `or` at `operation` to do
+/// what it would do with `mask` as its constant. `None` if it cannot.
+pub(super) fn mask_gap(dag: &Dag, operation: Value, mask: i64) -> Option<(Value, u128)> {
+    let [operand, constant, ..] = dag[operation].operands[..] else { return None };
     let ty = dag.type_of(operand);
     // LLVM extends the pattern's 64 bits with zeros.
-    let (wanted, found) = (ty.unsigned((mask as u64).into()), ty.unsigned(constant));
-    if found & !wanted != 0 {
-        return Some(false);
-    }
-    let known = dag.known_bits(operand);
-    if is_and { known.are_zero(wanted & !found) } else { known.are_one(wanted & !found) }
+    let (wanted, found) =
+        (ty.unsigned((mask as u64).into()), ty.unsigned(dag[constant].integer()?));
+    (found & !wanted == 0).then_some((operand, wanted & !found))
 }
 
 /// `immAllOnesV` and `immAllZerosV`, which look through bitcasts and ignore undefined lanes.
@@ -97,32 +94,7 @@ pub(super) fn folding_obstacle(dag: &Dag, path: &[Value]) -> Option<Obstacle> {
         return Some(Obstacle::Shared(folded));
     }
 
-    // Glued nodes are scheduled as one, so a cycle through any of them counts, and so do their chains.
-    let glued_user = |&node: &NodeId| {
-        let is_glue = |result: u32| dag.type_of(node.result(result as usize)) == Type::GLUE;
-        dag.uses(node).iter().find(|used| is_glue(used.result)).map(|used| used.user)
-    };
-    let last = std::iter::successors(Some(root.node), glued_user).last().unwrap_or(root.node);
-    let user = path[1].node;
-    let mut pending: Vec<NodeId> = [user, last]
-        .iter()
-        .flat_map(|&node| dag[node].operands.iter())
-        .filter(|&&operand| {
-            operand.node != folded.node
-                && (last != root.node || dag.type_of(operand) != Type::CHAIN)
-        })
-        .map(|operand| operand.node)
-        .collect();
-    let mut seen = rustc_hash::FxHashSet::from_iter([user]);
-    while let Some(node) = pending.pop() {
-        if node == folded.node {
-            return Some(Obstacle::Cycle);
-        }
-        if seen.insert(node) {
-            pending.extend(dag[node].operands.iter().map(|operand| operand.node));
-        }
-    }
-    None
+    (!dag.can_fold(folded.node, path[1].node, root.node, true)).then_some(Obstacle::Cycle)
 }
 
 /// The chains that one instruction for all of `nodes` must follow, unless one of them follows it.
@@ -144,8 +116,7 @@ pub(super) fn input_chains(dag: &Dag, nodes: &[NodeId]) -> Option<Vec<Value>> {
             inputs.push(chain);
         }
     }
-    let follows = |input: &Value| {
-        dag.operands_first(input.node).iter().any(|earlier| nodes.contains(earlier))
-    };
-    (!inputs.iter().any(follows)).then_some(inputs)
+    let follows =
+        |&node: &NodeId| dag.reaches(inputs.iter().map(|input| input.node).collect(), node, None);
+    (!nodes.iter().any(follows)).then_some(inputs)
 }

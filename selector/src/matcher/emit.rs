@@ -6,6 +6,7 @@ use machine::Instruction;
 use super::program::{Binding, Program, Slot};
 use super::run::{Trial, chained_nodes};
 use super::{Selector, Subtarget, checks, text};
+use crate::cpp::{Outputs, Undecided};
 use crate::dag::{Dag, Node, NodeId, Opcode, Payload, Type, Value};
 use patterns::{self, NodeKind, Property};
 
@@ -63,8 +64,17 @@ pub(super) fn fillers<'s>(
     fillers
 }
 
-/// Rewrites the graph for a trial that did not fail.
-pub(super) fn emit(selector: Selector<'_>, subtarget: &Subtarget, dag: &mut Dag, trial: &Trial) {
+/// Rewrites the graph for a trial that did not fail. Gives the C++ for operands that was not
+/// decided, and may make instructions.
+pub(super) fn emit(
+    selector: Selector<'_>,
+    subtarget: &Subtarget,
+    dag: &mut Dag,
+    trial: &mut Trial,
+) -> Vec<Undecided> {
+    // A `ComplexPattern` may have replaced a value that the pattern had matched.
+    trial.values.iter_mut().for_each(|value| *value = dag.current(*value));
+    let trial = &*trial;
     let program = selector.program(trial.pattern);
     let pattern = selector.patterns.get(trial.pattern);
     let root = trial.values[0].node;
@@ -77,7 +87,8 @@ pub(super) fn emit(selector: Selector<'_>, subtarget: &Subtarget, dag: &mut Dag,
                 .add(Node::new(Opcode::TokenFactor, [Type::CHAIN], chains.iter().copied()))
                 .into(),
         });
-    let mut emitter = Emitter { selector, subtarget, dag, program, trial, chain };
+    let mut emitter =
+        Emitter { selector, subtarget, dag, program, trial, chain, undecided: Vec::new() };
     let result = pattern.result();
     let (values, new) = match result.kind() {
         NodeKind::Instruction(record) if result.name().is_none() => {
@@ -90,6 +101,8 @@ pub(super) fn emit(selector: Selector<'_>, subtarget: &Subtarget, dag: &mut Dag,
         _ => (emitter.operands(result), None),
     };
 
+    let mut undecided = emitter.undecided;
+    undecided.extend(trial.outputs.iter().filter_map(|(.., outputs)| outputs.undecided.clone()));
     let mut pairs: Vec<(Value, Value)> =
         (0..value_count(&dag[root])).map(|result| root.result(result)).zip(values).collect();
     let result_of = |node: NodeId, ty: Type| {
@@ -99,6 +112,7 @@ pub(super) fn emit(selector: Selector<'_>, subtarget: &Subtarget, dag: &mut Dag,
     pairs.extend(chained.iter().filter_map(|&node| result_of(node, Type::CHAIN).zip(new_chain)));
     pairs.extend(result_of(root, Type::GLUE).zip(new.and_then(|new| result_of(new, Type::GLUE))));
     dag.replace(&pairs);
+    undecided
 }
 
 pub(super) fn value_count(node: &Node) -> usize {
@@ -113,6 +127,7 @@ struct Emitter<'a> {
     trial: &'a Trial,
     /// What the matched nodes follow.
     chain: Option<Value>,
+    undecided: Vec<Undecided>,
 }
 
 impl Emitter<'_> {
@@ -289,6 +304,11 @@ impl Emitter<'_> {
             return self.opaque(name, ty, []);
         };
         let output = self.subtarget.interpreter().transform(world.record(record), self.dag, input);
+        if let Err(undecided) = &output
+            && self.subtarget.interpreter().may_make_instructions(world.record(record))
+        {
+            self.undecided.push(undecided.clone());
+        }
         output.unwrap_or_else(|_| match &self.dag[input] {
             machine if machine.is_machine() => self.opaque(name, ty, [input]),
             _ => self.opaque(
@@ -304,7 +324,8 @@ impl Emitter<'_> {
     fn output(&mut self, slot: Slot, index: usize) -> Value {
         let value = self.trial.values[slot];
         let ty = self.dag.type_of(value);
-        let Some((_, record, outputs)) = self.trial.outputs.iter().find(|(at, ..)| *at == slot)
+        let Some((_, record, Outputs { values: outputs, .. })) =
+            self.trial.outputs.iter().find(|(at, ..)| *at == slot)
         else {
             return value;
         };

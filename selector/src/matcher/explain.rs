@@ -91,6 +91,30 @@ fn conditions(doubts: &[Doubt]) -> String {
 impl Decision {
     /// The answer in a line: "ADD, unless `selectAddress` matches (then LEA)".
     pub fn summary(&self, selector: Selector<'_>) -> String {
+        let title = || self.title(selector).unwrap_or_default();
+        match (&self.hand, self.hook_doubts.first()) {
+            (Some(hand), None) => format!("{}, selected by hand ({})", title(), hand.place),
+            (Some(_), Some(doubt)) => {
+                format!("{}, if `{}` selects it by hand", title(), doubt.name)
+            }
+            (None, Some(doubt)) => {
+                format!("{}, unless `{}` takes it", self.pattern_summary(selector), doubt.name)
+            }
+            (None, None) => self.pattern_summary(selector),
+        }
+    }
+
+    /// The words with which the summary begins, if something selects the node.
+    pub fn title(&self, selector: Selector<'_>) -> Option<String> {
+        match &self.hand {
+            Some(hand) => {
+                Some(hand.instruction.clone().unwrap_or_else(|| "no instruction".to_owned()))
+            }
+            None => self.winner().map(|pattern| selector.title_of(pattern)),
+        }
+    }
+
+    fn pattern_summary(&self, selector: Selector<'_>) -> String {
         const SHOWN: usize = 3;
         let Some(likeliest) = self.contenders.get(self.likeliest) else {
             return match (self.built_in, self.remedies.first()) {
@@ -100,6 +124,7 @@ impl Decision {
                     remedy.features,
                     selector.title_of(remedy.pattern)
                 ),
+                _ if self.is_passive => "no instruction".to_owned(),
                 _ => "no pattern matches".to_owned(),
             };
         };
@@ -310,6 +335,7 @@ impl Selector<'_> {
         let outcome = self.outcome(decision, trial);
         let place = match &trial.failure {
             Some(failure) => failure.place.clone(),
+            None if let Some(hand) = &decision.hand => Some(hand.place.clone()),
             None => trial.doubts.first().and_then(|doubt| doubt.place.clone()),
         };
         let reason = match (&trial.failure, outcome) {
@@ -322,7 +348,11 @@ impl Selector<'_> {
                         .all(|doubt| trial.doubts.iter().any(|own| own.asks_the_same_as(doubt)))
                 };
                 let winner = decision.contenders.iter().find(is_beaten_by);
-                let rank = winner.map_or("is never tried".to_owned(), |winner| {
+                let unbeaten = match decision.hand {
+                    Some(_) => "the target's `Select` gets there first",
+                    None => "is never tried",
+                };
+                let rank = winner.map_or(unbeaten.to_owned(), |winner| {
                     self.lower_rank(trial.pattern, winner.pattern)
                 });
                 format!(
@@ -331,6 +361,9 @@ impl Selector<'_> {
                 )
             }
             _ if !trial.doubts.is_empty() => format!("wins if {}", conditions(&trial.doubts)),
+            _ if let Some(doubt) = decision.hook_doubts.first() => {
+                format!("wins unless `{}` takes the node", doubt.name)
+            }
             _ if decision.contenders.len() > 1 => "wins if no pattern above does".to_owned(),
             _ => "wins".to_owned(),
         };
@@ -443,6 +476,7 @@ impl Selector<'_> {
                 }
                 None => format!("the target declines to fold {subject}"),
             },
+            Check::Unshared => format!("cannot fold {subject}, which has other users"),
             Check::ChainsMerge => {
                 "cannot merge its chained nodes, since another lies between them".to_owned()
             }

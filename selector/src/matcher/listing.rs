@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::emit::value_count;
 use super::select::needs_selection;
 use super::{Decision, Selector, text};
+use crate::cpp::CppPlace;
 use crate::dag::{Dag, Memory, Node, NodeId, Opcode, Ordering, Payload, Type, Value};
 use crate::sample::LIVE_OUT;
 
@@ -18,16 +19,23 @@ pub struct Line {
     pub instruction: Option<String>,
     /// The index of the [`Decision`] that made it.
     pub decision: Option<usize>,
+    /// The line of the target's `Select` that made it, if no pattern did.
+    pub by_hand: Option<CppPlace>,
     /// C++ replaces the instruction straight after selection.
     pub has_custom_inserter: bool,
 }
 
-/// `first_nodes` has the number of nodes that the graph had before each decision.
+/// What made a node.
+pub(super) struct Origin {
+    pub decision: usize,
+    pub place: Option<CppPlace>,
+}
+
 pub(super) fn list(
     selector: Selector<'_>,
     dag: &Dag,
     decisions: &[Decision],
-    first_nodes: &[usize],
+    origins: &FxHashMap<NodeId, Origin>,
 ) -> Vec<Line> {
     let order = dag.operands_first(dag.root());
     let numbered = order.iter().filter_map(|&node| match &dag[node].payload {
@@ -45,9 +53,9 @@ pub(super) fn list(
     };
     for id in order {
         let node = &dag[id];
-        listing.decision = first_nodes.partition_point(|&first| first <= id.index()).checked_sub(1);
+        listing.decision = origins.get(&id).map(|origin| origin.decision);
         if node.is_machine() {
-            listing.instruction(id);
+            listing.instruction(id, origins.get(&id).and_then(|origin| origin.place.clone()));
         } else if needs_selection(dag, id) {
             listing.decision = decisions.iter().position(|decision| decision.node == id);
             listing.unselected(id);
@@ -80,6 +88,7 @@ impl Listing<'_> {
             text,
             instruction: None,
             decision: self.decision,
+            by_hand: None,
             has_custom_inserter: false,
         });
     }
@@ -141,7 +150,7 @@ impl Listing<'_> {
         ));
     }
 
-    fn instruction(&mut self, id: NodeId) {
+    fn instruction(&mut self, id: NodeId, by_hand: Option<CppPlace>) {
         let (selector, node) = (self.selector, &self.dag[id]);
         let instruction = selector
             .world
@@ -179,6 +188,7 @@ impl Listing<'_> {
             text: assignment(&defined, text),
             instruction: Some(node.opcode.to_string()),
             decision: self.decision,
+            by_hand,
             has_custom_inserter: instruction
                 .is_some_and(|instruction| instruction.has(Flag::UsesCustomInserter)),
         });
@@ -188,7 +198,10 @@ impl Listing<'_> {
             let (value, register) = (id.result(result), self.register(register));
             let is_copy_back = |user: NodeId| {
                 self.dag[user].is(Opcode::CopyToReg)
-                    && self.operand(self.dag[user].operands[1]) == register
+                    && self.dag[user]
+                        .operands
+                        .get(1)
+                        .is_some_and(|&to| self.operand(to) == register)
             };
             if self
                 .dag

@@ -5,6 +5,7 @@
 //! Every check answers yes, no or unknown. A pattern that hangs on undecided C++ stays a
 //! contender and the search goes on, so an answer is certain only if nothing before it could win.
 
+mod block;
 mod checks;
 mod emit;
 mod example;
@@ -14,6 +15,7 @@ mod listing;
 mod matrix;
 pub(crate) mod program;
 mod question;
+mod queue;
 mod remarks;
 mod remedy;
 mod run;
@@ -32,6 +34,6 @@ pub use program::Stage;
 pub use remarks::Remark;
 pub use remedy::Remedy;
 pub use run::Doubt;
-pub use select::{Contender, Decision, Detail, Selection, Verdict};
+pub use select::{Contender, Decision, Detail, Hand, Rewrite, Selection, Verdict};
 
 pub use text::{node_label, shown_operands};

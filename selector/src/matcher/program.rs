@@ -71,6 +71,8 @@ pub(crate) enum Check {
     Subtarget(Requirement),
     Complex(RecordId),
     Foldable,
+    /// The value of a chained node has no other user.
+    Unshared,
     ChainsMerge,
 }
 
@@ -90,7 +92,7 @@ impl Check {
             Check::Code { .. } => Stage::Code,
             Check::Subtarget(_) => Stage::Subtarget,
             Check::Complex(_) => Stage::ComplexPatterns,
-            Check::Foldable | Check::ChainsMerge => Stage::Folding,
+            Check::Foldable | Check::Unshared | Check::ChainsMerge => Stage::Folding,
         }
     }
 }
@@ -253,7 +255,15 @@ impl Compiler<'_> {
             let operand = constraint.operand;
             match constraint.kind {
                 ConstraintKind::SameAs(other) => operand.max(other) == position && operand != other,
-                ConstraintKind::Pointer => operand == position,
+                // LLVM infers `iPTR`, so it checks any other type.
+                ConstraintKind::Pointer => {
+                    let child = position
+                        .checked_sub(node.types().len())
+                        .and_then(|at| node.children().nth(at));
+                    let ty =
+                        child.map_or(node.types().get(position), |child| child.types().first());
+                    operand == position && ty.is_none_or(|&ty| self.selector.is_pointer(ty))
+                }
                 ConstraintKind::Type(ref ty) => operand == position && ty.simple().is_some(),
                 _ => false,
             }
@@ -292,13 +302,13 @@ impl Compiler<'_> {
                 is_address || self.is_implied(node, node.types().len() + index),
             );
 
-            // The only operand of a root without chain or glue can make no cycle, so LLVM asks nothing.
+            // The only operand of a root without chain or glue can make no cycle, so LLVM does not ask the target.
             let is_tied = [Property::HasChain, Property::InGlue, Property::OptInGlue]
                 .map(|tie| node.properties().has(tie));
             let is_alone =
                 slot == 0 && operands.len() == 1 && !is_intrinsic && !is_tied.contains(&true);
-            if self.program.chained.contains(&operand) && child.opcode().is_some() && !is_alone {
-                self.check(operand, Check::Foldable);
+            if self.program.chained.contains(&operand) && child.opcode().is_some() {
+                self.check(operand, if is_alone { Check::Unshared } else { Check::Foldable });
             }
         }
     }

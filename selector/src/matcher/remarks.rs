@@ -176,7 +176,7 @@ impl Selector<'_> {
                 Hook::Select => is_main || is_unmatched,
                 Hook::LowerOperation => lowering.setting.action == Action::Custom,
                 Hook::PerformDagCombine => is_main && lowering.is_combined.truth() != Some(false),
-                Hook::ReplaceNodeResults | Hook::CustomInserter => false,
+                Hook::Preprocess | Hook::ReplaceNodeResults | Hook::CustomInserter => false,
             };
             if is_relevant {
                 add(

@@ -3,9 +3,9 @@
 use evaluate::RecordId;
 use smallvec::SmallVec;
 
-use super::program::{Check, Program, Slot, Step};
+use super::program::{Check, Program, Slot, Stage, Step};
 use super::{Selector, Subtarget, checks, likelihood};
-use crate::cpp::{Answer, CppPlace, Undecided};
+use crate::cpp::{Answer, CppPlace, Outputs, Undecided};
 use crate::dag::{Dag, NodeId, Opcode, Payload, Type, Value};
 use crate::subtarget::Requirement;
 use patterns::PatternId;
@@ -35,6 +35,13 @@ enum Question {
 }
 
 impl Doubt {
+    /// The doubt whether a hook, which could not be followed, takes a node.
+    pub(super) fn of_hook(undecided: Undecided, is_likely: bool) -> Doubt {
+        let Undecided { name, reason, place, .. } = undecided;
+        let question = Question::About(name.clone(), SmallVec::new());
+        Doubt { name, reason, record: None, place, is_likely, is_complex: false, question }
+    }
+
     pub(super) fn asks_the_same_as(&self, other: &Doubt) -> bool {
         self.question == other.question
     }
@@ -55,7 +62,7 @@ pub(super) struct Trial {
     /// The value of each slot, as far as they were reached.
     pub values: SmallVec<[Value; 12]>,
     /// What each `ComplexPattern` gave.
-    pub outputs: Vec<(Slot, RecordId, Vec<Option<Value>>)>,
+    pub outputs: Vec<(Slot, RecordId, Outputs)>,
     pub doubts: Vec<Doubt>,
     pub failure: Option<Failure>,
 }
@@ -81,10 +88,15 @@ impl Run<'_> {
             doubts: Vec::new(),
             failure: None,
         };
+        let before = self.dag.checkpoint();
         for (index, step) in program.steps.iter().enumerate() {
             match self.check(program, step, &mut trial) {
                 Answer::Yes(_) => {}
                 Answer::No(place) => {
+                    // LLVM asks about folding before it runs a `ComplexPattern`, which may change the DAG.
+                    if step.check.stage() == Stage::Folding {
+                        self.dag.roll_back(before);
+                    }
                     trial.failure = Some(Failure { step: index, place });
                     break;
                 }
@@ -129,14 +141,18 @@ impl Run<'_> {
             Check::Pointer => return self.is_pointer(dag.type_of(value)),
             &Check::Same(other) => trial.values[other] == value,
             &Check::Integer(wanted) => node.integer() == Some(wanted.into()),
-            &Check::Mask { is_and, mask } => match checks::mask_fits(dag, parent, is_and, mask) {
-                Some(fits) => fits,
-                None => {
-                    return self.unknown(
-                        "knownBits",
-                        "LLVM may know more bits of the operand than tdls does",
-                        Some(false),
-                    );
+            &Check::Mask { is_and, mask } => match checks::mask_gap(dag, parent, mask) {
+                None => false,
+                Some((_, 0)) => true,
+                Some((operand, gap)) => {
+                    let known = interpreter.known_bits(world, self.dag, operand);
+                    match if is_and { known.are_zero(gap) } else { known.are_one(gap) } {
+                        Some(fits) => fits,
+                        None => {
+                            let reason = "LLVM may know more bits of the operand than tdls does";
+                            return self.unknown("knownBits", reason, Some(false));
+                        }
+                    }
                 }
             },
             Check::Condition(name) => {
@@ -189,6 +205,7 @@ impl Run<'_> {
                     }
                 }
             }
+            Check::Unshared => dag.use_count(value) == 1,
             Check::ChainsMerge => {
                 checks::input_chains(dag, &chained_nodes(program, trial)).is_some()
             }

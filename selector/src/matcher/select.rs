@@ -1,4 +1,4 @@
-//! Selects a whole DAG as LLVM does: users first, and at each node the first pattern that matches.
+//! What is decided at each node, and the search for the first pattern that matches there.
 
 use std::sync::Arc;
 
@@ -6,10 +6,11 @@ use evaluate::RecordId;
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
-use super::emit::{emit, value_count};
-use super::listing::{Line, list};
+use super::emit::value_count;
+use super::listing::Line;
 use super::run::{Doubt, Run, Trial};
 use super::{Candidate, Remedy, Selector, Subtarget, text};
+use crate::cpp::{CppPlace, Hook};
 use crate::dag::{Dag, Node, NodeId, Opcode, Payload, Type, Value};
 use crate::sample::Sample;
 use patterns::PatternId;
@@ -42,12 +43,36 @@ pub struct Contender {
     pub doubts: Vec<Doubt>,
 }
 
+/// What the target's `Select` made of a node, without asking any pattern.
+#[derive(Clone, Debug)]
+pub struct Hand {
+    /// The outermost one. The code may also just pass a value on.
+    pub instruction: Option<String>,
+    /// The line that made the instruction, or else that replaced the node.
+    pub place: CppPlace,
+}
+
+/// C++ turned a node into others, which were then selected in its place.
+#[derive(Clone, Debug)]
+pub struct Rewrite {
+    pub node: NodeId,
+    pub hook: Hook,
+    pub place: CppPlace,
+}
+
 /// What was selected for one node.
 #[derive(Clone, Debug)]
 pub struct Decision {
     pub node: NodeId,
     /// The node as DAG text.
     pub text: String,
+    pub hand: Option<Hand>,
+    /// The hooks that may take the node, and could not be followed.
+    pub hook_doubts: Vec<Doubt>,
+    /// The C++ for the winner's operands that was not decided, and may make more instructions.
+    pub operand_doubts: Vec<Doubt>,
+    /// LLVM leaves such a node as it is, so only a hook can make anything of it.
+    pub is_passive: bool,
     /// In rank order. All but the last have doubts; if that has too, it may be that nothing matches.
     pub contenders: Vec<Contender>,
     /// The index of the contender that selection went on with.
@@ -67,6 +92,8 @@ pub struct Decision {
 impl Decision {
     pub fn verdict(&self) -> Verdict {
         match self.contenders.first() {
+            _ if !self.hook_doubts.is_empty() => Verdict::Conditional,
+            _ if self.hand.is_some() => Verdict::Selected,
             Some(first) if !first.doubts.is_empty() => Verdict::Conditional,
             None if self.built_in.is_none() => Verdict::None,
             _ => Verdict::Selected,
@@ -74,12 +101,17 @@ impl Decision {
     }
 
     pub fn winner(&self) -> Option<PatternId> {
-        self.contenders.get(self.likeliest).map(|contender| contender.pattern)
+        self.contenders.get(self.likeliest).filter(|_| self.hand.is_none()).map(|it| it.pattern)
     }
 
     /// The outermost instruction of the winner, or of the likeliest one.
     pub fn instruction(&self, selector: Selector<'_>) -> Option<String> {
-        self.built_in.map(str::to_owned).or_else(|| selector.instruction_of(self.winner()?))
+        match &self.hand {
+            Some(hand) => hand.instruction.clone(),
+            None => {
+                self.built_in.map(str::to_owned).or_else(|| selector.instruction_of(self.winner()?))
+            }
+        }
     }
 
     /// The outermost instruction of each pattern that could win, without repeats.
@@ -88,12 +120,28 @@ impl Decision {
             .contenders
             .iter()
             .filter_map(|contender| selector.instruction_of(contender.pattern));
-        names.chain(self.built_in.map(str::to_owned)).collect::<IndexSet<_>>().into_iter().collect()
+        let by_hand = self.hand.iter().filter_map(|hand| hand.instruction.clone());
+        by_hand
+            .chain(names)
+            .chain(self.built_in.map(str::to_owned))
+            .collect::<IndexSet<_>>()
+            .into_iter()
+            .collect()
     }
 
     /// Whether every contender may fail.
     pub fn may_fail(&self) -> bool {
-        self.contenders.last().map_or(self.built_in.is_none(), |last| !last.doubts.is_empty())
+        self.hand.is_none()
+            && self
+                .contenders
+                .last()
+                .map_or(self.built_in.is_none(), |last| !last.doubts.is_empty())
+    }
+
+    /// All that the decision, or the code for it, hangs on.
+    pub fn doubts(&self) -> impl Iterator<Item = &Doubt> {
+        let of_patterns = self.contenders.iter().flat_map(|contender| &contender.doubts);
+        self.hook_doubts.iter().chain(of_patterns).chain(&self.operand_doubts)
     }
 }
 
@@ -105,6 +153,9 @@ pub struct Selection {
     pub focus: Option<usize>,
     /// The selected code, on the likeliest path.
     pub lines: Vec<Line>,
+    pub rewrites: Vec<Rewrite>,
+    /// The target has no C++ on disk, so no hook was run.
+    pub is_of_patterns_alone: bool,
 }
 
 impl Selection {
@@ -112,6 +163,13 @@ impl Selection {
     pub fn main(&self) -> Option<&Decision> {
         let failed = || self.decisions.iter().find(|decision| decision.verdict() == Verdict::None);
         self.focus.map(|index| &self.decisions[index]).or_else(failed).or(self.decisions.first())
+    }
+
+    /// Whether all nodes are selected, and nothing in the code hangs on anything undecided.
+    pub fn is_certain(&self) -> bool {
+        self.decisions
+            .iter()
+            .all(|it| it.verdict() == Verdict::Selected && it.operand_doubts.is_empty())
     }
 
     /// The names of all instructions, in the order of the code.
@@ -135,8 +193,10 @@ fn is_immediate(node: &Node) -> bool {
 }
 
 /// Whether LLVM leaves a node as it is.
-fn is_passive(node: &Node) -> bool {
-    const PASSIVE: [&str; 13] = [
+pub(super) fn is_passive(node: &Node) -> bool {
+    const PASSIVE: [&str; 15] = [
+        "MDNODE_SDNODE",
+        "PSEUDO_PROBE",
         "EntryToken",
         "TokenFactor",
         "CopyFromReg",
@@ -156,79 +216,23 @@ fn is_passive(node: &Node) -> bool {
 }
 
 impl<'a> Selector<'a> {
-    pub fn select(self, subtarget: &Subtarget, sample: &Sample, detail: Detail) -> Selection {
-        let mut dag = sample.dag.clone();
-        let mut decisions = Vec::new();
-        let mut done = FxHashSet::default();
-        // The number of nodes before each decision tells which decision made a node.
-        let mut first_nodes = Vec::new();
-        // A transform may make a node that needs the same pattern again.
-        let budget = 2 * dag.len() + 100;
-        while decisions.len() < budget
-            && let Some(node) = dag
-                .operands_first(dag.root())
-                .into_iter()
-                .rfind(|node| !done.contains(node) && needs_selection(&dag, *node))
-        {
-            done.insert(node);
-            let name = dag[node].opcode.generic_name().unwrap_or_default().to_ascii_uppercase();
-            if let (true, Some(&operand)) = (name.starts_with("ASSERT"), dag[node].operands.first())
-            {
-                dag.replace(&[(node.into(), operand)]);
-                continue;
-            }
-            first_nodes.push(dag.len());
-            let text = text::term(self, &dag, &sample.labels, node.into());
-            let mut decision = Decision {
-                node,
-                text,
-                contenders: Vec::new(),
-                likeliest: 0,
-                built_in: built_in(&name),
-                covered: vec![node],
-                losers: Vec::new(),
-                candidates: Vec::new(),
-                remedies: Vec::new(),
-            };
-            if let Some(instruction) = decision.built_in {
-                let old = dag[node].clone();
-                let new = dag.machine(instruction, old.types.iter().copied(), old.operands);
-                dag.replace(
-                    &(0..old.types.len())
-                        .map(|result| (node.result(result), new.result(result)))
-                        .collect::<Vec<_>>(),
-                );
-            } else if let Some(trial) =
-                self.decide(subtarget, sample, &mut dag, &mut decision, detail)
-            {
-                let operands = dag.operands_first(node);
-                emit(self, subtarget, &mut dag, &trial);
-                decision.covered = self.covered(&sample.dag, &dag, &trial, &operands);
-            }
-            let is_stuck = decision.verdict() == Verdict::None;
-            decisions.push(decision);
-            if is_stuck && sample.focus == Some(node) {
-                // There is no code to show, and the operands might be folded once a pattern exists.
-                return Selection {
-                    focus: Some(decisions.len() - 1),
-                    decisions,
-                    lines: Vec::new(),
-                };
-            }
+    /// The nodes of the sample that become part of the instructions for `root`: those that are
+    /// `named`, those that die with it, and their immediates. `dag` has those instructions.
+    pub(super) fn covered(
+        self,
+        sample: &Dag,
+        dag: &Dag,
+        root: NodeId,
+        named: Vec<NodeId>,
+    ) -> Vec<NodeId> {
+        let mut covered: IndexSet<_> = [root].into_iter().chain(named).collect();
+        let (mut pending, mut seen) = (vec![root], FxHashSet::default());
+        while let Some(node) = pending.pop().filter(|node| node.index() < sample.len()) {
+            let operands = sample[node].operands.iter().map(|operand| operand.node);
+            let dead = operands.filter(|&operand| !dag.is_alive(operand) && seen.insert(operand));
+            pending.extend(dead);
+            covered.extend((!is_passive(&sample[node])).then_some(node));
         }
-        let focus = decisions.iter().position(|decision| Some(decision.node) == sample.focus);
-        let lines = list(self, &dag, &decisions, &first_nodes);
-        Selection { decisions, focus, lines }
-    }
-
-    /// The nodes of the sample that become part of a pattern's instructions: those that it spells
-    /// out, those that a `ComplexPattern` folds, and their immediates. `dag` has those instructions.
-    fn covered(self, sample: &Dag, dag: &Dag, trial: &Trial, operands: &[NodeId]) -> Vec<NodeId> {
-        let slots = [0].iter().chain(&self.program(trial.pattern).covered);
-        let mut covered: IndexSet<_> = slots.map(|&slot| trial.values[slot].node).collect();
-        let alive: FxHashSet<_> = dag.operands_first(dag.root()).into_iter().collect();
-        let operands = operands.iter().filter(|node| node.index() < sample.len());
-        covered.extend(operands.filter(|&&node| !alive.contains(&node) && !is_passive(&dag[node])));
         let written = covered.iter().filter(|node| node.index() < sample.len());
         let immediates: Vec<_> = (written.flat_map(|&node| &sample[node].operands))
             .map(|operand| operand.node)
@@ -251,7 +255,7 @@ impl<'a> Selector<'a> {
     }
 
     /// Fills in the decision, and gives the trial to go on with.
-    fn decide(
+    pub(super) fn decide(
         self,
         subtarget: &Subtarget,
         sample: &Sample,
@@ -263,6 +267,7 @@ impl<'a> Selector<'a> {
         let has_value = value_count(&dag[decision.node]) > 0;
         let (mut contenders, mut others): (Vec<Trial>, Vec<Trial>) = Default::default();
         let mut disabled = Vec::new();
+        let is_taken = decision.hand.is_some() && decision.hook_doubts.is_empty();
         let candidates = self.candidates(dag, decision.node);
         let mut run = Run { selector: self, subtarget, dag, root: decision.node };
         for &id in candidates {
@@ -287,13 +292,20 @@ impl<'a> Selector<'a> {
                     continue;
                 }
             }
+            let before = run.dag.checkpoint();
             let trial = run.try_pattern(id);
+            // LLVM does not get this far, so the C++ of this pattern must leave no trace.
+            if is_settled || is_taken {
+                run.dag.roll_back(before);
+            }
             // If all that an earlier contender hangs on holds, that one has won already.
             let is_asked =
                 |doubt: &Doubt| trial.doubts.iter().any(|own| own.asks_the_same_as(doubt));
             if trial.failure.is_some() {
                 others.extend((detail == Detail::Reasons).then_some(trial));
-            } else if contenders.iter().any(|earlier| earlier.doubts.iter().all(is_asked)) {
+            } else if is_taken
+                || contenders.iter().any(|earlier| earlier.doubts.iter().all(is_asked))
+            {
                 decision.losers.push(id);
                 others.push(trial);
             } else {
@@ -311,7 +323,7 @@ impl<'a> Selector<'a> {
             .iter()
             .map(|trial| Contender { pattern: trial.pattern, doubts: trial.doubts.clone() })
             .collect();
-        if contenders.is_empty() {
+        if contenders.is_empty() && decision.hand.is_none() {
             disabled.extend(others.iter().map(|trial| trial.pattern));
             decision.remedies = self.remedies(&mut run, &disabled);
         }
@@ -331,7 +343,7 @@ pub(super) fn intrinsic_name<'d>(dag: &'d Dag, node: &'d Node) -> Option<&'d Arc
     })
 }
 
-fn built_in(name: &str) -> Option<&'static str> {
+pub(super) fn built_in(name: &str) -> Option<&'static str> {
     Some(match name {
         "UNDEF" | "POISON" => "IMPLICIT_DEF",
         "FREEZE" => "COPY",
@@ -343,6 +355,11 @@ fn built_in(name: &str) -> Option<&'static str> {
         "STACKMAP" => "STACKMAP",
         "PATCHPOINT" => "PATCHPOINT",
         "JUMP_TABLE_DEBUG_INFO" => "JUMP_TABLE_DEBUG_INFO",
+        "CONVERGENCECTRL_ANCHOR" => "CONVERGENCECTRL_ANCHOR",
+        "CONVERGENCECTRL_ENTRY" => "CONVERGENCECTRL_ENTRY",
+        "CONVERGENCECTRL_LOOP" => "CONVERGENCECTRL_LOOP",
+        "CONVERGENCECTRL_GLUE" => "CONVERGENCECTRL_GLUE",
+        "READ_REGISTER" | "WRITE_REGISTER" => "COPY",
         _ => return None,
     })
 }

@@ -43,6 +43,8 @@ pub struct Explanation {
     pub root: Option<String>,
     pub possible: Vec<String>,
     pub instructions: Vec<String>,
+    /// Nothing in `instructions` hangs on anything undecided.
+    pub certain: bool,
     pub summary: String,
     /// The sample as written, or what a dump is about.
     pub question: String,
@@ -62,6 +64,8 @@ pub struct CodeLine {
     pub instruction: Option<String>,
     /// An index into the decisions.
     pub decision: Option<usize>,
+    /// The line of C++ that made it, if no pattern did.
+    pub by_hand: Option<Location>,
     pub custom_inserter: bool,
 }
 
@@ -78,7 +82,9 @@ pub struct Decision {
     pub verdict: Verdict,
     pub summary: String,
     pub instruction: Option<String>,
-    /// Of the winning pattern.
+    /// The target's `Select` took the node.
+    pub by_hand: bool,
+    /// Of the winning pattern, or of the line of C++ that selects by hand.
     pub location: Option<Location>,
     /// The ids of the nodes that the pattern covers.
     pub covers: Vec<usize>,
@@ -226,6 +232,7 @@ impl Session<'_> {
             text: line.text.clone(),
             instruction: line.instruction.clone(),
             decision: order.iter().position(|&index| Some(index) == line.decision),
+            by_hand: line.by_hand.as_ref().map(cpp_location),
             custom_inserter: line.has_custom_inserter,
         };
         let question = match (&sample.title, main) {
@@ -238,6 +245,7 @@ impl Session<'_> {
             root: main.and_then(|main| main.instruction(selector)),
             possible: main.map(|main| main.possible(selector)).unwrap_or_default(),
             instructions: selection.instructions().map(str::to_owned).collect(),
+            certain: selection.is_certain(),
             summary: main.map_or(NOTHING_TO_SELECT.to_owned(), |main| main.summary(selector)),
             question,
             subtarget: subtarget.settings().to_string(),
@@ -282,6 +290,7 @@ impl Session<'_> {
             verdict: Verdict::None,
             summary: summary.clone(),
             instruction: None,
+            by_hand: false,
             location: None,
             covers: Vec::new(),
             undecided: Vec::new(),
@@ -294,6 +303,7 @@ impl Session<'_> {
             root: None,
             possible: Vec::new(),
             instructions: Vec::new(),
+            certain: false,
             summary,
             question: name,
             subtarget: subtarget.settings().to_string(),
@@ -323,7 +333,7 @@ impl Session<'_> {
             decision.notable()
         };
         let mut undecided: Vec<Undecided> = Vec::new();
-        for doubt in decision.contenders.iter().flat_map(|contender| &contender.doubts) {
+        for doubt in decision.doubts() {
             if undecided.iter().all(|earlier| earlier.name != doubt.name) {
                 let location = doubt
                     .place
@@ -343,7 +353,8 @@ impl Session<'_> {
             verdict: decision.verdict(),
             summary: decision.summary(selector),
             instruction: decision.instruction(selector),
-            location: decision.winner().and_then(|pattern| self.pattern_location(pattern)),
+            by_hand: decision.hand.is_some(),
+            location: self.decision_location(decision),
             covers: decision.covered.iter().map(|node| node.index()).collect(),
             undecided,
             remedies: self.remedies(&decision.remedies),
@@ -365,6 +376,14 @@ impl Session<'_> {
             location: self.pattern_location(candidate.pattern),
             defm: defm.and_then(|defm| self.location(defm.place)),
             cpp: candidate.place.as_ref().map(cpp_location),
+        }
+    }
+
+    /// Where the winning pattern is, or the line of C++ that selects by hand.
+    pub(super) fn decision_location(&self, decision: &matcher::Decision) -> Option<Location> {
+        match &decision.hand {
+            Some(hand) => Some(cpp_location(&hand.place)),
+            None => self.pattern_location(decision.winner()?),
         }
     }
 

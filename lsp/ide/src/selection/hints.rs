@@ -10,7 +10,7 @@ use selector::matcher::Verdict;
 use super::coverage::{Reach, Visits, best_reach};
 use super::explanation::NOTHING_TO_SELECT;
 use super::samples::{Answer, SampleFile, text_range};
-use super::{Session, counted};
+use super::{Location, Session, counted};
 use crate::analysis::Snapshot;
 use project::lines::Unit;
 
@@ -34,11 +34,18 @@ pub struct HintPart {
     pub text: String,
     /// Where a click leads.
     pub place: Option<Place>,
+    /// Where it leads, if that is in a C++ file.
+    pub cpp: Option<Location>,
 }
 
 impl HintPart {
     fn plain(text: impl Into<String>) -> HintPart {
-        HintPart { text: text.into(), place: None }
+        HintPart { text: text.into(), place: None, cpp: None }
+    }
+
+    fn link(text: String, location: Option<Location>) -> HintPart {
+        let place = location.as_ref().and_then(|location| location.place);
+        HintPart { text, place, cpp: location.filter(|_| place.is_none()) }
     }
 }
 
@@ -73,16 +80,12 @@ impl Session<'_> {
     fn sample_hint(&self, answer: &Answer, offset: TextSize) -> Hint {
         const SHOWN: usize = 4;
         let (selector, selection) = (self.selector(), &answer.selection);
-        let place = |decision: &selector::matcher::Decision| {
-            self.pattern_location(decision.winner()?)?.place
-        };
         let mut parts = vec![HintPart::plain("→ ")];
         match selection.main() {
             None => parts.push(HintPart::plain(NOTHING_TO_SELECT)),
             Some(main) => {
                 let summary = main.short_summary(selector).replace('`', "");
-                let title =
-                    main.winner().map(|pattern| selector.title_of(pattern)).unwrap_or_default();
+                let title = main.title(selector).unwrap_or_default();
                 let (name, rest) = summary.split_at(title.len());
                 let others =
                     selection.decisions.iter().rev().filter(|other| {
@@ -94,7 +97,7 @@ impl Session<'_> {
                     })
                     .collect();
                 parts.extend([
-                    HintPart { text: name.to_owned(), place: place(main) },
+                    HintPart::link(name.to_owned(), self.decision_location(main)),
                     HintPart::plain(rest),
                 ]);
                 for (index, other) in others.iter().take(SHOWN).enumerate() {
@@ -103,7 +106,10 @@ impl Session<'_> {
                         .instruction(selector)
                         .unwrap_or_else(|| format!("no pattern for {}", other.text));
                     parts.push(HintPart::plain(if index == 0 { " after " } else { ", " }));
-                    parts.push(HintPart { text: format!("{name}{doubt}"), place: place(other) });
+                    parts.push(HintPart::link(
+                        format!("{name}{doubt}"),
+                        self.decision_location(other),
+                    ));
                 }
                 parts.extend(
                     (others.len() > SHOWN)
@@ -153,7 +159,7 @@ impl Session<'_> {
             Hint {
                 offset: text_range(&lines.range(line)).end(),
                 kind: HintKind::Pattern,
-                parts: vec![HintPart { text, place: first }],
+                parts: vec![HintPart { text, place: first, cpp: None }],
                 tooltip,
             }
         };

@@ -60,7 +60,12 @@ pub(super) fn inlay_hints(
         }
         let parts = found.parts.into_iter().map(|part| lsp::InlayHintLabelPart {
             value: part.text,
-            location: part.place.and_then(|place| context.convert.location(place)),
+            location: match (part.place, part.cpp) {
+                (Some(place), _) => context.convert.location(place),
+                (_, cpp) => {
+                    cpp.and_then(|cpp| context.convert.location_at(&cpp.path, cpp.line - 1, 0))
+                }
+            },
             ..lsp::InlayHintLabelPart::default()
         });
         let tooltip = Some(markup(found.tooltip, context.client().markdown_hover).into());

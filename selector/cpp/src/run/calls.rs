@@ -5,11 +5,16 @@ use std::sync::Arc;
 use super::overloads::{Overload, Signature, function_of};
 use super::*;
 use crate::Items;
-use crate::source::{Item, Kind};
+use crate::program::Wanted;
+use crate::source::Item;
 use crate::syntax::{Expression, Path};
 
-pub(super) fn is_function(kind: &Kind) -> bool {
-    matches!(kind, Kind::Function { .. })
+/// What a call gives: the place of a reference, or a value.
+fn referred(result: Value) -> Operand {
+    match result {
+        Value::Alias(address) => Operand::Place(address),
+        value => value.into(),
+    }
 }
 
 /// The arguments of one call.
@@ -74,7 +79,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             return Ok(result.into());
         }
         let site = self.frame.site.clone();
-        let mut items = self.program.lookup(path, &site, is_function);
+        let mut items = self.program.resolve(path, &site, Wanted::Function);
         items.retain(|item| !item.is_constructor());
         let Some(first) = items.first() else { return self.call_other(path, call) };
         let is_member = this.is_some() && self.program.derives_from(&site.scope, first.scope());
@@ -89,14 +94,19 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         if let Some(shape) = self.named_shape(path, &self.frame.site, 0) {
             return self.construct(&shape, call.arguments).map(Operand::Value);
         }
-        let is_macro = |kind: &Kind| matches!(kind, Kind::Macro { .. });
-        if !self.program.lookup(path, &self.frame.site, is_macro).is_empty() {
+        if !self.program.resolve(path, &self.frame.site, Wanted::Macro).is_empty() {
             return Err(self.unsupported(&path.name));
         }
         if let Some(this) = self.frame.site.this.clone()
             && let Some(value) = H::generated_method(self, &this, call)
         {
             return Ok(value.into());
+        }
+        if let Some(value) = H::generated_function(self, call)? {
+            return Ok(value.into());
+        }
+        if let Some(field) = self.own_field(&path.name) {
+            return self.apply(&self.load(&Operand::Place(field)), call.arguments);
         }
         Ok(self.call_unknown(path, call.arguments).into())
     }
@@ -123,15 +133,24 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 self.enter(closure.site.clone(), Signature([function; 2]), call, |machine| {
                     machine.memory.extend(closure.captured.iter().cloned());
                 })
-                .map(Operand::Value)
+                .map(referred)
             }
-            Value::Function(path) => self.call(path, arguments),
+            Value::Function(named) => {
+                // The name means what it meant where it was written.
+                let site =
+                    std::mem::replace(&mut self.frame.site, Site { this: None, ..named.1.clone() });
+                let result = self.call(&named.0, arguments);
+                self.frame.site = site;
+                result
+            }
             Value::Shape(shape) => self.construct(shape, arguments).map(Operand::Value),
             Value::Unknown(cause) => {
                 arguments.iter().for_each(|argument| self.forget(argument, cause));
                 Ok(function.clone().into())
             }
-            _ => Err(self.unsupported("a call of an object")),
+            _ => self
+                .member_operator(&function.clone().into(), "operator()", arguments)?
+                .ok_or_else(|| self.unsupported("a call of an object")),
         }
     }
 
@@ -145,7 +164,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             // Without C++, any name on which `.td` code calls a getter of a feature is the subtarget.
             Expression::Dereference(pointer) if self.in_td_code() => match &**pointer {
                 Expression::Name(name) => match self.find_name(name)? {
-                    Some(pointer) => self.dereference(pointer),
+                    Some(pointer) => self.dereference(pointer)?,
                     None => match self.host.owner_of(&path.name) {
                         Some(owner) => Operand::Place(owner),
                         None => self.operand(receiver)?,
@@ -155,6 +174,14 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             },
             _ => self.operand(receiver)?,
         };
+        // A smart pointer is held as the pointer.
+        if let (false, "reset", Operand::Place(place)) =
+            (matches!(receiver, Expression::Dereference(_)), &*path.name, &object)
+            && let Some((_, Shape::Pointer(_) | Shape::Optional(_))) = self.peek(place)
+        {
+            let pointer = self.values(arguments)?.pop().unwrap_or(Value::Null);
+            return self.store(&object, pointer).map(|()| Value::Void.into());
+        }
         let (templates, arguments) = (self.values(&path.arguments)?, self.operands(arguments)?);
         let result = match self.assumed(&path.name) {
             Some(assumed) => assumed,
@@ -205,6 +232,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
         let (class, items) = match &object {
             Value::Unknown(cause) => {
+                self.host.allow_skipping(name, cause)?;
                 arguments
                     .iter()
                     .chain([&receiver])
@@ -212,7 +240,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 return Ok(object.into());
             }
             Value::Object(object) if &*object.class != "SDUse" => {
-                (object.class.clone(), self.program.members(&object.class, name, is_function))
+                (object.class.clone(), self.program.methods(&object.class, name))
             }
             _ => (Name::default(), self.program.model_methods(H::model_class(&object), name)),
         };
@@ -228,9 +256,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             Operand::Place(address) if address.cell >= scope => {
                 self.load(&Operand::Place(address)).into()
             }
-            Operand::Value(Value::Pointer(address)) if address.cell >= scope => {
-                self.load(&Operand::Place(address)).into()
-            }
+            Operand::Value(value) => self.outliving(value, scope).into(),
             result => result,
         });
         self.memory.truncate(scope);
@@ -252,7 +278,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let (name, arguments) = (call.name, self.load_all(call.arguments));
         let value = match &object {
             Value::ApInt(value) => self.wide_integer_method(*value, name, &arguments),
-            Value::Float(value, format) => self.float_method(*value, *format, name, &arguments),
+            Value::Float(..) => self.float_method(receiver, name, call.arguments)?,
             Value::List(list) => return self.list_method(receiver, list, name, &arguments),
             Value::Text(text) => self.text_method(receiver, text, name, call.arguments),
             other => self.plain_method(other, name, &arguments),
@@ -293,6 +319,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             Value::Object(_) => self.cause(self.missing(call.name)),
             _ => self.cause(format!("`{}` is not modelled", call.name)),
         };
+        self.host.allow_skipping(call.name, &cause)?;
         call.arguments.iter().for_each(|argument| self.forget(argument, &cause));
         if !matches!(object, Value::Type(_) | Value::Symbol(_) | Value::Integer(..)) {
             self.forget(&receiver, &cause);
@@ -318,10 +345,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         // Inside a method of a derived class, the object is of that class.
         let class =
             if self.program.derives_from(class, &object.class) { class } else { &object.class };
-        let mut overriders = vec![self.program.members(class, call.name, is_function)];
+        let mut overriders = vec![self.program.methods(class, call.name)];
         if !object.is_exact {
             for derived in self.program.descendants(class) {
-                let items = self.program.members(&derived, call.name, is_function);
+                let items = self.program.methods(&derived, call.name);
                 if !overriders.contains(&items) {
                     overriders.push(items);
                 }
@@ -347,7 +374,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         .map(Operand::Value)
     }
 
-    fn call_overloaded(
+    pub(super) fn call_overloaded(
         &mut self,
         items: &Items<'a>,
         this: Option<&Address>,
@@ -370,6 +397,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                     ))
                 });
                 call.arguments.iter().for_each(|argument| self.forget(argument, &cause));
+                self.host.allow_skipping(call.name, &cause)?;
                 this.into_iter().for_each(|this| self.forget_place(this, &cause));
                 Ok(Value::Unknown(cause))
             }
@@ -382,7 +410,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 })
             }
         }
-        .map(Operand::Value)
+        .map(referred)
     }
 
     pub(super) fn invoke(
@@ -398,8 +426,12 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 Err(Stop::Stuck(cause)) => cause,
                 result => return result,
             },
-            None => self.cause(self.missing(call.name)),
+            None => match H::generated_function(self, call)? {
+                Some(value) => return Ok(value),
+                None => self.cause(self.missing(call.name)),
+            },
         };
+        self.host.allow_skipping(call.name, &stuck)?;
         for (parameter, argument) in function.parameters.iter().zip(call.arguments) {
             let is_shared = parameter.ty.is_reference || parameter.ty.is_pointer;
             if is_shared && !parameter.ty.is_const
@@ -440,6 +472,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 machine.bind(parameter, machine.shape(&parameter.ty), argument)?;
             }
             machine.frame.result = machine.shape(&function.result);
+            machine.frame.gives_reference = function.result.is_reference;
             machine.initialize_members(&function.member_initializers)?;
             function.body.as_ref().map_or(Ok(Value::Void), |body| machine.body(body))
         })?;
@@ -447,6 +480,13 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         Ok(match &result {
             Value::Object(object) if function.result.is_reference && !object.fields.is_empty() => {
                 self.host.sole_object(&object.class).map_or(result, Value::Pointer)
+            }
+            // Nothing writes through a constant reference, and an unknown result must show as one.
+            Value::Alias(address)
+                if matches!(self.peek(address), Some((Value::Unknown(_), _)))
+                    && function.result.is_const =>
+            {
+                self.load(&referred(result))
             }
             _ => result,
         })

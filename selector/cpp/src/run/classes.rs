@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::calls::is_function;
 use super::overloads::function_of;
 use super::*;
 use crate::syntax::{Expression, Parsed, Variable};
@@ -10,7 +9,7 @@ use crate::{Items, last_name};
 
 impl<'a, H: Host<'a>> Machine<'a, H> {
     fn constructors(&self, class: &str) -> Items<'a> {
-        let mut items = self.program.members(class, last_name(class), is_function);
+        let mut items = self.program.methods(class, last_name(class));
         items.retain(|item| &**item.scope() == class);
         items
     }
@@ -154,7 +153,11 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         &mut self,
         initializers: &[(Name, Vec<Expression>)],
     ) -> Run<()> {
-        let Some(this) = self.frame.site.this.clone() else { return Ok(()) };
+        let Some(this) =
+            self.frame.site.this.as_ref().filter(|_| !initializers.is_empty()).cloned()
+        else {
+            return Ok(());
+        };
         for (name, arguments) in initializers {
             let arguments = match self.operands(arguments) {
                 Err(Stop::Stuck(cause)) if self.mode == Mode::Constructor => {
@@ -163,6 +166,15 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 arguments => arguments?,
             };
             if let Some(field) = self.field_address(&this, name) {
+                // What is older than the object outlives its constructor.
+                if let [Operand::Place(given)] = &arguments[..]
+                    && self.mode != Mode::Constructor
+                    && given.cell < this.cell
+                    && self.is_reference_field(name)
+                {
+                    self.put(&field, Value::Alias(given.clone()));
+                    continue;
+                }
                 self.initialize_field(&field, &arguments)?;
                 continue;
             }
@@ -173,6 +185,13 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             }
         }
         Ok(())
+    }
+
+    fn is_reference_field(&self, name: &str) -> bool {
+        let fields = self.program.members(&self.frame.site.scope, name, |_| true);
+        fields
+            .iter()
+            .any(|field| matches!(field.parsed(), Parsed::Variable(it) if it.ty.is_reference))
     }
 
     fn initialize_field(&mut self, field: &Address, arguments: &[Operand]) -> Run<()> {

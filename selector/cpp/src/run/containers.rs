@@ -18,13 +18,47 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             Operand::Place(address) => Operand::Place(address.part(index)),
             _ => list.items[index].clone().into(),
         };
+        let iterator = |index: usize| match receiver {
+            Operand::Place(address) => Value::Pointer(address.part(index)),
+            _ => Value::Cursor(list.clone(), index),
+        };
         let slice = |range: Option<&[Value]>| range.map(|items| Value::list(items.to_vec()).into());
         let number = arguments.first().and_then(Value::index);
         Ok(match (name, arguments) {
             ("size", []) => Some(Value::from(length as u64).into()),
             ("empty", []) => Some(Value::from(length == 0).into()),
-            ("begin", []) => Some(Value::Cursor(list.clone(), 0).into()),
-            ("end", []) => Some(Value::Cursor(list.clone(), length).into()),
+            ("begin" | "cbegin" | "data", []) => Some(iterator(0).into()),
+            ("end" | "cend", []) => Some(iterator(length).into()),
+            ("__isMap", []) => Some(Value::from(matches!(list.element, Shape::Entry(_))).into()),
+            ("__element", []) => match &list.element {
+                Shape::Entry(shape) => Some(self.construct(shape, &[])?.into()),
+                Shape::Any => None,
+                shape => Some(self.construct(shape, &[])?.into()),
+            },
+            ("__splice", [_, count, Value::List(new)]) => {
+                let new = self.convert(
+                    Value::list(new.items.clone()),
+                    &Shape::List(Arc::new(list.element.clone())),
+                )?;
+                let range = number
+                    .zip(count.index())
+                    .map(|(start, count)| start..start.saturating_add(count));
+                match (range, new) {
+                    (Some(range), Value::List(new))
+                        if range.end <= length && length + new.items.len() < MAX_LIST_LENGTH =>
+                    {
+                        self.edit(receiver, list, |items| {
+                            drop(items.splice(range, new.items.iter().cloned()))
+                        })
+                    }
+                    _ => None,
+                }
+            }
+            ("slice", [_, count]) => slice(
+                number
+                    .zip(count.index())
+                    .and_then(|(start, count)| list.items.get(start..)?.get(..count)),
+            ),
             ("front", []) if length > 0 => Some(item(0)),
             ("back", []) if length > 0 => Some(item(length - 1)),
             ("drop_front", []) => slice(list.items.get(1..)),
@@ -48,14 +82,16 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 .and(Some(list.items[length - 1].clone().into())),
             ("push_back" | "emplace_back", _) if length < MAX_LIST_LENGTH => {
                 let new = match arguments {
-                    [only] => self.convert(only.clone(), &list.element)?,
+                    [only] if name == "push_back" || list.element == Shape::Any => {
+                        self.convert(only.clone(), &list.element)?
+                    }
                     _ => {
                         let arguments: Vec<Operand> =
                             arguments.iter().cloned().map(Operand::Value).collect();
                         self.construct(&list.element, &arguments)?
                     }
                 };
-                self.edit(receiver, list, |items| items.push(new))
+                self.edit(receiver, list, |items| items.push(new)).map(|_| item(length))
             }
             _ => None,
         })

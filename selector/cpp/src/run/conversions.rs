@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::expressions::truth_value;
 use super::*;
+use crate::program::Wanted;
 use crate::source::Kind;
 use crate::syntax::{Expression, Initializer, IntegerType, Parsed, Path, Type, Variable};
 
@@ -56,7 +57,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             "double" => Shape::Float(FloatFormat::Double),
             "string" => Shape::Text,
             name if name.ends_with("iterator") => Shape::Any,
-            "map" => Shape::List(Arc::new(Shape::Entry(Arc::new(argument(1))))),
+            "set" | "unordered_set" | "deque" | "list" => Shape::List(Arc::new(argument(0))),
+            "function" => Shape::Any,
+            "map" | "unordered_map" => Shape::List(Arc::new(Shape::Entry(Arc::new(argument(1))))),
             "optional" => Shape::Optional(Arc::new(argument(0))),
             "unique_ptr" | "shared_ptr" => Shape::Pointer(Arc::new(argument(0))),
             "pair" | "tuple" => Shape::Tuple((0..path.arguments.len()).map(argument).collect()),
@@ -68,9 +71,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 {
                     return Some(shape.clone());
                 }
-                let is_type =
-                    |kind: &Kind| matches!(kind, Kind::Class { .. } | Kind::Enum | Kind::Alias);
-                let item = *self.program.lookup(path, site, is_type).first()?;
+                let item = *self.program.resolve(path, site, Wanted::Type).first()?;
                 match (item.kind(), item.parsed()) {
                     (Kind::Class { .. }, _) => Shape::Class(item.inner_scope()),
                     (Kind::Enum, _) => Shape::Enum,
@@ -122,7 +123,16 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             {
                 Fit::Near
             }
-            (Value::Object(_) | Value::Symbol(_), Shape::Pointer(_)) => Fit::Near,
+            (
+                Value::Object(_) | Value::Symbol(_) | Value::Cursor(..) | Value::List(_),
+                Shape::Pointer(_),
+            ) => Fit::Near,
+            (Value::NodePointer(_), Shape::Pointer(inner)) if **inner != Shape::Node => {
+                Fit::Converts
+            }
+            (Value::Pointer(address), Shape::Class(_)) => {
+                self.peek(address).map_or(Fit::No, |(object, _)| self.fit(object, shape))
+            }
             (_, Shape::List(inner) | Shape::Optional(inner)) => {
                 self.fit(value, inner).min(Fit::Converts)
             }
@@ -164,6 +174,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             (Value::List(pair), Shape::Entry(shape)) if pair.items.len() == 2 => {
                 Value::list([pair.items[0].clone(), self.convert(pair.items[1].clone(), shape)?])
             }
+            (Value::List(list), Shape::Pointer(_)) if !list.items.is_empty() => Value::List(list),
             (Value::List(list), _) if list.is_braces => {
                 let arguments: Vec<Operand> =
                     list.items.iter().cloned().map(Operand::Value).collect();
@@ -189,11 +200,14 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 }
             }
             (Value::Integer(0, _), Shape::Pointer(_) | Shape::NodePointer) => Value::Null,
-            (value @ (Value::Null | Value::Optional(_)), Shape::Optional(_)) => value,
+            (Value::Null, Shape::Optional(_)) => Value::Null,
+            (Value::Optional(value), Shape::Optional(inner)) => {
+                Value::Optional(Arc::new(self.convert(Value::clone(&value), inner)?))
+            }
             (value, Shape::Optional(inner)) => {
                 Value::Optional(Arc::new(self.convert(value, inner)?))
             }
-            (Value::Null, Shape::List(_)) => Value::list([]),
+            (Value::Null, Shape::List(_)) => self.convert(Value::list([]), shape)?,
             (value, Shape::List(element)) => Value::list([self.convert(value, element)?]),
             (Value::Object(object), Shape::Node | Shape::NodePointer)
                 if &*object.class == "SDUse" =>
@@ -204,12 +218,13 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             }
             (value @ (Value::Object(_) | Value::Pointer(_)), Shape::Class(_)) => value,
             (value, Shape::Class(_)) => self.construct(shape, &[value.into()])?,
-            // Generated constants keep their names in variables that are wide enough for them.
-            (value @ (Value::Symbol(_) | Value::Type(_)), Shape::Integer(ty)) if ty.bits >= 16 => {
-                value
-            }
+            // Generated constants keep their names, since C++ holds them only where they fit.
+            (value @ (Value::Symbol(_) | Value::Type(_)), Shape::Integer(_)) => value,
             (value @ Value::Object(_), Shape::Integer(IntegerType::UINT64)) => value,
-            (value, Shape::Enum | Shape::Pointer(_) | Shape::NodePointer) => value,
+            (
+                value,
+                Shape::Enum | Shape::Pointer(_) | Shape::NodePointer | Shape::NodeReference,
+            ) => value,
             (value, shape) if self.fit(&value, shape) >= Fit::Near => value,
             _ => self.unknown("a conversion is not modelled"),
         })
@@ -282,6 +297,11 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 Value::Null
             }
             (Shape::Node, [Value::Null, _]) => Value::Null,
+            (Shape::ApFloat, [Value::Text(_), Value::Integer(value, _)])
+                if let Some(format) = FloatFormat::of_semantics(&values[0]) =>
+            {
+                Value::Float(format.round(*value as f64), format)
+            }
             (Shape::Node, [Value::NodePointer(node), Value::Integer(result @ 0..1024, _)]) => {
                 Value::Node(node.result(*result as usize))
             }
@@ -310,10 +330,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             (Shape::List(_), []) | (Shape::Tuple(_), [_, _, ..]) => {
                 self.convert(Value::list(values), shape)?
             }
-            (Shape::List(_), [Value::Cursor(list, start), Value::Cursor(_, end)]) => self.convert(
-                Value::list(list.items.get(*start..*end).unwrap_or_default().to_vec()),
-                shape,
-            )?,
+            (Shape::List(_), [first, end]) if let Some(items) = self.range(first, end) => {
+                self.convert(items, shape)?
+            }
             (Shape::List(element), [count @ Value::Integer(..), filler @ ..]) => {
                 let filler = self.construct(element, &arguments[1..1 + filler.len()])?;
                 match count.index().filter(|&count| count <= MAX_LIST_LENGTH) {

@@ -35,10 +35,19 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             | Value::Pointer(_)
             | Value::Optional(_)
             | Value::Closure(_)
+            | Value::Cursor(..)
+            | Value::Text(_)
+            | Value::List(_)
             | Value::Function(_) => return Ok(true),
             Value::Symbol(symbol) if symbol.kind != SymbolKind::Other => return Ok(true),
-            Value::Object(object) if object.is_exact && object.fields.is_empty() => {
-                return Ok(true);
+            Value::Object(object) if object.is_exact => {
+                match self.member_operator(&value.clone().into(), "operator bool", &[]) {
+                    // The object stands for a pointer to it.
+                    Ok(None) => return Ok(true),
+                    Ok(Some(holds)) => return self.truth(&self.load(&holds)),
+                    Err(Stop::Stuck(cause) | Stop::Abandoned(cause)) => cause,
+                    Err(Stop::Ended) => self.cause("a conversion to bool does not return"),
+                }
             }
             Value::Unknown(cause) => cause.clone(),
             _ => self.cause("a conversion to bool is not modelled"),
@@ -86,16 +95,19 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 self.unary(*operator, &operand)
             }
             Expression::Binary(operator, operands) => {
-                let (left, right) = (self.value(&operands[0])?, self.value(&operands[1])?);
-                self.binary(*operator, &left, &right)
+                let operands = [self.value(&operands[0])?, self.value(&operands[1])?];
+                self.operate(*operator, operands)?
             }
             Expression::Logical { stops_at, operands } => self.logical(*stops_at, operands)?,
             Expression::Assign(operator, operands) => return self.assign(*operator, operands),
             Expression::Step { operator, target, gives_old } => {
                 let target = self.operand(target)?;
                 let old = self.load(&target);
-                let new = self.binary(*operator, &old, &Value::from(1));
-                self.store(&target, new)?;
+                let name = if *operator == Binary::Add { "operator++" } else { "operator--" };
+                if self.member_operator(&target, name, &[])?.is_none() {
+                    let new = self.binary(*operator, &old, &Value::from(1));
+                    self.store(&target, new)?;
+                }
                 return Ok(if *gives_old { old.into() } else { target });
             }
             Expression::Conditional(parts) => return self.conditional(parts),
@@ -105,16 +117,12 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             }
             Expression::Dereference(pointer) => {
                 let pointer = self.operand(pointer)?;
-                return Ok(self.dereference(pointer));
+                return self.dereference(pointer);
             }
-            Expression::AddressOf(operand) => match self.operand(operand)? {
-                Operand::Place(address) => Value::Pointer(address),
-                Operand::Within(_, cause) | Operand::Either(_, cause) => {
-                    return Err(Stop::Stuck(cause));
-                }
-                // Objects that have no cell stand for their own pointers.
-                Operand::Value(value) => value,
-            },
+            Expression::AddressOf(operand) => {
+                let operand = self.operand(operand)?;
+                self.address_of(operand)?
+            }
             Expression::Field(object, name) => {
                 let object = self.operand(object)?;
                 return self.field(&object, name);
@@ -133,11 +141,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             }
             Expression::Cast(ty, operand) => return self.cast(ty, operand),
             Expression::New(ty, arguments) => {
-                self.operands(arguments)?;
-                match self.shape(ty) {
-                    Shape::Class(class) => Value::opaque(class, true),
-                    _ => self.unknown("`new` is not modelled"),
-                }
+                let (shape, arguments) = (self.shape(ty), self.operands(arguments)?);
+                self.make(&shape, &arguments)?
             }
             Expression::SizeOf(operand) => match self.value(operand)? {
                 Value::Integer(_, ty) | Value::Shape(Shape::Integer(ty)) => {
@@ -153,6 +158,16 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             Expression::Unsupported(text) => return Err(self.unsupported(text)),
         };
         Ok(value.into())
+    }
+
+    /// `new Type(arguments)`. What a constructor makes outlives the run, so only its class is kept.
+    pub fn make(&mut self, shape: &Shape, arguments: &[Operand]) -> Run<Value> {
+        match shape {
+            Shape::Class(class) if self.mode == Mode::Constructor => {
+                Ok(Value::opaque(class.clone(), true))
+            }
+            _ => self.construct(shape, arguments).map(|value| self.allocate(value)),
+        }
     }
 
     fn logical(&mut self, stops_at: bool, [left, right]: &[Expression; 2]) -> Run<Value> {
@@ -246,6 +261,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             return Err(Stop::Stuck(cause.clone()));
         }
         if let Some(operator) = operator {
+            let operands = [place.clone(), value.clone().into()];
+            if self.overloaded(operator.functions()[1], &operands)?.is_some() {
+                return Ok(place);
+            }
             value = self.binary(operator, &self.load(&place), &value);
         }
         self.store(&place, value)?;
@@ -260,21 +279,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             return Err(self.unsupported(&format!("({})", ty.path)));
         }
         let (shape, operand) = (self.shape(ty), self.operand(operand)?);
-        if ty.is_reference {
+        if ty.is_reference || &*ty.path.name == "void" {
             return Ok(operand);
         }
         self.convert(self.load(&operand), &shape).map(Operand::Value)
-    }
-
-    pub(super) fn dereference(&self, pointer: Operand) -> Operand {
-        match self.load(&pointer) {
-            Value::Pointer(address) => Operand::Place(address),
-            Value::Node(value) => Value::NodePointer(value.node).into(),
-            Value::Optional(inner) => Value::clone(&inner).into(),
-            Value::Cursor(list, at) if at < list.items.len() => list.items[at].clone().into(),
-            Value::NodePointer(_) | Value::Object(_) | Value::Symbol(_) => pointer,
-            other => self.unknown_from([&other], || "a null pointer is followed".into()).into(),
-        }
     }
 
     fn element(&mut self, list: Operand, index: Value) -> Run<Operand> {
@@ -293,7 +301,18 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 Operand::Value(found)
             }
             (Value::ApInt(_) | Value::Object(_), ..) => {
-                return self.method(list, "test", &[], &[index.into()]);
+                let index = [index.into()];
+                return match self.member_operator(&list, "operator[]", &index)? {
+                    Some(element) => Ok(element),
+                    None => self.method(list, "test", &[], &index),
+                };
+            }
+            (Value::Pointer(_) | Value::Cursor(..), ..) => {
+                let element = self.binary(Binary::Add, &whole, &index);
+                if let Value::Unknown(cause) = element {
+                    return Err(Stop::Stuck(cause));
+                }
+                return self.dereference(element.into());
             }
             (_, list, _) => {
                 let known = [&whole, &index].into_iter().find_map(Value::cause).cloned();

@@ -65,6 +65,13 @@ pub trait Host<'a>: Sized {
         call: Call<'_>,
     ) -> Option<Value>;
 
+    /// A function that no file defines.
+    fn generated_function(machine: &mut Machine<'a, Self>, call: Call<'_>) -> Run<Option<Value>>;
+
+    /// A call of this name was not run, or not to its end. Stops the run if it could have changed
+    /// the host's own state.
+    fn allow_skipping(&self, function: &str, cause: &Arc<Cause>) -> Run<()>;
+
     /// What stands in for the unknown result of a getter that `.td` code calls.
     fn undecided_getter(
         machine: &mut Machine<'a, Self>,

@@ -6,15 +6,19 @@
 //! leaves unknown all that it could have written.
 
 mod calls;
+mod cases;
 mod classes;
 mod containers;
 mod conversions;
 mod expressions;
+mod floats;
 mod host;
 mod names;
 mod numbers;
 mod operators;
+mod overloaded;
 mod overloads;
+mod pointers;
 mod statements;
 mod text;
 mod value;
@@ -23,8 +27,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use calls::Call;
+pub(crate) use cases::Cases;
+pub use floats::FloatFormat;
 pub use host::Host;
-pub use numbers::{ApInt, FloatFormat};
+pub use numbers::ApInt;
 pub use operators::compare;
 pub use value::*;
 
@@ -33,7 +39,7 @@ use crate::source::{CppPlace, SourceFile};
 use crate::syntax::Name;
 
 /// Statements and expressions that one question may take.
-const MAX_STEPS: u32 = 200_000;
+const MAX_STEPS: u32 = 1_000_000;
 /// Constructors loop over all operations and types.
 const MAX_CONSTRUCTOR_STEPS: u32 = 30_000_000;
 const MAX_CALL_DEPTH: usize = 100;
@@ -70,6 +76,7 @@ struct Frame {
     breaks: usize,
     continues: usize,
     result: Shape,
+    gives_reference: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -92,7 +99,7 @@ pub struct Machine<'a, H> {
     pub decided: Option<(&'a Arc<SourceFile>, Range<usize>)>,
     /// In `Mode::Likely`: `.td` code took a branch for which nothing spoke.
     pub chose_blindly: bool,
-    /// How many cells hold the host's objects, which outlive the run.
+    /// How many cells hold the host's objects, which outlive the run. The heap is the next.
     fixed_cells: usize,
     frame: Frame,
     exits: Vec<Option<Exit>>,
@@ -117,14 +124,14 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     ) -> Self {
         let mut memory = Vec::with_capacity(32);
         let cell = |value| Cell { name: Name::default(), shape: Shape::Any, value };
-        memory.extend(objects.into_iter().map(cell));
+        memory.extend(objects.into_iter().chain([Value::list([])]).map(cell));
         Machine {
             host,
             program,
             mode,
             decided: None,
             chose_blindly: false,
-            fixed_cells: memory.len(),
+            fixed_cells: memory.len() - 1,
             frame: Frame { site, base: memory.len(), ..Frame::default() },
             memory,
             exits: vec![None],
@@ -243,7 +250,13 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     /// Makes unknown all that a function could write through this argument.
     pub fn forget(&mut self, argument: &Operand, cause: &Arc<Cause>) {
         match (self.load(argument), argument) {
-            (Value::Pointer(address), _) => self.forget_place(&address, cause),
+            (Value::Pointer(address), _) => {
+                // A pointer to an element reaches the others too.
+                let list = self
+                    .list_around(&address)
+                    .filter(|(list, _)| list.cell != self.fixed_cells || !list.path.is_empty());
+                self.forget_place(&list.map_or(address, |(list, _)| list), cause);
+            }
             (Value::Closure(closure), _) => {
                 for cell in &closure.captured {
                     if let Value::Alias(address) = &cell.value {
@@ -353,7 +366,15 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
         let file = site.file.as_ref().and_then(|file| self.program.indexed_file(file));
         let (base, returns) = (self.memory.len(), self.exits.len());
-        let frame = Frame { site, base, returns, breaks: returns, continues: returns, result };
+        let frame = Frame {
+            site,
+            base,
+            returns,
+            breaks: returns,
+            continues: returns,
+            result,
+            gives_reference: false,
+        };
         let outer = (
             std::mem::replace(&mut self.frame, frame),
             std::mem::replace(&mut self.file, file),

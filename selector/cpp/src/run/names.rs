@@ -1,6 +1,7 @@
 //! What a name means: a variable, a field, a constant of the target's C++, or a record.
 
 use super::*;
+use crate::program::Wanted;
 use crate::source::{Item, Kind};
 use crate::syntax::{Binary, Expression, Initializer, IntegerType, Parsed, Path, Variable};
 
@@ -22,7 +23,11 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 
     pub fn field_address(&self, object: &Address, name: &str) -> Option<Address> {
         let (Value::Object(fields), _) = self.peek(object)? else { return None };
-        Some(object.part(fields.fields.iter().position(|cell| &*cell.name == name)?))
+        let index = fields.fields.iter().position(|cell| &*cell.name == name)?;
+        Some(match &fields.fields[index].value {
+            Value::Alias(address) => address.clone(),
+            _ => object.part(index),
+        })
     }
 
     pub(super) fn own_field(&self, name: &str) -> Option<Address> {
@@ -50,18 +55,28 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             }
             return Ok(Some(Operand::Place(address)));
         }
-        if path.name.ends_with("SDNode") {
-            return Ok(Some(Value::Function(path.clone()).into()));
-        }
-        if let Some(value) = H::constant(self, path) {
+        if let Some(value) = path.id.and_then(|id| self.program.named_constants.get(&id)) {
             return Ok(Some(value.into()));
         }
-        let is_value = |kind: &Kind| !matches!(kind, Kind::Class { .. } | Kind::Enum | Kind::Alias);
-        if let Some(&item) = self.program.lookup(path, &self.frame.site, is_value).first()
+        let program = self.program;
+        let constant = |value: Value| {
+            path.id.map(|id| program.named_constants.insert(id, value.clone()));
+            Ok(Some(value.into()))
+        };
+        let site = self.frame.site.clone();
+        let function = || Value::Function(Arc::new((path.clone(), site.clone())));
+        if path.name.ends_with("SDNode") {
+            return constant(function());
+        }
+        if let Some(value) = H::constant(self, path) {
+            return constant(value);
+        }
+        if let Some(&item) = program.resolve(path, &site, Wanted::Value).first()
             && !item.is_constructor()
         {
             let value = match item.kind() {
-                Kind::Function { .. } => Value::Function(path.clone()),
+                Kind::Function { .. } => function(),
+                Kind::Enumerator { .. } => return constant(self.declared_value(item)?),
                 _ => self.declared_value(item)?,
             };
             // In a method of an object that became unknown, its fields are unknown too.
@@ -71,9 +86,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 this.filter(|this| is_field && this.cause().is_some()).unwrap_or(value).into(),
             ));
         }
-        let found = H::generated_constant(self, path);
-        let shape = || self.named_shape(path, &self.frame.site, 0).map(Value::Shape);
-        Ok(found.or_else(shape).map(Operand::Value))
+        match H::generated_constant(self, path) {
+            Some(value) => constant(value),
+            None => Ok(self.named_shape(path, &site, 0).map(|shape| Value::Shape(shape).into())),
+        }
     }
 
     /// The value of a constant, an enumerator, or a field of an object that was not constructed.
@@ -178,8 +194,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 
     pub(super) fn field(&mut self, object: &Operand, name: &Name) -> Run<Operand> {
-        let part = |index: usize, value: &Value| match object {
-            Operand::Place(address) => Operand::Place(address.part(index)),
+        let part = |index: usize, value: &Value| match (object, value) {
+            (_, Value::Alias(address)) => Operand::Place(address.clone()),
+            (Operand::Place(address), _) => Operand::Place(address.part(index)),
             _ => Operand::Value(value.clone()),
         };
         match object {
@@ -192,7 +209,14 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             (Value::Pointer(address), _) => {
                 return self.field(&Operand::Place(address.clone()), name);
             }
-            (Value::Type(_), "SimpleTy") => return Ok(object.clone()),
+            (Value::Type(_), "SimpleTy") | (Value::List(_), "VTs") => return Ok(object.clone()),
+            (Value::List(types), "NumVTs") => {
+                return Ok(Value::from(types.items.len() as u32).into());
+            }
+            // The host gives the fields of its own objects through getters.
+            (Value::NodePointer(_) | Value::Symbol(_), _) => {
+                return self.method(object.clone(), &format!("__{name}"), &[], &[]);
+            }
             (Value::List(pair), "first" | "second") if pair.items.len() == 2 => {
                 let index = usize::from(&**name == "second");
                 return Ok(part(index, &pair.items[index]));

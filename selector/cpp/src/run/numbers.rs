@@ -1,4 +1,4 @@
-//! `APInt` and `APFloat`.
+//! `APInt`.
 
 use super::{Host, Machine, Value};
 
@@ -25,6 +25,10 @@ impl ApInt {
 
     fn spare(self) -> u32 {
         128 - self.width
+    }
+
+    pub fn width(self) -> u32 {
+        self.width
     }
 
     pub fn unsigned(self) -> u128 {
@@ -61,93 +65,6 @@ impl ApInt {
             "reverseBits" => self.bits.reverse_bits() >> self.spare(),
             _ => return None,
         }))
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FloatFormat {
-    Half,
-    BFloat,
-    Single,
-    Double,
-    /// Wider than a `double`. Its bits are not modelled.
-    Wide,
-}
-
-impl FloatFormat {
-    /// The `APFloat` function that names the format, and the bits of its exponent and fraction.
-    const LAYOUTS: [(FloatFormat, &str, u32, u32); 4] = [
-        (FloatFormat::Half, "IEEEhalf", 5, 10),
-        (FloatFormat::BFloat, "BFloat", 8, 7),
-        (FloatFormat::Single, "IEEEsingle", 8, 23),
-        (FloatFormat::Double, "IEEEdouble", 11, 52),
-    ];
-
-    pub fn of_type(name: &str) -> FloatFormat {
-        match name {
-            "f16" => FloatFormat::Half,
-            "bf16" => FloatFormat::BFloat,
-            "f32" => FloatFormat::Single,
-            "f64" => FloatFormat::Double,
-            _ => FloatFormat::Wide,
-        }
-    }
-
-    /// An `fltSemantics` is held as the name of its function.
-    pub fn of_semantics(semantics: &Value) -> Option<FloatFormat> {
-        let Value::Text(name) = semantics else { return None };
-        Self::LAYOUTS.iter().find(|layout| layout.1 == &**name).map(|layout| layout.0)
-    }
-
-    fn layout(self) -> Option<(&'static str, u32, u32)> {
-        Self::LAYOUTS
-            .iter()
-            .find(|layout| layout.0 == self)
-            .map(|&(_, name, exponent, fraction)| (name, exponent, fraction))
-    }
-
-    /// The nearest value of this format, ties to even.
-    pub fn round(self, value: f64) -> f64 {
-        self.encode(value).and_then(|bits| self.decode(bits.unsigned())).unwrap_or(value)
-    }
-
-    pub fn encode(self, value: f64) -> Option<ApInt> {
-        let (_, exponent_bits, fraction_bits) = self.layout()?;
-        let width = 1 + exponent_bits + fraction_bits;
-        if self == FloatFormat::Double {
-            return ApInt::new(value.to_bits().into(), width);
-        }
-        let infinity = ((1u128 << exponent_bits) - 1) << fraction_bits;
-        let magnitude = if value.is_nan() {
-            infinity | 1 << (fraction_bits - 1)
-        } else {
-            let least = 2 - (1 << (exponent_bits - 1));
-            let exponent = (((value.to_bits() >> 52) & 0x7ff) as i32 - 1023).clamp(least, 256);
-            let significand =
-                (value.abs() * 2f64.powi(fraction_bits as i32 - exponent)).round_ties_even();
-            // The leading one of a normal number carries into the exponent.
-            (significand as u128)
-                .saturating_add(((exponent - least) as u128) << fraction_bits)
-                .min(infinity)
-        };
-        ApInt::new(u128::from(value.is_sign_negative()) << (width - 1) | magnitude, width)
-    }
-
-    pub fn decode(self, bits: u128) -> Option<f64> {
-        let (_, exponent_bits, fraction_bits) = self.layout()?;
-        if self == FloatFormat::Double {
-            return Some(f64::from_bits(bits as u64));
-        }
-        let fraction =
-            (bits & ((1 << fraction_bits) - 1)) as f64 / f64::from(1u32 << fraction_bits);
-        let (all, bias) = ((1 << exponent_bits) - 1, (1 << (exponent_bits - 1)) - 1);
-        let magnitude = match (bits >> fraction_bits) as i32 & all {
-            0 => fraction * 2f64.powi(1 - bias),
-            exponent if exponent != all => (1.0 + fraction) * 2f64.powi(exponent - bias),
-            _ if fraction == 0.0 => f64::INFINITY,
-            _ => f64::NAN,
-        };
-        Some(if bits >> (exponent_bits + fraction_bits) & 1 == 1 { -magnitude } else { magnitude })
     }
 }
 
@@ -212,41 +129,5 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             _ => value.permute(name, Some(signed))?.bits,
         };
         Some(Value::ApInt(value.with(bits)))
-    }
-
-    pub(super) fn float_method(
-        &self,
-        value: f64,
-        format: FloatFormat,
-        name: &str,
-        arguments: &[Value],
-    ) -> Option<Value> {
-        Some(match (name, arguments) {
-            ("isZero", []) => (value == 0.0).into(),
-            ("isNegative", []) => value.is_sign_negative().into(),
-            ("isNaN", []) => value.is_nan().into(),
-            ("isInfinity", []) => value.is_infinite().into(),
-            ("isInteger", []) => (value.fract() == 0.0).into(),
-            ("convertToDouble", []) => Value::Float(value, FloatFormat::Double),
-            ("convertToFloat", []) => Value::Float(value, FloatFormat::Single),
-            ("getSemantics", []) => Value::Text(format.layout()?.0.into()),
-            ("bitcastToAPInt", []) => Value::ApInt(format.encode(value)?),
-            ("isDenormal", []) => {
-                let fraction_bits = format.layout()?.2;
-                (value != 0.0 && format.encode(value.abs())?.bits >> fraction_bits == 0).into()
-            }
-            ("getExactLog2Abs", []) => {
-                let is_power = value.is_normal() && value.to_bits() << 12 == 0;
-                (if is_power { value.abs().log2().round() as i32 } else { i32::MIN }).into()
-            }
-            ("isExactlyValue" | "bitwiseIsEqual", [other]) => {
-                let other = match other {
-                    Value::Float(other, _) => *other,
-                    other => other.integer()? as f64,
-                };
-                (format.round(other).to_bits() == value.to_bits()).into()
-            }
-            _ => return None,
-        })
     }
 }

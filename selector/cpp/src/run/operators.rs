@@ -155,20 +155,31 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                     _ => wide_integers(operator, *b, a),
                 };
             }
-            (Value::Cursor(_, a), Value::Cursor(_, b)) => {
-                return integers(
-                    operator,
-                    (*a as i128, IntegerType::INT64),
-                    (*b as i128, IntegerType::INT64),
-                );
+            (Value::Cursor(..) | Value::Pointer(_) | Value::List(_), Value::Integer(step, _))
+                if matches!(operator, Binary::Add | Binary::Subtract) =>
+            {
+                return self.advanced(left, if operator == Binary::Add { *step } else { -step });
             }
-            (Value::Cursor(list, at), Value::Integer(step, _)) => {
-                let moved = integers(
-                    operator,
-                    (*at as i128, IntegerType::INT64),
-                    (*step, IntegerType::INT64),
-                );
-                return Some(Value::Cursor(list.clone(), moved?.index()?));
+            (Value::Pointer(a), Value::Pointer(b))
+                if matches!(operator, Binary::Equal | Binary::NotEqual) =>
+            {
+                return Some(((a == b) == (operator == Binary::Equal)).into());
+            }
+            (
+                Value::Cursor(..) | Value::Pointer(_),
+                Value::Cursor(..) | Value::Pointer(_) | Value::List(_),
+            ) => {
+                let index =
+                    |iterator| Some((self.position(iterator)?.1 as i128, IntegerType::INT64));
+                return integers(operator, index(left)?, index(right)?);
+            }
+            (Value::List(a), Value::List(b)) if is_comparison(operator) => {
+                for (a, b) in a.items.iter().zip(&b.items) {
+                    if self.known_binary(Binary::Equal, a, b)?.integer()? == 0 {
+                        return self.known_binary(operator, a, b);
+                    }
+                }
+                return compare(operator, a.items.len().cmp(&b.items.len())).map(Value::from);
             }
             (Value::Optional(inner), other) if !matches!(other, Value::Null) => {
                 return self.known_binary(operator, inner, other);
@@ -204,7 +215,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             (Value::Type(a), Value::Type(b)) => a == b,
             (Value::Node(a), Value::Node(b)) => a == b,
             (Value::NodePointer(a), Value::NodePointer(b)) => a == b,
-            (Value::Pointer(a), Value::Pointer(b)) => a == b,
+
             (Value::Symbol(a), Value::Symbol(b)) => {
                 let may_be_aliases = a.kind == SymbolKind::Other || b.kind == SymbolKind::Other;
                 return (a == b || !may_be_aliases).then_some(a == b);
@@ -215,13 +226,6 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 if symbol.kind != SymbolKind::Other && (*number == 0 || *number == ty.wrap(-1)) =>
             {
                 false
-            }
-            (Value::List(a), Value::List(b)) => {
-                let mut is_equal = a.items.len() == b.items.len();
-                for (a, b) in a.items.iter().zip(&b.items) {
-                    is_equal = is_equal && self.known_binary(Binary::Equal, a, b)?.integer()? != 0;
-                }
-                is_equal
             }
             _ => return None,
         })

@@ -16,8 +16,10 @@ pub(super) fn function_of(item: Item<'_>) -> Option<&Function> {
 }
 
 fn has_same_parameters(a: &Function, b: &Function) -> bool {
-    let key = |p: &Variable| (p.ty.integer, p.ty.integer.is_none().then(|| p.ty.path.name.clone()));
-    a.parameters.iter().map(key).eq(b.parameters.iter().map(key))
+    let is_same = |(a, b): (&Variable, &Variable)| {
+        a.ty.integer == b.ty.integer && (a.ty.integer.is_some() || a.ty.path.name == b.ty.path.name)
+    };
+    a.parameters.len() == b.parameters.len() && a.parameters.iter().zip(&b.parameters).all(is_same)
 }
 
 /// One overload. Default arguments and `virtual` are on its declaration.

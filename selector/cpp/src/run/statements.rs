@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::*;
-use crate::source::Kind;
+use crate::program::Wanted;
 use crate::syntax::{
     Binary, Expression, Initializer, Loop, Path, Statement, StatementKind, Switch, Variable,
 };
@@ -14,6 +14,7 @@ pub(super) enum Flow {
     Break,
     Continue,
     Return(Value),
+    Goto(Name),
 }
 
 /// What a loop does after one turn.
@@ -27,6 +28,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     pub fn body(&mut self, body: &Statement) -> Run<Value> {
         Ok(match self.statement(body)? {
             Flow::Return(value) => value,
+            Flow::Goto(_) => return Err(self.unsupported("goto")),
             _ => Value::Void,
         })
     }
@@ -64,9 +66,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             return Err(Stop::Stuck(cause));
         }
         for word in words {
-            let macros = self.program.lookup(&Path::plain(word), &self.frame.site, |kind| {
-                matches!(kind, Kind::Macro { .. })
-            });
+            let macros = self.program.resolve(&Path::plain(word), &self.frame.site, Wanted::Macro);
             if let Some(item) = macros.first() {
                 self.host.note_skipped(item.text(), &cause);
             }
@@ -95,7 +95,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 let shape = Value::Shape(self.shape(ty));
                 self.define(name.clone(), Shape::Any, shape);
             }
-            StatementKind::Block(statements) => return self.block(statements),
+            StatementKind::Block(statements) => return self.block(statements, 0),
             StatementKind::If { condition, then, otherwise } => {
                 let arm = |machine: &mut Self, holds: bool| match (holds, otherwise) {
                     (true, _) => machine.statement(then),
@@ -115,6 +115,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 return self.breakable(|machine| machine.for_each(variable, list, body));
             }
             StatementKind::Return(value) => return self.give(statement, value.as_ref()),
+            StatementKind::Labeled(_, statement) => return self.statement(statement),
+            StatementKind::Goto(label) => return Ok(Flow::Goto(label.clone())),
             StatementKind::Break => return Ok(Flow::Break),
             StatementKind::Continue => return Ok(Flow::Continue),
             StatementKind::Unsupported(text) => return Err(self.unsupported(text)),
@@ -129,25 +131,41 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     fn give(&mut self, statement: &Statement, value: Option<&Expression>) -> Run<Flow> {
         self.decided = None;
         let result = match value {
-            Some(value) => self.value(value)?,
+            Some(value) => match self.operand(value)? {
+                Operand::Place(address) if self.frame.gives_reference => Value::Alias(address),
+                Operand::Within(_, cause) | Operand::Either(_, cause)
+                    if self.frame.gives_reference =>
+                {
+                    Value::Unknown(cause)
+                }
+                result => self.load(&result),
+            },
             None => Value::Void,
         };
+        let result = self.outliving(result, self.frame.base);
         // Where a function only hands on the result of another, the other's line decided.
         let hands_on = matches!(value, Some(Expression::Call(..))) && self.decided.is_some();
         if !hands_on && !self.in_td_code() {
             self.decided = self.file.map(|file| (file, statement.range.clone()));
         }
-        let shape = self.frame.result.clone();
+        let shape =
+            if let Value::Alias(_) = result { Shape::Any } else { self.frame.result.clone() };
         Ok(Flow::Return(self.convert(result, &shape)?))
     }
 
-    fn block(&mut self, statements: &[Statement]) -> Run<Flow> {
+    /// Runs statements from the one at `next`. A `goto` may lead forwards to another of them.
+    fn block(&mut self, statements: &[Statement], mut next: usize) -> Run<Flow> {
         let scope = self.memory.len();
         let mut flow = Ok(Flow::Next);
-        for statement in statements {
+        while let (Some(statement), Ok(Flow::Next)) = (statements.get(next), &flow) {
             flow = self.statement(statement);
-            if !matches!(flow, Ok(Flow::Next)) {
-                break;
+            next += 1;
+            if let Ok(Flow::Goto(wanted)) = &flow
+                && let Some(distance) = statements[next..].iter().position(
+                    |later| matches!(&later.kind, StatementKind::Labeled(label, _) if label == wanted),
+                )
+            {
+                (flow, next) = (Ok(Flow::Next), next + distance);
             }
         }
         self.memory.truncate(scope);
@@ -167,6 +185,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 Flow::Break => (machine.frame.breaks, Value::Void),
                 Flow::Continue => (machine.frame.continues, Value::Void),
                 Flow::Return(result) => (machine.frame.returns, result),
+                Flow::Goto(_) => return Err(Stop::Stuck(cause.clone())),
             };
             machine.park(exit, result, cause);
             Err(Stop::Ended)
@@ -183,6 +202,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             Ok(jump) => {
                 let (exit, result) = match jump {
                     Flow::Return(result) => (self.frame.returns, result),
+                    Flow::Goto(_) => return Err(Stop::Stuck(cause)),
                     Flow::Break => (self.frame.breaks, Value::Void),
                     _ => (self.frame.continues, Value::Void),
                 };
@@ -226,6 +246,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let mut entries = Vec::new();
         let mut doubt = None;
         let default = switch.default.unwrap_or(switch.body.len());
+        if let Some(entry) = self.cases(switch)?.and_then(|cases| cases.entry(&value)) {
+            return self.block(&switch.body, entry.unwrap_or(default));
+        }
         for (label, entry) in &switch.labels {
             let label = self.value(label)?;
             let is_equal = self.binary(Binary::Equal, &value, &label);
@@ -233,7 +256,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 Ok(false) => {}
                 Ok(true) => {
                     // No two labels are equal, so the undecided ones are not.
-                    return self.block(&switch.body[*entry..]);
+                    return self.block(&switch.body, *entry);
                 }
                 Err(cause) => {
                     entries.push(*entry);
@@ -241,12 +264,12 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 }
             }
         }
-        let Some(cause) = doubt else { return self.block(&switch.body[default..]) };
+        let Some(cause) = doubt else { return self.block(&switch.body, default) };
         entries.push(default);
         entries.sort_unstable();
         entries.dedup();
         self.branch(&cause, entries.len(), |machine, index| {
-            machine.block(&switch.body[entries[index]..])
+            machine.block(&switch.body, entries[index])
         })
     }
 
@@ -302,7 +325,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 
     fn for_each(&mut self, variable: &Variable, list: &Expression, body: &Statement) -> Run<Flow> {
-        let place = self.operand(list)?;
+        let mut place = self.operand(list)?;
+        if let Value::Object(_) = self.load(&place) {
+            place = self.call(&Path::plain("__items"), &[place])?;
+        }
         let scope = self.memory.len();
         let shape = self.shape(&variable.ty);
         let turn = |machine: &mut Self, item: Operand| {
@@ -341,7 +367,12 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     fn declare(&mut self, variable: &Variable) -> Run<()> {
         let shape = self.shape(&variable.ty);
         let initial = match &variable.initializer {
-            Initializer::Value(value) if variable.ty.is_reference => self.operand(value)?,
+            Initializer::Value(value)
+                if variable.ty.is_reference
+                    || variable.ty.is_pointer && variable.ty.lengths.is_empty() =>
+            {
+                self.operand(value)?
+            }
             _ => self.initial_value(variable, &shape)?.into(),
         };
         self.bind(variable, shape, initial)
@@ -349,14 +380,40 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 
     /// Defines a variable or a parameter.
     pub(super) fn bind(&mut self, variable: &Variable, shape: Shape, initial: Operand) -> Run<()> {
+        let ty = &variable.ty;
+        let holds_list = |address| matches!(self.peek(address), Some((Value::List(_), _)));
+        // These look at the elements of the argument, and may change them.
+        let is_view = &*ty.path.name == "MutableArrayRef" || matches!(ty.lengths[..], [None, ..]);
         let address = match initial {
+            Operand::Value(node @ Value::NodePointer(_))
+                if ty.is_reference
+                    && !ty.is_pointer
+                    && matches!(shape, Shape::Any | Shape::NodePointer) =>
+            {
+                self.define(variable.name.clone(), Shape::NodeReference, node)
+            }
+            Operand::Place(ref address)
+                if matches!(shape, Shape::Pointer(_))
+                    && !ty.is_reference
+                    && holds_list(address) =>
+            {
+                self.define(variable.name.clone(), shape, Value::Pointer(address.part(0)))
+            }
             // A constant reference may be bound to a converted copy.
-            Operand::Place(address)
-                if variable.ty.is_reference
-                    && (!variable.ty.is_const || matches!(shape, Shape::Class(_) | Shape::Any)) =>
+            Operand::Place(ref address)
+                if ty.is_reference && (!ty.is_const || ty.is_pointer || shape == Shape::Any)
+                    || ty.is_reference
+                        && matches!(
+                            (&shape, self.peek(address)),
+                            (
+                                Shape::Class(_),
+                                Some((Value::Object(_) | Value::Pointer(_) | Value::Unknown(_), _))
+                            )
+                        )
+                    || (ty.is_reference || is_view) && holds_list(address) =>
             {
                 self.define(variable.name.clone(), shape, Value::Alias(address.clone()));
-                address
+                address.clone()
             }
             Operand::Within(_, cause) | Operand::Either(_, cause)
                 if variable.ty.is_reference && !variable.ty.is_const =>
@@ -365,7 +422,11 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             }
             initial => {
                 let value = self.convert(self.load(&initial), &shape)?;
-                let shape = if shape == Shape::Any { self.shape_of(&value) } else { shape };
+                let shape = match shape {
+                    Shape::Any => self.shape_of(&value),
+                    Shape::NodePointer if !ty.is_pointer => Shape::NodeReference,
+                    shape => shape,
+                };
                 self.define(variable.name.clone(), shape, value)
             }
         };

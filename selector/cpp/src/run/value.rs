@@ -32,6 +32,8 @@ pub enum SymbolKind {
     /// An instruction, register, intrinsic, feature or the like, by the name of its record.
     Record,
     VirtualRegister,
+    /// A global, a basic block or another object of the function, by its name in the DAG.
+    Entity,
     /// An enumerator whose number we cannot work out.
     Other,
 }
@@ -49,6 +51,8 @@ pub enum Shape {
     ValueType,
     Node,
     NodePointer,
+    /// An `SDNode &`, which is held as the pointer and is its own address.
+    NodeReference,
     ApInt,
     ApFloat,
     Alignment,
@@ -85,6 +89,13 @@ impl Address {
         let mut part = self.clone();
         part.path.push(index as u32);
         part
+    }
+
+    /// What this is a part of, and which part.
+    pub(crate) fn whole(&self) -> Option<(Address, usize)> {
+        let mut whole = self.clone();
+        let index = whole.path.pop()?;
+        Some((whole, index as usize))
     }
 }
 
@@ -148,7 +159,7 @@ pub enum Value {
     Alias(Address),
     Closure(Arc<Closure>),
     /// A function, or a subclass of `SDNode` as a template argument.
-    Function(Path),
+    Function(Arc<(Path, Site)>),
     /// A type as a template argument.
     Shape(Shape),
     Unknown(Arc<Cause>),
@@ -234,6 +245,7 @@ impl Value {
                 object.fields.get(index).map(|cell| (&cell.value, &cell.shape))
             }
             Value::List(list) => Some((list.items.get(index)?, &list.element)),
+            Value::Optional(inner) => Some((inner, &Shape::Any)),
             _ => None,
         }
     }
@@ -242,6 +254,7 @@ impl Value {
         match self {
             Value::Object(object) => Some(&mut Arc::make_mut(object).fields.get_mut(index)?.value),
             Value::List(list) => Arc::make_mut(list).items.get_mut(index),
+            Value::Optional(inner) => Some(Arc::make_mut(inner)),
             _ => None,
         }
     }
@@ -266,7 +279,9 @@ impl Value {
             (Value::Object(a), Value::Object(b)) => Arc::ptr_eq(a, b),
             (Value::Pointer(a), Value::Pointer(b)) | (Value::Alias(a), Value::Alias(b)) => a == b,
             (Value::Closure(a), Value::Closure(b)) => Arc::ptr_eq(a, b),
-            (Value::Function(a), Value::Function(b)) => (&a.scope, &a.name) == (&b.scope, &b.name),
+            (Value::Function(a), Value::Function(b)) => {
+                (&a.0.scope, &a.0.name) == (&b.0.scope, &b.0.name)
+            }
             (Value::Shape(a), Value::Shape(b)) => a == b,
             _ => false,
         }
@@ -287,6 +302,7 @@ impl Value {
                 let pairs = Arc::make_mut(a).items.iter_mut().zip(&b.items);
                 pairs.fold(false, |lost, (a, b)| a.join(b, cause) | lost)
             }
+            (Value::Optional(a), Value::Optional(b)) => Arc::make_mut(a).join(b, cause),
             _ => {
                 *self = Value::Unknown(other.cause().unwrap_or(cause).clone());
                 true

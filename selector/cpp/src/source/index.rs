@@ -73,14 +73,23 @@ impl<'i> Item<'i> {
     pub fn parsed(self) -> &'i Parsed {
         self.declaration.parsed.get_or_init(|| {
             let range = self.declaration.range.clone();
-            let (text, start) = (&self.file.text()[range.clone()], range.start);
+
             Box::new(match self.kind() {
                 Kind::Class { .. } | Kind::Enum | Kind::Macro { has_parameters: true } => {
                     Parsed::Unreadable
                 }
-                Kind::Enumerator { .. } | Kind::Macro { .. } => syntax::parse_expression(text),
+                Kind::Enumerator { .. } | Kind::Macro { .. } => {
+                    syntax::parse_expression(self.text())
+                }
                 Kind::Function { .. } | Kind::Variable | Kind::Alias => {
-                    syntax::parse_declaration(text, start, self.name(), self.declaration.in_class)
+                    let expanded = super::macros::expand(self.file, range);
+                    let original = |offset| expanded.original(offset);
+                    syntax::parse_declaration(
+                        &expanded.text,
+                        &original,
+                        self.name(),
+                        self.declaration.in_class,
+                    )
                 }
             })
         })
@@ -102,7 +111,7 @@ impl Hash for Item<'_> {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct ItemId {
+pub(crate) struct ItemId {
     file: u32,
     declaration: u32,
 }
@@ -235,7 +244,13 @@ impl Index {
         self.numbers.get(&Arc::as_ptr(file).addr()).is_some_and(|&number| number < self.own_count)
     }
 
-    fn item(&self, id: ItemId) -> Item<'_> {
+    pub(crate) fn id_of(&self, item: Item<'_>) -> Option<ItemId> {
+        let file = *self.numbers.get(&Arc::as_ptr(item.file).addr())? as u32;
+        let declaration = item.file.outline().declarations.element_offset(item.declaration)? as u32;
+        Some(ItemId { file, declaration })
+    }
+
+    pub(crate) fn item(&self, id: ItemId) -> Item<'_> {
         let file = &self.files[id.file as usize];
         Item { file, declaration: &file.outline().declarations[id.declaration as usize] }
     }

@@ -2,11 +2,13 @@
 
 mod file;
 mod index;
+mod macros;
 mod outline;
 mod tables;
 mod tokens;
 
 pub use file::{CppPlace, QualifiedName, SourceFile};
+pub(crate) use index::ItemId;
 pub use index::{Index, Sources, is_cpp_file};
 pub use index::{Item, is_within};
 pub use outline::{Declaration, Include, Kind, Outline};

@@ -56,7 +56,10 @@ pub struct Include {
 pub struct Outline {
     pub declarations: Vec<Declaration>,
     pub includes: Vec<Include>,
+    /// Those of a `using namespace` anywhere in the file, in functions too.
     pub used_namespaces: Vec<Name>,
+    /// The declarations of each macro, in order.
+    pub(super) macros: rustc_hash::FxHashMap<Name, Vec<usize>>,
 }
 
 #[derive(Clone, Default)]
@@ -86,6 +89,11 @@ pub fn outline(text: &str) -> Outline {
     for at in 0..scanner.tokens.len() {
         if scanner.is(at, TokenKind::Directive) {
             scanner.definition(scanner.tokens[at]);
+        } else if (scanner.text(at), scanner.text(at + 1)) == ("using", "namespace") {
+            let name = nested(&Name::default(), &scanner.path(at + 2).0);
+            if !scanner.outline.used_namespaces.contains(&name) {
+                scanner.outline.used_namespaces.push(name);
+            }
         }
     }
     while scanner.at < scanner.tokens.len() {
@@ -97,7 +105,7 @@ pub fn outline(text: &str) -> Outline {
     scanner.outline
 }
 
-fn directive(text: &str) -> (&str, &str) {
+pub(super) fn directive(text: &str) -> (&str, &str) {
     let text = text[1..].trim_start();
     let end = text.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(text.len());
     (&text[..end], text[end..].trim())
@@ -256,11 +264,7 @@ impl<'t> Scanner<'t> {
                 _ => self.at = self.end_of_statement(start),
             },
             ("extern", _) if self.text(start + 2) == "{" => self.enter("llvm", false, start + 2),
-            ("using", "namespace") => {
-                let name = nested(&Name::default(), &self.path(start + 2).0);
-                self.outline.used_namespaces.push(name);
-                self.at = self.end_of_statement(start);
-            }
+            ("using", "namespace") => self.at = self.end_of_statement(start),
             ("typedef", "enum") => {}
             ("using" | "typedef", _) => self.alias(start),
             ("friend" | "static_assert", _) => self.member(start, start, false),
@@ -299,6 +303,8 @@ impl<'t> Scanner<'t> {
         {
             let start = token.start + token.text.trim_end().len() - rest.len();
             let kind = Kind::Macro { has_parameters: rest[length..].starts_with('(') };
+            let number = self.outline.declarations.len();
+            self.outline.macros.entry(rest[..length].into()).or_default().push(number);
             self.declare(kind, Name::default(), start..start + length, start + length..token.end());
         }
     }
@@ -431,7 +437,20 @@ impl<'t> Scanner<'t> {
                     while !matches!(self.text(open), "(" | "" | ";") {
                         open += 1;
                     }
-                    self.at = self.end_of_function(open).0;
+                    let (end, has_body) = self.end_of_function(open);
+                    // A friend that is defined in its class is a free function.
+                    let scope =
+                        if is_declared { self.qualified_scope(at) } else { Name::default() };
+                    if is_declared || has_body {
+                        let start = start + usize::from(!is_declared);
+                        self.declare(
+                            Kind::Function { has_body },
+                            scope,
+                            self.span(at..open),
+                            self.span(start..end),
+                        );
+                    }
+                    self.at = end;
                     return;
                 }
                 "<" if follows_word => at = self.after_angles(at) - 1,
@@ -469,13 +488,22 @@ impl<'t> Scanner<'t> {
     }
 
     fn declare_member(&mut self, kind: Kind, name: usize, tokens: Range<usize>) {
+        self.declare(
+            kind,
+            self.qualified_scope(name),
+            self.span(name..name + 1),
+            self.span(tokens),
+        );
+    }
+
+    /// The scope of the name at a token, with the qualifiers before it.
+    fn qualified_scope(&self, name: usize) -> Name {
         let mut first = name;
         while first >= 2 && self.text(first - 1) == "::" && self.is(first - 2, TokenKind::Word) {
             first -= 2;
         }
         let qualifiers: Vec<&str> = (first..name).step_by(2).map(|at| self.text(at)).collect();
-        let scope = nested(&self.scope.name, &qualifiers.join("::"));
-        self.declare(kind, scope, self.span(name..name + 1), self.span(tokens));
+        nested(&self.scope.name, &qualifiers.join("::"))
     }
 
     /// The token after the function whose parameters open at `open`, and whether it has a body.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 pub type Name = Arc<str>;
 
@@ -56,9 +57,22 @@ impl IntegerType {
     }
 }
 
+/// Tells a piece of syntax from all others, so that what it means can be remembered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SyntaxId(u64);
+
+impl SyntaxId {
+    pub(crate) fn fresh() -> SyntaxId {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        SyntaxId(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
 /// `scope::name<arguments>`
 #[derive(Clone, Debug)]
 pub struct Path {
+    /// None if the path is not written anywhere.
+    pub id: Option<SyntaxId>,
     /// Empty if there is none. `llvm` is left out.
     pub scope: Name,
     pub name: Name,
@@ -71,6 +85,7 @@ pub struct Path {
 impl Path {
     pub fn plain(name: &str) -> Path {
         Path {
+            id: None,
             scope: Name::default(),
             name: name.into(),
             is_global: false,
@@ -184,11 +199,14 @@ pub enum StatementKind {
     Return(Option<Expression>),
     Break,
     Continue,
+    Labeled(Name, Box<Statement>),
+    Goto(Name),
     Unsupported(Name),
 }
 
 #[derive(Debug)]
 pub struct Switch {
+    pub id: SyntaxId,
     pub value: Expression,
     /// Each label with the statement at which it enters the body.
     pub labels: Vec<(Expression, usize)>,
@@ -231,6 +249,30 @@ pub enum Binary {
     LessOrEqual,
     Greater,
     GreaterOrEqual,
+}
+
+impl Binary {
+    /// The names of the functions that overload the operator, and its assigning form.
+    pub(crate) fn functions(self) -> [&'static str; 2] {
+        match self {
+            Binary::Add => ["operator+", "operator+="],
+            Binary::Subtract => ["operator-", "operator-="],
+            Binary::Multiply => ["operator*", "operator*="],
+            Binary::Divide => ["operator/", "operator/="],
+            Binary::Remainder => ["operator%", "operator%="],
+            Binary::And => ["operator&", "operator&="],
+            Binary::Or => ["operator|", "operator|="],
+            Binary::Xor => ["operator^", "operator^="],
+            Binary::ShiftLeft => ["operator<<", "operator<<="],
+            Binary::ShiftRight => ["operator>>", "operator>>="],
+            Binary::Equal => ["operator==", ""],
+            Binary::NotEqual => ["operator!=", ""],
+            Binary::Less => ["operator<", ""],
+            Binary::LessOrEqual => ["operator<=", ""],
+            Binary::Greater => ["operator>", ""],
+            Binary::GreaterOrEqual => ["operator>=", ""],
+        }
+    }
 }
 
 #[derive(Debug)]

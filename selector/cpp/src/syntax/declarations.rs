@@ -266,6 +266,7 @@ impl Lowering<'_> {
                     let length = self.field(node, "size").map(Arc::new);
                     ty.lengths.insert(0, length);
                 }
+                "operator_cast" => {}
                 "function_declarator" => declarator.function = Some(node),
                 "parenthesized_declarator" | "attributed_declarator" => next = first_child(node),
                 "structured_binding_declarator" => {

@@ -231,11 +231,13 @@ impl Lowering<'_> {
                     node = node.child_by_field_name("name")?;
                 }
                 "dependent_name" => node = first_child(node)?,
-                "identifier" | "field_identifier" | "type_identifier" | "primitive_type" => break,
+                "identifier" | "field_identifier" | "type_identifier" | "primitive_type"
+                | "operator_name" => break,
                 _ => return None,
             }
         }
         Some(Path {
+            id: Some(SyntaxId::fresh()),
             scope: scopes.join("::").into(),
             name: self.text(node).into(),
             is_global,

@@ -32,8 +32,8 @@ fn parse(text: &str) -> Option<Tree> {
 /// Lowers the nodes of one parsed text.
 struct Lowering<'t> {
     text: &'t str,
-    /// Turns an offset in `text` into one in the file, with wrapping.
-    shift: usize,
+    /// Turns an offset in `text` into one in the file.
+    original: &'t dyn Fn(usize) -> usize,
     depth: u32,
 }
 
@@ -68,18 +68,19 @@ fn first_child<'n>(node: Node<'n>) -> Option<Node<'n>> {
 fn lower_wrapped<T>(
     (prefix, suffix): (&str, &str),
     text: &str,
-    start: usize,
+    original: &dyn Fn(usize) -> usize,
     lower: impl FnOnce(&mut Lowering<'_>, Node<'_>) -> Option<T>,
 ) -> Option<T> {
     let whole = format!("{prefix}{text}{suffix}");
     let tree = parse(&with_plain_comparisons(&whole))?;
     let [only] = children(tree.root_node())[..] else { return None };
-    lower(&mut Lowering { text: &whole, shift: start.wrapping_sub(prefix.len()), depth: 0 }, only)
+    let original = |offset: usize| original(offset.saturating_sub(prefix.len()));
+    lower(&mut Lowering { text: &whole, original: &original, depth: 0 }, only)
 }
 
 /// Parses the statements of a code block.
 pub fn parse_body(text: &str) -> Statement {
-    lower_wrapped(("void f() {", "\n}"), text, 0, |lowering, function| {
+    lower_wrapped(("void f() {", "\n}"), text, &|offset| offset, |lowering, function| {
         Some(lowering.statement(function.child_by_field_name("body")?))
     })
     .unwrap_or(Statement { range: 0..0, kind: StatementKind::Unsupported(text.trim().into()) })
@@ -100,10 +101,15 @@ pub fn parse_expression(text: &str) -> Parsed {
     }
 }
 
-/// Parses the declaration of `name`, which begins at `start` in its file.
-pub fn parse_declaration(text: &str, start: usize, name: &str, in_class: bool) -> Parsed {
+/// Parses the declaration of `name`. `original` gives the offset in the file for one in `text`.
+pub fn parse_declaration(
+    text: &str,
+    original: &dyn Fn(usize) -> usize,
+    name: &str,
+    in_class: bool,
+) -> Parsed {
     let wrapper = if in_class { ("struct S {", "\n};") } else { ("", "") };
-    lower_wrapped(wrapper, &without_attribute_macros(text), start, |lowering, mut node| {
+    lower_wrapped(wrapper, &without_attribute_macros(text), original, |lowering, mut node| {
         if in_class {
             node = first_child(node.child_by_field_name("body")?)?;
         }

@@ -8,10 +8,6 @@ use super::{Lowering, children, first_child};
 /// Macros that do nothing in a release build.
 const DEBUG_MACROS: [&str; 4] = ["assert(", "assert (", "LLVM_DEBUG(", "DEBUG_WITH_TYPE("];
 
-/// We stand for a release build by a compiler that needs no workarounds.
-const NEVER_COMPILED: [&str; 4] =
-    ["#if 0", "#ifndef NDEBUG", "#if defined(_MSC_VER) &&", "#ifdef EXPENSIVE_CHECKS"];
-
 impl Lowering<'_> {
     pub(super) fn statement(&mut self, node: Node<'_>) -> Statement {
         let kind = self.nested(|this| this.statement_kind(node));
@@ -20,8 +16,7 @@ impl Lowering<'_> {
     }
 
     fn placed(&self, node: Node<'_>, kind: StatementKind) -> Statement {
-        let range =
-            node.start_byte().wrapping_add(self.shift)..node.end_byte().wrapping_add(self.shift);
+        let range = (self.original)(node.start_byte())..(self.original)(node.end_byte());
         Statement { kind, range }
     }
 
@@ -128,19 +123,15 @@ impl Lowering<'_> {
                     body: Box::new(self.body(node, "body")?),
                 }
             }
-            "attributed_statement" | "init_statement" | "labeled_statement" => {
+            "attributed_statement" | "init_statement" => {
                 self.statement_kind(*children(node).last()?)?
             }
-            "preproc_if" | "preproc_ifdef"
-                if NEVER_COMPILED.iter().any(|start| self.text(node).starts_with(start)) =>
-            {
-                match node.child_by_field_name("alternative") {
-                    Some(other) if other.kind() == "preproc_else" => {
-                        StatementKind::Block(self.statements(&children(other)))
-                    }
-                    Some(_) => return None,
-                    None => nothing,
-                }
+            "labeled_statement" => StatementKind::Labeled(
+                self.text(node.child_by_field_name("label")?).into(),
+                Box::new(self.statement(*children(node).last()?)),
+            ),
+            "goto_statement" => {
+                StatementKind::Goto(self.text(node.child_by_field_name("label")?).into())
             }
             "using_declaration" | "static_assert_declaration" | "preproc_call" => nothing,
             // The outline has the macro, and its use is what stops a run. But an included file may use it too.
@@ -191,7 +182,13 @@ impl Lowering<'_> {
 
     fn switch(&mut self, node: Node<'_>) -> Option<StatementKind> {
         let (setup, value) = self.condition(node)?;
-        let mut switch = Switch { value, labels: Vec::new(), default: None, body: Vec::new() };
+        let mut switch = Switch {
+            id: SyntaxId::fresh(),
+            value,
+            labels: Vec::new(),
+            default: None,
+            body: Vec::new(),
+        };
         let cases = children(node.child_by_field_name("body")?);
         for &case in &cases {
             if case.kind() != "case_statement" {

@@ -2,7 +2,7 @@
 
 use super::constants::numeric_limit;
 use crate::cpp::host::{LOWERING, Llvm};
-use cpp::run::{Address, Call, Mode, Operand, Run, Shape, Stop, Value};
+use cpp::run::{Address, Call, Mode, Operand, Run, Shape, Stop, SymbolKind, Value};
 use cpp::run::{ApInt, FloatFormat};
 use cpp::syntax::{Expression, IntegerType, Path};
 
@@ -36,11 +36,17 @@ impl Llvm<'_, '_> {
                 ..,
             ) => {
                 self.note_fatal_error(&path.name, arguments);
+                self.host.ended = Some(self.cause(format!("it reaches `{}`", path.name)));
                 return Err(Stop::Ended);
             }
-            ("assert" | "LLVM_DEBUG", ..) => Value::Void,
+            ("assert" | "LLVM_DEBUG" | "SDLoc", ..) => Value::Void,
             (
-                "LLVM_LIKELY" | "LLVM_UNLIKELY" | "move" | "const_cast" | "reinterpret_cast",
+                "LLVM_LIKELY"
+                | "LLVM_UNLIKELY"
+                | "move"
+                | "make_early_inc_range"
+                | "const_cast"
+                | "reinterpret_cast",
                 [only],
                 _,
             ) => return self.operand(only).map(Some),
@@ -103,6 +109,26 @@ impl Llvm<'_, '_> {
                 self.store(&call.arguments[1], first.clone())?;
                 Some(Value::Void)
             }
+            ("std", "make_unique", _)
+                if self.mode != Mode::Constructor && !self.host.is_constructing =>
+            {
+                match call.templates {
+                    [Value::Shape(shape)] => Some(self.make(shape, call.arguments)?),
+                    _ => None,
+                }
+            }
+            ("", "__field", [Value::Symbol(record), Value::Text(field)]) => {
+                Some(self.record_field(&record.name, field))
+            }
+            ("", "__isA", [Value::Symbol(record), Value::Text(class)]) => {
+                self.host.world.def(&record.name).map(|it| it.is_a(&**class).into())
+            }
+            ("", "__is_node", [value]) => Some(matches!(value, Value::Node(_)).into()),
+            ("", "__is_iterator", [value]) => Some(value.cause().map_or_else(
+                || matches!(value, Value::Pointer(_) | Value::Cursor(..)).into(),
+                |_| value.clone(),
+            )),
+            ("", "__dag", []) => Some(Value::opaque("SelectionDAG", true)),
             ("std", "make_unique", _) => match call.templates {
                 [Value::Shape(Shape::Class(class))] => {
                     self.note_unconstructed(class, call.arguments);
@@ -123,6 +149,7 @@ impl Llvm<'_, '_> {
                 _ => None,
             },
             ("std", "make_pair" | "make_tuple", _) => Some(Value::list(arguments)),
+            ("std", "tie", _) => Some(Value::list(arguments)),
             ("std", "get", [Value::List(tuple)]) => {
                 call.templates.first().and_then(|index| tuple.items.get(index.index()?)).cloned()
             }

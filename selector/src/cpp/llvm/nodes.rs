@@ -7,8 +7,16 @@ use cpp::run::{SymbolKind, Value};
 use cpp::syntax::{Expression, Path};
 
 /// The opcodes of each subclass, without `ISD::` and `Target`.
-const SUBCLASSES: [(&str, &[&str]); 23] = [
+const SUBCLASSES: [(&str, &[&str]); 31] = [
+    ("MaskedGatherScatterSDNode", &["MGATHER", "MSCATTER"]),
+    ("MaskedLoadStoreSDNode", &["MLOAD", "MSTORE"]),
     ("AddrSpaceCastSDNode", &["ADDRSPACECAST"]),
+    ("RegisterMaskSDNode", &["RegisterMask", "REGISTERMASK"]),
+    ("MDNodeSDNode", &["MDNODE_SDNODE", "MDNODE"]),
+    ("SrcValueSDNode", &["SRCVALUE"]),
+    ("TargetIndexSDNode", &["Index"]),
+    ("VPLoadSDNode", &["VP_LOAD"]),
+    ("VPStoreSDNode", &["VP_STORE"]),
     ("ConstantSDNode", &["Constant"]),
     ("ConstantFPSDNode", &["ConstantFP"]),
     ("LoadSDNode", &["LOAD"]),
@@ -33,28 +41,9 @@ const SUBCLASSES: [(&str, &[&str]); 23] = [
     ("ShuffleVectorSDNode", &["VECTOR_SHUFFLE"]),
 ];
 
-/// The getters of `SDNodeFlags`, with the names of their flags.
-const FLAGS: [(&str, &str); 15] = [
-    ("hasNoUnsignedWrap", "nuw"),
-    ("hasNoSignedWrap", "nsw"),
-    ("hasExact", "exact"),
-    ("hasDisjoint", "disjoint"),
-    ("hasSameSign", "samesign"),
-    ("hasNonNeg", "nneg"),
-    ("hasInBounds", "inbounds"),
-    ("hasNoNaNs", "nnan"),
-    ("hasNoInfs", "ninf"),
-    ("hasNoSignedZeros", "nsz"),
-    ("hasAllowReciprocal", "arcp"),
-    ("hasAllowContract", "contract"),
-    ("hasApproximateFuncs", "afn"),
-    ("hasAllowReassociation", "reassoc"),
-    ("hasNoFPExcept", "nofpexcept"),
-];
-
 /// Whether nothing is known of the node, not even its opcode.
 fn is_opaque(node: &Node) -> bool {
-    matches!(node.payload, Payload::Opaque(_)) && !node.is(Opcode::TargetConstant)
+    node.is(Opcode::Opaque)
 }
 
 fn is_instance(node: &Node, class: &str) -> Option<bool> {
@@ -93,7 +82,7 @@ impl Llvm<'_, '_> {
         };
         let holds = classes.iter().try_fold(false, |holds, class| match class {
             Value::Function(class) => {
-                Some(holds | is_instance(&self.host.dag[node?], &class.name)?)
+                Some(holds | is_instance(&self.host.dag[node?], &class.0.name)?)
             }
             _ => None,
         });
@@ -175,19 +164,38 @@ impl Llvm<'_, '_> {
             ("use_size", []) => (uses.len() as u64).into(),
             ("hasNUsesOfValue", [count, result]) => (uses_of(result)? == count.index()?).into(),
             ("hasAnyUseOfValue", [result]) => (uses_of(result)? > 0).into(),
-            ("users", []) => Value::list(uses.iter().map(|used| Value::NodePointer(used.user))),
-            ("uses", []) => Value::list(uses.iter().map(|used| {
+            ("users", []) => {
+                Value::list(uses.iter().rev().map(|used| Value::NodePointer(used.user)))
+            }
+            ("uses", []) => Value::list(uses.iter().rev().map(|used| {
                 Value::record(
                     "SDUse",
                     [("User", Value::NodePointer(used.user)), ("Number", used.operand.into())],
                 )
             })),
-            // The flags and the memory operand are part of the node here.
-            ("getFlags", []) => Value::NodePointer(id),
-            (_, []) => match FLAGS.iter().find(|(getter, _)| *getter == name) {
-                Some((_, flag)) => node.flags.has(flag).into(),
-                None => return self.memory_fact(id, name).or_else(|| self.payload_fact(id, name)),
-            },
+            ("__flags", []) => u32::from(node.flags.bits()).into(),
+            ("__height", []) => self.host.dag.height(id).into(),
+            ("__reaches", [Value::NodePointer(goal)]) => {
+                self.host.dag.reaches(vec![id], *goal, None).into()
+            }
+            ("__nodeNumber", []) => (id.index() as i32).into(),
+            ("getGluedUser", []) => {
+                self.host.dag.glued_user(id).map_or(Value::Null, Value::NodePointer)
+            }
+            ("getVTList" | "values", []) => {
+                Value::list(node.types.iter().map(|&ty| Value::Type(ty)))
+            }
+            ("isStrictFPOpcode", []) => {
+                node.opcode.generic_name().is_some_and(|name| name.starts_with("STRICT_")).into()
+            }
+            ("isTargetStrictFPOpcode", []) => {
+                matches!(&node.opcode, Opcode::Target(name) if name.contains("::STRICT_")).into()
+            }
+            ("getTargetFlags", []) if !matches!(node.payload, Payload::Opaque(_)) => {
+                node.target_flags.into()
+            }
+            ("__hasMemory", []) => node.memory.is_some().into(),
+            (_, []) => return self.memory_fact(id, name).or_else(|| self.payload_fact(id, name)),
             _ => return None,
         })
     }
@@ -229,7 +237,7 @@ impl Llvm<'_, '_> {
                 Value::symbol(SymbolKind::Record, record.clone())
             }
             (Payload::Float(bits), "getValueAPF") => {
-                let format = FloatFormat::of_type(ty.name());
+                let format = FloatFormat::of_type(ty.name())?;
                 Value::Float(format.round(f64::from_bits(*bits)), format)
             }
             (_, "__isFloat") => self.host.dag[id].float().is_some().into(),
@@ -247,11 +255,18 @@ impl Llvm<'_, '_> {
             (Payload::Virtual(name), "getReg") => {
                 Value::symbol(SymbolKind::VirtualRegister, name.clone())
             }
+            (
+                Payload::Symbol { name, .. },
+                "getGlobal" | "getSymbol" | "getConstVal" | "getBlockAddress" | "getMCSymbol"
+                | "getBasicBlock",
+            ) => Value::symbol(SymbolKind::Entity, name.clone()),
+            (Payload::Opaque(name), "getZExtValue" | "getSExtValue" | "getAsZExtVal")
+                if self.host.world.def(name).is_some() =>
+            {
+                Value::symbol(SymbolKind::Record, name.clone())
+            }
             (Payload::Index(index), "getIndex") => (*index as i32).into(),
             (Payload::Symbol { offset, .. }, "getOffset") => (*offset).into(),
-            (Payload::Symbol { .. } | Payload::Index(_), "getTargetFlags") => {
-                self.host.dag[id].target_flags.into()
-            }
             (Payload::Integer(_), "isOpaque") => self.host.dag[id].is_opaque_constant.into(),
             (Payload::AddressSpaces { from, .. }, "getSrcAddressSpace") => (*from).into(),
             (Payload::AddressSpaces { to, .. }, "getDestAddressSpace") => (*to).into(),

@@ -18,6 +18,14 @@ CondCode getSetCCSwappedOperands(CondCode c) { return (c & 6) == 2 || (c & 6) ==
 CondCode getSetCCInverse(CondCode c, EVT type) { return type.isInteger() || c >= SETFALSE2 ? c ^ 7 : c ^ 15; }
 
 bool __isLoad(SDNode *n, LoadExtType kind) { return isa<LoadSDNode>(n) && n->getExtensionType() == kind; }
+bool isBitwiseLogicOp(unsigned op) { return op == ISD::AND || op == ISD::OR || op == ISD::XOR; }
+bool isExtOpcode(unsigned op) { return op == ISD::ANY_EXTEND || op == ISD::ZERO_EXTEND || op == ISD::SIGN_EXTEND; }
+bool isBuildVectorOfConstantSDNodes(SDNode *n) {
+  return n->getOpcode() == ISD::BUILD_VECTOR && all_of(n->ops(), [](SDValue v) { return v.isUndef() || isa<ConstantSDNode>(v); });
+}
+bool isBuildVectorOfConstantFPSDNodes(SDNode *n) {
+  return n->getOpcode() == ISD::BUILD_VECTOR && all_of(n->ops(), [](SDValue v) { return v.isUndef() || isa<ConstantFPSDNode>(v); });
+}
 bool isNON_EXTLoad(SDNode *n) { return __isLoad(n, NON_EXTLOAD); }
 bool isEXTLoad(SDNode *n) { return __isLoad(n, EXTLOAD); }
 bool isSEXTLoad(SDNode *n) { return __isLoad(n, SEXTLOAD); }
@@ -88,6 +96,7 @@ struct EVT {
 
 // Any other method of an SDValue is that of its node.
 struct SDValue {
+  bool isOperandOf(SDNode *user) const { return is_contained(user->ops(), *this); }
   auto getValueSizeInBits() const { return getValueType().getSizeInBits(); }
   uint64_t getScalarValueSizeInBits() const { return getValueType().getScalarSizeInBits(); }
 };
@@ -112,6 +121,34 @@ struct SDNode {
   uint64_t getConstantOperandVal(unsigned i) const { return getOperand(i)->getZExtValue(); }
   APInt getConstantOperandAPInt(unsigned i) const { return getOperand(i)->getAPIntValue(); }
   SDLoc getDebugLoc() const { return SDLoc(); }
+  SDNodeFlags getFlags() const { return SDNodeFlags(__flags()); }
+  void setFlags(SDNodeFlags flags) { __setFlags(flags.Bits); }
+  void setNodeId(int id) {}
+  int getNodeId() const { return __usually(-1, "the numbers of nodes are not modelled"); }
+  auto value_begin() const { return values().begin(); }
+  auto value_end() const { return values().end(); }
+  SDNode *getGluedNode() const {
+    if (getNumOperands() && ops().back().getValueType() == MVT::Glue) return ops().back().getNode();
+    return nullptr;
+  }
+  bool isOperandOf(SDNode *user) const { return is_contained(users(), user); }
+  bool hasPredecessor(SDNode *earlier) const { return earlier != *this && __reaches(earlier); }
+  bool isPredecessorOf(SDNode *later) const { return later->hasPredecessor(*this); }
+  // A search that later calls take up again. The nodes too low to reach the goal wait for them.
+  static bool hasPredecessorHelper(SDNode *goal, auto &seen, auto &pending, unsigned most = 0, bool prunes = false) {
+    SmallVector<SDNode *> waiting;
+    while (!pending.empty() && !seen.contains(goal)) {
+      SDNode *node = pending.pop_back_val();
+      if (node->__height() <= goal->__height()) waiting.push_back(node);
+      else for (SDValue operand : node->ops()) if (seen.insert(operand.getNode()).second) pending.push_back(operand.getNode());
+    }
+    pending.append(waiting);
+    return seen.contains(goal);
+  }
+  auto getConstantIntValue() const { return *this; }
+  auto getConstantFPValue() const { return *this; }
+  Align getAlignValue() const { return getZExtValue(); }
+  bool isMachineConstantPoolEntry() const { return __usually(false, "the kind of a constant in the pool is not in the sample"); }
 
   APInt __bits() const { return __isFloat() ? getValueAPF().bitcastToAPInt() : getAPIntValue(); }
   bool isZero() const { return __isFloat() ? getValueAPF().isZero() : getAPIntValue().isZero(); }
@@ -163,9 +200,23 @@ struct SDNode {
 
   bool __stores() const { return getOpcode() == ISD::STORE || getOpcode() == ISD::MSTORE || getOpcode() == ISD::ATOMIC_STORE; }
   SDValue getChain() const { return getOperand(0); }
-  SDValue getValue() const { return __stores() ? getOperand(1) : __usually(SDValue(), "a sample has no IR values"); }
-  SDValue getBasePtr() const { return getOperand(__stores() ? 2 : 1); }
-  SDValue getOffset() const { return isa<LSBaseSDNode>(*this) ? getOperand(__stores() ? 3 : 2) : __usually(0, "the offset is not in the sample"); }
+  auto getValue() const {
+    if (isa<ConstantSDNode>(*this)) return getAPIntValue();
+    return __stores() ? getOperand(1) : __usually(SDValue(), "a sample has no IR values");
+  }
+  bool __isScattered() const { return isa<MaskedGatherScatterSDNode>(*this) || isTargetOpcode() && getNumOperands() == 6; }
+  SDValue getPassThru() const { return getOperand(__isScattered() ? 1 : 4); }
+  SDValue getScale() const { return getOperand(5); }
+  auto getIndex() const { return __isScattered() ? getOperand(4) : __usually(0, "the index is not in the sample"); }
+  auto getMask() const { return getOperand(__isScattered() ? 2 : __stores() ? 4 : 3); }
+  unsigned __AddrSpace() const { return getAddressSpace(); }
+  auto memoperands() const { return __hasMemory() ? std::make_tuple(*this) : __usually(std::make_tuple(), "the memory of a machine node is not known"); }
+  bool readMem() const { return getOpcode() != ISD::STORE && __isLoad(); }
+  bool writeMem() const { return getOpcode() != ISD::LOAD && __isStore(); }
+  bool __isLoad() const { return getOpcode() == ISD::LOAD || getOpcode() == ISD::ATOMIC_LOAD || __usually(false, "the sample does not say whether the node reads"); }
+  bool __isStore() const { return __stores() || getOpcode() != ISD::ATOMIC_LOAD && __usually(false, "the sample does not say whether the node writes"); }
+  SDValue getBasePtr() const { return getOperand(isa<MaskedGatherScatterSDNode>(*this) ? 3 : __stores() ? 2 : 1); }
+  SDValue getOffset() const { return isa<LSBaseSDNode, MaskedLoadStoreSDNode>(*this) ? getOperand(__stores() ? 3 : 2) : __usually(0, "the offset is not in the sample"); }
   bool isUnindexed() const { return getAddressingMode() == ISD::UNINDEXED; }
   bool isIndexed() const { return !isUnindexed(); }
   bool isAtomic() const { return getSuccessOrdering() != AtomicOrdering::NotAtomic; }
@@ -180,15 +231,59 @@ struct SDUse {
   SDNode *getUser() const { return User; }
   unsigned getOperandNo() const { return Number; }
   SDValue get() const { return User->getOperand(Number); }
+  bool operator==(SDValue other) const { return get() == other; }
+  bool operator!=(SDValue other) const { return get() != other; }
 };
 
 struct HandleSDNode {
-  SDValue Held;
-  HandleSDNode(SDValue held) : Held(held) {}
-  SDValue getValue() const { return Held; }
+  // A user of its own follows the value when that is replaced.
+  SDValue Holder;
+  HandleSDNode(SDValue held) : Holder(__dag().__plain(ISD::HANDLENODE, MVT::Glue, held)) {}
+  SDValue getValue() const { return Holder.getOperand(0); }
 };
 
-struct SDLoc {};
+// The bits are in the order in which the DAG keeps them.
+struct SDNodeFlags {
+  enum { None = 0,
+         NoUnsignedWrap = 1 << 0,
+         NoSignedWrap = 1 << 1,
+         Exact = 1 << 2,
+         Disjoint = 1 << 3,
+         SameSign = 1 << 4,
+         NonNeg = 1 << 5,
+         InBounds = 1 << 6,
+         NoNaNs = 1 << 7,
+         NoInfs = 1 << 8,
+         NoSignedZeros = 1 << 9,
+         AllowReciprocal = 1 << 10,
+         AllowContract = 1 << 11,
+         ApproximateFuncs = 1 << 12,
+         AllowReassociation = 1 << 13,
+         NoFPExcept = 1 << 14,
+  };
+  unsigned Bits;
+  SDNodeFlags(unsigned bits = 0) : Bits(bits) {}
+  void __set(unsigned flag, bool on) { Bits = on ? Bits | flag : Bits & ~flag; }
+  bool hasNoUnsignedWrap() const { return Bits & NoUnsignedWrap; }
+  bool hasNoSignedWrap() const { return Bits & NoSignedWrap; }
+  bool hasExact() const { return Bits & Exact; }
+  bool hasDisjoint() const { return Bits & Disjoint; }
+  bool hasSameSign() const { return Bits & SameSign; }
+  bool hasNonNeg() const { return Bits & NonNeg; }
+  bool hasInBounds() const { return Bits & InBounds; }
+  bool hasNoNaNs() const { return Bits & NoNaNs; }
+  bool hasNoInfs() const { return Bits & NoInfs; }
+  bool hasNoSignedZeros() const { return Bits & NoSignedZeros; }
+  bool hasAllowReciprocal() const { return Bits & AllowReciprocal; }
+  bool hasAllowContract() const { return Bits & AllowContract; }
+  bool hasApproximateFuncs() const { return Bits & ApproximateFuncs; }
+  bool hasAllowReassociation() const { return Bits & AllowReassociation; }
+  bool hasNoFPExcept() const { return Bits & NoFPExcept; }
+  void setNoUnsignedWrap(bool on) { __set(NoUnsignedWrap, on); }
+  void setNoSignedWrap(bool on) { __set(NoSignedWrap, on); }
+  void setDisjoint(bool on) { __set(Disjoint, on); }
+  void setNoFPExcept(bool on) { __set(NoFPExcept, on); }
+};
 
 bool isIntOrFPConstant(SDValue v) { return isa<ConstantSDNode, ConstantFPSDNode>(v); }
 bool isNullConstant(SDValue v) { return isa<ConstantSDNode>(v) && v->isZero(); }
@@ -203,4 +298,12 @@ SDNode *isConstOrConstSplat(SDValue v) {
   for (SDValue lane : v->ops())
     if (lane != v.getOperand(0) || lane.getValueType() != v.getValueType().getScalarType()) return nullptr;
   return dyn_cast<ConstantSDNode>(v.getOperand(0));
+}
+SDValue peekThroughOneUseBitcasts(SDValue v) {
+  return v.getOpcode() == ISD::BITCAST && v.getOperand(0).hasOneUse() ? peekThroughOneUseBitcasts(v.getOperand(0)) : v;
+}
+bool isBitwiseNot(SDValue v) {
+  if (v.getOpcode() != ISD::XOR) return false;
+  SDValue mask = peekThroughBitcasts(v.getOperand(1));
+  return isAllOnesConstant(mask) || ISD::isConstantSplatVectorAllOnes(mask.getNode());
 }

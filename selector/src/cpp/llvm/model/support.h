@@ -97,6 +97,10 @@ struct StringSwitch {
   StringSwitch(StringRef text) : Text(text) {}
 };
 
+namespace TypeSize {
+uint64_t getFixed(uint64_t size) { return size; }
+}
+
 // Also the TypeSize of a scalable vector.
 struct ElementCount {
   uint64_t Least;
@@ -187,7 +191,16 @@ struct APInt {
   void ashrInPlace(unsigned n) { *this = ashr(n); }
 };
 
+enum class RoundingMode { TowardZero, NearestTiesToEven, TowardPositive, TowardNegative, NearestTiesToAway };
+APInt APSInt(unsigned width, bool is_unsigned = true) { return APInt(width, 0); }
+
 struct APFloat {
+  enum { rmTowardZero, rmNearestTiesToEven, rmTowardPositive, rmTowardNegative, rmNearestTiesToAway };
+  enum opStatus { opOK, opInvalidOp, opDivByZero, opOverflow = 4, opUnderflow = 8, opInexact = 16 };
+  bool getExactInverse(APFloat *inverse) const {
+    if (inverse && __inverse()) *inverse = *__inverse();
+    return __inverse().has_value();
+  }
   bool isPosZero() const { return isZero() && !isNegative(); }
   bool isNegZero() const { return isZero() && isNegative(); }
   bool isNonZero() const { return !isZero(); }
@@ -203,7 +216,27 @@ struct KnownBits {
   APInt One;
   KnownBits() {}
   KnownBits(unsigned width) : Zero(width, 0), One(width, 0) {}
+  KnownBits(APInt zero, APInt one) : Zero(zero), One(one) {}
+  static KnownBits makeConstant(APInt value) { return KnownBits(~value, value); }
   unsigned getBitWidth() const { return Zero.getBitWidth(); }
+  void resetAll() { Zero.clearAllBits(); One.clearAllBits(); }
+  void setAllZero() { Zero.setAllBits(); One.clearAllBits(); }
+  bool isUnknown() const { return (Zero | One).isZero(); }
+  bool isAllOnes() const { return One.isAllOnes(); }
+  KnownBits intersectWith(KnownBits other) const { return KnownBits(Zero & other.Zero, One & other.One); }
+  KnownBits unionWith(KnownBits other) const { return KnownBits(Zero | other.Zero, One | other.One); }
+  KnownBits concat(KnownBits low) const { return KnownBits(Zero.concat(low.Zero), One.concat(low.One)); }
+  KnownBits trunc(unsigned w) const { return KnownBits(Zero.trunc(w), One.trunc(w)); }
+  KnownBits anyext(unsigned w) const { return KnownBits(Zero.zext(w), One.zext(w)); }
+  KnownBits anyextOrTrunc(unsigned w) const { return anyext(w); }
+  KnownBits zext(unsigned w) const { return KnownBits(~(~Zero).zext(w), One.zext(w)); }
+  KnownBits zextOrTrunc(unsigned w) const { return zext(w); }
+  KnownBits sext(unsigned w) const { return KnownBits(Zero.sext(w), One.sext(w)); }
+  void operator&=(KnownBits other) { Zero |= other.Zero; One &= other.One; }
+  void operator|=(KnownBits other) { Zero &= other.Zero; One |= other.One; }
+  unsigned countMinSignBits() const { return std::max(1u, std::max(Zero.countl_one(), One.countl_one())); }
+  unsigned countMaxLeadingZeros() const { return One.countl_zero(); }
+  unsigned countMaxTrailingZeros() const { return One.countr_zero(); }
   bool isZero() const { return Zero.isAllOnes(); }
   bool isConstant() const { return (Zero | One).isAllOnes(); }
   bool isNegative() const { return One.isNegative(); }
