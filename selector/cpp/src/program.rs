@@ -163,17 +163,20 @@ impl Program {
         let mut next = 0;
         while let Some(class) = lineage.get(next).map(|class| self.class(class)) {
             next += 1;
-            let Some(Kind::Class { bases }) = class.map(Item::kind) else { continue };
+            let Some(Kind::Class { bases }) = class.map(Item::kind) else {
+                // No file has the classes that `llvm-tblgen` generates, such as `NAMEGenInstrInfo`.
+                let role =
+                    lineage[next - 1].rsplit_once("Gen").filter(|(_, role)| role.ends_with("Info"));
+                let base = role.map(|(_, role)| Name::from(format!("Target{role}")));
+                lineage.extend(base.filter(|base| !lineage.contains(base)));
+                continue;
+            };
             for base in bases {
                 let declared = self
                     .named(base)
                     .filter(is_class)
                     .min_by_key(|base| Some(base.scope()) != class.map(Item::scope));
-                let base = match declared {
-                    Some(base) => base.inner_scope(),
-                    None if base.ends_with("GenSubtargetInfo") => "TargetSubtargetInfo".into(),
-                    None => base.clone(),
-                };
+                let base = declared.map_or_else(|| base.clone(), Item::inner_scope);
                 if !lineage.contains(&base) {
                     lineage.push(base);
                 }

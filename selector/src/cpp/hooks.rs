@@ -6,6 +6,7 @@ use cpp::last_name;
 use cpp::run::{Address, Cause, Mode, Operand, Run, Shape, Stop, Value};
 use cpp::source::Item;
 use evaluate::{Record, World};
+use machine::Target;
 use rustc_hash::FxHashSet;
 
 use super::host::{Llvm, SELECTOR};
@@ -84,20 +85,20 @@ impl Interpreter {
     /// The target's `PreprocessISelDAG`. After an error, the DAG may be half changed.
     pub fn preprocess(
         &self,
-        world: &World,
+        (world, target): (&World, &Target),
         dag: &mut Dag,
         following: Following,
     ) -> Result<Effects, Undecided> {
         if !self.has_hook(Hook::Preprocess) {
             return Ok(Effects::default());
         }
-        self.run_hook(world, dag, Hook::Preprocess, &[], following, None)
+        self.run_hook((world, target), dag, Hook::Preprocess, &[], following, None)
     }
 
     /// The target's `Select`, or `select_code` at once if its C++ is not there.
     pub fn select(
         &self,
-        world: &World,
+        (world, target): (&World, &Target),
         dag: &mut Dag,
         node: NodeId,
         following: Following,
@@ -108,7 +109,7 @@ impl Interpreter {
             return Ok(Effects::default());
         }
         self.run_hook(
-            world,
+            (world, target),
             dag,
             Hook::Select,
             &[Value::NodePointer(node).into()],
@@ -117,7 +118,8 @@ impl Interpreter {
         )
     }
 
-    fn has_hook(&self, hook: Hook) -> bool {
+    /// Whether the target defines a hook, and no assumption turns it off.
+    pub fn has_hook(&self, hook: Hook) -> bool {
         let functions = self.library.methods(&self.library.classes().selector, hook.function());
         functions.iter().any(|&item| item.has_body() && self.library.is_own(item))
             && self.assumed(hook.function()) != Some(false)
@@ -125,7 +127,7 @@ impl Interpreter {
 
     fn run_hook(
         &self,
-        world: &World,
+        (world, target): (&World, &Target),
         dag: &mut Dag,
         hook: Hook,
         arguments: &[Operand],
@@ -135,6 +137,7 @@ impl Interpreter {
         let is_exact = following == Following::Exactly && self.assumed(hook.function()).is_none();
         let mut machine =
             self.selecting_machine(world, dag, if is_exact { Mode::Exact } else { Mode::Likely });
+        machine.host.target = Some(target);
         machine.host.select_code = select_code.map(|it| it as &mut SelectCode<'_>);
         let cause = match machine.method(
             Operand::Place(Address::of(SELECTOR)),
@@ -218,6 +221,17 @@ impl Llvm<'_, '_> {
     ) -> Run<Option<Value>> {
         match (name, arguments) {
             ("SelectCode", [node]) => {
+                let is_assembly = |&node: &NodeId| {
+                    self.host.dag[node]
+                        .opcode
+                        .generic_name()
+                        .is_some_and(|name| name.starts_with("INLINEASM"))
+                };
+                if matches!(node, Value::NodePointer(node) if is_assembly(node)) {
+                    let (this, node) =
+                        (Operand::Place(Address::of(SELECTOR)), [node.clone().into()]);
+                    self.method(this, "__selectMemoryOperands", &[], &node)?;
+                }
                 self.allow_change(name, arguments)?;
                 let host = &mut self.host;
                 match (node, &mut host.select_code) {

@@ -16,7 +16,7 @@ use super::hooks::{Effects, SelectCode};
 use super::lowering::Actions;
 use super::subtarget::Construction;
 use super::{Interpreter, Library, llvm};
-use crate::dag::{Dag, Type};
+use crate::dag::{Dag, NodeId, Type};
 
 /// The first cells of every memory.
 pub(crate) const SUBTARGET: usize = 0;
@@ -44,6 +44,8 @@ pub(crate) struct Surroundings<'a> {
     pub(crate) asked_width: bool,
     /// The matcher, while the target's `Select` runs.
     pub(crate) select_code: Option<&'a mut SelectCode<'a>>,
+    /// The model of the records, while a hook runs.
+    pub(crate) target: Option<&'a machine::Target>,
     pub(crate) effects: Effects,
     /// Where the last path reached `llvm_unreachable` or a fatal error.
     pub(crate) ended: Option<Arc<Cause>>,
@@ -112,6 +114,7 @@ impl Interpreter {
             construction: Construction::default(),
             is_64_bit: built.and_then(|built| built.is_64_bit),
             select_code: None,
+            target: None,
             effects: Effects::default(),
             ended: None,
             started_selector: None,
@@ -155,8 +158,10 @@ impl<'a> Host<'a> for Surroundings<'a> {
             "Optional" => Shape::Optional(Arc::new(argument(0))),
             "MVT" | "EVT" | "SimpleValueType" => Shape::ValueType,
             "SDValue" => Shape::Node,
-            "SDUse" | "SDLoc" | "DebugLoc" | "MCInstrDesc" | "function_ref" | "iterator_range"
-            | "MachinePointerInfo" => Shape::Any,
+            "SDLoc" | "DebugLoc" => Shape::Ignored,
+            "SDUse" | "MCInstrDesc" | "function_ref" | "iterator_range" | "MachinePointerInfo" => {
+                Shape::Any
+            }
             "SDVTList" => Shape::List(Arc::new(Shape::ValueType)),
             "DenseMap" | "SmallDenseMap" | "MapVector" | "StringMap" => {
                 Shape::List(Arc::new(Shape::Entry(Arc::new(argument(1)))))
@@ -198,12 +203,17 @@ impl<'a> Host<'a> for Surroundings<'a> {
         self.library.getters(self.world).knows(method).then(|| Address::of(SUBTARGET))
     }
 
+    fn is_instance(&self, node: NodeId, class: &str) -> Option<bool> {
+        llvm::is_instance(&self.dag[node], class)
+    }
+
     fn number(&self, value: &Value) -> Option<i128> {
         match value {
             Value::Type(ty) => self.library.types(self.world).number(*ty).map(i128::from),
             Value::Symbol(Symbol { kind: SymbolKind::Opcode, name }) => {
                 self.library.opcodes().number(name).map(i128::from)
             }
+            Value::Symbol(Symbol { kind: SymbolKind::Record, name }) => self.class_number(name),
             _ => None,
         }
     }

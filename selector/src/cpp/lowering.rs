@@ -293,12 +293,13 @@ impl Llvm<'_, '_> {
         Some(())
     }
 
-    /// A table that the constructor of the lowering fills. Plain fields are not worth running it.
+    /// A table or a setting of LLVM's that the constructor of the lowering fills. The target's plain
+    /// fields are not worth running it.
     pub(crate) fn lowering_field(&self, field: Item<'_>) -> Option<Value> {
         let is_field = matches!(field.kind(), Kind::Variable)
             && field.declaration.in_class
-            && self.host.library.is_own(field);
-        let is_table = || field.text().contains('<');
+            && (self.host.library.is_own(field) || self.host.library.is_model(field));
+        let is_table = || field.text().contains('<') || self.host.library.is_model(field);
         if self.host.is_constructing
             || !is_field
             || !is_table()
@@ -313,7 +314,8 @@ impl Llvm<'_, '_> {
             .fields
             .iter()
             .find(|cell| &*cell.name == field.name())?;
-        matches!(cell.value, Value::List(_)).then(|| cell.value.clone())
+        (matches!(cell.value, Value::List(_)) || self.host.library.is_model(field))
+            .then(|| cell.value.clone())
     }
 
     /// Asks the calls so far inside the constructor, and all of them elsewhere.

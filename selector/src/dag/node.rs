@@ -111,6 +111,8 @@ pub enum Payload {
     },
     /// The constant that names an intrinsic, by its record. Its number is not modelled.
     Intrinsic(Arc<str>),
+    /// The constant that names a register class or a subregister index, by its record.
+    Record(Arc<str>),
     /// The mask of a shuffle; -1 is an undefined lane.
     Shuffle(Arc<[i32]>),
     /// Those of an `addrspacecast`.

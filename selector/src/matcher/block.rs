@@ -69,7 +69,7 @@ impl Block<'_> {
         let (interpreter, before) = (self.subtarget.interpreter(), dag.checkpoint());
         let mut run = |following| {
             interpreter
-                .preprocess(self.selector.world, dag, following)
+                .preprocess((self.selector.world, self.selector.target), dag, following)
                 .inspect_err(|_| dag.roll_back(before))
         };
         let (effects, undecided) = match run(Following::Exactly) {
@@ -183,9 +183,10 @@ impl Block<'_> {
         doubts: &[Doubt],
     ) -> Result<Effects, Undecided> {
         self.undo(dag, turn);
-        let (interpreter, world) = (self.subtarget.interpreter(), self.selector.world);
+        let (interpreter, records) =
+            (self.subtarget.interpreter(), (self.selector.world, self.selector.target));
         let mut select_code = |dag: &mut Dag, node| self.select_code(dag, node, turn, doubts);
-        let effects = interpreter.select(world, dag, turn.node, following, &mut select_code)?;
+        let effects = interpreter.select(records, dag, turn.node, following, &mut select_code)?;
         let is_left = dag.is_alive(turn.node) && needs_selection(dag, turn.node);
         if is_left && !self.matched.contains(&turn.node) {
             let reason = "it returns without selecting the node".to_owned();
@@ -233,13 +234,18 @@ impl Block<'_> {
         }
 
         // The node and the patterns that lose to the hook are described as they were before it ran.
-        self.undo(dag, turn);
+        let tries_patterns = self.detail > Detail::Winner || !doubts.is_empty();
+        let goes_back = tries_patterns || turn.node.index() >= self.sample.dag.len();
+        if goes_back {
+            self.undo(dag, turn);
+        }
+        let before = if goes_back { &*dag } else { &self.sample.dag };
         let mut decision =
-            Decision { hand, hook_doubts: doubts.to_vec(), ..self.blank(dag, turn.node) };
-        if !decision.is_passive && (self.detail > Detail::Winner || !doubts.is_empty()) {
+            Decision { hand, hook_doubts: doubts.to_vec(), ..self.blank(before, turn.node) };
+        if tries_patterns && !decision.is_passive {
             self.selector.decide(self.subtarget, self.sample, dag, &mut decision, self.detail);
         }
-        if self.run_select(dag, turn, following, doubts).is_err() {
+        if goes_back && self.run_select(dag, turn, following, doubts).is_err() {
             self.undo(dag, turn);
         }
         decision.covered = self.selector.covered(&self.sample.dag, dag, turn.node, Vec::new());
@@ -338,12 +344,7 @@ impl Block<'_> {
             decisions,
             focus,
             rewrites: self.rewrites,
-            is_of_patterns_alone: self
-                .subtarget
-                .interpreter()
-                .library()
-                .hook(Hook::Select)
-                .is_empty(),
+            is_of_patterns_alone: self.subtarget.interpreter().library().index().is_none(),
         }
     }
 }

@@ -260,22 +260,13 @@ impl Emitter<'_> {
             }
             NodeKind::ZeroRegister(_) => self.dag.register(None, ty),
             NodeKind::UndefinedInput(_) => self.dag.machine("IMPLICIT_DEF", [ty], []).into(),
-            NodeKind::SubRegIndex(record) => {
-                self.symbol(format!("%subreg.{}", self.selector.name_of(record)))
-            }
-            NodeKind::RegisterClass(record) => {
-                self.symbol(super::listing::class_name(self.selector, record).unwrap_or_default())
+            NodeKind::SubRegIndex(record) | NodeKind::RegisterClass(record) => {
+                let record = self.selector.world.record(record);
+                let name = record.def("RegClass").unwrap_or(record).name().into();
+                self.dag.leaf(Opcode::TargetConstant, Type::I32, Payload::Record(name))
             }
             _ => self.opaque(node.display(self.selector.world).to_string(), ty, []),
         }]
-    }
-
-    fn symbol(&mut self, name: String) -> Value {
-        self.dag.leaf(
-            Opcode::TargetConstant,
-            Type::I32,
-            Payload::Symbol { name: name.into(), offset: 0 },
-        )
     }
 
     fn opaque(&mut self, text: String, ty: Type, inputs: impl IntoIterator<Item = Value>) -> Value {

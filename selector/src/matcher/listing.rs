@@ -67,7 +67,7 @@ pub(super) fn list(
 }
 
 /// The lower-case name of the register class that an operand record stands for.
-pub(super) fn class_name(selector: Selector<'_>, record: RecordId) -> Option<String> {
+fn class_name(selector: Selector<'_>, record: RecordId) -> Option<String> {
     let record = selector.world.record(record);
     let class = if record.is_a("RegisterOperand") { record.def("RegClass")? } else { record };
     class.is_a("RegisterClass").then(|| class.name().to_lowercase())
@@ -104,6 +104,12 @@ impl Listing<'_> {
         let node = &self.dag[value];
         match (self.names.get(&value), &node.payload) {
             (Some(name), _) => name.clone(),
+            (_, Payload::Record(name)) => match self.selector.world.def(name) {
+                Some(index) if index.is_a("SubRegIndex") => format!("%subreg.{name}"),
+                record => record
+                    .and_then(|it| class_name(self.selector, it.id()))
+                    .unwrap_or_else(|| name.to_string()),
+            },
             (_, Payload::Opaque(name)) if name.is_empty() => String::new(),
             (_, Payload::Opaque(name)) if node.operands.is_empty() => format!("<{name}>"),
             (_, Payload::Opaque(name)) => {

@@ -18,9 +18,10 @@ pub(super) fn literal(dag: &Dag, value: Value) -> Option<String> {
         | Payload::Alignment(_) => return None,
         Payload::Integer(value) => value.to_string(),
         Payload::Float(bits) => format!("{:?}", f64::from_bits(*bits)),
-        Payload::Condition(name) | Payload::Intrinsic(name) | Payload::Opaque(name) => {
-            name.to_string()
-        }
+        Payload::Condition(name)
+        | Payload::Intrinsic(name)
+        | Payload::Record(name)
+        | Payload::Opaque(name) => name.to_string(),
         Payload::Type(ty) => ty.to_string(),
         Payload::Register(None) => "$noreg".to_owned(),
         Payload::Register(Some(name)) => format!("${}", name.to_lowercase()),

@@ -98,7 +98,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 
     pub(super) fn fit(&self, value: &Value, shape: &Shape) -> Fit {
         match (value, shape) {
+            (Value::Void, Shape::Ignored) => Fit::Exact,
             (Value::Unknown(_), _) | (_, Shape::Any) => Fit::Near,
+            (Value::Node(_) | Value::NodePointer(_), Shape::Ignored) => Fit::Converts,
             (Value::Integer(_, from), Shape::Integer(to)) if from == to => Fit::Exact,
             (
                 Value::Integer(..) | Value::Symbol(_),
@@ -152,6 +154,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 
     pub fn convert(&mut self, value: Value, shape: &Shape) -> Run<Value> {
         Ok(match (value, shape) {
+            (_, Shape::Ignored) => Value::Void,
             (value @ Value::Unknown(_), _) | (value, Shape::Any) => value,
             (Value::Integer(value, _), Shape::Integer(ty)) => Value::Integer(ty.wrap(value), *ty),
             (Value::List(list), Shape::List(element)) => {
@@ -220,7 +223,13 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             (value, Shape::Class(_)) => self.construct(shape, &[value.into()])?,
             // Generated constants keep their names, since C++ holds them only where they fit.
             (value @ (Value::Symbol(_) | Value::Type(_)), Shape::Integer(_)) => value,
-            (value @ Value::Object(_), Shape::Integer(IntegerType::UINT64)) => value,
+            (value @ Value::Object(_), Shape::Integer(ty)) => {
+                match self.member_operator(&value.clone().into(), "operator unsigned", &[])? {
+                    Some(number) => self.convert(self.load(&number), shape)?,
+                    None if *ty == IntegerType::UINT64 => value,
+                    None => self.unknown("a conversion is not modelled"),
+                }
+            }
             (
                 value,
                 Shape::Enum | Shape::Pointer(_) | Shape::NodePointer | Shape::NodeReference,
@@ -284,6 +293,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
         let values: Vec<Value> = arguments.iter().map(|argument| self.load(argument)).collect();
         Ok(match (shape, &values[..]) {
+            (Shape::Ignored, _) => Value::Void,
             (Shape::Integer(ty), []) => Value::Integer(0, *ty),
             (Shape::Enum, []) => Value::from(0),
             (Shape::Float(format), []) => Value::Float(0.0, *format),

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::{Address, Call, Cause, Machine, Operand, Run, Shape, Value};
-use crate::ValueType;
 use crate::source::Item;
 use crate::syntax::{Binary, Expression, Path};
+use crate::{NodeId, ValueType};
 
 /// LLVM's classes, and what `llvm-tblgen` would generate.
 ///
@@ -30,6 +30,9 @@ pub trait Host<'a>: Sized {
 
     /// The object that an undeclared variable of `.td` code must be, if it has this method.
     fn owner_of(&self, method: &str) -> Option<Address>;
+
+    /// Whether a node is of a subclass of `SDNode`.
+    fn is_instance(&self, node: NodeId, class: &str) -> Option<bool>;
 
     /// The number behind a value type or a symbol.
     fn number(&self, value: &Value) -> Option<i128>;

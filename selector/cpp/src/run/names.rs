@@ -153,7 +153,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             && !variable.ty.is_pointer
             && (variable.is_static || !item.declaration.in_class);
         let has_initializer = !matches!(variable.initializer, Initializer::None);
-        if has_initializer && (is_constant || self.program.is_model(item)) {
+        let is_option =
+            self.program.is_model(item) && self.host.sole_object(item.scope()).is_none();
+        if has_initializer && (is_constant || is_option) {
             return self.initial_value(variable, &shape);
         }
         Ok(self.outside_value(&shape, &variable.name))

@@ -203,6 +203,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     fn equality(&mut self, left: &Value, right: &Value) -> Option<bool> {
         Some(match (left, right) {
             (Value::Null, Value::Null) => true,
+            // The end of a list of uses is a null pointer.
+            (Value::Cursor(list, at), Value::Null) | (Value::Null, Value::Cursor(list, at)) => {
+                *at >= list.items.len()
+            }
             (Value::Null, Value::Object(object)) | (Value::Object(object), Value::Null) => {
                 return object.is_exact.then_some(false);
             }

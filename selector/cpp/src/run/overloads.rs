@@ -65,6 +65,29 @@ impl<'f> Signature<'f> {
 }
 
 impl<'a, H: Host<'a>> Machine<'a, H> {
+    fn argument_fit(&self, argument: &Operand, parameter: &Variable, site: &Site) -> Fit {
+        let (value, shape) = (self.load(argument), self.shape_at(&parameter.ty, site, 0));
+        let declared = match argument {
+            Operand::Place(address) => self.peek(address).map(|(_, declared)| declared),
+            _ => None,
+        };
+        match (&value, &shape) {
+            // Only a variable tells an empty `SDValue` from a null pointer, which is far more common.
+            (Value::Null, Shape::Node) if declared == Some(&Shape::Node) => Fit::Exact,
+            (Value::Null, Shape::NodePointer | Shape::Pointer(_))
+                if declared != Some(&Shape::Node) =>
+            {
+                Fit::Exact
+            }
+            (Value::NodePointer(node), Shape::NodePointer)
+                if self.host.is_instance(*node, &parameter.ty.path.name) == Some(false) =>
+            {
+                Fit::No
+            }
+            _ => self.fit(&value, &shape),
+        }
+    }
+
     /// The overloads that suit the arguments best. None if one of them cannot be read.
     pub(super) fn best_overloads(
         &self,
@@ -86,15 +109,15 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
         overloads.retain(|overload| overload.signature().takes(call));
         if overloads.len() > 1 {
-            let score = |overload: &Overload<'a>| {
-                let site = Site::of(overload.item);
-                let fits = overload.function.parameters.iter().zip(call.arguments).map(
-                    |(parameter, argument)| {
-                        self.fit(&self.load(argument), &self.shape_at(&parameter.ty, &site, 0))
-                    },
-                );
-                fits.map(|fit| (fit != Fit::No).then_some(fit as u32)).sum::<Option<u32>>()
-            };
+            let score =
+                |overload: &Overload<'a>| {
+                    let site = Site::of(overload.item);
+                    let fits =
+                        overload.function.parameters.iter().zip(call.arguments).map(
+                            |(parameter, argument)| self.argument_fit(argument, parameter, &site),
+                        );
+                    fits.map(|fit| (fit != Fit::No).then_some(fit as u32)).sum::<Option<u32>>()
+                };
             let best = overloads.iter().map(score).max().flatten();
             overloads.retain(|overload| score(overload) == best);
         }

@@ -56,6 +56,8 @@ pub enum Shape {
     ApInt,
     ApFloat,
     Alignment,
+    /// A type whose values make no difference, such as a source location.
+    Ignored,
     Optional(Arc<Shape>),
     List(Arc<Shape>),
     Tuple(Arc<[Shape]>),

@@ -136,6 +136,9 @@ impl Llvm<'_, '_> {
         if scope.ends_with("ISD") && !matches!(name, "NodeType" | "CondCode") {
             return Some(Value::symbol(SymbolKind::Opcode, format!("{scope}::{name}")));
         }
+        if last_name(scope) == "OpName" {
+            return Some(Value::symbol(SymbolKind::Entity, name));
+        }
         if matches!(name, "NoRegister" | "NoSubRegister" | "not_intrinsic") {
             return Some(Value::from(0u32));
         }

@@ -2,7 +2,7 @@
 
 use super::constants::numeric_limit;
 use crate::cpp::host::{LOWERING, Llvm};
-use cpp::run::{Address, Call, Mode, Operand, Run, Shape, Stop, SymbolKind, Value};
+use cpp::run::{Address, Call, Mode, Operand, Run, Shape, Stop, Value};
 use cpp::run::{ApInt, FloatFormat};
 use cpp::syntax::{Expression, IntegerType, Path};
 
@@ -117,11 +117,18 @@ impl Llvm<'_, '_> {
                     _ => None,
                 }
             }
-            ("", "__field", [Value::Symbol(record), Value::Text(field)]) => {
-                Some(self.record_field(&record.name, field))
-            }
-            ("", "__isA", [Value::Symbol(record), Value::Text(class)]) => {
-                self.host.world.def(&record.name).map(|it| it.is_a(&**class).into())
+            (
+                "",
+                "__field" | "__has" | "__isA" | "__name" | "__composed" | "__members" | "__classes"
+                | "__operands" | "__operandIndex",
+                _,
+            ) => {
+                let found = self.record_function(call.name, &arguments);
+                Some(found.unwrap_or_else(|| {
+                    self.unknown_from(&arguments, || {
+                        "the records do not give what C++ asks of them".into()
+                    })
+                }))
             }
             ("", "__is_node", [value]) => Some(matches!(value, Value::Node(_)).into()),
             ("", "__is_iterator", [value]) => Some(value.cause().map_or_else(

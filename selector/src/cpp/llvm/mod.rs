@@ -17,6 +17,7 @@ use std::sync::{Arc, LazyLock};
 
 pub(crate) use constants::Opcodes;
 pub use constants::generated_record;
+pub(crate) use nodes::is_instance;
 pub(crate) use records::Table;
 pub(crate) use types::Types;
 
@@ -35,6 +36,7 @@ pub(crate) fn model() -> &'static Index {
             include_str!("model/dag.h"),
             include_str!("model/analysis.h"),
             include_str!("model/generated.h"),
+            include_str!("model/assembly.h"),
             include_str!("model/codegen.h"),
         ];
         Index::of_files(

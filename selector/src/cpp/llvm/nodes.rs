@@ -46,7 +46,7 @@ fn is_opaque(node: &Node) -> bool {
     node.is(Opcode::Opaque)
 }
 
-fn is_instance(node: &Node, class: &str) -> Option<bool> {
+pub(crate) fn is_instance(node: &Node, class: &str) -> Option<bool> {
     if is_opaque(node) {
         return None;
     }
@@ -215,6 +215,7 @@ impl Llvm<'_, '_> {
             "isTruncatingStore" => memory.is_truncating.into(),
             "isVolatile" => memory.is_volatile.into(),
             "isNonTemporal" => memory.is_non_temporal.into(),
+            "__hasTargetFlags" => memory.has_target_flags.into(),
             "isInvariant" => memory.is_invariant.into(),
             "isDereferenceable" => memory.is_dereferenceable.into(),
             "isExpandingLoad" | "isCompressingStore" => memory.is_packed.into(),
@@ -233,9 +234,10 @@ impl Llvm<'_, '_> {
             (Payload::Integer(value), "getAPIntValue" | "getAsAPIntVal") => {
                 Value::ApInt(ApInt::new(*value as u128, ty.scalar_bits()?)?)
             }
-            (Payload::Intrinsic(record), "getZExtValue" | "getSExtValue" | "getAsZExtVal") => {
-                Value::symbol(SymbolKind::Record, record.clone())
-            }
+            (
+                Payload::Intrinsic(record) | Payload::Record(record),
+                "getZExtValue" | "getSExtValue" | "getAsZExtVal",
+            ) => Value::symbol(SymbolKind::Record, record.clone()),
             (Payload::Float(bits), "getValueAPF") => {
                 let format = FloatFormat::of_type(ty.name())?;
                 Value::Float(format.round(f64::from_bits(*bits)), format)
@@ -260,11 +262,6 @@ impl Llvm<'_, '_> {
                 "getGlobal" | "getSymbol" | "getConstVal" | "getBlockAddress" | "getMCSymbol"
                 | "getBasicBlock",
             ) => Value::symbol(SymbolKind::Entity, name.clone()),
-            (Payload::Opaque(name), "getZExtValue" | "getSExtValue" | "getAsZExtVal")
-                if self.host.world.def(name).is_some() =>
-            {
-                Value::symbol(SymbolKind::Record, name.clone())
-            }
             (Payload::Index(index), "getIndex") => (*index as i32).into(),
             (Payload::Symbol { offset, .. }, "getOffset") => (*offset).into(),
             (Payload::Integer(_), "isOpaque") => self.host.dag[id].is_opaque_constant.into(),

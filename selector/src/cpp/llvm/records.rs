@@ -7,7 +7,9 @@ use cpp::run::{Call, Cell, Object, Run, Shape, SymbolKind, Value};
 use cpp::syntax::{Binary, Name};
 use evaluate::{Record, RecordId, ValueKind, World};
 
-use crate::cpp::host::Llvm;
+use machine::Target;
+
+use crate::cpp::host::{Llvm, Surroundings};
 use crate::dag::Type;
 
 /// A `GenericTable`, as one of its functions searches it.
@@ -81,11 +83,60 @@ impl Table {
     }
 }
 
+impl Surroundings<'_> {
+    /// The number that `llvm-tblgen` gives a register class.
+    pub(crate) fn class_number(&self, name: &str) -> Option<i128> {
+        let registers = self.target?.registers();
+        let class = registers.class_of(self.world.def(name)?.id())?;
+        registers.lattice().iter().position(|(id, _)| id == class).map(|number| number as i128)
+    }
+}
+
 impl Llvm<'_, '_> {
-    pub(super) fn record_field(&self, record: &str, field: &str) -> Value {
-        let value = self.host.world.def(record).and_then(|record| converted(record.get(field)?));
-        value.unwrap_or_else(|| {
-            self.unknown(format!("the records do not give `{field}` of `{record}`"))
+    /// The functions by which the model reads records.
+    pub(super) fn record_function(&self, name: &str, arguments: &[Value]) -> Option<Value> {
+        let world = self.host.world;
+        let record = |index: usize| match arguments.get(index)? {
+            Value::Symbol(symbol) => world.def(&symbol.name),
+            Value::Type(ty) => world.def(ty.name()),
+            _ => None,
+        };
+        let symbol = |name: &str| Value::symbol(SymbolKind::Record, name);
+        let registers = || self.host.target.map(Target::registers);
+        let operands = || Some(&self.host.target?.instructions().get(record(0)?.id())?.operands);
+        Some(match (name, arguments) {
+            ("__field", [_, Value::Text(field)]) => converted(record(0)?.get(&**field)?)?,
+            ("__has", [_, Value::Text(field)]) => {
+                record(0)?.get(&**field).is_some_and(|it| !it.is_unset()).into()
+            }
+            ("__isA", [_, Value::Text(class)]) => record(0)?.is_a(&**class).into(),
+            ("__name", [Value::Symbol(symbol)]) => Value::Text(symbol.name.clone()),
+            ("__name", [Value::Type(ty)]) => Value::Text(ty.name().into()),
+            ("__composed", _) => {
+                let registers = registers()?;
+                let [outer, inner] = [0, 1].map(|at| registers.index_of(record(at)?.id()));
+                let composed = registers.hierarchy().compose(outer?, inner?)?;
+                symbol(&registers.hierarchy().indices().find(|(id, _)| *id == composed)?.1.name)
+            }
+            ("__members", _) => {
+                let registers = registers()?;
+                let class = &registers[registers.class_of(record(0)?.id())?];
+                Value::list(class.members.iter().map(|&member| symbol(&registers[member].name)))
+            }
+            ("__classes", _) => {
+                let registers = registers()?;
+                let classes = registers.classes_of(registers.register_of(record(0)?.id())?);
+                Value::list(classes.iter().map(|&class| symbol(&registers[class].name)))
+            }
+            ("__operands", _) => {
+                let parts = operands()?.all().iter().flat_map(|operand| &operand.parts);
+                Value::list(parts.map(|part| symbol(&world.record(part.record).name())))
+            }
+            ("__operandIndex", [_, Value::Symbol(wanted)]) => operands()?
+                .named(&wanted.name)
+                .map_or(-1, |(_, operand)| operand.flat_index as i32)
+                .into(),
+            _ => return None,
         })
     }
 

@@ -1,7 +1,7 @@
 //! `SelectionDAG`: makes nodes, and changes the DAG. `model/dag.h` has the rest of its methods.
 
-use cpp::run::{Operand, Run, Stop, SymbolKind, Value};
-use cpp::syntax::Path;
+use cpp::run::{Operand, Run, Shape, Stop, SymbolKind, Value};
+use cpp::syntax::{IntegerType, Path};
 
 use crate::cpp::host::Llvm;
 use crate::dag::{self, Dag, Extension, Flags, Memory, Node, NodeId, Opcode, Payload, Type};
@@ -23,11 +23,18 @@ impl Llvm<'_, '_> {
                 Some(self.bits_method(name, arguments)?)
             }
             ("getTargetConstant" | "getSignedTargetConstant", [value, _, Value::Type(ty), ..]) => {
-                Some(self.leaf(Opcode::TargetConstant, *ty, value, &[]))
+                let number = match value {
+                    Value::Object(_) => {
+                        self.convert(value.clone(), &Shape::Integer(IntegerType::UINT64))?
+                    }
+                    _ => value.clone(),
+                };
+                Some(self.leaf(Opcode::TargetConstant, *ty, &number, &[]))
             }
             ("__leaf", [Value::Symbol(opcode), Value::Type(ty), value, rest @ ..]) => {
                 Some(self.leaf(Opcode::named(&opcode.name), *ty, value, rest))
             }
+            ("__leaf", _) => None,
             ("getMachineNode", [opcode, _, rest @ ..]) => self.node_of(opcode, rest).map(|node| {
                 let id = self.host.dag.add(node);
                 self.note_made(id);
@@ -139,7 +146,7 @@ impl Llvm<'_, '_> {
                 let is_intrinsic =
                     self.host.world.def(&symbol.name).is_some_and(|it| it.is_a("Intrinsic"));
                 // A subregister index or the like, whose number we do not have.
-                Some(if is_intrinsic { Payload::Intrinsic } else { Payload::Opaque }(
+                Some(if is_intrinsic { Payload::Intrinsic } else { Payload::Record }(
                     symbol.name.clone(),
                 ))
             }

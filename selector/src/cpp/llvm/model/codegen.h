@@ -5,11 +5,21 @@ struct MachineFunction {
   Function getFunction() const { return Function(); }
   DataLayout getDataLayout() const { return DataLayout(); }
   auto getTarget() const { return __machine(); }
+  MachineRegisterInfo getRegInfo() const { return MachineRegisterInfo(); }
   template <class T = void> auto getSubtarget() const { return __Subtarget; }
 };
 
 struct TargetLoweringBase {
   enum LegalizeAction { Legal, Promote, Expand, LibCall, Custom };
+  enum BooleanContent { UndefinedBooleanContent, ZeroOrOneBooleanContent, ZeroOrNegativeOneBooleanContent };
+  bool IsStrictFPEnabled = false;
+  BooleanContent __Integers = UndefinedBooleanContent, __Floats = UndefinedBooleanContent, __Vectors = UndefinedBooleanContent;
+  bool isStrictFPEnabled() const { return IsStrictFPEnabled; }
+  void setBooleanContents(BooleanContent both) { __Integers = __Floats = both; }
+  void setBooleanContents(BooleanContent integers, BooleanContent floats) { __Integers = integers; __Floats = floats; }
+  void setBooleanVectorContents(BooleanContent vectors) { __Vectors = vectors; }
+  BooleanContent getBooleanContents(EVT type) const { return type.isVector() ? __Vectors : type.isFloatingPoint() ? __Floats : __Integers; }
+  MVT getVectorIdxTy(auto layout) const { return getPointerTy(layout); }
   auto getTargetMachine() const { return __machine(); }
   bool __isUsable(EVT type) const { return type == MVT::Other || isTypeLegal(type); }
   bool isOperationLegal(unsigned op, EVT type) const { return __isUsable(type) && getOperationAction(op, type) == Legal; }

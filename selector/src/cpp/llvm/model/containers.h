@@ -101,7 +101,7 @@ auto to_underlying(auto value) { return value; }
 namespace std {
 auto next(auto at, long count = 1) { for (; count > 0; --count) ++at; return at; }
 auto prev(auto at, long count = 1) { for (; count > 0; --count) --at; return at; }
-long distance(auto first, auto last) { return last - first; }
+long distance(auto at, auto last) { long count = 0; for (; at != last; ++at) ++count; return count; }
 auto find(auto at, auto last, auto wanted) { while (at != last && !(*at == wanted)) ++at; return at; }
 auto find_if(auto at, auto last, auto test) { while (at != last && !test(*at)) ++at; return at; }
 bool any_of(auto first, auto last, auto test) { return find_if(first, last, test) != last; }

@@ -9,12 +9,37 @@ struct __Record {
   auto getOpcode() const { return *this; }
   uint64_t __TSFlags() const { return __field(*this, "TSFlags"); }
   unsigned getNumDefs() const { return __field(*this, "OutOperandList").size(); }
+  unsigned getNumOperands() const { return __operands(*this).size(); }
+  auto operands() const { return __operands(*this); }
+  // Of an operand, which is its own MCOperandInfo.
+  int __RegClass() const {
+    if (__isA(*this, "RegisterOperand")) return __field(*this, "RegClass");
+    if (__isA(*this, "RegisterClass")) return *this;
+    return -1;
+  }
+  bool contains(unsigned name) const { return __members(*this).contains(name); }
+  unsigned getRegister(unsigned index) const { return __members(*this)[index]; }
+  unsigned getNumRegs() const { return __members(*this).size(); }
   unsigned getSize() const { return __field(*this, "Size"); }
   bool mayLoad() const { return __field(*this, "mayLoad"); }
   bool mayStore() const { return __field(*this, "mayStore"); }
   bool isCommutable() const { return __field(*this, "isCommutable"); }
   bool isPseudo() const { return __field(*this, "isPseudo"); }
 };
+
+int16_t getNamedOperandIdx(unsigned opcode, auto name) { return __operandIndex(opcode, name); }
+
+auto TargetRegisterInfo::getRegClass(unsigned number) const { return number; }
+unsigned TargetRegisterInfo::composeSubRegIndices(unsigned outer, unsigned inner) const {
+  return !outer ? inner : !inner ? outer : __composed(outer, inner);
+}
+uint16_t MCRegisterInfo::getEncodingValue(unsigned name) const { return __field(name, "HWEncoding"); }
+auto TargetRegisterInfo::getPhysRegBaseClass(unsigned name) const {
+  auto best = nullptr;
+  for (auto each : __classes(name))
+    if (__has(each, "BaseClassOrder") && (!best || __field(each, "BaseClassOrder") < __field(best, "BaseClassOrder"))) best = each;
+  return best;
+}
 
 struct MCInstrInfo {
   auto get(unsigned opcode) const { return opcode; }
@@ -29,6 +54,8 @@ struct __Entity {
   Module getParent() const { return Module(); }
   DataLayout getDataLayout() const { return DataLayout(); }
 };
+
+bool TargetMachine::isLargeGlobalValue(auto global) const { return getCodeModel() >= CodeModel::Medium && __usually(false, "the size of a global is not in the sample"); }
 
 struct MachineRegisterInfo {
   Register createVirtualRegister(auto registers, StringRef name = "") const { return __usually(0, "a new register has no number yet"); }

@@ -70,6 +70,8 @@ struct EVT {
   uint64_t getFixedSizeInBits() const { return __leastSize(); }
   uint64_t getScalarStoreSize() const { return divideCeil(getScalarSizeInBits(), 8); }
   ElementCount getVectorElementCount() const { return ElementCount(getVectorMinNumElements(), isScalableVector()); }
+  bool isRISCVVectorTuple() const { return __field(*this, "isRISCVVecTuple"); }
+  unsigned getRISCVVectorTupleNumFields() const { return __field(*this, "NF"); }
   bool isExtended() const { return !isSimple(); }
   bool isScalarInteger() const { return isInteger() && !isVector(); }
   bool isFixedLengthVector() const { return isVector() && !isScalableVector(); }
@@ -106,7 +108,7 @@ struct SDNode {
   bool hasOneUse() const { return use_size() == 1; }
   bool use_empty() const { return use_size() == 0; }
   auto use_begin() const { return uses().begin(); }
-  auto use_end() const { return uses().end(); }
+  static auto use_end() { return nullptr; }
   auto user_begin() const { return users().begin(); }
   auto user_end() const { return users().end(); }
   auto op_begin() const { return ops().begin(); }
