@@ -7,7 +7,11 @@ using namespace llvm;
 #include "ToyGenSubtargetInfo.inc"
 
 ToySubtarget &ToySubtarget::applyFeatures(StringRef CPU, StringRef Features) {
-  ParseSubtargetFeatures(CPU, CPU, Features);
+  // Linux needs a multiplier.
+  std::string Implied = getTargetTriple().isOSLinux() ? "+mul," : "";
+  ParseSubtargetFeatures(CPU, CPU, Implied + Features.str());
+  if (hasVector() && !getTargetTriple().isLittleEndian())
+    report_fatal_error("the vector unit is little-endian");
   // The address adder of the first chip is narrower than the field.
   if (CPU == "toy1")
     OffsetBits = 12;

@@ -4,6 +4,7 @@
 #define TOY_SUBTARGET_H
 
 #include "ToyISelLowering.h"
+#include "llvm/TargetParser/Triple.h"
 
 #define GET_SUBTARGETINFO_HEADER
 #include "ToyGenSubtargetInfo.inc"

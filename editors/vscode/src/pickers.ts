@@ -27,15 +27,19 @@ interface Subtarget {
   processor: string | undefined;
   /** Each with its sign. */
   features: string[];
+  /** `-mtriple` and the like. */
+  others: string[];
 }
 
 function parse(flags: string): Subtarget {
   const features = [...flags.matchAll(/-mattr=(\S+)/g)].flatMap((it) => it[1]?.split(",") ?? []);
-  return { processor: /-mcpu=(\S+)/.exec(flags)?.[1], features };
+  const others = flags.split(/\s+/).filter((it) => !/-m(cpu|attr)=/.test(it));
+  return { processor: /-mcpu=(\S+)/.exec(flags)?.[1], features, others };
 }
 
-function format({ processor, features }: Subtarget): string | null {
+function format({ processor, features, others }: Subtarget): string | null {
   const flags = [
+    ...others,
     processor && `-mcpu=${processor}`,
     features.length > 0 && `-mattr=${features.join(",")}`,
   ];

@@ -39,7 +39,7 @@ pub(crate) struct Arguments {
     examples: bool,
     #[command(flatten)]
     files: SampleFiles,
-    /// Ask only about this pattern: an instruction, a record, or FILE:LINE.
+    /// Ask only about these patterns, at every node: an instruction or a record, with * for any text, or FILE:LINE.
     #[arg(long, value_name = "PATTERN", conflicts_with_all = ["batch", "all", "brief"])]
     pattern: Option<String>,
     /// List every candidate, at every node.
@@ -107,6 +107,7 @@ impl Arguments {
         match self {
             Arguments { all: true, .. } => Breadth::All,
             Arguments { brief: true, .. } | Arguments { dot: true, .. } => Breadth::Winner,
+            Arguments { pattern: Some(_), .. } => Breadth::All,
             _ => Breadth::Notable,
         }
     }

@@ -9,3 +9,4 @@ mod protocol;
 mod random;
 mod selection;
 mod tree;
+mod triples;

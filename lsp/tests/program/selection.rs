@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::tree::Tree;
 
 /// The exit status, standard output and standard error.
-fn run(tree: &Tree, arguments: &[&str], input: &str) -> (i32, String, String) {
+pub fn run(tree: &Tree, arguments: &[&str], input: &str) -> (i32, String, String) {
     let mut command = Command::new(env!("CARGO_BIN_EXE_tdls"));
     command.args(arguments).arg("Toy.td").current_dir(&tree.top).env_remove("CLICOLOR_FORCE");
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -19,7 +19,7 @@ fn run(tree: &Tree, arguments: &[&str], input: &str) -> (i32, String, String) {
     (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
 }
 
-fn json_lines(text: &str) -> Vec<Value> {
+pub fn json_lines(text: &str) -> Vec<Value> {
     text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
@@ -146,4 +146,54 @@ fn the_manual_s_samples_hold() {
             .last()
             .is_some_and(|line| line.starts_with("manual.td") && line.ends_with("=> MAC"))
     );
+}
+
+#[test]
+fn patterns_are_chosen_by_wildcard_and_answer_at_every_node() {
+    let dag = "(sub (mul i32:$a, i32:$b), i32:$c)";
+    let arguments = ["select", "--json", "--mcpu=toy1", "--pattern", "MUL*", "--dag", dag];
+    let answer = &json_lines(&run(&Tree::example(), &arguments, "").1)[0];
+    assert_eq!(answer["decisions"][0]["candidates"], json!([]));
+    let at_product = answer["decisions"][1]["candidates"].as_array().unwrap();
+    assert!(at_product.iter().any(|it| it["instruction"] == "MULrr" && it["outcome"] == "wins"));
+}
+
+#[test]
+fn a_list_tests_all_of_the_code() {
+    let tree = Tree::example();
+    let check = |expected: &str| {
+        let sample = format!("// @sample (sub (add i32:$a, 1), i32:$b) => {expected}\n");
+        tree.write("own.td", &sample);
+        let (status, _, errors) = run(&tree, &["select", "--samples", "own.td"], "");
+        (status, errors)
+    };
+    assert_eq!(check("[ADDri, SUBrr]"), (0, String::new()));
+    for (expected, message) in [
+        ("[SUBrr]", "expected [SUBrr], but the sample selects [ADDri, SUBrr]"),
+        ("[ADDri, ADDri, SUBrr]", "but the sample selects [ADDri, SUBrr]"),
+        ("[ADDri, SUBr]", "no instruction is named `SUBr`"),
+    ] {
+        let (status, errors) = check(expected);
+        assert!(status == 1 && errors.contains(message), "{errors}");
+    }
+    let examples = run(&tree, &["select", "--examples", "--pattern", "MAC"], "").1;
+    assert!(
+        examples.contains("-mtriple=toy -mattr=+mac") && examples.ends_with("=> [MAC]\n"),
+        "{examples}"
+    );
+}
+
+#[test]
+fn the_matrix_misses_only_what_llvm_can_make() {
+    let output = run(&Tree::example(), &["coverage", "--matrix", "--json", "--mcpu=toy2"], "").1;
+    let matrix = &json_lines(&output)[0];
+    let is_missing = |operation: &str, ty: &str| {
+        let mut cells = matrix["cells"].as_array().unwrap().iter();
+        cells.any(|it| {
+            it["operation"] == operation && it["type"] == ty && it["treatment"] == "missing"
+        })
+    };
+    assert!(is_missing("sra", "i32") && is_missing("sext", "i64"));
+    // No legal integer is narrower, and a sum of single bits is an `xor`.
+    assert!(!is_missing("sext", "i32") && !is_missing("add", "v4i1"));
 }

@@ -343,6 +343,15 @@ impl Interpreter {
         Some(self.actions(world)?.lowering(opcode, ty, cases.collect()))
     }
 
+    /// The target's `isFPImmLegal`, for a floating-point constant.
+    pub fn is_float_legal(&self, world: &World, dag: &mut Dag, constant: dag::Value) -> Answer {
+        const HOOK: &str = "isFPImmLegal";
+        let text = format!(
+            "return __lowering()->{HOOK}(N->getValueAPF(), N->getValueType(0), shouldOptForSize(MF));"
+        );
+        self.test(&Code::test(world, &text, node_variables(constant)), dag, |_| HOOK.to_owned()).0
+    }
+
     /// Whether the target gives the type a register class. None without its C++.
     pub fn is_type_legal(&self, world: &World, ty: dag::Type) -> Option<Answer> {
         Some(self.actions(world)?.is_type_legal(ty))

@@ -1,5 +1,7 @@
 //! Makes a sample that a given pattern matches.
 
+use std::sync::Arc;
+
 use evaluate::Name;
 use rustc_hash::FxHashMap;
 
@@ -22,10 +24,26 @@ pub struct Example {
 impl Selector<'_> {
     /// Constants and attributes are found by trying them on the pattern's C++. A `ComplexPattern`
     /// gets a plain register, which it may well reject.
-    pub fn example(self, subtarget: &Subtarget, pattern: PatternId) -> Example {
-        let settings = self.settings_for(subtarget.settings(), pattern);
-        let changed = self.subtarget(&settings);
-        let subtarget = changed.as_deref().unwrap_or(subtarget);
+    /// `meanings` are those of the user's settings.
+    pub fn example(self, meanings: &[Arc<Subtarget>], pattern: PatternId) -> Option<Example> {
+        let integers = self.patterns.get(pattern).source().descendants().filter_map(|node| {
+            let is_immediate = node.opcode() == Some(Opcode::TargetConstant.name());
+            let ty = self.type_of(*node.types().first().filter(|_| !is_immediate)?);
+            self.may_be_pointer(ty).then_some(ty)
+        });
+        let integers: Vec<Type> = integers.collect();
+        let fits = |subtarget: &&Arc<Subtarget>| {
+            subtarget.pointer_type().is_none()
+                || integers.iter().all(|&ty| self.is_type_legal(subtarget, ty) != Some(false))
+        };
+        let mut ordered = meanings.iter().filter(fits).chain(meanings);
+        let found = ordered.find_map(|subtarget| self.settings_for(subtarget.settings(), pattern));
+        let settings = found.or_else(|| Some(meanings.first()?.settings().clone()))?;
+        let subtarget = self.subtarget(&settings).ok()?;
+        Some(Example { dag: self.example_text(&subtarget, pattern), settings })
+    }
+
+    fn example_text(self, subtarget: &Subtarget, pattern: PatternId) -> String {
         let source = self.patterns.get(pattern).source();
         let write = |extra| {
             let mut writer = Writer {
@@ -59,28 +77,30 @@ impl Selector<'_> {
         let mut tested = source.descendants().filter(has_code).peekable();
         let plain = write(None);
         if tested.peek().is_none() || passes_code(&plain) {
-            return Example { settings, dag: plain };
+            return plain;
         }
         let extras =
             tested.flat_map(|node| attribute_names().map(move |name| (node.index(), name)));
-        let dag = extras.map(|extra| write(Some(extra))).find(passes_code).unwrap_or(plain);
-        Example { settings, dag }
+        extras.map(|extra| write(Some(extra))).find(passes_code).unwrap_or(plain)
     }
 
     /// A predicate that no feature turns on, such as one on an option of the compiler, is assumed.
-    fn settings_for(self, given: &Settings, pattern: PatternId) -> Settings {
+    fn settings_for(self, given: &Settings, pattern: PatternId) -> Option<Settings> {
         let mut settings = given.clone();
         for _ in 0..=self.program(pattern).requirements.len() {
-            let Ok(subtarget) = self.subtarget(&settings) else { break };
-            match self.enable(&subtarget, pattern, Effort::All) {
-                Ok((features, _)) => return settings.with_features(&features),
-                Err(Some(Requirement::Predicate(record))) => {
+            let subtarget = self.subtarget(&settings).ok()?;
+            match self.enable(&subtarget, pattern, Effort::AnyArchitecture) {
+                Ok((features, _)) => return Some(settings.with_features(&features)),
+                Err(Some(Requirement::Predicate(record)))
+                    if subtarget.pointer_type().is_none()
+                        || !self.asks_for_architecture(record) =>
+                {
                     settings.assumptions.push((self.name_of(record), true))
                 }
                 Err(_) => break,
             }
         }
-        given.clone()
+        None
     }
 }
 

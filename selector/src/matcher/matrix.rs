@@ -85,22 +85,70 @@ pub struct Matrix {
     pub rows: Vec<(String, Vec<Option<Cell>>)>,
 }
 
-/// These are Legal by default, but arise only if other settings than the table of actions allow them.
-fn is_expected(opcode: &str) -> bool {
-    let optional = [
-        "ATOMIC_",
+/// Whether ordinary code gives rise to the operation on `ty`, where these are the legal types. Many
+/// operations are Legal by default on types that they never have, or unless the target asks for them.
+fn is_expected(opcode: &str, ty: Type, legal: &[Type]) -> bool {
+    const ON_REQUEST: [&str; 18] = [
         "ADDRSPACECAST",
+        "ATOMIC_",
+        "BF16_TO_FP",
         "BITCAST",
+        "FP16_TO_FP",
+        "FPTRUNC_ROUND",
+        "FP_TO_BF16",
+        "FP_TO_FP16",
+        "GET_ACTIVE_LANE_MASK",
+        "LOCAL_RECOVER",
+        "MGATHER",
+        "MLOAD",
+        "MSCATTER",
+        "MSTORE",
+        "PARTIAL_REDUCE_",
         "PTRADD",
-        "VSCALE",
         "SIGN_EXTEND_INREG",
         "STRICT_",
-        "MLOAD",
-        "MSTORE",
-        "MGATHER",
-        "MSCATTER",
     ];
-    !optional.iter().any(|prefix| opcode.trim_start_matches("ISD::").starts_with(prefix))
+    let name = opcode.trim_start_matches("ISD::");
+    let width = ty.scalar_bits().unwrap_or(0);
+    let is_alike =
+        |other: &&Type| other.lanes() == ty.lanes() && other.is_scalable() == ty.is_scalable();
+    let alike = legal.iter().filter(is_alike);
+    let mut widths = alike
+        .clone()
+        .filter(|other| other.is_float() == ty.is_float())
+        .filter_map(|other| other.scalar_bits());
+    let is_part = |part: &Type, whole: &Type| {
+        part.is_vector()
+            && (part.scalar(), part.is_scalable()) == (whole.scalar(), whole.is_scalable())
+            && part.lanes() < whole.lanes()
+    };
+    match name {
+        _ if ON_REQUEST.iter().any(|prefix| name.starts_with(prefix)) => false,
+        "VSCALE" => false,
+        "ANY_EXTEND" | "SIGN_EXTEND" | "ZERO_EXTEND" | "FP_EXTEND" => {
+            widths.any(|other| other < width)
+        }
+        "TRUNCATE" | "FP_ROUND" => widths.any(|other| other > width),
+        "FP_TO_SINT" | "FP_TO_UINT" | "SINT_TO_FP" | "UINT_TO_FP" => {
+            width > 1 && alike.into_iter().any(|other| other.is_float())
+        }
+        "CONCAT_VECTORS" | "INSERT_SUBVECTOR" => legal.iter().any(|other| is_part(other, &ty)),
+        "EXTRACT_SUBVECTOR" => legal.iter().any(|other| is_part(&ty, other)),
+        "BR_CC" | "SDIVREM" | "UDIVREM" => !ty.is_vector(),
+        // They shift what is too wide for any register.
+        "SHL_PARTS" | "SRA_PARTS" | "SRL_PARTS" => {
+            !ty.is_vector() && widths.all(|other| other <= width)
+        }
+        "BUILD_VECTOR" | "VECTOR_SHUFFLE" => ty.is_vector() && !ty.is_scalable(),
+        "SPLAT_VECTOR" => ty.is_scalable(),
+        "STEP_VECTOR" => ty.is_scalable() && width > 1,
+        "VECTOR_REVERSE" | "VECTOR_SPLICE" => ty.is_scalable(),
+        "VSELECT" => ty.is_vector(),
+        "BSWAP" => width >= 16,
+        "AND" | "OR" | "XOR" | "SELECT" | "LOAD" | "STORE" => true,
+        // Arithmetic on single bits is folded to logic.
+        _ => width > 1,
+    }
 }
 
 impl Selector<'_> {
@@ -148,6 +196,7 @@ impl Selector<'_> {
                 .is_some_and(|lowering| matches!(lowering.is_type_legal, Answer::No(_)))
         };
         types.retain(|&ty| self.type_of(ty).bits().is_some() && !is_illegal(ty));
+        let legal: Vec<Type> = types.iter().map(|&ty| self.type_of(ty)).collect();
         let rows = rows.into_iter().map(|(name, (opcode, mut cells))| {
             let cell = |&ty: &ValueTypeId| {
                 let empty = || {
@@ -155,14 +204,14 @@ impl Selector<'_> {
                         support: Support::Nothing,
                         pattern: None,
                         lowering: None,
-                        is_expected: is_expected(opcode),
+                        is_expected: is_expected(opcode, self.type_of(ty), &legal),
                     })
                 };
                 Some(Cell { lowering: lowering(opcode, ty), ..cells.remove(&ty).or_else(empty)? })
             };
             (name, types.iter().map(cell).collect())
         });
-        Matrix { rows: rows.collect(), types: types.iter().map(|&ty| self.type_of(ty)).collect() }
+        Matrix { rows: rows.collect(), types: legal }
     }
 
     /// LLVM's legalizer knows most operations by the type of their result, and these by an operand's.
@@ -170,7 +219,8 @@ impl Selector<'_> {
         match opcode.strip_prefix("ISD::")?.trim_start_matches("STRICT_") {
             "STORE" | "ATOMIC_STORE" | "MSTORE" | "SETCC" | "FSETCC" | "FSETCCS" | "SINT_TO_FP"
             | "UINT_TO_FP" | "EXTRACT_VECTOR_ELT" | "LROUND" | "LLROUND" | "LRINT" | "LLRINT"
-            | "IS_FPCLASS" => Some(0),
+            | "IS_FPCLASS" | "MSCATTER" | "FP_TO_FP16" | "FP_TO_BF16" | "SETCCCARRY"
+            | "SET_FPENV" | "SET_FPMODE" => Some(0),
             "BR_CC" => Some(1),
             name => name.starts_with("VECREDUCE_").then_some(usize::from(name.contains("SEQ"))),
         }

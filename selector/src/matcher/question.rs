@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Detail, Selector, Settings, Subtarget, Verdict};
-use crate::dag::{Opcode, Payload, Type};
+use crate::dag::{Dag, Node, NodeId, Opcode, Payload, Type};
 use crate::sample::{self, Judgement, Problem, Question, Sample};
 
 /// What a text means, and the subtarget for which it does.
@@ -100,18 +100,30 @@ impl Selector<'_> {
     /// The types of the sample's values that surely do not reach selection, each once.
     pub(super) fn illegal_types(self, subtarget: &Subtarget, sample: &Sample) -> Vec<Type> {
         let dag = &sample.dag;
-        let nodes = dag.operands_first(dag.root()).into_iter().rev().map(|node| &dag[node]);
-        // LLVM leaves the types of immediates, registers and instructions as they are.
-        let is_legalized = |node: &&crate::dag::Node| {
-            let name = node.opcode.generic_name().unwrap_or_default();
-            !node.is_machine()
-                && !name.starts_with("Target")
-                && !matches!(node.payload, Payload::Register(_))
-        };
-        let types = nodes.filter(is_legalized).flat_map(|node| node.types.iter().copied());
-        let types: indexmap::IndexSet<Type> = types.filter(|ty| ty.bits().is_some()).collect();
+        let nodes = dag.operands_first(dag.root()).into_iter().rev();
+        let types: indexmap::IndexSet<Type> =
+            nodes.flat_map(|node| legalized_types(&dag[node])).collect();
         types.into_iter().filter(|&ty| self.is_type_legal(subtarget, ty) == Some(false)).collect()
     }
+
+    /// Such a type among those of a node and its operands.
+    pub(super) fn illegal_type_at(
+        self,
+        subtarget: &Subtarget,
+        dag: &Dag,
+        node: NodeId,
+    ) -> Option<Type> {
+        let nodes = [node].into_iter().chain(dag[node].operands.iter().map(|operand| operand.node));
+        let mut types = nodes.flat_map(|node| legalized_types(&dag[node]));
+        types.find(|&ty| self.is_type_legal(subtarget, ty) == Some(false))
+    }
+}
+
+/// LLVM leaves the types of immediates, physical registers and instructions as they are.
+fn legalized_types(node: &Node) -> impl Iterator<Item = Type> {
+    let is_immediate = node.opcode.generic_name().is_some_and(|name| name.starts_with("Target"));
+    let is_kept = is_immediate || node.is_machine() || matches!(node.payload, Payload::Register(_));
+    node.types.iter().copied().filter(move |ty| !is_kept && ty.bits().is_some())
 }
 
 /// Whether the sample has an address of another width than the subtarget's.

@@ -1,7 +1,8 @@
 //! What happens around the matcher, and so may make its answer beside the point.
 
-use super::{Decision, Selection, Selector, Subtarget, Verdict, text};
-use crate::cpp::{Action, Answer, CppPlace, Hook};
+use super::select::intrinsic_name;
+use super::{Decision, Selection, Selector, Settings, Subtarget, Verdict, text};
+use crate::cpp::{Action, Answer, CppPlace, Hook, Setting};
 use crate::dag::{Dag, Extension, Opcode, Payload, Type};
 use crate::sample::Sample;
 
@@ -26,6 +27,16 @@ impl Selector<'_> {
                 remarks.push(remark);
             }
         };
+        // A log shows what came through legalization, so only a failure needs a word on that.
+        let is_in_question =
+            |decision: &Decision| !sample.is_logged || decision.verdict() == Verdict::None;
+        let illegal = match selection.decisions.iter().any(is_in_question) {
+            true => self.illegal_types(subtarget, sample),
+            false => Vec::new(),
+        };
+        for &ty in &illegal {
+            add(self.remark_on_illegal(subtarget, ty), None);
+        }
         if let Some(unapplied) = &subtarget.unapplied {
             let text = format!(
                 "the triple is not applied, since {}; give the features that it implies with `-mattr`",
@@ -46,7 +57,9 @@ impl Selector<'_> {
             selection.decisions.iter().filter(|decision| decision.node.index() < sample.dag.len())
         {
             let is_main = selection.main().is_some_and(|main| main.node == decision.node);
-            self.remark_on(subtarget, &sample.dag, decision, is_main, &mut add);
+            if illegal.is_empty() && is_in_question(decision) {
+                self.remark_on(subtarget, &sample.dag, decision, is_main, &mut add);
+            }
         }
         let library = subtarget.interpreter().library();
         for name in selection
@@ -68,6 +81,27 @@ impl Selector<'_> {
         remarks
     }
 
+    fn remark_on_illegal(self, subtarget: &Subtarget, ty: Type) -> String {
+        let mut text = match subtarget.interpreter().is_type_legal(self.world, ty) {
+            Some(Answer::No(_)) => format!("`{ty}` is not a legal type in this subtarget"),
+            _ => format!("no register class holds `{ty}` in this subtarget"),
+        };
+        text += ", so LLVM changes it before selection";
+        let has_type = |triple: &String| {
+            let other = self.subtarget(&Settings::default().with_triple(triple));
+            other.is_ok_and(|other| {
+                other.pointer_type() == Some(ty) && self.is_type_legal(&other, ty) == Some(true)
+            })
+        };
+        if subtarget.pointer_type().is_some()
+            && self.may_be_pointer(ty)
+            && let Some(triple) = self.triples().into_iter().find(has_type)
+        {
+            text += &format!("; it is legal with `-mtriple={triple}`");
+        }
+        text
+    }
+
     fn remark_on(
         self,
         subtarget: &Subtarget,
@@ -76,14 +110,16 @@ impl Selector<'_> {
         is_main: bool,
         add: &mut impl FnMut(String, Option<CppPlace>),
     ) {
-        let node = &dag[decision.node];
+        let (node, interpreter) = (&dag[decision.node], subtarget.interpreter());
         let name = match node.payload {
             Payload::None => text::node_label(self, dag, decision.node),
             _ => text::opcode_name(self, &node.opcode),
         };
+        let intrinsic = intrinsic_name(dag, node);
         let operand = |index: usize| text::shown_operands(dag, decision.node).nth(index);
         let ty = match operand(1).map(|second| &dag[second].payload) {
             Some(&Payload::Type(inner)) if node.is(Opcode::SignExtendInreg) => inner,
+            _ if intrinsic.is_some() => Type::CHAIN,
             _ => dag.type_of(
                 Self::keyed_operand(node.opcode.name())
                     .and_then(operand)
@@ -93,98 +129,81 @@ impl Selector<'_> {
         let subject =
             if ty == Type::CHAIN { format!("`{name}`") } else { format!("`{name}` on `{ty}`") };
         let is_unmatched = decision.verdict() == Verdict::None;
-        let result = dag.type_of(decision.node.into());
-        if is_unmatched
-            && decision.remedies.is_empty()
-            && result.bits().is_some()
-            && !self
-                .legal_types(subtarget.mode())
-                .into_iter()
-                .any(|legal| self.type_of(legal) == result)
-        {
-            return add(
-                format!(
-                    "no register class holds `{result}`, so LLVM changes the type before selection"
-                ),
-                None,
-            );
-        }
-
-        let Some(lowering) = subtarget.interpreter().lowering(self.world, node.opcode.name(), ty)
-        else {
+        let Some(mut lowering) = interpreter.lowering(self.world, node.opcode.name(), ty) else {
             if is_unmatched && decision.remedies.is_empty() {
-                add(
-                    format!(
-                        "if the target compiles {subject}, it lowers it before selection or selects it in C++"
-                    ),
-                    None,
+                let text = format!(
+                    "if the target compiles {subject}, it lowers it before selection or selects it in C++"
                 );
+                add(text, None);
             }
             return;
         };
+        // All intrinsics share a few opcodes, so only C++ that names this one bears on it.
+        if let Some(record) = intrinsic {
+            let named =
+                interpreter.library().mentions("Intrinsic", record.trim_start_matches("int_"));
+            let is_lowered = |place: &&CppPlace| {
+                let mut cases =
+                    lowering.cases.iter().filter(|(hook, _)| *hook == Hook::LowerOperation);
+                cases.any(|(_, case)| case.path == place.path)
+            };
+            if let Some(place) = named.iter().find(is_lowered) {
+                let text = format!(
+                    "the target's lowering names {subject}, so it may not reach the selector"
+                );
+                add(text, Some(place.clone()));
+            }
+            return;
+        }
+        // The legalizer leaves a constant alone if the target can make it.
+        if node.is(Opcode::ConstantFp) && lowering.setting.action == Action::Expand {
+            match interpreter.is_float_legal(self.world, &mut dag.clone(), decision.node.into()) {
+                Answer::Yes(_) => return,
+                Answer::No(_) => {}
+                Answer::Unknown(undecided) => {
+                    let legal = Setting { action: Action::Legal, place: None };
+                    lowering.undecided =
+                        vec![(std::mem::replace(&mut lowering.setting, legal), undecided)];
+                }
+            }
+        }
         // Extending loads and truncating stores have tables of their own.
         let is_resized = node
             .memory
             .is_some_and(|memory| memory.is_truncating || memory.extension != Extension::None);
+        let Setting { action, place } = lowering.setting.clone();
         if node.opcode.is_generic() && !is_resized {
-            if ty == result
-                && ty != Type::CHAIN
-                && let Answer::No(_) = lowering.is_type_legal
-            {
-                return add(
-                    format!(
-                        "`{ty}` is not a legal type in this subtarget, so LLVM changes it before selection"
-                    ),
-                    None,
-                );
-            }
-            match lowering.setting.action {
+            let effect = match action {
                 Action::Legal if is_unmatched && lowering.needs_pattern() => {
-                    add(
-                        format!(
-                            "{subject} is Legal here, and no C++ selects it: a likely \"Cannot select\""
-                        ),
-                        lowering.setting.place.clone(),
-                    );
+                    Some("Legal here, and no C++ selects it: a likely \"Cannot select\"".to_owned())
                 }
-                Action::Legal => {}
-                Action::Custom => add(
-                    format!("{subject} is custom-lowered here, so it may not reach the selector"),
-                    lowering.setting.place.clone(),
-                ),
-                action => add(
-                    format!("{subject} is {action} here, so it does not reach the selector"),
-                    lowering.setting.place.clone(),
-                ),
+                Action::Legal => None,
+                Action::Custom => {
+                    Some("custom-lowered here, so it may not reach the selector".to_owned())
+                }
+                action => Some(format!("{action} here, so it does not reach the selector")),
+            };
+            if let Some(effect) = effect {
+                add(format!("{subject} is {effect}"), place);
             }
-            for (setting, undecided) in lowering
-                .undecided
-                .iter()
-                .filter(|(setting, _)| is_main && setting.action != lowering.setting.action)
-            {
-                add(
-                    format!(
-                        "{subject} may be {} here; that is not decided: {}",
-                        setting.action, undecided.reason
-                    ),
-                    setting.place.clone(),
+            for (setting, undecided) in lowering.undecided.iter().filter(|_| is_main) {
+                let text = format!(
+                    "{subject} may be {} here; that is not decided: {}",
+                    setting.action, undecided.reason
                 );
+                add(text, setting.place.clone());
             }
         }
         for (hook, place) in lowering.cases {
-            let is_relevant = match hook {
-                Hook::Select => is_main || is_unmatched,
-                Hook::LowerOperation => lowering.setting.action == Action::Custom,
-                Hook::PerformDagCombine => is_main && lowering.is_combined.truth() != Some(false),
-                Hook::Preprocess | Hook::ReplaceNodeResults | Hook::CustomInserter => false,
-            };
+            let is_relevant = hook == Hook::LowerOperation && action == Action::Custom
+                || hook == Hook::PerformDagCombine
+                    && is_main
+                    && lowering.is_combined.truth() != Some(false);
             if is_relevant {
-                add(
-                    format!(
-                        "the target's `{hook}` has a case for `{name}`, which runs before any pattern"
-                    ),
-                    Some(place),
+                let text = format!(
+                    "the target's `{hook}` has a case for `{name}`, which runs before any pattern"
                 );
+                add(text, Some(place));
             }
         }
     }

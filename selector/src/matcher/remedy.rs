@@ -13,6 +13,8 @@ use super::run::Run;
 use super::{Selector, Subtarget};
 use crate::context::lock;
 use crate::cpp::Answer;
+use crate::dag::Type;
+pub(super) use crate::subtarget::Effort;
 use crate::subtarget::Requirement;
 use patterns::PatternId;
 
@@ -27,16 +29,21 @@ pub struct Remedy {
     pub features: String,
 }
 
-/// Whether to follow the getters of a predicate if the features that it mentions do not help.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Effort {
-    Mentioned,
-    All,
+/// By LLVM's habit, such features are called `64bit` or `thumb-mode`.
+fn is_architectural(name: &str) -> bool {
+    let is_width = |digits: &str| digits.parse::<u32>().is_ok();
+    name.ends_with("-mode") || name.strip_suffix("bit").is_some_and(is_width)
 }
 
 impl Selector<'_> {
     /// Those of `patterns` that fail only for the subtarget, each change of features once.
     pub(super) fn remedies(self, run: &mut Run<'_>, patterns: &[PatternId]) -> Vec<Remedy> {
+        // Integers that are wider than a pointer come with another architecture.
+        let widest = run.subtarget.pointer_type().and_then(Type::bits).unwrap_or(64);
+        let is_too_wide = |ty: Type| self.may_be_pointer(ty) && ty.bits() > Some(widest);
+        if self.illegal_type_at(run.subtarget, run.dag, run.root).is_some_and(is_too_wide) {
+            return Vec::new();
+        }
         let mut found = Vec::new();
         for &pattern in patterns {
             let stage = run
@@ -102,7 +109,7 @@ impl Selector<'_> {
         requirement: Requirement,
         effort: Effort,
     ) -> Option<String> {
-        let key = (requirement, effort == Effort::All);
+        let key = (requirement, effort);
         if let Some(known) = lock(&subtarget.remedies).get(&key) {
             return known.clone();
         }
@@ -113,6 +120,20 @@ impl Selector<'_> {
                 if subtarget.has_feature(features[feature].record) { '-' } else { '+' },
                 features[feature].name
             )
+        };
+        // Where neither a triple nor a feature has chosen an architecture, one may still be added.
+        let has_architecture = subtarget.pointer_type().is_some()
+            || features.features().any(|(_, feature)| {
+                feature.name.ends_with("-mode") && subtarget.has_feature(feature.record)
+            });
+        let is_allowed = |&feature: &FeatureId| {
+            effort == Effort::AnyArchitecture && subtarget.pointer_type().is_none()
+                || !is_architectural(&features[feature].name)
+                || !has_architecture && !subtarget.has_feature(features[feature].record)
+        };
+        let toggles = |depth| -> Vec<String> {
+            let mentioned = self.mentioned(requirement.record(), depth).into_iter();
+            mentioned.filter(is_allowed).map(toggle).collect()
         };
         let best = |changes: Vec<String>| {
             let rated = changes.into_iter().filter_map(|change| {
@@ -126,8 +147,7 @@ impl Selector<'_> {
             });
             rated.min_by_key(|(rating, _)| *rating).map(|(_, change)| change)
         };
-        let mentioned: Vec<String> =
-            self.mentioned(requirement.record(), 0).into_iter().map(toggle).collect();
+        let mentioned = toggles(0);
         let pairs = || {
             let after = |index: usize| mentioned.iter().take(8).skip(index + 1);
             mentioned
@@ -148,18 +168,19 @@ impl Selector<'_> {
                     .join(","),
             ]
         };
-        let all = || match effort {
-            Effort::All => {
-                self.mentioned(requirement.record(), GETTER_DEPTH).into_iter().map(toggle).collect()
-            }
-            Effort::Mentioned => Vec::new(),
-        };
+        let all = || if effort == Effort::Mentioned { Vec::new() } else { toggles(GETTER_DEPTH) };
         let change = best(mentioned.clone())
             .or_else(|| best(pairs()))
             .or_else(|| best(additions()))
             .or_else(|| best(all()));
         lock(&subtarget.remedies).insert(key, change.clone());
         change
+    }
+
+    /// Whether a `Predicate` asks for an architecture.
+    pub(super) fn asks_for_architecture(self, predicate: RecordId) -> bool {
+        let mut mentioned = self.mentioned(predicate, GETTER_DEPTH).into_iter();
+        mentioned.any(|feature| is_architectural(&self.target.subtargets()[feature].name))
     }
 
     /// The features that a `Predicate` or `HwMode` names, as records or within its C++, whose calls

@@ -2,5 +2,6 @@
 //! rules with `llc` on real targets.
 
 mod fixture;
+mod logs;
 mod reading;
 mod rules;

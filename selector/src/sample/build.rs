@@ -59,6 +59,7 @@ pub(super) fn build(
         focus,
         title: None,
         labels,
+        is_logged: false,
         is_excerpt: false,
         warnings: made.warnings,
         gaps: Vec::new(),

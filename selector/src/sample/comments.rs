@@ -13,6 +13,29 @@ use super::{Problem, Word, WrittenSettings};
 
 pub const DIRECTIVES: [&str; 3] = ["@sample", "@subtarget", "@assume"];
 
+/// What stands after `=>`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Expectation {
+    /// The outermost instruction, or `none`.
+    Root(Word),
+    /// Every instruction, and the range of the list with its brackets.
+    Code(Vec<Word>, Range<usize>),
+}
+
+impl Expectation {
+    fn read(text: &str, offset: usize) -> Result<Expectation, Option<Range<usize>>> {
+        let range = trimmed(text, 0..text.len());
+        let placed = offset + range.start..offset + range.end;
+        if let Some(list) = text[range].strip_prefix('[') {
+            let list = list.strip_suffix(']').ok_or(Some(placed.clone()))?.replace(',', " ");
+            return Ok(Expectation::Code(words(&list, placed.start + 1).collect(), placed));
+        }
+        let mut names = words(text, offset);
+        let name = names.next().ok_or(None)?;
+        names.next().map_or(Ok(Expectation::Root(name)), |extra| Err(Some(extra.range)))
+    }
+}
+
 /// One `@sample`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct WrittenSample {
@@ -22,8 +45,7 @@ pub struct WrittenSample {
     pub start: usize,
     /// The text of the file with comment markers blanked, so that offsets carry over.
     pub dag: String,
-    /// The name after `=>`.
-    pub expected: Option<Word>,
+    pub expected: Option<Expectation>,
     /// An index into [`Comments::settings`].
     pub settings: usize,
 }
@@ -119,15 +141,13 @@ impl Comments {
     fn add_sample(&mut self, range: Range<usize>, start: usize, mut dag: String) {
         let mut expected = None;
         if let Some(arrow) = dag.rfind("=>") {
-            let mut names = words(&dag[arrow + 2..], start + arrow + 2);
-            expected = names.next();
-            let fault = match (&expected, names.next()) {
-                (None, _) => Some(start + arrow..start + arrow + 2),
-                (_, extra) => extra.map(|extra| extra.range),
-            };
-            let message = "`=>` takes the name of one instruction, or `none`";
-            self.problems.extend(fault.map(|range| Problem::new(range, message)));
-            drop(names);
+            match Expectation::read(&dag[arrow + 2..], start + arrow + 2) {
+                Ok(read) => expected = Some(read),
+                Err(range) => self.problems.push(Problem::new(
+                    range.unwrap_or(start + arrow..start + arrow + 2),
+                    "`=>` takes the name of one instruction, all of them as `[A, B]`, or `none`",
+                )),
+            }
             dag.truncate(arrow);
         }
         dag.truncate(dag.trim_end().len());
@@ -160,7 +180,8 @@ fn without_remark(line: &str) -> &str {
 }
 
 fn nesting(text: &str) -> isize {
-    text.bytes().map(|byte| isize::from(byte == b'(') - isize::from(byte == b')')).sum()
+    let step = |byte| isize::from(b"([".contains(&byte)) - isize::from(b")]".contains(&byte));
+    text.bytes().map(step).sum()
 }
 
 /// Whether `next` stands alone on the line after `last`, and starts nothing new.
@@ -194,7 +215,19 @@ mod tests {
         let [sample] = &comments.samples[..] else { panic!("one sample") };
         assert_eq!(sample.dag.split_whitespace().collect::<Vec<_>>(), ["(add", "$a,", "$b)"]);
         assert_eq!(sample.start + sample.dag.find("$b").unwrap(), text.find("$b").unwrap());
-        assert_eq!(&text[sample.expected.clone().unwrap().range], "ADD");
+        assert_eq!(
+            sample.expected,
+            Some(Expectation::Root(Word::at("ADD", text.find("ADD").unwrap())))
+        );
+    }
+
+    #[test]
+    fn a_list_of_instructions_continues_until_it_closes() {
+        let text = "// @sample (x) => [A,\n//   B]\n// C\n";
+        let names = ["A", "B"].map(|name| Word::at(name, text.find(name).unwrap()));
+        let list = text.find('[').unwrap()..text.find(']').unwrap() + 1;
+        assert_eq!(read(text).samples[0].expected, Some(Expectation::Code(names.into(), list)));
+        assert_eq!(read("// @sample (x) => [A] B").problems.len(), 1);
     }
 
     #[test]

@@ -25,7 +25,9 @@ use crate::dag::{Dag, Node, NodeId, Opcode, Payload, Type, Value};
 use crate::subtarget::Subtarget;
 
 pub use attributes::attribute_names;
-pub use comments::{Comments, DIRECTIVES, WrittenSample, may_have_samples, read_comments};
+pub use comments::{
+    Comments, DIRECTIVES, Expectation, WrittenSample, may_have_samples, read_comments,
+};
 pub use options::{WrittenSettings, option_names, pasted_settings};
 
 /// Selection counts uses again after every step, so its time grows with the square of this.
@@ -58,11 +60,12 @@ pub struct Problem {
 }
 
 impl Problem {
-    pub(crate) fn new(range: Range<usize>, message: impl Into<String>) -> Problem {
+    pub fn new(range: Range<usize>, message: impl Into<String>) -> Problem {
         Problem { range, message: message.into(), suggestion: None }
     }
 
-    pub(crate) fn suggest(mut self, suggestion: Option<&str>) -> Problem {
+    #[must_use]
+    pub fn suggest(mut self, suggestion: Option<&str>) -> Problem {
         if let Some(suggestion) = suggestion {
             self.message += &format!("; did you mean `{suggestion}`?");
             self.suggestion = Some(suggestion.to_owned());
@@ -81,6 +84,8 @@ pub struct Sample {
     pub title: Option<String>,
     /// What the user calls a node: `$sum`, or `t5`.
     pub labels: FxHashMap<NodeId, String>,
+    /// It is from `llc`, so its types and operations are legal.
+    pub is_logged: bool,
     /// Only the operands of one node were pasted, so they may have users that are not shown.
     pub is_excerpt: bool,
     /// Oddities that do not stop selection.

@@ -32,14 +32,25 @@ impl Requirement {
     }
 }
 
+/// How far the search for features that meet a requirement goes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Effort {
+    /// Only the features that a predicate itself mentions.
+    Mentioned,
+    /// Also those of its getters.
+    All,
+    /// Also those that make another architecture.
+    AnyArchitecture,
+}
+
 pub struct Subtarget {
     settings: Settings,
     /// Why the triple could not be applied, so that only the other settings hold.
     pub(crate) unapplied: Option<Undecided>,
     interpreter: Interpreter,
     mode: ModeId,
-    /// The change of features that meets a requirement, by whether all features were tried.
-    pub(crate) remedies: Mutex<FxHashMap<(Requirement, bool), Option<String>>>,
+    /// The change of features that meets a requirement.
+    pub(crate) remedies: Mutex<FxHashMap<(Requirement, Effort), Option<String>>>,
 }
 
 impl Subtarget {

@@ -88,18 +88,20 @@ impl Session<'_> {
         patterns: &[PatternId],
     ) -> Option<(Settings, String)> {
         let selector = self.selector();
-        let subtarget = selector.subtarget(settings).ok()?;
-        let enabled = patterns
-            .iter()
-            .find(|&&pattern| selector.is_enabled(&subtarget, self.patterns.get(pattern)));
-        let pattern = *enabled.or(patterns.first())?;
-        let example = selector.example(&subtarget, pattern);
-        let subtarget = selector.subtarget(&example.settings).ok()?;
-        let selection = selector.select(
-            &subtarget,
-            &sample::read_sample(selector, &subtarget, &example.dag).ok()?,
-            Detail::Winner,
-        );
+        let given = selector.subtarget(settings).ok()?;
+        let meanings: Vec<_> = selector.meanings(&given).collect();
+        let is_enabled = |pattern: &&PatternId| {
+            meanings.iter().any(|meant| selector.is_enabled(meant, self.patterns.get(**pattern)))
+        };
+        let pattern = *patterns.iter().find(is_enabled).or(patterns.first())?;
+        let mut example = selector.example(&meanings, pattern)?;
+        let read = |given: &_| selector.read_sample(given, &example.dag).ok();
+        let (subtarget, sample) = read(&selector.subtarget(&example.settings).ok()?)?;
+        // A triple that the sample gets anyway need not be written.
+        if read(&given).is_some_and(|(found, _)| found.settings() == subtarget.settings()) {
+            example.settings = settings.clone();
+        }
+        let selection = selector.select(&subtarget, &sample, Detail::Winner);
         let is_own = |winner: PatternId| {
             self.patterns.get(winner).record() == self.patterns.get(pattern).record()
         };

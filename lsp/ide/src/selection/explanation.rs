@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use evaluate::{OriginKind, Place, RecordId};
 use patterns::PatternId;
+use rustc_hash::FxHashSet;
 use selector::cpp::CppPlace;
 use selector::matcher::{self, Detail, Outcome, Selection, Settings, Subtarget, Verdict};
 use selector::sample::{self, Problem, Question, Sample, WrittenSample};
@@ -15,6 +16,9 @@ use super::graph::{self, GraphNode};
 use super::samples::{SampleFile, read_subtarget, text_range};
 use crate::analysis::{Position, Snapshot};
 use project::lines::Unit;
+
+/// How many chosen patterns are explained if none is a candidate at any node.
+const UNTRIED_PATTERNS: usize = 20;
 
 /// Which candidates an explanation lists.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -118,6 +122,8 @@ pub struct Candidate {
     pub complexity: i64,
     pub outcome: Outcome,
     pub reason: String,
+    /// It fits the node, but the subtarget lacks it.
+    pub disabled: bool,
     pub location: Option<Location>,
     /// The outermost `defm` that made the pattern.
     pub defm: Option<Location>,
@@ -218,15 +224,27 @@ impl Session<'_> {
             .iter()
             .map(|&index| self.decision(&selection.decisions[index], breadth))
             .collect();
-        if let (Some(first), false) = (decisions.first_mut(), chosen.is_empty()) {
-            let tried = chosen
-                .iter()
-                .filter_map(|&pattern| selector.explain_pattern(subtarget, sample, pattern));
-            first.candidates = matcher::Candidate::best_of_each_record(selector, tried)
-                .iter()
-                .map(|candidate| self.candidate(candidate))
-                .collect();
-            first.omitted = 0;
+        if !chosen.is_empty() {
+            let record = |pattern: PatternId| self.patterns.get(pattern).record();
+            let records: FxHashSet<RecordId> = chosen.iter().copied().map(record).collect();
+            for (decision, &index) in decisions.iter_mut().zip(&order) {
+                let tried = selection.decisions[index].candidates.iter();
+                let tried = tried.filter(|candidate| records.contains(&record(candidate.pattern)));
+                decision.candidates = tried.map(|candidate| self.candidate(candidate)).collect();
+                decision.omitted = 0;
+            }
+            // Say why they are not even tried.
+            if decisions.iter().all(|decision| decision.candidates.is_empty())
+                && let Some(first) = decisions.first_mut()
+            {
+                let tried = chosen.iter().take(UNTRIED_PATTERNS);
+                let tried = tried
+                    .filter_map(|&pattern| selector.explain_pattern(subtarget, sample, pattern));
+                first.candidates = matcher::Candidate::best_of_each_record(selector, tried)
+                    .iter()
+                    .map(|candidate| self.candidate(candidate))
+                    .collect();
+            }
         }
         let line = |line: &matcher::Line| CodeLine {
             text: line.text.clone(),
@@ -373,6 +391,7 @@ impl Session<'_> {
             complexity: pattern.complexity(),
             outcome: candidate.outcome,
             reason: candidate.reason.clone(),
+            disabled: candidate.outcome == Outcome::Fails(matcher::Stage::Subtarget),
             location: self.pattern_location(candidate.pattern),
             defm: defm.and_then(|defm| self.location(defm.place)),
             cpp: candidate.place.as_ref().map(cpp_location),

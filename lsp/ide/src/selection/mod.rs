@@ -29,7 +29,7 @@ pub use explanation::{
 };
 pub use hints::{HintKind, hints};
 pub use render::{LEGEND, Palette};
-pub use samples::{SampleFile, diagnostics, sample_ranges};
+pub use samples::{SampleFile, code_list, diagnostics, sample_ranges};
 
 /// What is kept for one `World` and one state of the C++ files.
 struct Memory {

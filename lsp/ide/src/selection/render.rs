@@ -9,8 +9,7 @@ use selector::matcher::{Outcome, Verdict};
 use super::explanation::{Candidate, Decision, Explanation, Location};
 use super::{Breadth, counted};
 
-pub const LEGEND: &str =
-    "Patterns are in LLVM's order, with their complexity: ✓ wins, ? could win, · loses, ✗ fails.";
+pub const LEGEND: &str = "Patterns that can win come first, then the others in LLVM's order, with their complexity: ✓ wins, ? could win, · loses, ✗ fails.";
 
 const CUSTOM_INSERTER: &str = "expanded by a custom inserter";
 
@@ -107,10 +106,41 @@ impl Row<'_> {
 }
 
 impl Decision {
-    /// At most `limit` rows in rank order, and how many candidates they leave out. Those that can win are always there.
+    /// The patterns that the subtarget lacks are of interest one by one only if nothing matches.
+    fn folded(&self, breadth: Breadth) -> Vec<&Candidate> {
+        let disabled: Vec<_> =
+            self.candidates.iter().filter(|candidate| candidate.disabled).collect();
+        let folds = breadth != Breadth::All && self.verdict != Verdict::None && disabled.len() > 1;
+        if folds { disabled } else { Vec::new() }
+    }
+
+    /// "3 patterns that this subtarget lacks: MAC needs `+mac`, ..."
+    fn folded_line(&self, breadth: Breadth) -> Option<String> {
+        const SHOWN: usize = 3;
+        let folded = self.folded(breadth);
+        let mut needs = indexmap::IndexMap::new();
+        for candidate in &folded {
+            let need = candidate.reason.split(" (").next().unwrap_or_default();
+            needs.entry(need).or_insert(&candidate.instruction);
+        }
+        let shown = needs.iter().take(SHOWN).map(|(need, name)| format!("{name} {need}"));
+        let shown: Vec<_> = shown.chain((needs.len() > SHOWN).then(|| "...".to_owned())).collect();
+        let count = counted(folded.len(), "pattern");
+        (!folded.is_empty())
+            .then(|| format!("{count} that this subtarget lacks: {}", shown.join(", ")))
+    }
+
+    /// At most `limit` rows, and how many candidates they leave out. Those that can win are always
+    /// there, and come first unless all are listed.
     fn rows(&self, breadth: Breadth, limit: usize) -> (Vec<Row<'_>>, usize) {
         let can_win = |candidate: &Candidate| candidate.outcome.can_win();
-        let is_alike = |one: &Candidate, other: &Candidate| {
+        let folds = !self.folded(breadth).is_empty();
+        let mut listed: Vec<_> =
+            self.candidates.iter().filter(|candidate| !(folds && candidate.disabled)).collect();
+        if breadth != Breadth::All {
+            listed.sort_by_key(|it| (it.outcome < Outcome::Likeliest, !can_win(it)));
+        }
+        let is_alike = |one: &&Candidate, other: &&Candidate| {
             breadth != Breadth::All
                 && matches!(one.outcome, Outcome::Fails(_))
                 && one.reason == other.reason
@@ -118,15 +148,15 @@ impl Decision {
         let mut room = limit
             .saturating_sub(self.candidates.iter().filter(|candidate| can_win(candidate)).count());
         let (mut rows, mut hidden) = (Vec::new(), 0);
-        for run in self.candidates.chunk_by(is_alike) {
-            if !can_win(&run[0]) {
+        for run in listed.chunk_by(is_alike) {
+            if !can_win(run[0]) {
                 if room == 0 {
                     hidden += run.len();
                     continue;
                 }
                 room -= 1;
             }
-            rows.push(Row { candidate: &run[0], alike: run.len() - 1 });
+            rows.push(Row { candidate: run[0], alike: run.len() - 1 });
         }
         (rows, hidden)
     }
@@ -172,7 +202,7 @@ impl Explanation {
         }
         let shown = if breadth == Breadth::All { self.decisions.len() } else { 1 };
         for (index, decision) in self.decisions.iter().take(shown).enumerate() {
-            if index > 0 {
+            if index > 0 && !decision.candidates.is_empty() {
                 _ = writeln!(out, "\n  {strong}{}{strong:#}", decision.node);
             }
             write_candidates(&mut out, palette, decision, breadth, limit);
@@ -251,6 +281,9 @@ impl Explanation {
                     link(cpp)
                 );
             }
+            if let Some(line) = main.folded_line(Breadth::Notable) {
+                _ = writeln!(out, "- ✗ {line}");
+            }
             let more = hidden + main.omitted;
             if more > 0 {
                 _ = writeln!(out, "- and {}", counted(more, "other pattern"));
@@ -311,6 +344,9 @@ fn write_candidates(
             "  {style}{mark}{style:#}  {name:names$}  {faint}{complexity:>ranks$}{faint:#}  {reason:reasons$}  {faint}{}{faint:#}",
             row.candidate.places()
         );
+    }
+    if let Some(line) = decision.folded_line(breadth) {
+        _ = writeln!(out, "  {faint}✗{faint:#}  {line}");
     }
     if hidden > 0 {
         _ = writeln!(out, "     {faint}and {hidden} more{faint:#}");

@@ -8,7 +8,9 @@ use evaluate::{Code, Diagnostic, File, Place, Record, TextRange, TextSize, close
 use machine::NameKind;
 use selector::matcher::{Decision, Detail, Selection, Settings, SettingsError, Subtarget, Verdict};
 use selector::sample::codes::{INVALID, MISMATCH, SUSPICIOUS, UNDECIDED};
-use selector::sample::{self, Comments, Problem, Sample, Word, WrittenSample, WrittenSettings};
+use selector::sample::{
+    self, Comments, Expectation, Problem, Sample, Word, WrittenSample, WrittenSettings,
+};
 use syntax::{SyntaxKind, SyntaxNode};
 
 use super::Session;
@@ -116,6 +118,20 @@ pub(super) struct Answer {
 
 /// A problem's range is within the text of the DAG.
 pub(super) type SharedAnswer = Result<Arc<Answer>, Problem>;
+
+/// The instructions that `=> [A, B]` tests. These others only say where a value is.
+fn tested<'n>(names: impl Iterator<Item = &'n str>) -> Vec<&'n str> {
+    names
+        .filter(|name| {
+            !["COPY", "COPY_TO_REGCLASS", "EXTRACT_SUBREG", "IMPLICIT_DEF"].contains(name)
+        })
+        .collect()
+}
+
+/// What stands after `=>` in a test of all the code.
+pub fn code_list(selection: &Selection) -> String {
+    format!("[{}]", tested(selection.instructions()).join(", "))
+}
 
 /// A diagnostic that needs no `File`.
 pub struct Finding {
@@ -246,8 +262,9 @@ impl Session<'_> {
                             .iter()
                             .map(|problem| Finding::new(&SUSPICIOUS, placed(problem))),
                     );
-                    found.extend(written.expected.as_ref().and_then(|expected| {
-                        self.check_expectation(expected, answer.selection.main()?)
+                    found.extend(written.expected.as_ref().and_then(|expected| match expected {
+                        Expectation::Root(name) => self.check_root(name, answer.selection.main()?),
+                        Expectation::Code(names, range) => self.check_code(names, range, &answer),
                     }));
                 }
                 Some(Err(problem)) => found.push(Finding::new(&INVALID, placed(&problem))),
@@ -327,7 +344,59 @@ impl Session<'_> {
         })
     }
 
-    fn check_expectation(&self, expected: &Word, decision: &Decision) -> Option<Finding> {
+    fn check_name(&self, name: &Word) -> Option<Finding> {
+        let world = self.snapshot.world();
+        if world.def(&name.text).is_some_and(|record| record.is_a("Instruction")) {
+            return None;
+        }
+        let names: Vec<_> = world.derived_in_order("Instruction").map(Record::name).collect();
+        let problem =
+            Problem::new(name.range.clone(), format!("no instruction is named `{}`", name.text));
+        let suggestion = closest_name(&name.text, names.iter().map(|name| &**name));
+        Some(Finding::new(&INVALID, problem.suggest(suggestion)))
+    }
+
+    /// The order is not compared, since the scheduler chooses it.
+    fn check_code(&self, names: &[Word], range: &Range<usize>, answer: &Answer) -> Option<Finding> {
+        if let Some(finding) = names.iter().find_map(|name| self.check_name(name)) {
+            return Some(finding);
+        }
+        let (selector, selection) = (self.selector(), &answer.selection);
+        let expected = || tested(names.iter().map(|name| name.text.as_str()));
+        let sorted = |mut names: Vec<&str>| {
+            names.sort_unstable();
+            names.join(" ")
+        };
+        let is_equal = sorted(expected()) == sorted(tested(selection.instructions()));
+        let (wanted, found) = (expected().join(", "), code_list(selection));
+        let with_verdict =
+            |verdict| selection.decisions.iter().find(|decision| decision.verdict() == verdict);
+        let describe = |decision: &Decision| {
+            format!("for `{}`, {}", decision.text, decision.summary(selector))
+        };
+        let (code, message, suggestion) = match with_verdict(Verdict::Conditional).map(describe) {
+            Some(doubt) => (
+                &UNDECIDED,
+                format!("this test is not decided: {doubt}; settle it with `@assume`"),
+                None,
+            ),
+            None if let Some(failure) = with_verdict(Verdict::None).map(describe) => {
+                (&MISMATCH, format!("expected [{wanted}], but {failure}"), None)
+            }
+            None if !selection.is_certain() => {
+                (&UNDECIDED, format!("this test is not decided: the code is likely {found}"), None)
+            }
+            None if is_equal => return None,
+            None => (
+                &MISMATCH,
+                format!("expected [{wanted}], but the sample selects {found}"),
+                Some(found),
+            ),
+        };
+        Some(Finding::new(code, Problem { range: range.clone(), message, suggestion }))
+    }
+
+    fn check_root(&self, expected: &Word, decision: &Decision) -> Option<Finding> {
         let selector = self.selector();
         let (name, world) = (expected.text.as_str(), selector.world);
         let problem = |message: String, suggestion: Option<String>| Problem {
@@ -336,19 +405,8 @@ impl Session<'_> {
             suggestion,
         };
         let wants_nothing = name == NOTHING && world.def(name).is_none();
-        if !wants_nothing && !world.def(name).is_some_and(|record| record.is_a("Instruction")) {
-            let names: Vec<_> = world.derived_in_order("Instruction").map(Record::name).collect();
-            let suggestion = closest_name(name, names.iter().map(|name| &**name));
-            let hint = suggestion
-                .map(|suggestion| format!("; did you mean `{suggestion}`?"))
-                .unwrap_or_default();
-            return Some(Finding::new(
-                &INVALID,
-                problem(
-                    format!("no instruction is named `{name}`{hint}"),
-                    suggestion.map(str::to_owned),
-                ),
-            ));
+        if !wants_nothing && let Some(finding) = self.check_name(expected) {
+            return Some(finding);
         }
         let possible = decision.possible(selector);
         let is_possible = if wants_nothing {

@@ -1,16 +1,18 @@
 //! Questions about chosen patterns: `--pattern` and `--examples`.
 
 use std::io::Write;
+use std::sync::Arc;
 
-use evaluate::{Place, Record, TextRange, closest_name};
+use evaluate::{Place, Record, TextRange};
 use patterns::PatternId;
-use selector::matcher::Outcome as Fate;
-use selector::sample;
+use selector::matcher::{Detail, Outcome as Fate};
 
+use crate::cli::filter::{Filter, fits};
 use crate::cli::{Error, Outcome, Status, stdout};
-use ide::selection::Session;
+use ide::selection::{Session, code_list};
 
 /// The patterns of a record, those that select an instruction, or those of the statement at `FILE:LINE`.
+/// In a name, `*` stands for any text.
 pub(super) fn patterns(session: &Session<'_>, name: &str) -> Result<Vec<PatternId>, Error> {
     let (snapshot, selector) = (session.snapshot, session.selector());
     if let Some((path, Ok(line @ 1..))) =
@@ -31,17 +33,17 @@ pub(super) fn patterns(session: &Session<'_>, name: &str) -> Result<Vec<PatternI
             Error::input(format!("no `def` or `defm` of a pattern starts at {name}"))
         });
     }
-    let record = selector.world.def(name).ok_or_else(|| {
-        let names: Vec<_> =
-            selector.world.derived_in_order("Instruction").map(Record::name).collect();
-        let suggestion = closest_name(name, names.iter().map(|name| &**name))
-            .map(|name| format!("; did you mean `{name}`?"));
-        Error::input(format!("no record is named `{name}`{}", suggestion.unwrap_or_default()))
-    })?;
-    let named = selector.patterns.patterns().filter(|pattern| {
-        pattern.record() == record.id() || pattern.result().kind().record() == Some(record.id())
-    });
+    let names = |pattern: &patterns::Pattern<'_>| {
+        let records = [pattern.record()].into_iter().chain(pattern.result().kind().record());
+        records.map(|record| selector.world.record(record).name())
+    };
+    let named =
+        selector.patterns.patterns().filter(|pattern| names(pattern).any(|own| fits(name, &own)));
     let patterns: Vec<_> = named.map(|pattern| pattern.id()).collect();
+    if patterns.is_empty() && selector.world.def(name).is_none() {
+        let names = selector.world.derived_in_order("Instruction").map(Record::name);
+        Filter::new(&[name.to_owned()]).require_matches("record", names)?;
+    }
     Some(patterns)
         .filter(|patterns| !patterns.is_empty())
         .ok_or_else(|| Error::input(format!("no pattern selects `{name}`")))
@@ -53,8 +55,12 @@ pub(super) fn examples(session: &Session<'_>, chosen: &[PatternId], as_json: boo
     let base = selector
         .subtarget(&session.defaults)
         .map_err(|unknown| Error::input(unknown.to_string()))?;
-    let is_chosen =
-        |pattern: &patterns::Pattern<'_>| chosen.is_empty() || chosen.contains(&pattern.id());
+    let meanings: Vec<_> = selector.meanings(&base).collect();
+    let mut chosen = chosen.to_vec();
+    chosen.sort_unstable();
+    let is_chosen = |pattern: &patterns::Pattern<'_>| {
+        chosen.is_empty() || chosen.binary_search(&pattern.id()).is_ok()
+    };
     let mut patterns: Vec<_> = selector
         .patterns
         .patterns()
@@ -65,15 +71,15 @@ pub(super) fn examples(session: &Session<'_>, chosen: &[PatternId], as_json: boo
     let mut out = stdout();
     let mut in_force = None;
     for pattern in patterns {
-        let example = selector.example(&base, pattern.id());
+        let Some(example) = selector.example(&meanings, pattern.id()) else { continue };
         let subtarget = selector
             .subtarget(&example.settings)
             .map_err(|unknown| Error::input(unknown.to_string()))?;
-        let fate = sample::read_sample(selector, &subtarget, &example.dag)
-            .map_err(|problem| problem.message);
-        let fate = fate.and_then(|sample| {
+        let reading = selector.read_sample(&subtarget, &example.dag);
+        let fate = reading.as_ref().map_err(|problem| problem.message.clone());
+        let fate = fate.and_then(|(subtarget, sample)| {
             selector
-                .explain_pattern(&subtarget, &sample, pattern.id())
+                .explain_pattern(subtarget, sample, pattern.id())
                 .ok_or_else(|| "there is nothing to select".to_owned())
         });
         let (outcome, reason) = match fate {
@@ -87,6 +93,7 @@ pub(super) fn examples(session: &Session<'_>, chosen: &[PatternId], as_json: boo
                 "instruction": selector.instruction_of(pattern.id()),
                 "location": location,
                 "has_cpp": selector.has_cpp(pattern.id()),
+                "triple": example.settings.triple,
                 "cpu": example.settings.cpu,
                 "features": example.settings.features,
                 "assume": example.settings.assumptions.iter().cloned().collect::<std::collections::BTreeMap<_, _>>(),
@@ -107,7 +114,12 @@ pub(super) fn examples(session: &Session<'_>, chosen: &[PatternId], as_json: boo
         );
         match (selector.instruction_of(pattern.id()), outcome) {
             (Some(name), Fate::Wins) if reason == "wins" => {
-                writeln!(out, "// @sample {} => {name}", example.dag)?
+                let select = |(subtarget, sample): &(Arc<_>, _)| {
+                    selector.select(subtarget, sample, Detail::Winner)
+                };
+                let selection = reading.iter().map(select).find(|selection| selection.is_certain());
+                let expected = selection.map_or(name, |selection| code_list(&selection));
+                writeln!(out, "// @sample {} => {expected}", example.dag)?
             }
             (_, Fate::Fails(_)) => writeln!(out, "// No sample for {about}: {reason}")?,
             _ => writeln!(out, "// @sample {} // {about} {reason}", example.dag)?,

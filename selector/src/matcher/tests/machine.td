@@ -92,6 +92,17 @@ let Uses = [FLAGS] in def SETC : I<(outs GPR:$d), (ins), [(set GPR:$d, (Mcarry F
 
 def fzero : PatLeaf<(fpimm), [{ return N->isExactlyValue(0.0); }]>;
 def FZERO : I<(outs FPR:$d), (ins), [(set FPR:$d, fzero)]>;
+def fone : PatLeaf<(fpimm), [{ return N->isExactlyValue(1.0); }]>;
+def FONE : I<(outs FPR:$d), (ins), [(set FPR:$d, fone)]>;
+def FLI : I<(outs FPR:$d), (ins), [(set FPR:$d, fpimm)]>;
+
+def Mconvert : SDNode<"MISD::CONVERT", SDTypeProfile<1, 1, [SDTCisVT<0, f32>, SDTCisVT<1, i32>]>,
+                      [SDNPHasChain, SDNPMayLoad, SDNPMemOperand]>;
+def convert_word : PatFrag<(ops node:$p), (Mconvert node:$p),
+                           [{ return cast<MemSDNode>(N)->getMemoryVT() == MVT::i32; }]>;
+def CVT : I<(outs FPR:$d), (ins GPR:$p), [(set FPR:$d, (convert_word GPR:$p))]>;
+def Mbuild : SDNode<"MISD::BUILD_VECTOR", SDTypeProfile<1, 1, [SDTCisVT<0, v4i32>, SDTCisVT<1, i32>]>>;
+def SPLAT : I<(outs VR:$d), (ins GPR:$a), [(set VR:$d, (Mbuild GPR:$a))]>;
 def VLDA : I<(outs VR:$d), (ins GPR:$p), [(set VR:$d, (alignedload GPR:$p))]>;
 def VLDU : I<(outs VR:$d), (ins GPR:$p), [(set VR:$d, (load GPR:$p))]>;
 def VNOT : I<(outs VR:$d), (ins VR:$a), [(set VR:$d, (xor VR:$a, immAllOnesV))]>;

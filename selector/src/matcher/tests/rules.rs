@@ -212,7 +212,7 @@ fn each_pattern_matches_its_own_example() {
     for pattern in
         selector.patterns.patterns().filter(|pattern| selector.title_of(pattern.id()) != "ADD")
     {
-        let example = selector.example(&base, pattern.id());
+        let example = selector.example(std::slice::from_ref(&base), pattern.id()).unwrap();
         let subtarget = selector.subtarget(&example.settings).unwrap();
         let sample = read_sample(selector, &subtarget, &example.dag).unwrap();
         let candidate = selector.explain_pattern(&subtarget, &sample, pattern.id()).unwrap();

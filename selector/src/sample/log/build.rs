@@ -121,6 +121,7 @@ pub(super) fn build(
         focus: roots.last().copied().filter(|_| listing.title.is_none()),
         title: listing.title.map(str::to_owned),
         labels: labels.map(|(id, node)| (node, id.to_owned())).collect(),
+        is_logged: true,
         is_excerpt: listing.is_failure,
         warnings: Vec::new(),
         gaps: gaps.into_iter().map(|reason| Gap { reason, other_roots: Vec::new() }).collect(),
