@@ -64,7 +64,12 @@ impl Lowering {
         matches!(self.is_type_legal, Answer::Yes(_))
             && self.setting.action == Action::Legal
             && self.undecided.is_empty()
-            && self.cases.iter().all(|(hook, _)| *hook != Hook::Select)
+            && !self.has_selecting_case()
+    }
+
+    /// Whether `Select` or `PreprocessISelDAG` has a `case` for the opcode.
+    pub fn has_selecting_case(&self) -> bool {
+        self.cases.iter().any(|(hook, _)| matches!(hook, Hook::Select | Hook::Preprocess))
     }
 }
 

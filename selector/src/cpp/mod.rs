@@ -29,9 +29,9 @@ pub use cpp::source::{CppPlace, Index, QualifiedName, SourceFile, Sources, is_cp
 use cpp::syntax::{IntegerType, Name};
 use evaluate::{Record, RecordId, World};
 pub(crate) use features::processor;
+pub use hooks::{Effects, Following};
 pub(crate) use invocation::Invocation;
 pub use invocation::OPTIONS;
-pub use hooks::{Effects, Following};
 pub use library::Library;
 pub use llvm::generated_record;
 use lowering::Actions;
@@ -337,7 +337,7 @@ impl Interpreter {
 
     /// What becomes of an operation before it is selected. None without the target's C++.
     pub fn lowering(&self, world: &World, opcode: &str, ty: dag::Type) -> Option<Lowering> {
-        let cases = Hook::OF_NODES.into_iter().flat_map(|hook| {
+        let cases = Hook::OF_NODES.into_iter().chain([Hook::Preprocess]).flat_map(|hook| {
             self.library.cases(hook, opcode).into_iter().map(move |place| (hook, place))
         });
         Some(self.actions(world)?.lowering(opcode, ty, cases.collect()))

@@ -132,6 +132,8 @@ impl Block<'_> {
             losers: Vec::new(),
             candidates: Vec::new(),
             remedies: Vec::new(),
+            illegal_type: None,
+            other_readings: Vec::new(),
         }
     }
 
@@ -335,7 +337,12 @@ impl Block<'_> {
             }
             decisions[focus.unwrap_or(0)].hook_doubts.push(Doubt::of_hook(undecided, false));
         }
+        if let Some(main) = decisions.get_mut(focus.unwrap_or(0)) {
+            let others = self.sample.gaps.iter().flat_map(|gap| &gap.other_roots);
+            main.other_readings = others.cloned().collect();
+        }
         Selection {
+            has_gaps: !self.sample.gaps.is_empty() || self.subtarget.unapplied.is_some(),
             lines: if is_stuck {
                 Vec::new()
             } else {

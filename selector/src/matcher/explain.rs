@@ -100,7 +100,21 @@ impl Decision {
             (None, Some(doubt)) => {
                 format!("{}, unless `{}` takes it", self.pattern_summary(selector), doubt.name)
             }
-            (None, None) => self.pattern_summary(selector),
+            (None, None) => match (self.illegal_type, self.other_readings.first()) {
+                (Some(ty), _) => {
+                    format!(
+                        "`{ty}` is not a legal type here, and {}",
+                        self.pattern_summary(selector)
+                    )
+                }
+                (_, Some(other)) => {
+                    format!(
+                        "{}, or {other} if the log is read otherwise",
+                        self.pattern_summary(selector)
+                    )
+                }
+                _ => self.pattern_summary(selector),
+            },
         }
     }
 

@@ -6,7 +6,7 @@ use machine::ValueTypeId;
 
 use super::program::{Check, Stage};
 use super::{Selector, Subtarget, text};
-use crate::cpp::{Action, Answer, Hook, Lowering};
+use crate::cpp::{Action, Answer, Lowering};
 use crate::dag::{Opcode, Type};
 use patterns::{NodeKind, PatternId};
 
@@ -52,10 +52,7 @@ impl Cell {
             Some(lowering) if lowering.setting.action != Action::Legal => {
                 Treatment::Lowered(lowering.setting.action)
             }
-            Some(lowering)
-                if self.support <= Support::Partial
-                    && lowering.cases.iter().any(|(hook, _)| *hook == Hook::Select) =>
-            {
+            Some(lowering) if self.support <= Support::Partial && lowering.has_selecting_case() => {
                 Treatment::SelectedByHand
             }
             Some(lowering)

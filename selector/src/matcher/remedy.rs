@@ -37,11 +37,16 @@ fn is_architectural(name: &str) -> bool {
 
 impl Selector<'_> {
     /// Those of `patterns` that fail only for the subtarget, each change of features once.
-    pub(super) fn remedies(self, run: &mut Run<'_>, patterns: &[PatternId]) -> Vec<Remedy> {
+    pub(super) fn remedies(
+        self,
+        run: &mut Run<'_>,
+        illegal_type: Option<Type>,
+        patterns: &[PatternId],
+    ) -> Vec<Remedy> {
         // Integers that are wider than a pointer come with another architecture.
         let widest = run.subtarget.pointer_type().and_then(Type::bits).unwrap_or(64);
         let is_too_wide = |ty: Type| self.may_be_pointer(ty) && ty.bits() > Some(widest);
-        if self.illegal_type_at(run.subtarget, run.dag, run.root).is_some_and(is_too_wide) {
+        if illegal_type.is_some_and(is_too_wide) {
             return Vec::new();
         }
         let mut found = Vec::new();

@@ -87,12 +87,18 @@ pub struct Decision {
     pub candidates: Vec<Candidate>,
     /// If nothing matches, the features that would make something match, the fewest first.
     pub remedies: Vec<Remedy>,
+    /// If nothing matches, a type of the node or its operands that does not reach selection.
+    pub illegal_type: Option<Type>,
+    /// What is selected if the log is read in another way.
+    pub other_readings: Vec<String>,
 }
 
 impl Decision {
     pub fn verdict(&self) -> Verdict {
         match self.contenders.first() {
-            _ if !self.hook_doubts.is_empty() => Verdict::Conditional,
+            _ if !self.hook_doubts.is_empty() || !self.other_readings.is_empty() => {
+                Verdict::Conditional
+            }
             _ if self.hand.is_some() => Verdict::Selected,
             Some(first) if !first.doubts.is_empty() => Verdict::Conditional,
             None if self.built_in.is_none() => Verdict::None,
@@ -124,6 +130,7 @@ impl Decision {
         by_hand
             .chain(names)
             .chain(self.built_in.map(str::to_owned))
+            .chain(self.other_readings.iter().cloned())
             .collect::<IndexSet<_>>()
             .into_iter()
             .collect()
@@ -156,6 +163,8 @@ pub struct Selection {
     pub rewrites: Vec<Rewrite>,
     /// The target has no C++ on disk, so no hook was run.
     pub is_of_patterns_alone: bool,
+    /// The triple could not be applied, or the log leaves something unsaid that matters.
+    pub has_gaps: bool,
 }
 
 impl Selection {
@@ -167,9 +176,11 @@ impl Selection {
 
     /// Whether all nodes are selected, and nothing in the code hangs on anything undecided.
     pub fn is_certain(&self) -> bool {
-        self.decisions
-            .iter()
-            .all(|it| it.verdict() == Verdict::Selected && it.operand_doubts.is_empty())
+        !self.has_gaps
+            && self
+                .decisions
+                .iter()
+                .all(|it| it.verdict() == Verdict::Selected && it.operand_doubts.is_empty())
     }
 
     /// The names of all instructions, in the order of the code.
@@ -325,7 +336,8 @@ impl<'a> Selector<'a> {
             .collect();
         if contenders.is_empty() && decision.hand.is_none() {
             disabled.extend(others.iter().map(|trial| trial.pattern));
-            decision.remedies = self.remedies(&mut run, &disabled);
+            decision.illegal_type = self.illegal_type_at(subtarget, run.dag, decision.node);
+            decision.remedies = self.remedies(&mut run, decision.illegal_type, &disabled);
         }
         if detail == Detail::Reasons {
             decision.candidates =

@@ -417,6 +417,7 @@ impl Session<'_> {
         let is_sure = match decision.verdict() {
             Verdict::Conditional => {
                 !decision.may_fail()
+                    && decision.hook_doubts.is_empty()
                     && decision
                         .contenders
                         .iter()
@@ -427,7 +428,7 @@ impl Session<'_> {
         let summary = decision.summary(selector);
         let mut finding = match decision.verdict() {
             _ if is_sure => return None,
-            _ if is_possible => Finding::new(
+            _ if is_possible || !decision.hook_doubts.is_empty() => Finding::new(
                 &UNDECIDED,
                 problem(
                     format!("this test is not decided: {summary}; settle it with `@assume`"),

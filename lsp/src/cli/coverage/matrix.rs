@@ -27,7 +27,9 @@ fn describe(treatment: Treatment) -> (&'static str, &'static str) {
         Treatment::Lowered(Action::Expand) => ("expand", "LLVM expands it first"),
         Treatment::Lowered(Action::Promote) => ("promote", "LLVM does it in another type"),
         Treatment::Lowered(Action::LibCall) => ("libcall", "LLVM calls a library"),
-        Treatment::SelectedByHand => ("c++", "the target's `Select` has a case for it"),
+        Treatment::SelectedByHand => {
+            ("c++", "the target's `Select` or `PreprocessISelDAG` has a case for it")
+        }
         Treatment::Unselectable => {
             ("MISSING", "legal, with neither a pattern nor C++: a likely \"Cannot select\"")
         }
