@@ -340,6 +340,10 @@ impl Block<'_> {
         if let Some(main) = decisions.get_mut(focus.unwrap_or(0)) {
             let others = self.sample.gaps.iter().flat_map(|gap| &gap.other_roots);
             main.other_readings = others.cloned().collect();
+            if !self.sample.is_logged && main.illegal_type.is_none() {
+                main.illegal_type =
+                    self.selector.illegal_types(self.subtarget, self.sample).first().copied();
+            }
         }
         Selection {
             has_gaps: !self.sample.gaps.is_empty() || self.subtarget.unapplied.is_some(),

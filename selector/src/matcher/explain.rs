@@ -92,7 +92,7 @@ impl Decision {
     /// The answer in a line: "ADD, unless `selectAddress` matches (then LEA)".
     pub fn summary(&self, selector: Selector<'_>) -> String {
         let title = || self.title(selector).unwrap_or_default();
-        match (&self.hand, self.hook_doubts.first()) {
+        let summary = match (&self.hand, self.hook_doubts.first()) {
             (Some(hand), None) => format!("{}, selected by hand ({})", title(), hand.place),
             (Some(_), Some(doubt)) => {
                 format!("{}, if `{}` selects it by hand", title(), doubt.name)
@@ -100,25 +100,24 @@ impl Decision {
             (None, Some(doubt)) => {
                 format!("{}, unless `{}` takes it", self.pattern_summary(selector), doubt.name)
             }
-            (None, None) => match (self.illegal_type, self.other_readings.first()) {
-                (Some(ty), _) => {
-                    format!(
-                        "`{ty}` is not a legal type here, and {}",
-                        self.pattern_summary(selector)
-                    )
-                }
-                (_, Some(other)) => {
+            (None, None) => match self.other_readings.first() {
+                Some(other) => {
                     format!(
                         "{}, or {other} if the log is read otherwise",
                         self.pattern_summary(selector)
                     )
                 }
-                _ => self.pattern_summary(selector),
+                None => self.pattern_summary(selector),
             },
+        };
+        match (self.illegal_type, self.verdict()) {
+            (Some(ty), Verdict::None) => format!("`{ty}` is not a legal type here, and {summary}"),
+            (Some(ty), _) => format!("`{ty}` is not a legal type here; if it were: {summary}"),
+            (None, _) => summary,
         }
     }
 
-    /// The words with which the summary begins, if something selects the node.
+    /// What the summary calls that which selects the node.
     pub fn title(&self, selector: Selector<'_>) -> Option<String> {
         match &self.hand {
             Some(hand) => {

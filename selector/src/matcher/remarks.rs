@@ -186,10 +186,18 @@ impl Selector<'_> {
             if let Some(effect) = effect {
                 add(format!("{subject} is {effect}"), place);
             }
-            for (setting, undecided) in lowering.undecided.iter().filter(|_| is_main) {
+            let is_same_call =
+                |one: &(Setting, _), other: &(Setting, _)| one.0.place == other.0.place;
+            for alike in lowering.undecided.chunk_by(is_same_call).filter(|_| is_main) {
+                let (setting, undecided) = &alike[0];
+                let action = if alike.len() == 1 {
+                    setting.action.to_string()
+                } else {
+                    "lowered".to_owned()
+                };
                 let text = format!(
-                    "{subject} may be {} here; that is not decided: {}",
-                    setting.action, undecided.reason
+                    "{subject} may be {action} here; that is not decided: {}",
+                    undecided.reason
                 );
                 add(text, setting.place.clone());
             }

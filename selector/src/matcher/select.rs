@@ -87,7 +87,7 @@ pub struct Decision {
     pub candidates: Vec<Candidate>,
     /// If nothing matches, the features that would make something match, the fewest first.
     pub remedies: Vec<Remedy>,
-    /// If nothing matches, a type of the node or its operands that does not reach selection.
+    /// A type that does not reach selection: of a node that nothing matches, or of a written sample.
     pub illegal_type: Option<Type>,
     /// What is selected if the log is read in another way.
     pub other_readings: Vec<String>,

@@ -86,7 +86,8 @@ impl Session<'_> {
             Some(main) => {
                 let summary = main.short_summary(selector).replace('`', "");
                 let title = main.title(selector).unwrap_or_default();
-                let (name, rest) = summary.split_at(title.len());
+                let (name, rest) =
+                    summary.split_at(if summary.starts_with(&title) { title.len() } else { 0 });
                 let others =
                     selection.decisions.iter().rev().filter(|other| {
                         other.node != main.node && main.verdict() == Verdict::Selected
