@@ -196,6 +196,7 @@ fn complex_patterns_give_their_outputs_and_the_line_that_decided() {
             value,
         );
         let outputs: Vec<_> = outputs
+            .values
             .into_iter()
             .map(|output| output.map_or("?".to_owned(), |output| describe(&dag, output)))
             .collect();
