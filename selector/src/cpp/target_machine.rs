@@ -32,7 +32,9 @@ pub(crate) fn registrations(program: &Program, subtarget: &str) -> Vec<Registrat
             })
         })
     };
-    let classes = program.descendants("TargetMachine");
+    let classes = ["CodeGenTargetMachineImpl", "LLVMTargetMachine"]
+        .map(|base| program.descendants(base))
+        .concat();
     let machines: Vec<_> = statements("RegisterTargetMachine<").collect();
     let registration = |words: Vec<&str>| {
         let [_, "Triple", architecture, rest @ ..] = &words[..] else { return None };

@@ -180,7 +180,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             }
             let lineage = self.program.lineage(&self.frame.site.scope);
             let base = lineage.iter().find(|class| last_name(class) == &**name);
-            if let Some(base) = base.filter(|base| !self.program.is_ambient(base)) {
+            let has_fields = |base: &&Name| {
+                self.program.is_constructible(base) && !self.program.is_ambient(base)
+            };
+            if let Some(base) = base.filter(has_fields) {
                 self.run_constructor(&this, base, &arguments)?;
             }
         }
