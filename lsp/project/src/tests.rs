@@ -183,18 +183,18 @@ file = "b.td"
         "tdls.toml",
         manifest,
         &expect![[r#"
-        1: unknown key `include-folder`; did you mean `include-folders`?
-        2: `macros`: `A=1` is not a macro name; TableGen's macros have no values
-        2: `macros`: expected a string
-        3: `llvm-version`: expected a major version of LLVM, 14 or later
-        4: `subtarget`: expected `-mcpu=NAME` or `-mattr=+a,-b`, found `generic`
-        5: unknown key `colour`; the keys here are include-folders, macros, llvm-version, subtarget, diagnostics, root, compile-commands
-        7: `diagnostics`: no diagnostic has the code `no-such-thing`
-        7: `no-such-thing`: expected "off", "warning" or "error"
-        8: `root` needs a `file`
-        9: `include-folders`: expected a list of folders
-        11: `file`: there is no file `b.td`
-    "#]],
+            1: unknown key `include-folder`; did you mean `include-folders`?
+            2: `macros`: `A=1` is not a macro name; TableGen's macros have no values
+            2: `macros`: expected a string
+            3: `llvm-version`: expected a major version of LLVM, 14 or later
+            4: `subtarget`: expected an option such as `-mtriple=TRIPLE`, `-mcpu=NAME` or `-mattr=+FEATURE`, found `generic`
+            5: unknown key `colour`; the keys here are include-folders, macros, llvm-version, subtarget, diagnostics, root, compile-commands
+            7: `diagnostics`: no diagnostic has the code `no-such-thing`
+            7: `no-such-thing`: expected "off", "warning" or "error"
+            8: `root` needs a `file`
+            9: `include-folders`: expected a list of folders
+            11: `file`: there is no file `b.td`
+        "#]],
     );
 }
 

@@ -165,6 +165,7 @@ fn uses_of_records() {
           ToyISelLowering.cpp `MASKRegClass` in addRegisterClass(MVT::v4i1, &Toy::MASKRegClass);
         FeatureVector
           ToyISelLowering.cpp `hasVector` in if (Subtarget.hasVector()) {
+          ToySubtarget.cpp `hasVector` in if (hasVector() && !getTargetTriple().isLittleEndian())
         Address
           ToyISelDAGToDAG.cpp `selectAddress` in bool selectAddress(SDValue Address, SDValue &Base, SDValue &
           ToyISelDAGToDAG.cpp `selectAddress` in selectAddress(SDValue(N, 0), Slot, Offset);

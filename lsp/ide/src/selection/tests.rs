@@ -129,8 +129,8 @@ fn hover_gives_the_reasons() {
         %1:gpr = ADDrr %a, %0
         ```
 
-        - ✗ [ADDri] (complexity 7): 1000 fails `simm8`
         - ✓ [ADDrr] (complexity 3): wins
+        - ✗ [ADDri] (complexity 7): 1000 fails `simm8`
 
         `(i32 1000)`: no pattern matches
 

@@ -14,7 +14,7 @@ t1: i32,ch = CopyFromReg t0, Register:i32 %0
 ";
 
 fn sample(nodes: &str) -> Sample {
-    let subtarget = selector().subtarget(&Settings::default()).unwrap();
+    let subtarget = selector().subtarget(&Settings::default().with_features("+mac")).unwrap();
     match selector().read_question(&subtarget, &format!("{START}{nodes}")).unwrap().1 {
         Question::Dags(mut samples) => samples.remove(0),
         Question::Intrinsic(_) => panic!("no DAG"),
@@ -148,7 +148,18 @@ fn text_that_is_not_understood_is_an_error() {
         "t2: i32,ch = load<(lazy load (s32))> t0, t1, undef:i32",
         "t2: ch = inlineasm t0, TargetExternalSymbol:i32'nop",
     ];
-    expect![[r#""#]].assert_eq(&lines.map(|line| report("", &format!("{START}{line}"))).concat());
+    expect![[r#"
+        `t2: i32 = add t1 t1`: expected an operand, found `t1 t1`
+        `t2: i32 = add t1, <null>`: expected an operand, found `<null>`
+        `t2: i32 = add sometimes t1, t1`: expected an operand, found `sometimes t1, t1`
+        `t2: i32 = add t1,`: expected an operand, found the end of the line
+        `t2: i32`: expected `=`, found the end of the line
+        `t2: i32 = add t1, Constant:i32<12`: expected a closing `>`, found `<12`
+        `t2: i32 = add t1, Constant:i32<x>`: cannot read `x` as the details of `Constant`
+        `t2: i32 = add<7> t1, t1`: cannot read `7` as the details of `add`
+        `t2: i32,ch = load<(lazy load (s32))> t0, t1, undef:i32`: cannot read `lazy` in the memory operand
+        `t2: ch = inlineasm t0, TargetExternalSymbol:i32'nop`: expected a closing `'`, found `'nop`
+    "#]].assert_eq(&lines.map(|line| report("", &format!("{START}{line}"))).concat());
 }
 
 #[test]

@@ -94,7 +94,7 @@ def fzero : PatLeaf<(fpimm), [{ return N->isExactlyValue(0.0); }]>;
 def FZERO : I<(outs FPR:$d), (ins), [(set FPR:$d, fzero)]>;
 def fone : PatLeaf<(fpimm), [{ return N->isExactlyValue(1.0); }]>;
 def FONE : I<(outs FPR:$d), (ins), [(set FPR:$d, fone)]>;
-def FLI : I<(outs FPR:$d), (ins), [(set FPR:$d, fpimm)]>;
+let Predicates = [HasMac] in def FLI : I<(outs FPR:$d), (ins), [(set FPR:$d, fpimm)]>;
 
 def Mconvert : SDNode<"MISD::CONVERT", SDTypeProfile<1, 1, [SDTCisVT<0, f32>, SDTCisVT<1, i32>]>,
                       [SDNPHasChain, SDNPMayLoad, SDNPMemOperand]>;

@@ -136,6 +136,8 @@ SelectionDAG has 4 nodes:
             %5:fpr = FZERO
             %4 = COPY %5
           FZERO: wins
+          FONE: 0.0 fails `fone`
+          FLI: needs `+mac` (`HasMac`)
     "#]]
     .assert_eq(&report("", log));
 }

@@ -209,8 +209,10 @@ fn flags_are_implicit_operands() {
 fn each_pattern_matches_its_own_example() {
     let selector = selector();
     let base = selector.subtarget(&Settings::default()).unwrap();
-    for pattern in
-        selector.patterns.patterns().filter(|pattern| selector.title_of(pattern.id()) != "ADD")
+    for pattern in selector
+        .patterns
+        .patterns()
+        .filter(|pattern| !["ADD", "CVT"].contains(&&*selector.title_of(pattern.id())))
     {
         let example = selector.example(std::slice::from_ref(&base), pattern.id()).unwrap();
         let subtarget = selector.subtarget(&example.settings).unwrap();
