@@ -134,9 +134,16 @@ impl Llvm<'_, '_> {
     pub(crate) fn assume_target_machine(&mut self) -> Run<()> {
         self.host.target_machine = None;
         self.memory[TARGET_MACHINE].value = self.blank_object(&"TargetMachine".into())?;
+        let unknown = self.unknown("it depends on the target triple");
         let cpu = self.host.interpreter.invocation.attribute("target-cpu").map(|cpu| text(&cpu));
-        let known = [("Options", self.target_options()?), ("OptLevel", self.level())];
-        for (name, value) in known.into_iter().chain(cpu.map(|cpu| ("TargetCPU", cpu))) {
+        let fields = [
+            ("Options", self.target_options()?),
+            ("OptLevel", self.level()),
+            ("TargetCPU", cpu.unwrap_or_else(|| unknown.clone())),
+            ("TargetFS", unknown.clone()),
+            ("__Layout", unknown),
+        ];
+        for (name, value) in fields {
             if let Some(field) = self.field_address(&Address::of(TARGET_MACHINE), name) {
                 self.put(&field, value);
             }

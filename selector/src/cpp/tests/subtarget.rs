@@ -78,6 +78,7 @@ fn getters_follow_from_the_features_without_cpp() {
         ("", "shouldOptForSize(MF) || MF->getFunction().hasMinSize()"),
         ("shouldOptForSize=true", "shouldOptForSize(MF)"),
         ("", "TM.getCodeModel() == CodeModel::Small"),
+        ("", "MF->getDataLayout().isLittleEndian()"),
     ];
     expect![[r#"
         Subtarget->hasFast() [Fast]: yes
@@ -95,6 +96,7 @@ fn getters_follow_from_the_features_without_cpp() {
         shouldOptForSize(MF) || MF->getFunction().hasMinSize() []: no
         shouldOptForSize(MF) [shouldOptForSize=true]: yes
         TM.getCodeModel() == CodeModel::Small []: P, likely yes: the code model depends on the triple and on options
+        MF->getDataLayout().isLittleEndian() []: P, likely yes: the byte order depends on the target triple
     "#]].assert_eq(&answers("", &questions));
 }
 
