@@ -18,6 +18,7 @@ public:
     return SelectionDAGISel::runOnMachineFunction(Function);
   }
 
+  void PreprocessISelDAG() override;
   void Select(SDNode *N) override;
   bool selectAddress(SDValue Address, SDValue &Base, SDValue &Offset);
 
@@ -34,9 +35,29 @@ void ToyDAGToDAGISel::Select(SDNode *N) {
     CurDAG->SelectNodeTo(N, Toy::ADDri, MVT::i32, Slot, Offset);
     return;
   }
-  default:
-    SelectCode(N);
+  case ISD::SHL:
+    // Doubling is faster in the adder than in the shifter.
+    if (isOneConstant(N->getOperand(1))) {
+      SDValue Value = N->getOperand(0);
+      ReplaceNode(N, CurDAG->getMachineNode(Toy::ADDrr, SDLoc(N), MVT::i32, Value, Value));
+      return;
+    }
+    break;
   }
+  SelectCode(N);
+}
+
+// No instruction subtracts a constant, but one adds it.
+void ToyDAGToDAGISel::PreprocessISelDAG() {
+  for (SDNode &N : make_early_inc_range(CurDAG->allnodes())) {
+    if (N.getOpcode() != ISD::SUB || !isa<ConstantSDNode>(N.getOperand(1)))
+      continue;
+    SDLoc DL(&N);
+    SDValue Negated = CurDAG->getConstant(-N.getConstantOperandAPInt(1), DL, MVT::i32);
+    SDValue Sum = CurDAG->getNode(ISD::ADD, DL, MVT::i32, N.getOperand(0), Negated);
+    CurDAG->ReplaceAllUsesOfValueWith(SDValue(&N, 0), Sum);
+  }
+  CurDAG->RemoveDeadNodes();
 }
 
 // Every address matches: at worst as itself, with an offset of 0.

@@ -50,6 +50,7 @@ pub struct Program {
     /// By the address of the declaration.
     constants: Memo<usize, Value>,
     bodies: Memo<Name, Arc<Statement>>,
+    assigned: Memo<usize, bool>,
     resolved: Memo<(SyntaxId, Wanted), Kept>,
     /// By class and name.
     methods: Memo<Name, Arc<Memo<Name, Kept>>>,
@@ -81,6 +82,7 @@ impl Program {
             lineages: Memo::default(),
             constants: Memo::default(),
             bodies: Memo::default(),
+            assigned: Memo::default(),
             resolved: Memo::default(),
             methods: Memo::default(),
             named_constants: Memo::default(),
@@ -129,12 +131,14 @@ impl Program {
     }
 
     pub fn is_modelled(&self, class: &str) -> bool {
-        self.model.named(class).any(|item| is_class(&item))
+        self.model
+            .named(last_name(class))
+            .any(|item| is_class(&item) && *item.inner_scope() == *class)
     }
 
     /// Whether the class is one of the model's that have no state, such as `MachineFunction`.
     pub fn is_ambient(&self, class: &str) -> bool {
-        self.is_modelled(class) && self.model.named(class).all(|item| is_class(&item))
+        self.is_modelled(class) && self.model.named(last_name(class)).all(|item| is_class(&item))
     }
 
     /// The classes in LLVM's other headers rest on too much that we do not run.
@@ -253,6 +257,29 @@ impl Program {
         kept.iter().map(|&(is_model, id): &(bool, ItemId)| index(is_model).item(id)).collect()
     }
 
+    /// Whether any of the target's code may assign a field, but its declaration.
+    pub(crate) fn is_assigned(&self, field: Item<'_>) -> bool {
+        let key = std::ptr::from_ref(field.declaration).addr();
+        let assigns = |file: &Arc<SourceFile>| {
+            let text = file.text();
+            memchr::memmem::find_iter(text.as_bytes(), field.name()).any(|at| {
+                let (before, after) = (&text[..at], text[at + field.name().len()..].trim_start());
+                let is_word = !before.ends_with(|c: char| c.is_alphanumeric() || c == '_');
+                let is_declaration =
+                    Arc::ptr_eq(file, field.file) && at == field.declaration.name.start;
+                let operator = after.trim_start_matches(['+', '-', '*', '|', '&', '^']);
+                let is_stepped = ["++", "--"]
+                    .iter()
+                    .any(|step| before.ends_with(step) || after.starts_with(step));
+                is_word
+                    && !is_declaration
+                    && (is_stepped || operator.starts_with('=') && !operator.starts_with("=="))
+            })
+        };
+        let mut files = self.index.iter().flat_map(|index| index.own_files());
+        self.assigned.get(&key).unwrap_or_else(|| self.assigned.insert(key, files.any(assigns)))
+    }
+
     /// The functions of this name in a class, or else in its nearest base that has some.
     pub fn methods(&self, class: &str, name: &str) -> Items<'_> {
         let known = self.methods.get(class);
@@ -301,8 +328,13 @@ impl Program {
             let is_clear = candidates.iter().all(|item| Some(item.scope()) == scope);
             return if is_clear { candidates } else { Items::new() };
         }
-        let used =
-            homes.iter().flat_map(|home| &home.outline().used_namespaces).map(|name| &**name);
+        let own_files = self.index.iter().flat_map(|index| index.own_files());
+        let headers = own_files.filter(|file| file.is_header() && !in_model);
+        let used = homes
+            .iter()
+            .chain(headers)
+            .flat_map(|home| &home.outline().used_namespaces)
+            .map(|name| &**name);
         // C++ also looks in the namespaces of the arguments' types, which are not known here. If
         // no open scope has the name and the code compiles, a sole namespace that has it is meant.
         let first = candidates[0].scope();

@@ -18,7 +18,7 @@ mod navigation;
 mod subtarget;
 mod target_machine;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};

@@ -238,3 +238,53 @@ impl Dag {
         std::mem::take(&mut self.revived)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use crate::dag::{Dag, Node, NodeId, Opcode, Type, Value};
+
+    /// Each node that is alive, with its operands. Checks what the graph keeps about them.
+    fn state(dag: &Dag) -> Vec<(NodeId, Vec<Value>)> {
+        let mut alive = dag.operands_first(dag.root());
+        alive.sort_unstable();
+        for node in (0..dag.len()).map(NodeId::new) {
+            let operands = alive.iter().flat_map(|&user| &dag[user].operands);
+            assert_eq!(dag.is_alive(node), alive.contains(&node));
+            assert_eq!(dag.uses(node).len(), operands.filter(|it| it.node == node).count());
+            assert!(dag.uses(node).iter().all(|used| dag.height(used.user) > dag.height(node)));
+        }
+        alive.into_iter().map(|node| (node, dag[node].operands.to_vec())).collect()
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn edits_keep_the_uses_true_and_can_be_undone(pairs: [(u8, u8); 12], edits: [(u8, u8); 6]) {
+            let mut dag = Dag::default();
+            let mut values = vec![dag.constant(0, Type::I32), dag.constant(1, Type::I32)];
+            for pair in pairs {
+                let operands = [pair.0, pair.1].map(|at| values[usize::from(at) % values.len()]);
+                values.push(dag.add(Node::new(Opcode::And, [Type::I32], operands)).into());
+            }
+            let root = dag.add(Node::new(Opcode::TokenFactor, [Type::CHAIN], values[8..].to_vec()));
+            dag.set_root(root);
+            let (before, checkpoint) = (state(&dag), dag.checkpoint());
+            for edit in edits {
+                let [old, new] = [edit.0, edit.1].map(|at| values[usize::from(at) % values.len()]);
+                if !dag.operands_first(new.node).contains(&old.node) {
+                    dag.replace(&[(old, new)]);
+                    state(&dag);
+                }
+            }
+            dag.roll_back(checkpoint);
+            prop_assert_eq!(state(&dag), before);
+        }
+    }
+}

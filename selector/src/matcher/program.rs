@@ -251,20 +251,21 @@ impl Compiler<'_> {
             .node(record)
             .into_iter()
             .flat_map(|info| info.constraints.iter());
+        // Where LLVM infers `iPTR`, it checks any other type.
+        let child = position.checked_sub(node.types().len()).and_then(|at| node.children().nth(at));
+        let ty = child.map_or(node.types().get(position), |child| child.types().first());
+        let is_pointer = ty.is_none_or(|&ty| self.selector.is_pointer(ty));
         constraints.into_iter().any(|constraint| {
             let operand = constraint.operand;
             match constraint.kind {
                 ConstraintKind::SameAs(other) => operand.max(other) == position && operand != other,
-                // LLVM infers `iPTR`, so it checks any other type.
-                ConstraintKind::Pointer => {
-                    let child = position
-                        .checked_sub(node.types().len())
-                        .and_then(|at| node.children().nth(at));
-                    let ty =
-                        child.map_or(node.types().get(position), |child| child.types().first());
-                    operand == position && ty.is_none_or(|&ty| self.selector.is_pointer(ty))
+                ConstraintKind::Pointer => operand == position && is_pointer,
+                ConstraintKind::Type(ref ty) => {
+                    operand == position
+                        && ty
+                            .simple()
+                            .is_some_and(|&ty| is_pointer || !self.selector.is_pointer(ty))
                 }
-                ConstraintKind::Type(ref ty) => operand == position && ty.simple().is_some(),
                 _ => false,
             }
         })
@@ -325,7 +326,8 @@ impl Compiler<'_> {
 
     fn complex(&mut self, node: Node<'_>, slot: Slot, record: RecordId) {
         let Some(info) = self.selector.patterns.complex(record) else { return };
-        if let Some(name) = node.name() {
+        // One without outputs only tests its value, and the name stands for that.
+        if let Some(name) = node.name().filter(|_| info.operands > 0) {
             self.program.bindings.insert(name, Binding::Outputs(slot, 0..info.operands));
         }
         if node.children().len() > 0 {

@@ -2,6 +2,7 @@
 //! rules with `llc` on real targets.
 
 mod fixture;
+mod hand;
 mod logs;
 mod reading;
 mod rules;

@@ -81,7 +81,11 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let site = self.frame.site.clone();
         let mut items = self.program.resolve(path, &site, Wanted::Function);
         items.retain(|item| !item.is_constructor());
-        let Some(first) = items.first() else { return self.call_other(path, call) };
+        // A deduction guide looks like the declaration of a function.
+        let is_type = || H::shape(&path.name, &|_| Shape::Any).is_some();
+        let Some(first) = items.first().filter(|first| first.has_body() || !is_type()) else {
+            return self.call_other(path, call);
+        };
         let is_member = this.is_some() && self.program.derives_from(&site.scope, first.scope());
         match this.filter(|_| is_member) {
             Some(this) if path.scope.is_empty() => self.dispatch(&this, &site.scope, &items, call),

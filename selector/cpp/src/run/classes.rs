@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::overloads::function_of;
 use super::*;
+use crate::source::{Item, Kind};
 use crate::syntax::{Expression, Parsed, Variable};
 use crate::{Items, last_name};
 
@@ -190,6 +191,44 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         Ok(())
     }
 
+    /// Whether a class of the target's has no bases, so that it is cheap to construct.
+    fn is_plain(&self, class: &str) -> bool {
+        self.program.lineage(class).len() == 1
+            && self.program.class(class).is_some_and(|item| self.program.is_own(item))
+    }
+
+    /// The number that the only constructor gives a field which nothing assigns, for an object that
+    /// was not constructed. Its arguments are what the rest of the compiler would pass.
+    pub(super) fn constructed_number(&mut self, field: Item<'a>) -> Option<Value> {
+        let is_field = field.declaration.in_class && matches!(field.kind(), Kind::Variable);
+        let Parsed::Variable(variable) = field.parsed() else { return None };
+        if !is_field
+            || variable.ty.integer.is_none()
+            || variable.is_static
+            || !self.program.is_own(field)
+        {
+            return None;
+        }
+        let mut constructors = self.constructors(field.scope());
+        constructors.retain(|item| item.has_body());
+        let [constructor] = constructors[..] else { return None };
+        let function = function_of(constructor)?;
+        let (_, arguments) =
+            function.member_initializers.iter().find(|(name, _)| **name == *field.name())?;
+        if self.program.is_assigned(field) {
+            return None;
+        }
+        let value = self.in_frame(Site::of(constructor), Shape::Any, |machine| {
+            for parameter in &function.parameters {
+                let value = machine.outside_value(&machine.shape(&parameter.ty), &parameter.name);
+                machine.define(parameter.name.clone(), Shape::Any, value);
+            }
+            let arguments = machine.operands(arguments)?;
+            machine.construct(&machine.shape(&variable.ty), &arguments)
+        });
+        value.ok().filter(|value| value.integer().is_some())
+    }
+
     fn is_reference_field(&self, name: &str) -> bool {
         let fields = self.program.members(&self.frame.site.scope, name, |_| true);
         fields
@@ -211,7 +250,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             (Shape::Class(class), [only]) if matches!(self.load(only), Value::Object(copied) if copied.class == *class) => {
                 self.load(only)
             }
-            (Shape::Class(class), _) if self.mode == Mode::Constructor => {
+            (Shape::Class(class), _) if self.mode == Mode::Constructor && !self.is_plain(class) => {
                 H::note_unconstructed(self, class, arguments);
                 return Ok(());
             }

@@ -97,6 +97,11 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         if let Some(value) = self.program.constant(item).or_else(|| H::declared_value(self, item)) {
             return Ok(value);
         }
+        if self.mode != Mode::Constructor
+            && let Some(value) = self.constructed_number(item)
+        {
+            return Ok(value);
+        }
         let mode = std::mem::replace(&mut self.mode, Mode::Exact);
         let value = self.in_frame(Site::of(item), Shape::Any, |machine| {
             machine.position = machine

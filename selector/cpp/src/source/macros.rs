@@ -128,8 +128,8 @@ impl Expander<'_> {
             return Some(("0".to_owned(), arguments(text, &tokens[1..])?.1 + 1));
         }
         let outline = self.file.outline();
-        let definitions = outline.macros.get(name)?.iter().map(|&at| &outline.declarations[at]);
-        let definition = definitions.rev().find(|definition| definition.name.start < self.at)?;
+        let (_, number) = outline.macros.get(name)?.iter().rfind(|(from, _)| *from < self.at)?;
+        let definition = &outline.declarations[(*number)?];
         if self.open.len() >= MAX_DEPTH || self.open.iter().any(|open| open == name) {
             return None;
         }

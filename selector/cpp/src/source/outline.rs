@@ -10,6 +10,9 @@ use std::sync::{Arc, OnceLock};
 use super::tokens::{Token, TokenKind, Tokens};
 use crate::syntax::{Name, Parsed};
 
+/// Bounds the recursion through classes in functions in classes.
+const MAX_LOCAL_DEPTH: usize = 32;
+
 #[derive(Debug)]
 pub enum Kind {
     Class {
@@ -58,8 +61,8 @@ pub struct Outline {
     pub includes: Vec<Include>,
     /// Those of a `using namespace` anywhere in the file, in functions too.
     pub used_namespaces: Vec<Name>,
-    /// The declarations of each macro, in order.
-    pub(super) macros: rustc_hash::FxHashMap<Name, Vec<usize>>,
+    /// For each macro, in order, where it changes and its declaration from there on.
+    pub(super) macros: rustc_hash::FxHashMap<Name, Vec<(usize, Option<usize>)>>,
 }
 
 #[derive(Clone, Default)]
@@ -298,13 +301,23 @@ impl<'t> Scanner<'t> {
     }
 
     fn definition(&mut self, token: Token<'t>) {
+        if let ("undef", rest) = directive(token.text)
+            && let Some(changes) =
+                rest.split_whitespace().next().and_then(|name| self.outline.macros.get_mut(name))
+        {
+            changes.push((token.start, None));
+        }
         if let ("define", rest) = directive(token.text)
             && let Some(length) = rest.find(|c: char| !c.is_alphanumeric() && c != '_')
         {
             let start = token.start + token.text.trim_end().len() - rest.len();
             let kind = Kind::Macro { has_parameters: rest[length..].starts_with('(') };
             let number = self.outline.declarations.len();
-            self.outline.macros.entry(rest[..length].into()).or_default().push(number);
+            self.outline
+                .macros
+                .entry(rest[..length].into())
+                .or_default()
+                .push((token.start, Some(number)));
             self.declare(kind, Name::default(), start..start + length, start + length..token.end());
         }
     }
@@ -459,6 +472,7 @@ impl<'t> Scanner<'t> {
                     let (end, has_body) = self.end_of_function(at);
                     if is_declared && self.text(at.wrapping_sub(2)) != "~" {
                         self.declare_member(Kind::Function { has_body }, at - 1, start..end);
+                        self.local_classes(self.qualified_scope(at - 1), at..end);
                     }
                     self.at = end;
                     return;
@@ -485,6 +499,31 @@ impl<'t> Scanner<'t> {
             }
         }
         self.at = at;
+    }
+
+    /// Declares the classes inside a function, as if they stood beside it.
+    fn local_classes(&mut self, scope: Name, body: Range<usize>) {
+        self.at = body.start;
+        while self.at < body.end {
+            let at = self.at;
+            if !(matches!(self.text(at), "struct" | "class")
+                && self.text(at + 2) == "{"
+                && self.text(at - 1) != "enum")
+            {
+                self.at += 1;
+                continue;
+            }
+            let local = Scope { name: scope.clone(), is_class: false, is_anonymous: true };
+            let (outer, depth) = (std::mem::replace(&mut self.scope, local), self.outer.len());
+            let end = self.after_brackets(at + 2);
+            while self.at < end && self.outer.len() < MAX_LOCAL_DEPTH {
+                let before = self.at;
+                self.item();
+                self.at = self.at.max(before + 1);
+            }
+            self.outer.truncate(depth);
+            (self.scope, self.at) = (outer, end);
+        }
     }
 
     fn declare_member(&mut self, kind: Kind, name: usize, tokens: Range<usize>) {

@@ -133,7 +133,12 @@ impl Lowering<'_> {
             "goto_statement" => {
                 StatementKind::Goto(self.text(node.child_by_field_name("label")?).into())
             }
-            "using_declaration" | "static_assert_declaration" | "preproc_call" => nothing,
+            // The outline has the classes.
+            "struct_specifier"
+            | "class_specifier"
+            | "using_declaration"
+            | "static_assert_declaration"
+            | "preproc_call" => nothing,
             // The outline has the macro, and its use is what stops a run. But an included file may use it too.
             "preproc_def" | "preproc_function_def" if !self.text(node).contains("Action(") => {
                 nothing

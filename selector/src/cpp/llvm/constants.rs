@@ -139,6 +139,13 @@ impl Llvm<'_, '_> {
         if last_name(scope) == "OpName" {
             return Some(Value::symbol(SymbolKind::Entity, name));
         }
+        let is_generic = |record: &Record<'_>| record.string("Namespace") == Some("TargetOpcode");
+        if !scope.is_empty()
+            && (name == "INSTRUCTION_LIST_END"
+                || self.host.world.def(name).is_some_and(|it| is_generic(&it)))
+        {
+            return Some(Value::symbol(SymbolKind::Record, name));
+        }
         if matches!(name, "NoRegister" | "NoSubRegister" | "not_intrinsic") {
             return Some(Value::from(0u32));
         }

@@ -3,7 +3,7 @@
 use crate::cpp::host::Llvm;
 use crate::dag::{self, Node, NodeId, Opcode, Payload};
 use cpp::run::{ApInt, FloatFormat};
-use cpp::run::{SymbolKind, Value};
+use cpp::run::{Mode, SymbolKind, Value};
 use cpp::syntax::{Expression, Path};
 
 /// The opcodes of each subclass, without `ISD::` and `Target`.
@@ -77,6 +77,10 @@ impl Llvm<'_, '_> {
         let is_cast = function.starts_with("dyn_cast");
         let node = match value {
             Value::NodePointer(node) => Some(*node),
+            // Most symbols are used as what they are.
+            Value::Symbol(_) if self.mode == Mode::Likely => {
+                return if is_cast { value.clone() } else { true.into() };
+            }
             Value::Null => return if is_cast { Value::Null } else { false.into() },
             _ => None,
         };

@@ -228,6 +228,52 @@ fn what_cannot_be_followed_is_unknown() {
 }
 
 #[test]
+fn macros_operators_references_and_containers() {
+    let cpp = r#"
+    #define TWICE(X) (2 * (X))
+    #define GLUED(A, B) A##B
+    #define CASES(N) case N: case N + 10:
+    #define Gone 7
+    #undef Gone
+    inline int glued() { int Gone = 1, ab = 4; return TWICE(GLUED(a, b) + Gone); }
+    inline bool listed(int X) { switch (X) { CASES(1) CASES(2) return true; default: return false; } }
+    inline int released() {
+    #ifndef NDEBUG
+      return 1;
+    #else
+      return 2;
+    #endif
+    }
+    inline int skips(int X) { if (X) goto End; X = 5; End: return X; }
+    inline int local() { struct Pair { int A, B; }; Pair P{1, 2}; return P.A + P.B; }
+    struct Rank {
+      int Value;
+      bool operator<(const Rank &Other) const { return Value > Other.Value; }
+      int &operator[](int) { return Value; }
+      explicit operator bool() const { return Value != 0; }
+    };
+    inline bool operator==(Rank A, Rank B) { return A.Value == B.Value; }
+    struct Counter { int &Count; Counter(int &C) : Count(C) {} void bump() { ++Count; } };
+    inline void fill(int *Out) { Out[1] = 9; }
+    "#;
+    check(cpp, Some(true), "
+        glued() == 10 && listed(12) && !listed(3) && released() == 2
+        skips(0) == 5 && skips(3) == 3 && local() == 3
+        Rank A{1}, B{2}, C{0}; return B < A && !(A == B) && A && !C;
+        Rank A{1}; A[0] = 4; return A.Value == 4;
+        int N = 0; Counter C(N); C.bump(); C.bump(); return N == 2;
+        int Three[3] = {1, 2, 3}; fill(Three); return Three[1] == 9;
+        SmallVector<Rank> All = {{1}, {3}, {2}}; llvm::sort(All); return All[0].Value == 3 && All[2].Value == 1;
+        SmallVector<int> V = {1, 2, 3}; V.erase(V.begin()); V.insert(V.end(), 7); *V.begin() = 5; return V.size() == 3 && V[0] == 5 && V.back() == 7;
+        DenseMap<int, int> M; M[4] = 1; return M.count(4) && !M.count(0) && M.find(4)->second == 1 && !M.try_emplace(4, 2).second;
+        SmallSet<int, 4> S; return S.insert(1).second && !S.insert(1).second && S.size() == 1;
+        std::unique_ptr<Rank> P; P.reset(new Rank{3}); Rank *Q = P.get(); Q->Value = 6; return P->Value == 6;
+        std::optional<int> O = 1; *O = 2; return O == 2;
+        APFloat F(0.1); bool Loses; F.convert(APFloat::IEEEsingle(), APFloat::rmNearestTiesToEven, &Loses); return Loses && F.bitcastToAPInt() == 0x3dcccccd;
+    ");
+}
+
+#[test]
 fn deep_nesting_is_unknown() {
     let deep = format!("return {}1{};", "(1 + ".repeat(5000), ")".repeat(5000));
     assert_eq!(run("", &[deep])[0].truth(), None);

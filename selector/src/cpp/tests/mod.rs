@@ -39,15 +39,15 @@ def Demo : Target;
 "#;
 
 /// C++ files that start at `//- NAME` lines.
-struct Files(Vec<(PathBuf, Arc<str>)>);
+pub(crate) struct Files(Vec<(PathBuf, Arc<str>)>);
 
 impl Files {
-    fn new(text: &str) -> Files {
+    pub(crate) fn new(text: &str) -> Files {
         let files = text.split("//- ").skip(1).filter_map(|file| file.split_once('\n'));
         Files(files.map(|(name, text)| (name.into(), text.into())).collect())
     }
 
-    fn index(&self, previous: Option<&Index>) -> Index {
+    pub(crate) fn index(&self, previous: Option<&Index>) -> Index {
         Index::build(self, Path::new("demo"), &["include".into()], previous)
     }
 }

@@ -28,6 +28,13 @@ KnownBits __otherKnownBits(SDValue v, unsigned depth) {
   case ISD::TargetConstantPool: case ISD::TargetJumpTable: case ISD::TargetBlockAddress: case ISD::MCSymbol:
   case ISD::FADD: case ISD::FSUB: case ISD::FMUL: case ISD::FDIV: case ISD::FP_ROUND: case ISD::FP_EXTEND:
     return known;
+  case ISD::FrameIndex: case ISD::TargetFrameIndex:
+    known.Zero.setLowBits(4);
+    return __usually(known, "the alignment of a stack slot is not in the sample");
+  case ISD::AssertAlign:
+    known = __dag().computeKnownBits(v.getOperand(0), depth);
+    known.Zero.setLowBits(Log2(v->getAlign()));
+    return known;
   case ISD::SETCC:
     if (__lowering()->getBooleanContents(v.getOperand(0).getValueType()) == TargetLoweringBase::ZeroOrOneBooleanContent) known.Zero.setBitsFrom(1);
     return known;

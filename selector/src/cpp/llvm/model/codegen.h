@@ -89,6 +89,6 @@ struct SelectionDAGISel {
   bool IsProfitableToFold(SDValue n, SDNode *user, SDNode *root) const { return OptLevel != CodeGenOptLevel::None && n.hasOneUse(); }
   bool isOrEquivalentToAdd(SDNode *n) const {
     return isa<FrameIndexSDNode>(n->getOperand(0)) && isa<ConstantSDNode>(n->getOperand(1)) &&
-           __usually(false, "the alignment of a stack slot is not in the sample");
+           __usually(true, "the alignment of a stack slot is not in the sample");
   }
 };

@@ -4,7 +4,7 @@
 struct __List {
   void __add(size_t at, auto item) { __splice(at, 0, std::make_tuple(item)); }
   long __find(auto key) const {
-    for (long i = 0; i < size(); ++i) if ((__isMap() ? (*this)[i].first : (*this)[i]) == key) return i;
+    for (long i = 0; i < size(); ++i) if ((__isMap() ? begin()[i].first : begin()[i]) == key) return i;
     return size();
   }
   auto find(auto key) { return begin() + __find(key); }

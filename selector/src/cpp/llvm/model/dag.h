@@ -179,6 +179,16 @@ SDValue __foldArithmetic(unsigned op, EVT type, SDValue a, SDValue b) {
   return is_shift && constant->getAPIntValue().uge(type.getScalarSizeInBits()) ? __dag().getUNDEF(type) : SDValue();
 }
 
+SDValue SelectionDAG::FoldConstantArithmetic(unsigned op, SDLoc at, EVT type, ArrayRef<SDValue> operands) {
+  if (!all_of(operands, __isFixed)) return SDValue();
+  SDValue folded = __fold(op, type, operands);
+  return folded ? folded : __mayFold();
+}
+bool SelectionDAG::isConstantValueOfAnyType(SDValue v) const {
+  if (v.getOpcode() == ISD::GlobalAddress) return __usually(false, "whether a global counts as a constant is not modelled");
+  return !v.isUndef() && __isFixed(v);
+}
+
 SDValue __fold(unsigned op, EVT type, ArrayRef<SDValue> operands) {
   if (operands.empty()) return SDValue();
   SDValue first = operands[0];

@@ -51,12 +51,20 @@ struct __Entity {
   auto getAbsoluteSymbolRange() const { return std::nullopt; }
   bool isAbsoluteSymbolRef() const { return false; }
   auto getCodeModel() const { return std::nullopt; }
+  auto stripPointerCastsAndAliases() const { return *this; }
+  Align getPointerAlignment(auto layout) const { return __usually(16, "the alignment of a global is not in the sample"); }
   Module getParent() const { return Module(); }
   DataLayout getDataLayout() const { return DataLayout(); }
 };
 
 bool TargetMachine::isLargeGlobalValue(auto global) const { return getCodeModel() >= CodeModel::Medium && __usually(false, "the size of a global is not in the sample"); }
 
+bool TargetMachine::shouldAssumeDSOLocal(auto global) const { return global && __usually(false, "the linkage of a global is not in the sample"); }
+
+Align MachineFrameInfo::getObjectAlign(int index) const { return __usually(16, "the alignment of a stack slot is not in the sample"); }
+bool MachineFrameInfo::hasVarSizedObjects() const { return __usually(false, "the stack frame is not in the sample"); }
+
 struct MachineRegisterInfo {
+  auto getRegClass(unsigned name) const { return __usually(nullptr, "the class of a virtual register is not in the sample"); }
   Register createVirtualRegister(auto registers, StringRef name = "") const { return __usually(0, "a new register has no number yet"); }
 };

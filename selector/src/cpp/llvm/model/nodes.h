@@ -123,7 +123,15 @@ struct SDNode {
   uint64_t getConstantOperandVal(unsigned i) const { return getOperand(i)->getZExtValue(); }
   APInt getConstantOperandAPInt(unsigned i) const { return getOperand(i)->getAPIntValue(); }
   SDLoc getDebugLoc() const { return SDLoc(); }
-  SDNodeFlags getFlags() const { return SDNodeFlags(__flags()); }
+  SDNodeFlags getFlags() const { return SDNodeFlags(__flags(), __hasMemory() && __hasTargetFlags()); }
+  auto getSize() const { return getMemoryVT().getStoreSize(); }
+  auto getSizeInBits() const { return getMemoryVT().getStoreSizeInBits(); }
+  bool isIndexScaled() const { return !isOneConstant(getScale()); }
+  bool isSplat() const {
+    int first = -1;
+    for (int lane : getMask()) if (lane >= 0) { if (first >= 0 && lane != first) return false; first = lane; }
+    return true;
+  }
   void setFlags(SDNodeFlags flags) { __setFlags(flags.Bits); }
   void setNodeId(int id) {}
   int getNodeId() const { return __usually(-1, "the numbers of nodes are not modelled"); }
@@ -264,7 +272,13 @@ struct SDNodeFlags {
          NoFPExcept = 1 << 14,
   };
   unsigned Bits;
-  SDNodeFlags(unsigned bits = 0) : Bits(bits) {}
+  bool __OfTarget;
+  SDNodeFlags(unsigned bits = 0, bool of_target = false) : Bits(bits), __OfTarget(of_target) {}
+  // A node is its own memory operand, whose flags are asked for so. Those of LLVM take 6 bits.
+  unsigned operator&(unsigned flag) const {
+    if (flag >= 64 && !__OfTarget) return 0;
+    return __usually(flag >= 64 ? flag : 0, "the flags of a memory operand are not in the sample");
+  }
   void __set(unsigned flag, bool on) { Bits = on ? Bits | flag : Bits & ~flag; }
   bool hasNoUnsignedWrap() const { return Bits & NoUnsignedWrap; }
   bool hasNoSignedWrap() const { return Bits & NoSignedWrap; }

@@ -51,6 +51,8 @@ template <class T> T maskLeadingZeros(unsigned n) { return __ones(sizeof(T) * 8 
 uint64_t divideCeil(uint64_t x, uint64_t y) { return x / y + (x % y != 0); }
 uint64_t alignTo(uint64_t x, uint64_t unit) { return divideCeil(x, unit) * unit; }
 uint64_t alignDown(uint64_t x, uint64_t unit) { return x - x % unit; }
+uint64_t MinAlign(uint64_t a, uint64_t b) { return (a | b) & -(a | b); }
+Align commonAlignment(Align a, uint64_t offset) { return MinAlign(a, offset); }
 bool isAligned(Align a, uint64_t x) { return x % a == 0; }
 template <class T> T abs(T x) { return x < 0 ? -x : x; }
 
@@ -83,6 +85,7 @@ struct __Number {
   int getNumOccurrences() const { return 0; }
   unsigned getPosition() const { return 0; }
   bool isScalable() const { return false; }
+  bool hasValue() const { return true; }
   bool isValid() const { return *this != 0; }
 };
 
@@ -105,10 +108,16 @@ uint64_t getFixed(uint64_t size) { return size; }
 struct ElementCount {
   uint64_t Least;
   bool Scalable;
-  ElementCount(uint64_t least, bool scalable) : Least(least), Scalable(scalable) {}
+  ElementCount(uint64_t least, bool scalable = false) : Least(least), Scalable(scalable) {}
   uint64_t getKnownMinValue() const { return Least; }
   uint64_t getFixedValue() const { return Least; }
   bool isScalable() const { return Scalable; }
+  bool hasValue() const { return true; }
+  auto getValue() const { return *this; }
+  ElementCount operator*(uint64_t factor) const { return ElementCount(Least * factor, Scalable); }
+  ElementCount divideCoefficientBy(uint64_t divisor) const { return ElementCount(Least / divisor, Scalable); }
+  bool operator==(ElementCount other) const { return Least == other.Least && Scalable == other.Scalable; }
+  bool operator!=(ElementCount other) const { return !(*this == other); }
 };
 
 struct APInt {
@@ -232,6 +241,13 @@ struct KnownBits {
   KnownBits zext(unsigned w) const { return KnownBits(~(~Zero).zext(w), One.zext(w)); }
   KnownBits zextOrTrunc(unsigned w) const { return zext(w); }
   KnownBits sext(unsigned w) const { return KnownBits(Zero.sext(w), One.sext(w)); }
+  static KnownBits lshr(KnownBits v, KnownBits by, bool nonzero = false, bool exact = false) { return v.__shifted(by, ~(~v.Zero).lshr(by.One), v.One.lshr(by.One)); }
+  static KnownBits ashr(KnownBits v, KnownBits by, bool nonzero = false, bool exact = false) { return v.__shifted(by, v.Zero.ashr(by.One), v.One.ashr(by.One)); }
+  static KnownBits shl(KnownBits v, KnownBits by) { return v.__shifted(by, ~(~v.Zero).shl(by.One), v.One.shl(by.One)); }
+  KnownBits __shifted(KnownBits by, APInt zero, APInt one) const {
+    if (by.isConstant() && by.One.ult(getBitWidth())) return KnownBits(zero, one);
+    return __usually(KnownBits(getBitWidth()), "the bits after a shift by an unknown amount are not modelled");
+  }
   void operator&=(KnownBits other) { Zero |= other.Zero; One &= other.One; }
   void operator|=(KnownBits other) { Zero &= other.Zero; One |= other.One; }
   unsigned countMinSignBits() const { return std::max(1u, std::max(Zero.countl_one(), One.countl_one())); }
