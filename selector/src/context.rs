@@ -52,6 +52,11 @@ impl<'a> Selector<'a> {
         }
     }
 
+    /// Without them no hook runs, and every answer is that of the patterns alone.
+    pub fn has_cpp_files(self) -> bool {
+        self.cache.library.index().is_some()
+    }
+
     /// What to call a pattern in a sentence.
     pub fn title_of(self, pattern: PatternId) -> String {
         self.instruction_of(pattern).unwrap_or_else(|| "no instruction".to_owned())

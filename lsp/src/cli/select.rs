@@ -15,7 +15,7 @@ use selector::sample;
 
 use super::input::Input;
 use super::{Error, Outcome, Status, report, stdout};
-use ide::selection::{Breadth, Explanation, LEGEND, Palette, Session, counted};
+use ide::selection::{Breadth, Explanation, LEGEND, PATTERNS_ALONE, Palette, Session, counted};
 use options::{SampleFiles, SubtargetOptions};
 
 /// How many candidates each of many samples gets.
@@ -180,7 +180,17 @@ impl Printer<'_> {
                 )?;
             }
         }
+        self.print_scope(&mut out)?;
         Ok(Status::Success)
+    }
+
+    /// Says once what all the answers leave out.
+    fn print_scope(&self, out: &mut impl Write) -> std::io::Result<()> {
+        let (Arguments { json, dot, brief, .. }, faint) = (self.arguments, self.palette.faint);
+        if *json || *dot || *brief || self.session.selector().has_cpp_files() {
+            return Ok(());
+        }
+        writeln!(out, "{faint}{PATTERNS_ALONE}{faint:#}")
     }
 
     fn samples(&self) -> Outcome {
@@ -238,6 +248,7 @@ impl Printer<'_> {
         if !(arguments.json || arguments.dot || arguments.brief) {
             if !verdicts.is_empty() {
                 writeln!(out, "{faint}{LEGEND}{faint:#}")?;
+                self.print_scope(&mut out)?;
             }
             writeln!(out, "{}", totals(&verdicts))?;
         }

@@ -44,7 +44,7 @@ pub(crate) struct Surroundings<'a> {
     pub(crate) asked_width: bool,
     /// The matcher, while the target's `Select` runs.
     pub(crate) select_code: Option<&'a mut SelectCode<'a>>,
-    /// The model of the records, while a hook runs.
+    /// The model of the records, while a DAG is selected.
     pub(crate) target: Option<&'a machine::Target>,
     pub(crate) effects: Effects,
     /// Where the last path reached `llvm_unreachable` or a fatal error.
@@ -197,6 +197,12 @@ impl<'a> Host<'a> for Surroundings<'a> {
         ];
         let found = objects.into_iter().find(|(own, _)| self.library.derives_from(own, class));
         found.map(|(_, cell)| Address::of(cell))
+    }
+
+    fn getters(&self, object: &Address) -> Option<&'a cpp::Memo<Name, Value>> {
+        let is_built = !self.is_constructing && self.interpreter.subtarget.get().is_some();
+        (is_built && object.cell == SUBTARGET && object.path.is_empty())
+            .then_some(&self.interpreter.getters)
     }
 
     fn owner_of(&self, method: &str) -> Option<Address> {

@@ -40,6 +40,8 @@ pub use navigation::Hook;
 pub(crate) use subtarget::Refusal;
 use subtarget::Subtarget;
 
+use machine::Target;
+
 use crate::dag::{self, Dag, NodeId};
 
 /// More outputs than any addressing mode has.
@@ -109,12 +111,14 @@ pub struct Interpreter {
     subtarget: OnceLock<Subtarget>,
     actions: OnceLock<Option<Actions>>,
     selector: OnceLock<Value>,
+    getters: Memo<Name, Value>,
     conditions: Memo<RecordId, Answer>,
 }
 
 /// A piece of `.td` code, and the variables that LLVM declares for it.
 struct Code<'c> {
     world: &'c World,
+    target: Option<&'c Target>,
     text: &'c str,
     variables: Vec<(&'c str, Value)>,
     /// How many `SDValue`s, from `Output0` on, it fills in.
@@ -132,7 +136,14 @@ struct Outcome {
 
 impl<'c> Code<'c> {
     fn test(world: &'c World, text: &'c str, variables: Vec<(&'c str, Value)>) -> Code<'c> {
-        Code { world, text, variables, outputs: 0, result: Shape::Integer(IntegerType::BOOL) }
+        Code {
+            world,
+            target: None,
+            text,
+            variables,
+            outputs: 0,
+            result: Shape::Integer(IntegerType::BOOL),
+        }
     }
 }
 
@@ -165,6 +176,7 @@ impl Interpreter {
             subtarget: OnceLock::new(),
             actions: OnceLock::new(),
             selector: OnceLock::new(),
+            getters: Memo::default(),
             conditions: Memo::default(),
         }
     }
@@ -221,9 +233,11 @@ impl Interpreter {
     }
 
     /// The `PredicateCode` or `ImmediateCode` of a fragment, without its built-in checks.
-    /// `operands` are for `PredicateCodeUsesOperands`.
+    /// `operands` are for `PredicateCodeUsesOperands`. Without a `target`, what C++ asks about register
+    /// classes and the operands of instructions is unknown.
     pub fn node_predicate(
         &self,
+        target: Option<&Target>,
         fragment: Record<'_>,
         dag: &mut Dag,
         value: dag::Value,
@@ -245,7 +259,11 @@ impl Interpreter {
                 (None, Some(code)) => code,
                 (None, None) => return Answer::Yes(None),
             };
-        self.test_record(fragment, &Code::test(fragment.world(), text, variables), dag)
+        self.test_record(
+            fragment,
+            &Code { target, ..Code::test(fragment.world(), text, variables) },
+            dag,
+        )
     }
 
     /// The node that an `SDNodeXForm` makes of a value.
@@ -272,6 +290,7 @@ impl Interpreter {
     /// answer are the likeliest.
     pub fn complex_pattern(
         &self,
+        target: Option<&Target>,
         pattern: Record<'_>,
         dag: &mut Dag,
         root: NodeId,
@@ -300,7 +319,7 @@ impl Interpreter {
             ("Parent", parent.map_or(Value::Null, Value::NodePointer)),
             ("N", Value::Node(value)),
         ];
-        let code = Code { outputs, ..Code::test(pattern.world(), &text, variables) };
+        let code = Code { outputs, target, ..Code::test(pattern.world(), &text, variables) };
         let name = function.split('<').next().unwrap_or_default();
         let assumed =
             [&*pattern.name(), function, name].into_iter().find_map(|name| self.assumed(name));
@@ -431,6 +450,7 @@ impl Interpreter {
     fn run(&self, code: &Code<'_>, dag: &mut Dag, mode: Mode) -> Outcome {
         let body = self.library.body(code.text);
         let mut machine = self.selecting_machine(code.world, dag, mode);
+        machine.host.target = code.target;
         let mut variables: Vec<Cell> = code
             .variables
             .iter()

@@ -138,6 +138,14 @@ impl Dag {
         self.known_bits_at(value, 0, &Hints::default())
     }
 
+    fn reads_constant_pool(&self, load: Value) -> bool {
+        let is_pool = |value: &Value| self[*value].opcode.name().ends_with("ConstantPool");
+        self[load]
+            .operands
+            .get(1)
+            .is_some_and(|address| is_pool(address) || self[*address].operands.iter().any(is_pool))
+    }
+
     pub(crate) fn known_bits_at(&self, value: Value, depth: u32, hints: &Hints) -> KnownBits {
         let node = &self[value];
         let ty = self.type_of(value);
@@ -169,6 +177,8 @@ impl Dag {
         let sign = 1 << (width - 1);
         match node.opcode.generic_name().unwrap_or_default() {
             "CopyFromReg" | "UNDEF" => KnownBits::nothing(width, true),
+            // Some targets tell LLVM what a load from the constant pool gives.
+            "LOAD" if self.reads_constant_pool(value) => hinted(),
             "LOAD" => match node.memory {
                 Some(memory) if memory.extension == Extension::Zero => {
                     KnownBits::nothing(width, !memory.has_range)

@@ -355,7 +355,6 @@ impl Block<'_> {
             decisions,
             focus,
             rewrites: self.rewrites,
-            is_of_patterns_alone: self.subtarget.interpreter().library().index().is_none(),
         }
     }
 }

@@ -266,6 +266,7 @@ impl Writer<'_> {
         let is_accepted = |value: &&Value| {
             let mut answer = |fragment| {
                 self.subtarget.interpreter().node_predicate(
+                    None,
                     world.record(fragment),
                     &mut dag,
                     **value,

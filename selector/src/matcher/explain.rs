@@ -93,7 +93,7 @@ impl Decision {
     pub fn summary(&self, selector: Selector<'_>) -> String {
         let title = || self.title(selector).unwrap_or_default();
         let summary = match (&self.hand, self.hook_doubts.first()) {
-            (Some(hand), None) => format!("{}, selected by hand ({})", title(), hand.place),
+            (Some(_), None) => format!("{}, selected by hand", title()),
             (Some(_), Some(doubt)) => {
                 format!("{}, if `{}` selects it by hand", title(), doubt.name)
             }

@@ -50,6 +50,13 @@ impl Selector<'_> {
         for gap in &sample.gaps {
             add(format!("the answer is not certain: {}", gap.reason), None);
         }
+        for rewrite in selection.rewrites.iter().filter(|it| it.node.index() < sample.dag.len()) {
+            let node = text::node_label(self, &sample.dag, rewrite.node);
+            add(
+                format!("`{}` rewrites `{node}` by hand before any pattern sees it", rewrite.hook),
+                Some(rewrite.place.clone()),
+            );
+        }
         for warning in &sample.warnings {
             add(format!("a node breaks its profile: {}", warning.message), None);
         }

@@ -170,6 +170,7 @@ impl Run<'_> {
                 let operands: Vec<Value> =
                     operands.iter().map(|&slot| trial.values[slot]).collect();
                 return interpreter.node_predicate(
+                    Some(self.selector.target),
                     world.record(*fragment),
                     self.dag,
                     value,
@@ -182,6 +183,7 @@ impl Run<'_> {
             &Check::Complex(record) => {
                 let parent = (step.slot != 0).then_some(parent.node);
                 let (answer, outputs) = interpreter.complex_pattern(
+                    Some(self.selector.target),
                     world.record(record),
                     self.dag,
                     self.root,

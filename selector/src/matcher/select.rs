@@ -161,8 +161,6 @@ pub struct Selection {
     /// The selected code, on the likeliest path.
     pub lines: Vec<Line>,
     pub rewrites: Vec<Rewrite>,
-    /// The target has no C++ on disk, so no hook was run.
-    pub is_of_patterns_alone: bool,
     /// The triple could not be applied, or the log leaves something unsaid that matters.
     pub has_gaps: bool,
 }

@@ -28,7 +28,13 @@ pub(super) fn build(
             let holds = |builder: &mut Builder<'_>| {
                 let value = builder.nodes[index].into();
                 !matches!(
-                    subtarget.interpreter().node_predicate(fragment, &mut builder.dag, value, &[]),
+                    subtarget.interpreter().node_predicate(
+                        None,
+                        fragment,
+                        &mut builder.dag,
+                        value,
+                        &[]
+                    ),
                     Answer::No(_)
                 )
             };

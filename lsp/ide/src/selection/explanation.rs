@@ -49,6 +49,8 @@ pub struct Explanation {
     pub instructions: Vec<String>,
     /// Nothing in `instructions` hangs on anything undecided.
     pub certain: bool,
+    /// The target's C++ was not found, so its hand-written selection is left out.
+    pub patterns_alone: bool,
     pub summary: String,
     /// The sample as written, or what a dump is about.
     pub question: String,
@@ -264,6 +266,7 @@ impl Session<'_> {
             possible: main.map(|main| main.possible(selector)).unwrap_or_default(),
             instructions: selection.instructions().map(str::to_owned).collect(),
             certain: selection.is_certain(),
+            patterns_alone: !selector.has_cpp_files(),
             summary: main.map_or(NOTHING_TO_SELECT.to_owned(), |main| main.summary(selector)),
             question,
             subtarget: subtarget.settings().to_string(),
@@ -322,6 +325,7 @@ impl Session<'_> {
             possible: Vec::new(),
             instructions: Vec::new(),
             certain: false,
+            patterns_alone: !self.selector().has_cpp_files(),
             summary,
             question: name,
             subtarget: subtarget.settings().to_string(),

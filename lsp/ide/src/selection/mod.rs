@@ -28,7 +28,7 @@ pub use explanation::{
     Breadth, Explanation, Location, NO_TARGET, cpp_location, explain, explain_text,
 };
 pub use hints::{HintKind, hints};
-pub use render::{LEGEND, Palette};
+pub use render::{LEGEND, PATTERNS_ALONE, Palette};
 pub use samples::{SampleFile, code_list, diagnostics, sample_ranges};
 
 /// What is kept for one `World` and one state of the C++ files.

@@ -11,6 +11,8 @@ use super::{Breadth, counted};
 
 pub const LEGEND: &str = "Patterns that can win come first, then the others in LLVM's order, with their complexity: ✓ wins, ? could win, · loses, ✗ fails.";
 
+pub const PATTERNS_ALONE: &str = "The target's C++ was not found, so this is what the patterns alone select; its `Select` may take a node first.";
+
 const CUSTOM_INSERTER: &str = "expanded by a custom inserter";
 
 /// The styles of terminal output. The default has none.
@@ -184,6 +186,7 @@ impl Explanation {
                     && decision.verdict != Verdict::Selected
                     && decision.instruction == line.instruction
             });
+            let by_hand = line.by_hand.as_ref().map(|place| format!("by hand, {}", place.short()));
             let remarks = doubt
                 .filter(|decision| {
                     decision.verdict != Verdict::None || !decision.remedies.is_empty()
@@ -191,6 +194,7 @@ impl Explanation {
                 .map(|decision| decision.summary.as_str());
             let remarks: Vec<_> = remarks
                 .into_iter()
+                .chain(by_hand.as_deref())
                 .chain(line.custom_inserter.then_some(CUSTOM_INSERTER))
                 .collect();
             let remark = if remarks.is_empty() {
@@ -303,6 +307,14 @@ impl Explanation {
             self.decisions.iter().skip(1).filter(|decision| decision.verdict != Verdict::Selected)
         {
             _ = write!(out, "\n`{}`: {}\n", other.node, other.summary);
+        }
+        for other in
+            self.decisions.iter().skip(1).filter(|it| it.by_hand && it.verdict == Verdict::Selected)
+        {
+            _ = write!(out, "\n`{}` is selected by hand{}\n", other.node, link(&other.location));
+        }
+        if self.patterns_alone {
+            _ = write!(out, "\n{PATTERNS_ALONE}\n");
         }
         for note in &self.notes {
             _ = write!(out, "\nNote: {}{}\n", note.text, link(&note.location));

@@ -192,20 +192,50 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             None if self.mode == Mode::Likely && arguments.is_empty() => {
                 self.likely_getter(object, &path.name, &templates)?
             }
+            None if arguments.is_empty() && templates.is_empty() => {
+                self.getter(object, &path.name)?
+            }
             None => self.method(object, &path.name, &templates, &arguments)?,
         };
         Ok(self.blame(result, &path.name))
     }
 
+    /// Calls a method without arguments. The numbers that an unchanging object gives are kept.
+    fn getter(&mut self, object: Operand, name: &Name) -> Run<Operand> {
+        let known = match &object {
+            // `.td` code needs to know the line that decided.
+            Operand::Place(this) if !self.in_td_code() => self.host.getters(this),
+            _ => None,
+        };
+        if let Some(value) = known.and_then(|known| known.get(name)) {
+            self.decided = None;
+            return Ok(value.into());
+        }
+        let result = self.method(object, name, &[], &[])?;
+        if let (Some(known), Operand::Value(value @ (Value::Integer(..) | Value::Type(_)))) =
+            (known, &result)
+        {
+            known.insert(name.clone(), value.clone());
+            self.decided = None;
+        }
+        Ok(result)
+    }
+
     fn likely_getter(&mut self, object: Operand, name: &str, templates: &[Value]) -> Run<Operand> {
         if let Operand::Place(this) = &object
-            && let Some(likely) = H::likely_getter(self, this, name)
+            && self.host.getters(this).is_some()
         {
             self.mode = Mode::Exact;
             let exact = self.method(object.clone(), name, templates, &[]);
             self.mode = Mode::Likely;
-            if let Ok(Operand::Value(Value::Unknown(_))) = exact {
-                return Ok(Value::from(likely).into());
+            match exact {
+                Ok(Operand::Value(Value::Unknown(_)))
+                    if let Some(likely) = H::likely_getter(self, this, name) =>
+                {
+                    return Ok(Value::from(likely).into());
+                }
+                Ok(known @ Operand::Value(Value::Integer(..))) => return Ok(known),
+                _ => {}
             }
         }
         self.method(object, name, templates, &[])
@@ -319,7 +349,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             }
             _ => {}
         }
+        let inherited =
+            call.arguments.iter().find_map(|argument| self.load(argument).cause().cloned());
         let cause = match object {
+            Value::List(_) if let Some(cause) = inherited => cause,
             Value::Object(_) => self.cause(self.missing(call.name)),
             _ => self.cause(format!("`{}` is not modelled", call.name)),
         };

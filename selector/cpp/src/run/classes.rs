@@ -240,7 +240,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let shape = self.peek(field).map(|(_, shape)| shape.clone()).unwrap_or_default();
         let value = match (&shape, arguments) {
             (Shape::Class(class), [Operand::Place(given)])
-                if given.cell < self.fixed_cells && given.path.is_empty() =>
+                if given.cell < self.fixed_cells
+                    && given.path.is_empty()
+                    && (self.host.sole_object(class).is_some() || !self.is_plain(class)) =>
             {
                 match self.outside_value(&shape, class) {
                     pointer @ Value::Pointer(_) if given.cell != field.cell => pointer,

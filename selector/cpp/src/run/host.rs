@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::{Address, Call, Cause, Machine, Operand, Run, Shape, Value};
 use crate::source::Item;
-use crate::syntax::{Binary, Expression, Path};
-use crate::{NodeId, ValueType};
+use crate::syntax::{Binary, Expression, Name, Path};
+use crate::{Memo, NodeId, ValueType};
 
 /// LLVM's classes, and what `llvm-tblgen` would generate.
 ///
@@ -27,6 +27,9 @@ pub trait Host<'a>: Sized {
 
     /// The only object of a class, such as the subtarget.
     fn sole_object(&self, class: &str) -> Option<Address>;
+
+    /// Where to keep what the getters of an object give, if it no longer changes.
+    fn getters(&self, object: &Address) -> Option<&'a Memo<Name, Value>>;
 
     /// The object that an undeclared variable of `.td` code must be, if it has this method.
     fn owner_of(&self, method: &str) -> Option<Address>;

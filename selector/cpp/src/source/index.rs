@@ -38,7 +38,7 @@ pub struct Item<'i> {
 
 impl<'i> Item<'i> {
     pub fn name(self) -> &'i str {
-        &self.file.text()[self.declaration.name.clone()]
+        self.declaration.name_in(self.file.text())
     }
 
     /// The whole declaration.
@@ -202,7 +202,7 @@ impl Index {
             index.numbers.insert(Arc::as_ptr(source).addr(), file as usize);
             for (number, declaration) in (0..).zip(&source.outline().declarations) {
                 let id = ItemId { file, declaration: number };
-                let name = &source.text()[declaration.name.clone()];
+                let name = declaration.name_in(source.text());
                 index.by_name.entry(FxBuildHasher.hash_one(name)).or_default().push(id);
                 match &declaration.kind {
                     Kind::Variable if declaration.in_class => {

@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use super::tokens::{Token, TokenKind, Tokens};
-use crate::syntax::{Name, Parsed};
+use crate::syntax::{Binary, Name, Parsed};
 
 /// Bounds the recursion through classes in functions in classes.
 const MAX_LOCAL_DEPTH: usize = 32;
@@ -566,6 +566,15 @@ impl<'t> Scanner<'t> {
 }
 
 impl Declaration {
+    /// An operator has no space in its name, however it is written.
+    pub fn name_in<'t>(&self, text: &'t str) -> &'t str {
+        let written = &text[self.name.clone()];
+        let Some(symbol) = written.strip_prefix("operator ") else { return written };
+        let mut names =
+            Binary::ALL.into_iter().flat_map(Binary::functions).chain(["operator[]", "operator()"]);
+        names.find(|name| name.strip_prefix("operator") == Some(symbol)).unwrap_or(written)
+    }
+
     /// The full name of the scope that a class opens.
     pub fn inner_scope(&self, text: &str) -> Arc<str> {
         nested(&self.scope, &text[self.name.clone()])

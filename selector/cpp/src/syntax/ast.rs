@@ -252,6 +252,25 @@ pub enum Binary {
 }
 
 impl Binary {
+    pub(crate) const ALL: [Binary; 16] = [
+        Binary::Add,
+        Binary::Subtract,
+        Binary::Multiply,
+        Binary::Divide,
+        Binary::Remainder,
+        Binary::And,
+        Binary::Or,
+        Binary::Xor,
+        Binary::ShiftLeft,
+        Binary::ShiftRight,
+        Binary::Equal,
+        Binary::NotEqual,
+        Binary::Less,
+        Binary::LessOrEqual,
+        Binary::Greater,
+        Binary::GreaterOrEqual,
+    ];
+
     /// The names of the functions that overload the operator, and its assigning form.
     pub(crate) fn functions(self) -> [&'static str; 2] {
         match self {

@@ -135,6 +135,15 @@ impl Llvm<'_, '_> {
                 || matches!(value, Value::Pointer(_) | Value::Cursor(..)).into(),
                 |_| value.clone(),
             )),
+            ("", "isInt" | "isUInt", [number @ Value::Integer(..)])
+                if let [bits] = call.templates =>
+            {
+                bit_function(
+                    if call.name == "isInt" { "isIntN" } else { "isUIntN" },
+                    bits,
+                    std::slice::from_ref(number),
+                )
+            }
             ("", "__dag", []) => Some(Value::opaque("SelectionDAG", true)),
             ("std", "make_unique", _) => match call.templates {
                 [Value::Shape(Shape::Class(class))] => {

@@ -8,15 +8,6 @@ use cpp::syntax::{Expression, Path};
 
 /// The opcodes of each subclass, without `ISD::` and `Target`.
 const SUBCLASSES: [(&str, &[&str]); 31] = [
-    ("MaskedGatherScatterSDNode", &["MGATHER", "MSCATTER"]),
-    ("MaskedLoadStoreSDNode", &["MLOAD", "MSTORE"]),
-    ("AddrSpaceCastSDNode", &["ADDRSPACECAST"]),
-    ("RegisterMaskSDNode", &["RegisterMask", "REGISTERMASK"]),
-    ("MDNodeSDNode", &["MDNODE_SDNODE", "MDNODE"]),
-    ("SrcValueSDNode", &["SRCVALUE"]),
-    ("TargetIndexSDNode", &["Index"]),
-    ("VPLoadSDNode", &["VP_LOAD"]),
-    ("VPStoreSDNode", &["VP_STORE"]),
     ("ConstantSDNode", &["Constant"]),
     ("ConstantFPSDNode", &["ConstantFP"]),
     ("LoadSDNode", &["LOAD"]),
@@ -39,6 +30,15 @@ const SUBCLASSES: [(&str, &[&str]); 31] = [
     ("VTSDNode", &["VALUETYPE"]),
     ("BuildVectorSDNode", &["BUILD_VECTOR"]),
     ("ShuffleVectorSDNode", &["VECTOR_SHUFFLE"]),
+    ("MaskedGatherScatterSDNode", &["MGATHER", "MSCATTER"]),
+    ("MaskedLoadStoreSDNode", &["MLOAD", "MSTORE"]),
+    ("AddrSpaceCastSDNode", &["ADDRSPACECAST"]),
+    ("RegisterMaskSDNode", &["RegisterMask", "REGISTERMASK"]),
+    ("MDNodeSDNode", &["MDNODE_SDNODE", "MDNODE"]),
+    ("SrcValueSDNode", &["SRCVALUE"]),
+    ("TargetIndexSDNode", &["Index"]),
+    ("VPLoadSDNode", &["VP_LOAD"]),
+    ("VPStoreSDNode", &["VP_STORE"]),
 ];
 
 /// Whether nothing is known of the node, not even its opcode.
@@ -135,6 +135,12 @@ impl Llvm<'_, '_> {
             );
         }
         let uses = self.host.dag.uses(id);
+        // LLVM keeps the newest use first.
+        let newest_first = || {
+            let mut uses = uses.to_vec();
+            uses.sort_unstable_by_key(|used| std::cmp::Reverse((used.user, used.operand)));
+            uses.into_iter()
+        };
         let uses_of = |result: &Value| Some(self.host.dag.use_count(id.result(result.index()?)));
         Some(match (name, arguments) {
             // LLVM keeps the complement of a machine opcode, which equals no other.
@@ -165,13 +171,13 @@ impl Llvm<'_, '_> {
                 || self.unknown("the sample does not say whether the value is divergent"),
                 Value::from,
             ),
+            ("hasOneUse", []) => (uses.len() == 1).into(),
+            ("use_empty", []) => uses.is_empty().into(),
             ("use_size", []) => (uses.len() as u64).into(),
             ("hasNUsesOfValue", [count, result]) => (uses_of(result)? == count.index()?).into(),
             ("hasAnyUseOfValue", [result]) => (uses_of(result)? > 0).into(),
-            ("users", []) => {
-                Value::list(uses.iter().rev().map(|used| Value::NodePointer(used.user)))
-            }
-            ("uses", []) => Value::list(uses.iter().rev().map(|used| {
+            ("users", []) => Value::list(newest_first().map(|used| Value::NodePointer(used.user))),
+            ("uses", []) => Value::list(newest_first().map(|used| {
                 Value::record(
                     "SDUse",
                     [("User", Value::NodePointer(used.user)), ("Number", used.operand.into())],

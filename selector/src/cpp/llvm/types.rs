@@ -118,6 +118,7 @@ impl Llvm<'_, '_> {
             "getScalarType" | "getVectorElementType" => Value::Type(ty.scalar()),
             "getVectorNumElements" | "getVectorMinNumElements" => ty.lanes()?.into(),
             "getScalarSizeInBits" => ty.scalar_bits().map(u64::from).or_else(size)?.into(),
+            "getSizeInBits" if !ty.is_scalable() => size()?.into(),
             "__leastSize" => size()?.into(),
             _ => return None,
         })

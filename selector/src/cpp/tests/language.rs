@@ -19,7 +19,13 @@ fn run(cpp: &str, bodies: &[String]) -> Vec<Answer> {
     let value = dag.constant(0, Type::I32);
     (0..bodies.len())
         .map(|number| {
-            interpreter.node_predicate(demo.record(&format!("p{number}")), &mut dag, value, &[])
+            interpreter.node_predicate(
+                None,
+                demo.record(&format!("p{number}")),
+                &mut dag,
+                value,
+                &[],
+            )
         })
         .collect()
 }

@@ -49,7 +49,7 @@ fn immediates_come_as_their_leaf_asks() {
         [("float", half(0.5), half(2.0)), ("plain", ones, one), ("wide", ones, one)]
     {
         let answers = [good, bad].map(|value| {
-            interpreter.node_predicate(demo.record(name), &mut dag, value, &[]).truth()
+            interpreter.node_predicate(None, demo.record(name), &mut dag, value, &[]).truth()
         });
         assert_eq!(answers, [Some(true), Some(false)], "{name}");
     }
@@ -79,6 +79,7 @@ fn facts_about_nodes() {
         dag.set_root(sum.node);
         assert_eq!(
             show(&demo.interpreter("").node_predicate(
+                None,
                 demo.record("fact"),
                 &mut dag,
                 sum,
@@ -99,7 +100,8 @@ fn the_bits_of_a_target_node_are_not_guessed() {
     let mut dag = Dag::default();
     let x = register(&mut dag, "x");
     let value = with_constant(&mut dag, "DemoISD::SCALE", x, 2);
-    let answer = demo.interpreter("").node_predicate(demo.record("even"), &mut dag, value, &[]);
+    let answer =
+        demo.interpreter("").node_predicate(None, demo.record("even"), &mut dag, value, &[]);
     expect!["even: LLVM may know more about the bits of a node than tdls does"]
         .assert_eq(&show(&answer));
 }
@@ -189,6 +191,7 @@ fn complex_patterns_give_their_outputs_and_the_line_that_decided() {
         let x = register(&mut dag, "x");
         let value = with_constant(&mut dag, opcode, x, constant);
         let (answer, outputs) = demo.interpreter(settings).complex_pattern(
+            None,
             demo.record(pattern),
             &mut dag,
             value.node,

@@ -4,6 +4,10 @@
 /// digits, so the plainest value that fits is given, and then the two furthest from it.
 pub(super) fn rounded(text: &str, is_single: bool) -> Option<Vec<f64>> {
     let printed: f64 = text.to_lowercase().parse().ok()?;
+    if printed.is_nan() {
+        // Its sign and payload are not printed.
+        return Some(vec![printed, f64::from_bits(u64::MAX)]);
+    }
     if printed == 0.0 || !printed.is_finite() {
         return Some(vec![printed]);
     }

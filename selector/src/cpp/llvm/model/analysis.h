@@ -9,7 +9,14 @@ bool __isOfTarget(SDValue v) {
 }
 
 void TargetLowering::computeKnownBitsForTargetNode(SDValue v, KnownBits &known, APInt lanes, auto dag, unsigned depth = 0) const { known.resetAll(); }
+auto TargetLowering::getTargetConstantFromLoad(SDNode *load) const { return nullptr; }
 unsigned TargetLowering::ComputeNumSignBitsForTargetNode(SDValue v, APInt lanes, auto dag, unsigned depth = 0) const { return 1; }
+
+// Whether nothing is known of any part of a value.
+bool __isBlind(SDValue v) {
+  if (v.getOpcode() == ISD::BITCAST || v.getOpcode() == ISD::EXTRACT_SUBVECTOR) return __isBlind(v.getOperand(0));
+  return v.getOpcode() == ISD::CopyFromReg || ISD::isNormalLoad(v.getNode()) && __dag().computeKnownBits(v).isUnknown();
+}
 
 KnownBits __otherKnownBits(SDValue v, unsigned depth) {
   unsigned width = v.getScalarValueSizeInBits();
@@ -23,7 +30,11 @@ KnownBits __otherKnownBits(SDValue v, unsigned depth) {
   switch (v.getOpcode()) {
   case ISD::ConstantFP:
     return KnownBits::makeConstant(v->__bits());
-  case ISD::LOAD: case ISD::STORE: case ISD::CopyFromReg: case ISD::Register: case ISD::FP_TO_SINT: case ISD::FP_TO_UINT:
+  case ISD::LOAD:
+    if (v.getResNo() == 0 && __lowering()->getTargetConstantFromLoad(v.getNode())) break;
+    if (v.getResNo() == 0 && ISD::isZEXTLoad(v.getNode())) known.Zero.setBitsFrom(v->getMemoryVT().getScalarSizeInBits());
+    return known;
+  case ISD::STORE: case ISD::CopyFromReg: case ISD::Register: case ISD::FP_TO_SINT: case ISD::FP_TO_UINT:
   case ISD::GlobalAddress: case ISD::TargetGlobalAddress: case ISD::TargetGlobalTLSAddress: case ISD::TargetExternalSymbol:
   case ISD::TargetConstantPool: case ISD::TargetJumpTable: case ISD::TargetBlockAddress: case ISD::MCSymbol:
   case ISD::FADD: case ISD::FSUB: case ISD::FMUL: case ISD::FDIV: case ISD::FP_ROUND: case ISD::FP_EXTEND:
@@ -42,7 +53,7 @@ KnownBits __otherKnownBits(SDValue v, unsigned depth) {
     if (v.getOperand(0).getScalarValueSizeInBits() == width) return operand(0);
     [[fallthrough]];
   case ISD::EXTRACT_VECTOR_ELT: case ISD::EXTRACT_SUBVECTOR:
-    return v.getOperand(0).getOpcode() == ISD::CopyFromReg || ISD::isNormalLoad(v.getOperand(0).getNode()) ? known : __unmodelled(v);
+    return __isBlind(v.getOperand(0)) ? known : __unmodelled(v);
   case ISD::BUILD_PAIR:
     return operand(1).concat(operand(0));
   case ISD::BSWAP:

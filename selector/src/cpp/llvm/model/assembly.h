@@ -32,23 +32,29 @@ struct Flag {
 };
 }
 
+bool SelectionDAGISel::SelectInlineAsmMemoryOperand(SDValue address, unsigned constraint, std::vector<SDValue> &parts) { return true; }
+
 // Each address becomes the operands that the target makes of it.
-void SelectionDAGISel::__selectMemoryOperands(SDNode *node) {
+void SelectionDAGISel::SelectInlineAsmMemoryOperands(std::vector<SDValue> &operands, SDLoc location) {
   std::vector<InlineAsm::Flag> groups;
-  for (unsigned at = 4; at < node->getNumOperands() && node->getOperand(at).getValueType() != MVT::Glue;) {
-    InlineAsm::Flag flag(node->getConstantOperandVal(at));
+  for (unsigned at = 4; at < operands.size() && operands[at].getValueType() != MVT::Glue;) {
+    InlineAsm::Flag flag(operands[at]->getZExtValue());
     groups.push_back(flag);
     if (flag.isMemKind() || flag.isFuncKind()) {
       unsigned tied;
       unsigned constraint = (flag.isUseOperandTiedToDef(tied) ? groups[tied] : flag).getMemoryConstraintID();
       std::vector<SDValue> parts;
-      if (SelectInlineAsmMemoryOperand(node->getOperand(at + 1), constraint, parts)) report_fatal_error("no address fits");
+      if (SelectInlineAsmMemoryOperand(operands[at + 1], constraint, parts)) report_fatal_error("no address fits");
       flag = InlineAsm::Flag(flag.getKind() | parts.size() << 3 | constraint << 16);
-      std::vector<SDValue> operands = node->ops();
-      operands[at] = CurDAG->getTargetConstant(flag.Bits, SDLoc(), MVT::i32);
+      operands[at] = CurDAG->getTargetConstant(flag.Bits, location, MVT::i32);
       operands.__splice(at + 1, 1, parts);
-      CurDAG->UpdateNodeOperands(node, operands);
     }
     at += 1 + flag.getNumOperandRegisters();
   }
+}
+
+void SelectionDAGISel::__selectMemoryOperands(SDNode *node) {
+  std::vector<SDValue> operands = node->ops();
+  SelectInlineAsmMemoryOperands(operands, SDLoc());
+  CurDAG->UpdateNodeOperands(node, operands);
 }

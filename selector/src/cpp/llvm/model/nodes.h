@@ -105,8 +105,6 @@ struct SDValue {
 
 // With the methods of all its subclasses.
 struct SDNode {
-  bool hasOneUse() const { return use_size() == 1; }
-  bool use_empty() const { return use_size() == 0; }
   auto use_begin() const { return uses().begin(); }
   static auto use_end() { return nullptr; }
   auto user_begin() const { return users().begin(); }
@@ -127,6 +125,9 @@ struct SDNode {
   auto getSize() const { return getMemoryVT().getStoreSize(); }
   auto getSizeInBits() const { return getMemoryVT().getStoreSizeInBits(); }
   bool isIndexScaled() const { return !isOneConstant(getScale()); }
+  SDValue getVal() const { return getOperand(getOpcode() == ISD::ATOMIC_STORE ? 1 : 2); }
+  int64_t getSrcValueOffset() const { return __usually(0, "the offset of a memory operand is not in the sample"); }
+  int getSplatIndex() const { for (int lane : getMask()) if (lane >= 0) return lane; return 0; }
   bool isSplat() const {
     int first = -1;
     for (int lane : getMask()) if (lane >= 0) { if (first >= 0 && lane != first) return false; first = lane; }
