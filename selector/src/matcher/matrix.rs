@@ -131,14 +131,15 @@ fn is_expected(opcode: &str, ty: Type, legal: &[Type]) -> bool {
         }
         "CONCAT_VECTORS" | "INSERT_SUBVECTOR" => legal.iter().any(|other| is_part(other, &ty)),
         "EXTRACT_SUBVECTOR" => legal.iter().any(|other| is_part(&ty, other)),
-        "BR_CC" | "SDIVREM" | "UDIVREM" => !ty.is_vector(),
+        "BR_CC" | "SDIVREM" | "UDIVREM" | "SET_FPENV" | "SET_FPMODE" | "GET_FPENV"
+        | "GET_FPMODE" => !ty.is_vector(),
         // They shift what is too wide for any register.
         "SHL_PARTS" | "SRA_PARTS" | "SRL_PARTS" => {
             !ty.is_vector() && widths.all(|other| other <= width)
         }
         "BUILD_VECTOR" | "VECTOR_SHUFFLE" => ty.is_vector() && !ty.is_scalable(),
         "SPLAT_VECTOR" => ty.is_scalable(),
-        "STEP_VECTOR" => ty.is_scalable() && width > 1,
+        "STEP_VECTOR" => ty.is_scalable() && ty.is_integer() && width > 1,
         "VECTOR_REVERSE" | "VECTOR_SPLICE" => ty.is_scalable(),
         "VSELECT" => ty.is_vector(),
         "BSWAP" => width >= 16,

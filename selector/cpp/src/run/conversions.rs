@@ -135,6 +135,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             (Value::Pointer(address), Shape::Class(_)) => {
                 self.peek(address).map_or(Fit::No, |(object, _)| self.fit(object, shape))
             }
+            (Value::Text(_), Shape::Pointer(_)) => Fit::Near,
             (_, Shape::List(inner) | Shape::Optional(inner)) => {
                 self.fit(value, inner).min(Fit::Converts)
             }
@@ -142,7 +143,6 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             (Value::Integer(..), Shape::Float(_) | Shape::ValueType)
             | (Value::Float(..) | Value::Type(_), Shape::Integer(_))
             | (Value::Object(_), Shape::Node | Shape::Integer(_))
-            | (Value::Text(_), Shape::Pointer(_))
             | (
                 Value::Node(_) | Value::NodePointer(_) | Value::Pointer(_),
                 Shape::Integer(IntegerType::BOOL),
