@@ -154,8 +154,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             return self.option_default(variable);
         }
         let shape = self.shape(&variable.ty);
+        let is_text = matches!(variable.initializer, Initializer::Value(Expression::Text(_)));
         let is_constant = variable.ty.is_const
-            && !variable.ty.is_pointer
+            && (!variable.ty.is_pointer || is_text)
             && (variable.is_static || !item.declaration.in_class);
         let has_initializer = !matches!(variable.initializer, Initializer::None);
         let is_option =
@@ -247,6 +248,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     pub fn used_namespaces(&self) -> Vec<Name> {
         let site = &self.frame.site;
         let used = site.file.iter().flat_map(|file| &file.outline().used_namespaces);
-        used.chain([&site.scope]).cloned().collect()
+        let outer = site.scope.match_indices("::").map(|(at, _)| site.scope[..at].into());
+        used.chain([&site.scope]).cloned().chain(outer).collect()
     }
 }

@@ -79,6 +79,7 @@ fn getters_follow_from_the_features_without_cpp() {
         ("shouldOptForSize=true", "shouldOptForSize(MF)"),
         ("", "TM.getCodeModel() == CodeModel::Small"),
         ("", "MF->getDataLayout().isLittleEndian()"),
+        ("", "MF->getDenormalMode(APFloat::IEEEsingle()) == DenormalMode::getIEEE()"),
     ];
     expect![[r#"
         Subtarget->hasFast() [Fast]: yes
@@ -97,6 +98,7 @@ fn getters_follow_from_the_features_without_cpp() {
         shouldOptForSize(MF) [shouldOptForSize=true]: yes
         TM.getCodeModel() == CodeModel::Small []: P, likely yes: the code model depends on the triple and on options
         MF->getDataLayout().isLittleEndian() []: P, likely yes: the byte order depends on the target triple
+        MF->getDenormalMode(APFloat::IEEEsingle()) == DenormalMode::getIEEE() []: yes
     "#]].assert_eq(&answers("", &questions));
 }
 

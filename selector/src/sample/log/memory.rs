@@ -113,26 +113,30 @@ impl Access {
     }
 
     /// The types that the node may have in memory, the likeliest first. `values` are the types of
-    /// its results and operands.
+    /// its results and operands. There is at least one.
     pub(super) fn possible_types(&self, values: &[Type]) -> Vec<Type> {
-        let values = values.iter().copied().filter(|ty| ty.bits().is_some());
-        let mut all: indexmap::IndexSet<Type> = values.clone().take(1).collect();
-        all.extend(values.clone().take(1).map(Type::scalar));
-        let widths = self.bits.map_or(vec![8, 16, 32, 64], |bits| vec![bits]);
-        for bits in widths {
-            for vector in values.clone().take(1) {
-                let lanes = vector.lanes().filter(|&lanes| lanes > 0);
-                let width =
-                    lanes.map(|lanes| if self.bits.is_some() { bits / lanes } else { bits });
-                let shape = lanes.zip(width.filter(|&width| width > 0));
-                all.extend(shape.map(|(lanes, width)| {
-                    Type::integer(width).vector(lanes, vector.is_scalable())
-                }));
+        let sized = values.iter().copied().filter(|ty| ty.bits().is_some_and(|bits| bits > 0));
+        let Some(value) = sized.clone().next() else { return vec![Type::UNTYPED] };
+        let (element, is_scalable) = (value.scalar(), value.is_scalable());
+        let of_width = |bits: u32| {
+            let float =
+                [16, 32, 64, 80, 128].contains(&bits).then(|| Type::named(&format!("f{bits}")));
+            [Type::integer(bits)].into_iter().chain(float)
+        };
+        let mut all = indexmap::IndexSet::from([value, element]);
+        for bits in self.bits.map_or(vec![8, 16, 32, 64], |bits| vec![bits]) {
+            // A vector may have narrower elements in memory, or fewer.
+            if let Some(lanes) = value.lanes() {
+                let width = if self.bits.is_some() { bits / lanes } else { bits };
+                let narrower = (width > 0).then(|| of_width(width)).into_iter().flatten();
+                all.extend(narrower.map(|element| element.vector(lanes, is_scalable)));
             }
-            all.insert(Type::integer(bits));
-            all.extend((bits >= 16).then(|| Type::named(&format!("f{bits}"))));
+            let lanes = element.bits().map(|width| bits / width).filter(|&lanes| lanes > 1);
+            all.extend(lanes.map(|lanes| element.vector(lanes, is_scalable)));
+            all.extend(of_width(bits));
         }
-        all.extend(values);
-        all.into_iter().filter(|ty| self.bits.is_none() || ty.bits() == self.bits).collect()
+        all.extend(sized);
+        all.retain(|ty| self.bits.is_none() || ty.bits() == self.bits);
+        if all.is_empty() { vec![Type::UNTYPED] } else { all.into_iter().collect() }
     }
 }

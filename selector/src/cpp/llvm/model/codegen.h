@@ -5,6 +5,7 @@ struct MachineFunction {
   Function getFunction() const { return Function(); }
   DataLayout getDataLayout() const { return DataLayout(); }
   auto getTarget() const { return __machine(); }
+  auto getDenormalMode(auto format) const { return Function().getDenormalMode(format); }
   MachineRegisterInfo getRegInfo() const { return MachineRegisterInfo(); }
   template <class T = void> auto getSubtarget() const { return __Subtarget; }
 };

@@ -55,6 +55,22 @@ struct Module {
   auto getTargetTriple() const { return __machine()->TargetTriple; }
 };
 
+struct DenormalMode {
+  enum DenormalModeKind { Invalid = -1, IEEE, PreserveSign, PositiveZero, Dynamic };
+  DenormalModeKind Output, Input;
+  DenormalMode() : Output(Invalid), Input(Invalid) {}
+  DenormalMode(DenormalModeKind output, DenormalModeKind input) : Output(output), Input(input) {}
+  static auto __kind(StringRef name) {
+    return StringSwitch<int>(name).Cases("", "ieee", IEEE).Case("preserve-sign", PreserveSign)
+        .Case("positive-zero", PositiveZero).Case("dynamic", Dynamic).Default(Invalid);
+  }
+  static auto getIEEE() { return DenormalMode(IEEE, IEEE); }
+  static auto getPreserveSign() { return DenormalMode(PreserveSign, PreserveSign); }
+  static auto getPositiveZero() { return DenormalMode(PositiveZero, PositiveZero); }
+  bool operator==(DenormalMode other) const { return Output == other.Output && Input == other.Input; }
+  bool operator!=(DenormalMode other) const { return !(*this == other); }
+};
+
 // It also serves as its own list of attributes.
 struct Function {
   auto getAttributes() const { return Function(); }
@@ -68,6 +84,11 @@ struct Function {
   bool hasOptSize() const { return hasFnAttribute("optsize") || hasMinSize(); }
   bool hasMinSize() const { return hasFnAttribute("minsize"); }
   bool hasOptNone() const { return hasFnAttribute("optnone"); }
+  auto getDenormalMode(auto format) const {
+    bool is_own = format == APFloat::IEEEsingle() && hasFnAttribute("denormal-fp-math-f32");
+    auto names = Attribute(is_own ? "denormal-fp-math-f32" : "denormal-fp-math").getValueAsString().split(',');
+    return DenormalMode(DenormalMode::__kind(names.first), DenormalMode::__kind(names.second.empty() ? names.first : names.second));
+  }
   unsigned getCallingConv() const { return __calling_convention(); }
   Module getParent() const { return Module(); }
   DataLayout getDataLayout() const { return DataLayout(); }
