@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use cpp::run::{Address, Cause, Cell, Mode, Object, Operand, Run, Shape, Stop, Value};
-use cpp::syntax::{Binary, Expression, Name, Parsed, parse_expression};
+use cpp::syntax::{Binary, Expression, Name, Parsed, StatementKind, parse_expression};
 use evaluate::{RecordId, World};
 use machine::Subtargets;
 
@@ -209,6 +209,7 @@ impl Llvm<'_, '_> {
         let fields = self.declared_fields(class)?;
         self.blank_subtarget(class, fields);
         self.run_constructor(&Address::of(SUBTARGET), class, &arguments)?;
+        self.run_setters(class)?;
         Ok(match (self.load(&self.feature_bits()), self.host.construction.parsed.take()) {
             (Value::Unknown(_), Some(parsed)) => parsed,
             (Value::Unknown(cause), None) => return Err(Stop::Stuck(cause).into()),
@@ -252,7 +253,33 @@ impl Llvm<'_, '_> {
                 let number = || given.get(index).filter(|value| value.integer().is_some());
                 is_cpu.then_some(&cpu).or_else(number).cloned()
             })?;
+        self.run_setters(class)?;
         Ok(has_run && self.host.construction.parsed.is_some())
+    }
+
+    /// Runs the calls such as `I->setFoo(Option)` that follow the constructor in
+    /// `getSubtargetImpl`.
+    fn run_setters(&mut self, class: &Name) -> Run<()> {
+        let made = format!("make_unique<{class}>");
+        let makers = self.host.library.index().map(|index| index.named("getSubtargetImpl"));
+        for maker in makers.into_iter().flatten().filter(|item| item.text().contains(&made)) {
+            let Parsed::Function(function) = maker.parsed() else { continue };
+            let Some(StatementKind::Block(body)) = function.body.as_ref().map(|it| &it.kind) else {
+                continue;
+            };
+            for statement in body {
+                if let StatementKind::Expression(Expression::Method(_, method, arguments)) =
+                    &statement.kind
+                    && method.name.starts_with("set")
+                    && !self.program.methods(class, &method.name).is_empty()
+                {
+                    let arguments = self.operands(arguments)?;
+                    let subtarget = Operand::Place(Address::of(SUBTARGET));
+                    self.method(subtarget, &method.name, &[], &arguments)?;
+                }
+            }
+        }
+        Ok(())
     }
 
     fn feature_bits(&self) -> Operand {
