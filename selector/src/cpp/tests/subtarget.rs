@@ -37,6 +37,8 @@ public:
   bool isLittleEndian() const { return IsLittle; }
   bool hasLongPointers() const { return getTargetTriple().isArch64Bit(); }
   unsigned getWidth() const { return Width; }
+  unsigned Depth = 1;
+  void setDepth(unsigned D) { Depth = D; }
 };
 class DemoMachine : public TargetMachine {
   const DemoSubtarget *getSubtargetImpl(const Function &F) const {
@@ -44,6 +46,7 @@ class DemoMachine : public TargetMachine {
     auto &Cached = Map[F];
     if (!Cached)
       Cached = std::make_unique<DemoSubtarget>(TargetTriple, CPU, FS, Width);
+    Cached->setDepth(2);
     return Cached.get();
   }
 };
@@ -111,6 +114,7 @@ fn the_constructor_of_the_subtarget_runs() {
         ("big Wide", "Subtarget->isTuned()"),
         ("small Wide", "Subtarget->isTuned()"),
         ("", "Subtarget->getWidth() == 128"),
+        ("", "Subtarget->Depth == 2"),
         ("Wide", "Subtarget->hasLongPointers()"),
         ("", "Subtarget->usesSlow()"),
         ("", "Subtarget->isLittleEndian()"),
@@ -123,6 +127,7 @@ fn the_constructor_of_the_subtarget_runs() {
         Subtarget->isTuned() [big Wide]: yes at DemoSubtarget.h:18
         Subtarget->isTuned() [small Wide]: no at DemoSubtarget.h:18
         Subtarget->getWidth() == 128 []: yes at DemoSubtarget.h:21
+        Subtarget->Depth == 2 []: yes
         Subtarget->hasLongPointers() [Wide]: yes at DemoSubtarget.h:20
         Subtarget->usesSlow() []: yes
         Subtarget->isLittleEndian() []: P, likely yes: `isLittleEndian` depends on the target triple (DemoSubtarget.h:6)

@@ -128,7 +128,8 @@ impl Access {
             // A vector may have narrower elements in memory, or fewer.
             if let Some(lanes) = value.lanes() {
                 let width = if self.bits.is_some() { bits / lanes } else { bits };
-                let narrower = width.is_power_of_two().then(|| of_width(width)).into_iter().flatten();
+                let narrower =
+                    width.is_power_of_two().then(|| of_width(width)).into_iter().flatten();
                 all.extend(narrower.map(|element| element.vector(lanes, is_scalable)));
             }
             let lanes = element.bits().map(|width| bits / width).filter(|&lanes| lanes > 1);
