@@ -54,6 +54,31 @@ fn a_batch_goes_on_after_bad_questions() {
 }
 
 #[test]
+fn an_answer_links_to_the_line_that_selects_by_hand() {
+    let tree = Tree::example();
+    let arguments = ["select", "--json", "--dag", "(shl i32:$a, (i32 1))"];
+    let answer = json_lines(&run(&tree, &arguments, "").1).remove(0);
+    let (decision, source) = (&answer["decisions"][0], tree.top.join("ToyISelDAGToDAG.cpp"));
+    assert_eq!((&answer["root"], &answer["certain"]), (&json!("ADDrr"), &json!(true)));
+    assert_eq!(
+        (&decision["by_hand"], &answer["code"][0]["by_hand"]),
+        (&json!(true), &decision["location"])
+    );
+    let line = decision["location"]["line"].as_u64().unwrap() as usize;
+    let text = std::fs::read_to_string(source).unwrap();
+    assert!(text.lines().nth(line - 1).unwrap().contains("Toy::ADDrr"));
+
+    for entry in tree.top.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+        if entry.extension().is_some_and(|extension| extension == "cpp" || extension == "h") {
+            std::fs::remove_file(entry).unwrap();
+        }
+    }
+    let answer = json_lines(&run(&tree, &arguments, "").1).remove(0);
+    assert_eq!((&answer["root"], &answer["patterns_alone"]), (&json!("SHLri"), &json!(true)));
+    assert_eq!(run(&tree, &["select"], "").1.matches("the patterns alone").count(), 1);
+}
+
+#[test]
 fn pasted_text_brings_its_subtarget() {
     let message = "LLVM ERROR: Cannot select: t3: i32 = mul t1, t1\n  \
                    t1: i32,ch = CopyFromReg t0, Register:i32 %0\n\

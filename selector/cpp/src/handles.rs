@@ -5,14 +5,17 @@
 pub struct NodeId(u32);
 
 impl NodeId {
+    /// The node with this number.
     pub const fn new(index: usize) -> NodeId {
         NodeId(index as u32)
     }
 
+    /// Its number, counted from 0.
     pub fn index(self) -> usize {
         self.0 as usize
     }
 
+    /// One of its results.
     pub fn result(self, result: usize) -> NodeValue {
         NodeValue { node: self, result: result as u32 }
     }

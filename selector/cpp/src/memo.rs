@@ -15,6 +15,7 @@ impl<K, V> Default for Memo<K, V> {
 }
 
 impl<K: Hash + Eq, V: Clone> Memo<K, V> {
+    /// What was inserted for a key.
     pub fn get<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Option<V>
     where
         K: std::borrow::Borrow<Q>,
@@ -22,6 +23,7 @@ impl<K: Hash + Eq, V: Clone> Memo<K, V> {
         self.0.read().unwrap_or_else(PoisonError::into_inner).get(key).cloned()
     }
 
+    /// Keeps a value, and gives it back.
     pub fn insert(&self, key: K, value: V) -> V {
         self.0.write().unwrap_or_else(PoisonError::into_inner).insert(key, value.clone());
         value

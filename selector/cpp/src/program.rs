@@ -12,6 +12,7 @@ use crate::run::{Cases, Site, Value};
 use crate::source::{Index, Item, ItemId, Kind, SourceFile, is_within};
 use crate::syntax::{Name, Parsed, Path, Statement, SyntaxId, parse_body};
 
+/// Declarations of one name.
 pub type Items<'i> = SmallVec<[Item<'i>; 4]>;
 
 /// Declarations that can be kept: whether each is the model's, and its number.
@@ -63,6 +64,7 @@ fn outer_scope(scope: &str) -> Option<&str> {
     (!scope.is_empty()).then(|| scope.rsplit_once("::").map_or("", |(outer, _)| outer))
 }
 
+/// A scope without its qualifiers.
 pub fn last_name(scope: &str) -> &str {
     scope.rsplit("::").next().unwrap_or(scope)
 }
@@ -104,32 +106,36 @@ impl Program {
         self.index.as_ref()
     }
 
+    /// The parsed statements of a code block.
     pub fn body(&self, code: &str) -> Arc<Statement> {
         self.bodies
             .get(code)
             .unwrap_or_else(|| self.bodies.insert(code.into(), Arc::new(parse_body(code))))
     }
 
-    pub fn constant(&self, item: Item<'_>) -> Option<Value> {
+    pub(crate) fn constant(&self, item: Item<'_>) -> Option<Value> {
         self.constants.get(&std::ptr::from_ref(item.declaration).addr())
     }
 
-    pub fn remember_constant(&self, item: Item<'_>, value: Value) {
+    pub(crate) fn remember_constant(&self, item: Item<'_>, value: Value) {
         self.constants.insert(std::ptr::from_ref(item.declaration).addr(), value);
     }
 
-    pub fn indexed_file(&self, file: &Arc<SourceFile>) -> Option<&Arc<SourceFile>> {
+    pub(crate) fn indexed_file(&self, file: &Arc<SourceFile>) -> Option<&Arc<SourceFile>> {
         self.index.as_ref()?.holding(file)
     }
 
+    /// Whether a declaration is in the target's own files.
     pub fn is_own(&self, item: Item<'_>) -> bool {
         self.index.as_ref().is_some_and(|index| index.is_own(item.file))
     }
 
+    /// Whether a declaration is in the model.
     pub fn is_model(&self, item: Item<'_>) -> bool {
         self.model.holding(item.file).is_some()
     }
 
+    /// Whether the model declares a class.
     pub fn is_modelled(&self, class: &str) -> bool {
         self.model
             .named(last_name(class))
@@ -137,7 +143,7 @@ impl Program {
     }
 
     /// Whether the class is one of the model's that have no state, such as `MachineFunction`.
-    pub fn is_ambient(&self, class: &str) -> bool {
+    pub(crate) fn is_ambient(&self, class: &str) -> bool {
         self.is_modelled(class) && self.model.named(last_name(class)).all(|item| is_class(&item))
     }
 
@@ -146,7 +152,7 @@ impl Program {
         self.is_own(item) || item.file.is_target_parser()
     }
 
-    pub fn is_constructible(&self, class: &str) -> bool {
+    pub(crate) fn is_constructible(&self, class: &str) -> bool {
         self.class(class).is_some_and(|item| self.is_model(item) || self.is_runnable(item))
     }
 
@@ -189,6 +195,7 @@ impl Program {
         self.lineages.insert(class.into(), lineage.into())
     }
 
+    /// Whether `class` is `base`, or derives from it.
     pub fn derives_from(&self, class: &str, base: &str) -> bool {
         class == base || self.lineage(class).iter().any(|each| &**each == base)
     }
@@ -234,12 +241,13 @@ impl Program {
         found
     }
 
+    /// The `wanted` declarations of a name in a class, or else in its nearest base that has some.
     pub fn members(&self, class: &str, name: &str, wanted: impl Fn(&Kind) -> bool) -> Items<'_> {
         self.in_scope(&self.named(name).filter(|item| wanted(item.kind())).collect(), class)
     }
 
     /// The methods of a value that the interpreter holds natively. LLVM's would need its fields.
-    pub fn model_methods(&self, class: &str, name: &str) -> Items<'_> {
+    pub(crate) fn model_methods(&self, class: &str, name: &str) -> Items<'_> {
         self.model.named(name).filter(|item| &**item.scope() == class && item.has_body()).collect()
     }
 

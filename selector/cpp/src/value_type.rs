@@ -52,12 +52,17 @@ const fn number(text: &[u8], mut at: usize) -> (u32, usize) {
 impl ValueType {
     /// `MVT::Other`: chains, and also condition codes, value types and basic blocks.
     pub const CHAIN: ValueType = ValueType::spelled("ch");
+    /// `MVT::Glue`
     pub const GLUE: ValueType = ValueType::spelled("glue");
+    /// `MVT::Untyped`
     pub const UNTYPED: ValueType = ValueType::spelled("untyped");
     /// `iPTR`, which stands for the integer type of an address.
     pub const POINTER: ValueType = ValueType::spelled("iPTR");
+    /// What `MVT()` makes.
     pub const INVALID: ValueType = ValueType::spelled("INVALID_SIMPLE_VALUE_TYPE");
+    /// `MVT::i32`
     pub const I32: ValueType = ValueType::spelled("i32");
+    /// `MVT::i64`
     pub const I64: ValueType = ValueType::spelled("i64");
 
     const fn spelled(text: &str) -> ValueType {
@@ -102,6 +107,7 @@ impl ValueType {
         }
     }
 
+    /// The integer type of a width.
     pub fn integer(bits: u32) -> ValueType {
         ValueType::spelled(&format!("i{bits}"))
     }
@@ -111,6 +117,7 @@ impl ValueType {
         ValueType::spelled(&format!("{}v{lanes}{self}", if is_scalable { "nx" } else { "" }))
     }
 
+    /// As dumps spell it.
     pub fn name(&self) -> &str {
         std::str::from_utf8(&self.name[..usize::from(self.length)]).unwrap_or("?")
     }
@@ -120,10 +127,12 @@ impl ValueType {
         (self.lanes > 0).then_some(self.lanes)
     }
 
+    /// True for scalable vectors too.
     pub fn is_vector(self) -> bool {
         self.lanes().is_some()
     }
 
+    /// Whether its number of lanes is only a least one.
     pub fn is_scalable(self) -> bool {
         self.is_scalable
     }

@@ -1,5 +1,6 @@
 //! Runs the functions through which LLVM lets a target select by hand.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use cpp::last_name;
@@ -13,12 +14,24 @@ use super::host::{Llvm, SELECTOR};
 use super::{Answer, Code, CppPlace, Hook, Interpreter, Library, Undecided};
 use crate::dag::{Dag, NodeId};
 
+const STEPS_FOR_A_DAG: usize = 4_000_000;
+const STEPS_FOR_A_NODE: usize = 10_000;
+
 /// What a hook does at a branch on something unknown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Following {
     /// It runs all arms, and fails if a change of the DAG hangs on the branch.
     Exactly,
     Likeliest,
+}
+
+/// What the runs of the hooks on one DAG share.
+pub struct Hooks<'a> {
+    interpreter: &'a Interpreter,
+    world: &'a World,
+    target: &'a Target,
+    /// So that a hook which never returns costs little more for a large DAG than for a small one.
+    steps_left: Cell<u32>,
 }
 
 /// What C++ did to the DAG, with the line that did it.
@@ -81,35 +94,39 @@ impl Library {
     }
 }
 
-impl Interpreter {
+impl<'a> Hooks<'a> {
+    pub fn new(
+        interpreter: &'a Interpreter,
+        world: &'a World,
+        target: &'a Target,
+        dag: &Dag,
+    ) -> Self {
+        let steps =
+            u32::try_from(STEPS_FOR_A_DAG + STEPS_FOR_A_NODE * dag.len()).unwrap_or(u32::MAX);
+        Hooks { interpreter, world, target, steps_left: Cell::new(steps) }
+    }
+
     /// The target's `PreprocessISelDAG`. After an error, the DAG may be half changed.
-    pub fn preprocess(
-        &self,
-        (world, target): (&World, &Target),
-        dag: &mut Dag,
-        following: Following,
-    ) -> Result<Effects, Undecided> {
-        if !self.has_hook(Hook::Preprocess) {
+    pub fn preprocess(&self, dag: &mut Dag, following: Following) -> Result<Effects, Undecided> {
+        if !self.interpreter.has_hook(Hook::Preprocess) {
             return Ok(Effects::default());
         }
-        self.run_hook((world, target), dag, Hook::Preprocess, &[], following, None)
+        self.run_hook(dag, Hook::Preprocess, &[], following, None)
     }
 
     /// The target's `Select`, or `select_code` at once if its C++ is not there.
     pub fn select(
         &self,
-        (world, target): (&World, &Target),
         dag: &mut Dag,
         node: NodeId,
         following: Following,
         select_code: &mut SelectCode<'_>,
     ) -> Result<Effects, Undecided> {
-        if !self.has_hook(Hook::Select) {
+        if !self.interpreter.has_hook(Hook::Select) {
             select_code(dag, node);
             return Ok(Effects::default());
         }
         self.run_hook(
-            (world, target),
             dag,
             Hook::Select,
             &[Value::NodePointer(node).into()],
@@ -118,41 +135,46 @@ impl Interpreter {
         )
     }
 
-    /// Whether the target defines a hook, and no assumption turns it off.
-    pub fn has_hook(&self, hook: Hook) -> bool {
-        let functions = self.library.methods(&self.library.classes().selector, hook.function());
-        functions.iter().any(|&item| item.has_body() && self.library.is_own(item))
-            && self.assumed(hook.function()) != Some(false)
-    }
-
     fn run_hook(
         &self,
-        (world, target): (&World, &Target),
         dag: &mut Dag,
         hook: Hook,
         arguments: &[Operand],
         following: Following,
         select_code: Option<&mut SelectCode<'_>>,
     ) -> Result<Effects, Undecided> {
-        let is_exact = following == Following::Exactly && self.assumed(hook.function()).is_none();
-        let mut machine =
-            self.selecting_machine(world, dag, if is_exact { Mode::Exact } else { Mode::Likely });
-        machine.host.target = Some(target);
+        let is_exact =
+            following == Following::Exactly && self.interpreter.assumed(hook.function()).is_none();
+        let mut machine = self.interpreter.selecting_machine(
+            self.world,
+            dag,
+            if is_exact { Mode::Exact } else { Mode::Likely },
+        );
+        machine.host.target = Some(self.target);
+        let granted = machine.steps_left.min(self.steps_left.get());
+        machine.steps_left = granted;
         machine.host.select_code = select_code.map(|it| it as &mut SelectCode<'_>);
-        let cause = match machine.method(
-            Operand::Place(Address::of(SELECTOR)),
-            hook.function(),
-            &[],
-            arguments,
-        ) {
+        let outcome =
+            machine.method(Operand::Place(Address::of(SELECTOR)), hook.function(), &[], arguments);
+        self.steps_left.set(self.steps_left.get().saturating_sub(granted - machine.steps_left));
+        let cause = match outcome {
             Ok(_) => return Ok(machine.host.effects),
             Err(Stop::Stuck(cause) | Stop::Abandoned(cause)) => cause,
             Err(Stop::Ended) => {
                 machine.host.ended.take().unwrap_or_else(|| machine.cause("it does not return"))
             }
         };
-        let place = cause.place.clone().or_else(|| self.library.hook(hook).pop());
+        let place = cause.place.clone().or_else(|| self.interpreter.library.hook(hook).pop());
         Err(Undecided { name: hook.to_string(), reason: cause.reason.clone(), place, likely: None })
+    }
+}
+
+impl Interpreter {
+    /// Whether the target defines a hook, and no assumption turns it off.
+    fn has_hook(&self, hook: Hook) -> bool {
+        let functions = self.library.methods(&self.library.classes().selector, hook.function());
+        functions.iter().any(|&item| item.has_body() && self.library.is_own(item))
+            && self.assumed(hook.function()) != Some(false)
     }
 
     /// Whether LLVM makes a strict floating-point node an ordinary one before it selects it.

@@ -29,7 +29,7 @@ pub use cpp::source::{CppPlace, Index, QualifiedName, SourceFile, Sources, is_cp
 use cpp::syntax::{IntegerType, Name};
 use evaluate::{Record, RecordId, World};
 pub(crate) use features::processor;
-pub use hooks::{Effects, Following};
+pub use hooks::{Effects, Following, Hooks};
 pub(crate) use invocation::Invocation;
 pub use invocation::OPTIONS;
 pub use library::Library;

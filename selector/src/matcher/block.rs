@@ -12,13 +12,14 @@ use super::queue::Queue;
 use super::run::Doubt;
 use super::select::{built_in, is_passive, needs_selection};
 use super::{Decision, Detail, Hand, Rewrite, Selection, Selector, Subtarget, Verdict, text};
-use crate::cpp::{Effects, Following, Hook, Undecided};
+use crate::cpp::{Effects, Following, Hook, Hooks, Undecided};
 use crate::dag::{Checkpoint, Dag, Node, NodeId, Opcode};
 use crate::sample::Sample;
 
 struct Block<'a> {
     selector: Selector<'a>,
     subtarget: &'a Subtarget,
+    hooks: &'a Hooks<'a>,
     sample: &'a Sample,
     detail: Detail,
     /// A node's decision comes before those of the nodes that its `Select` hands to the matcher.
@@ -46,7 +47,9 @@ struct Turn {
 impl Selector<'_> {
     /// The code for a sample, and how each of its nodes was decided.
     pub fn select(self, subtarget: &Subtarget, sample: &Sample, detail: Detail) -> Selection {
+        let hooks = Hooks::new(subtarget.interpreter(), self.world, self.target, &sample.dag);
         let mut block = Block {
+            hooks: &hooks,
             selector: self,
             subtarget,
             sample,
@@ -66,11 +69,9 @@ impl Selector<'_> {
 
 impl Block<'_> {
     fn preprocess(&mut self, dag: &mut Dag) -> Option<Undecided> {
-        let (interpreter, before) = (self.subtarget.interpreter(), dag.checkpoint());
+        let before = dag.checkpoint();
         let mut run = |following| {
-            interpreter
-                .preprocess((self.selector.world, self.selector.target), dag, following)
-                .inspect_err(|_| dag.roll_back(before))
+            self.hooks.preprocess(dag, following).inspect_err(|_| dag.roll_back(before))
         };
         let (effects, undecided) = match run(Following::Exactly) {
             Ok(effects) => (effects, None),
@@ -185,14 +186,13 @@ impl Block<'_> {
         doubts: &[Doubt],
     ) -> Result<Effects, Undecided> {
         self.undo(dag, turn);
-        let (interpreter, records) =
-            (self.subtarget.interpreter(), (self.selector.world, self.selector.target));
+        let hooks = self.hooks;
         let mut select_code = |dag: &mut Dag, node| self.select_code(dag, node, turn, doubts);
-        let effects = interpreter.select(records, dag, turn.node, following, &mut select_code)?;
+        let effects = hooks.select(dag, turn.node, following, &mut select_code)?;
         let is_left = dag.is_alive(turn.node) && needs_selection(dag, turn.node);
         if is_left && !self.matched.contains(&turn.node) {
             let reason = "it returns without selecting the node".to_owned();
-            let place = interpreter.library().hook(Hook::Select).pop();
+            let place = self.subtarget.interpreter().library().hook(Hook::Select).pop();
             return Err(Undecided { name: Hook::Select.to_string(), reason, place, likely: None });
         }
         let origin = |place| Origin { decision: turn.slot, place: Some(place) };

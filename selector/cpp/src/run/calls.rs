@@ -43,6 +43,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         self.call(path, &arguments)
     }
 
+    /// Calls a function by the name that it has at the current site.
     pub fn call(&mut self, path: &Path, arguments: &[Operand]) -> Run<Operand> {
         let templates = self.values(&path.arguments)?;
         let call = Call { name: &path.name, templates: &templates, arguments };
@@ -126,7 +127,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         Value::Unknown(cause)
     }
 
-    pub fn apply(&mut self, function: &Value, arguments: &[Operand]) -> Run<Operand> {
+    pub(crate) fn apply(&mut self, function: &Value, arguments: &[Operand]) -> Run<Operand> {
         match function {
             Value::Closure(closure) => {
                 let function = &closure.lambda.function;
@@ -241,6 +242,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         self.method(object, name, templates, &[])
     }
 
+    /// Calls a method of an object or of a value.
     pub fn method(
         &mut self,
         receiver: Operand,

@@ -82,6 +82,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
     }
 
+    /// Runs the constructor that suits the arguments, on the object at `this`.
     pub fn run_constructor(
         &mut self,
         this: &Address,

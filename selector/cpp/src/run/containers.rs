@@ -98,7 +98,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 
     /// `map[key]`
-    pub fn map_entry(&mut self, receiver: &Operand, map: &List, key: Value) -> Run<Operand> {
+    pub(crate) fn map_entry(&mut self, receiver: &Operand, map: &List, key: Value) -> Run<Operand> {
         let doubt = |cause| match receiver {
             Operand::Place(address) => Operand::Within(address.clone(), cause),
             _ => Value::Unknown(cause).into(),

@@ -152,6 +152,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
     }
 
+    /// An implicit conversion.
     pub fn convert(&mut self, value: Value, shape: &Shape) -> Run<Value> {
         Ok(match (value, shape) {
             (_, Shape::Ignored) => Value::Void,

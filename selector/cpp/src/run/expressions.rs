@@ -13,6 +13,7 @@ pub(super) fn truth_value(truth: Truth) -> Value {
 }
 
 impl<'a, H: Host<'a>> Machine<'a, H> {
+    /// Evaluates an expression, and reads the result.
     pub fn value(&mut self, expression: &Expression) -> Run<Value> {
         Ok(match self.operand(expression)? {
             Operand::Value(value) => value,
@@ -25,7 +26,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         Ok(self.truth(&value))
     }
 
-    pub fn truth(&mut self, value: &Value) -> Truth {
+    pub(crate) fn truth(&mut self, value: &Value) -> Truth {
         let cause = match value {
             Value::Integer(value, _) => return Ok(*value != 0),
             Value::Float(value, _) => return Ok(*value != 0.0),
@@ -59,14 +60,17 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         Err(cause)
     }
 
+    /// Evaluates expressions in order.
     pub fn operands(&mut self, expressions: &[Expression]) -> Run<Vec<Operand>> {
         expressions.iter().map(|expression| self.operand(expression)).collect()
     }
 
+    /// Evaluates expressions in order, and reads each result.
     pub fn values(&mut self, expressions: &[Expression]) -> Run<Vec<Value>> {
         expressions.iter().map(|expression| self.value(expression)).collect()
     }
 
+    /// Evaluates an expression to a value or a place.
     pub fn operand(&mut self, expression: &Expression) -> Run<Operand> {
         self.step()?;
         match expression {

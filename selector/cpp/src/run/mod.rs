@@ -44,7 +44,7 @@ const MAX_STEPS: u32 = 1_000_000;
 const MAX_CONSTRUCTOR_STEPS: u32 = 30_000_000;
 const MAX_CALL_DEPTH: usize = 100;
 /// Longer lists are unknown.
-pub const MAX_LIST_LENGTH: usize = 1 << 16;
+pub(crate) const MAX_LIST_LENGTH: usize = 1 << 16;
 
 /// Why a path does not go on.
 #[derive(Debug)]
@@ -57,6 +57,7 @@ pub enum Stop {
     Abandoned(Arc<Cause>),
 }
 
+/// The result of code whose path may stop.
 pub type Run<T> = Result<T, Stop>;
 
 /// The joined paths that left by `return`, `break` or `continue` under an unknown condition.
@@ -79,6 +80,7 @@ struct Frame {
     gives_reference: bool,
 }
 
+/// What a run does with what it does not know.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
     Exact,
@@ -110,7 +112,8 @@ pub struct Machine<'a, H> {
     /// The file of the current function, unless it is `.td` code or our model of LLVM.
     file: Option<&'a Arc<SourceFile>>,
     depth: usize,
-    steps_left: u32,
+    /// Statements and expressions that the run may still take.
+    pub steps_left: u32,
 }
 
 impl<'a, H: Host<'a>> Machine<'a, H> {
@@ -143,14 +146,17 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
     }
 
+    /// The statement of the target's code that runs.
     pub fn place(&self) -> Option<CppPlace> {
         self.position.as_ref().map(|(file, range)| file.place(range.clone()))
     }
 
+    /// A reason for something unknown, at the current statement.
     pub fn cause(&self, reason: impl Into<String>) -> Arc<Cause> {
         Arc::new(Cause { reason: reason.into(), place: self.place(), call: None })
     }
 
+    /// An unknown value, with its reason.
     pub fn unknown(&self, reason: impl Into<String>) -> Value {
         Value::Unknown(self.cause(reason))
     }
@@ -171,6 +177,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         self.doubt.clone().or_else(waiting)
     }
 
+    /// Whether the current function is the code of a record.
     pub fn in_td_code(&self) -> bool {
         self.frame.site.file.is_none()
     }
@@ -183,6 +190,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         Ok(())
     }
 
+    /// Adds a variable.
     pub fn define(&mut self, name: Name, shape: Shape, value: Value) -> Address {
         self.memory.push(Cell { name, shape, value });
         Address::of(self.memory.len() - 1)
@@ -200,6 +208,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         Some(found)
     }
 
+    /// Reads an operand.
     pub fn load(&self, operand: &Operand) -> Value {
         match operand {
             Operand::Value(value) => value.clone(),
@@ -217,6 +226,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
     }
 
+    /// Reads each operand.
     pub fn load_all(&self, operands: &[Operand]) -> smallvec::SmallVec<[Value; 4]> {
         operands.iter().map(|operand| self.load(operand)).collect()
     }
@@ -230,6 +240,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
     }
 
+    /// An assignment, with its conversion.
     pub fn store(&mut self, target: &Operand, value: Value) -> Run<()> {
         match target {
             Operand::Place(address) => {
@@ -286,7 +297,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 
     /// Runs each of `count` arms from the current memory, and joins those that go on.
-    pub fn explore(
+    pub(crate) fn explore(
         &mut self,
         cause: &Arc<Cause>,
         count: usize,

@@ -6,7 +6,7 @@ use crate::source::{Item, Kind};
 use crate::syntax::{Binary, Expression, Initializer, IntegerType, Parsed, Path, Variable};
 
 impl Site {
-    pub fn of(item: Item<'_>) -> Site {
+    pub(crate) fn of(item: Item<'_>) -> Site {
         Site { file: Some(item.file.clone()), scope: item.scope().clone(), this: None }
     }
 }
@@ -21,6 +21,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         })
     }
 
+    /// Where a field of an object is, or what it refers to.
     pub fn field_address(&self, object: &Address, name: &str) -> Option<Address> {
         let (Value::Object(fields), _) = self.peek(object)? else { return None };
         let index = fields.fields.iter().position(|cell| &*cell.name == name)?;

@@ -13,6 +13,7 @@ impl ApInt {
     /// What `APInt()` makes.
     pub const BIT: ApInt = ApInt { bits: 0, width: 1 };
 
+    /// The low `width` of these bits. `None` for a width that is not modelled.
     pub fn new(bits: u128, width: impl TryInto<u32>) -> Option<ApInt> {
         let width = width.try_into().ok().filter(|width| (1..=128).contains(width))?;
         Some(ApInt { bits: 0, width }.with(bits))
@@ -27,14 +28,17 @@ impl ApInt {
         128 - self.width
     }
 
+    /// In bits.
     pub fn width(self) -> u32 {
         self.width
     }
 
+    /// The value, extended with zeros.
     pub fn unsigned(self) -> u128 {
         self.bits
     }
 
+    /// The value, extended with its sign.
     pub fn signed(self) -> i128 {
         (self.bits << self.spare()) as i128 >> self.spare()
     }

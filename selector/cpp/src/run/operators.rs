@@ -120,6 +120,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
     }
 
+    /// A built-in operator. Its result may be unknown.
     pub fn binary(&mut self, operator: Binary, left: &Value, right: &Value) -> Value {
         self.known_binary(operator, left, right).unwrap_or_else(|| {
             self.unknown_from([left, right], || match (left, right) {

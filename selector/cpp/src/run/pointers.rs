@@ -9,7 +9,7 @@ use super::*;
 
 impl<'a, H: Host<'a>> Machine<'a, H> {
     /// `new`
-    pub fn allocate(&mut self, value: Value) -> Value {
+    pub(crate) fn allocate(&mut self, value: Value) -> Value {
         match &mut self.memory[self.fixed_cells].value {
             Value::List(heap) if heap.items.len() < MAX_LIST_LENGTH => {
                 Arc::make_mut(heap).items.push(value);

@@ -25,6 +25,7 @@ pub struct Symbol {
     pub name: Name,
 }
 
+/// What a [`Symbol`] names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SymbolKind {
     /// The name is qualified, as in `ISD::ADD`.
@@ -83,10 +84,12 @@ pub struct Address {
 }
 
 impl Address {
+    /// A whole cell.
     pub fn of(cell: usize) -> Address {
         Address { cell, path: SmallVec::new() }
     }
 
+    /// A field or element of what is here.
     pub fn part(&self, index: usize) -> Address {
         let mut part = self.clone();
         part.path.push(index as u32);
@@ -101,6 +104,7 @@ impl Address {
     }
 }
 
+/// An object of a class.
 #[derive(Clone, Debug)]
 pub struct Object {
     pub class: Name,
@@ -128,6 +132,7 @@ pub struct Site {
     pub this: Option<Address>,
 }
 
+/// A lambda, with what it captured.
 #[derive(Debug)]
 pub struct Closure {
     pub lambda: Arc<Lambda>,
@@ -135,6 +140,7 @@ pub struct Closure {
     pub site: Site,
 }
 
+/// What a variable holds.
 #[derive(Clone, Debug)]
 pub enum Value {
     Void,
@@ -198,11 +204,13 @@ impl From<i64> for Value {
 }
 
 impl Value {
+    /// A list of any values.
     pub fn list(items: impl IntoIterator<Item = Value>) -> Value {
         let items = items.into_iter().collect();
         Value::List(Arc::new(List { items, element: Shape::Any, is_braces: false }))
     }
 
+    /// A generated constant.
     pub fn symbol(kind: SymbolKind, name: impl Into<Name>) -> Value {
         Value::Symbol(Symbol { kind, name: name.into() })
     }
@@ -212,6 +220,7 @@ impl Value {
         Value::Object(Arc::new(Object { class: class.into(), fields: Vec::new(), is_exact }))
     }
 
+    /// An object with these fields.
     pub fn record(class: &str, fields: impl IntoIterator<Item = (&'static str, Value)>) -> Value {
         let fields = fields.into_iter();
         let fields =
@@ -223,6 +232,7 @@ impl Value {
         }))
     }
 
+    /// The number, if it is a known integer.
     pub fn integer(&self) -> Option<i128> {
         match self {
             Value::Integer(value, _) => Some(*value),
@@ -230,10 +240,12 @@ impl Value {
         }
     }
 
+    /// The number, if it is known and not negative.
     pub fn index(&self) -> Option<usize> {
         self.integer()?.try_into().ok()
     }
 
+    /// Why it is unknown, if it is.
     pub fn cause(&self) -> Option<&Arc<Cause>> {
         match self {
             Value::Unknown(cause) => Some(cause),
@@ -241,6 +253,7 @@ impl Value {
         }
     }
 
+    /// A field or element, with its declared shape.
     pub fn part(&self, index: usize) -> Option<(&Value, &Shape)> {
         match self {
             Value::Object(object) => {
@@ -252,6 +265,7 @@ impl Value {
         }
     }
 
+    /// A field or element, for writing.
     pub fn part_mut(&mut self, index: usize) -> Option<&mut Value> {
         match self {
             Value::Object(object) => Some(&mut Arc::make_mut(object).fields.get_mut(index)?.value),
@@ -314,7 +328,7 @@ impl Value {
 }
 
 /// Joins two memories. Cells that only one has are out of scope where the paths meet.
-pub fn join_cells(cells: &mut Vec<Cell>, other: &[Cell], cause: &Arc<Cause>) -> bool {
+pub(crate) fn join_cells(cells: &mut Vec<Cell>, other: &[Cell], cause: &Arc<Cause>) -> bool {
     cells.truncate(other.len());
     cells.iter_mut().zip(other).fold(false, |lost, (a, b)| a.value.join(&b.value, cause) | lost)
 }

@@ -48,6 +48,7 @@ pub struct SourceFile {
 }
 
 impl SourceFile {
+    /// Nothing is scanned until it is asked for.
     pub fn new(path: &Path, text: Arc<str>) -> Self {
         SourceFile {
             path: path.into(),
@@ -57,14 +58,17 @@ impl SourceFile {
         }
     }
 
+    /// Where the file is.
     pub fn path(&self) -> &Path {
         &self.path
     }
 
+    /// Its whole text.
     pub fn text(&self) -> &Arc<str> {
         &self.text
     }
 
+    /// The place of a range of its bytes.
     pub fn place(&self, range: Range<usize>) -> CppPlace {
         let starts = self.line_starts.get_or_init(|| {
             memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at| at + 1).collect()
@@ -78,7 +82,7 @@ impl SourceFile {
         self.qualified_names_in(0..self.text.len())
     }
 
-    pub fn qualified_names_in(
+    pub(crate) fn qualified_names_in(
         &self,
         range: Range<usize>,
     ) -> impl Iterator<Item = QualifiedName<'_>> {
@@ -132,6 +136,7 @@ impl SourceFile {
         self.words_in(0..self.text.len())
     }
 
+    /// Every identifier in a range, with its own range.
     pub fn words_in(&self, range: Range<usize>) -> impl Iterator<Item = (&str, Range<usize>)> {
         Tokens::new(&self.text, range)
             .splitting_directives()
@@ -144,16 +149,17 @@ impl SourceFile {
         self.outline().used_namespaces.iter().any(|used| &**used == namespace)
     }
 
+    /// What the file declares.
     pub fn outline(&self) -> &Outline {
         self.outline.get_or_init(|| outline(&self.text))
     }
 
     /// Whether the file is one of those in which LLVM reads triples and the names of processors.
-    pub fn is_target_parser(&self) -> bool {
+    pub(crate) fn is_target_parser(&self) -> bool {
         is_target_parser(&self.path)
     }
 
-    pub fn is_header(&self) -> bool {
+    pub(crate) fn is_header(&self) -> bool {
         self.path.extension().is_none_or(|extension| extension != "cpp" && extension != "cc")
     }
 }

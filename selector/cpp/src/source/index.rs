@@ -19,13 +19,14 @@ pub trait Sources {
     fn read(&self, path: &Path) -> Option<Arc<str>>;
 }
 
+/// Whether the extension is one that the index reads.
 pub fn is_cpp_file(path: &Path) -> bool {
     path.extension()
         .is_some_and(|extension| ["cpp", "cc", "h", "hpp", "def"].iter().any(|e| extension == *e))
 }
 
 /// Whether `scope` is `qualifier`, or ends with it.
-pub fn is_within(scope: &str, qualifier: &str) -> bool {
+pub(crate) fn is_within(scope: &str, qualifier: &str) -> bool {
     scope.strip_suffix(qualifier).is_some_and(|outer| outer.is_empty() || outer.ends_with("::"))
 }
 
@@ -37,6 +38,7 @@ pub struct Item<'i> {
 }
 
 impl<'i> Item<'i> {
+    /// Without qualifiers.
     pub fn name(self) -> &'i str {
         self.declaration.name_in(self.file.text())
     }
@@ -46,30 +48,36 @@ impl<'i> Item<'i> {
         &self.file.text()[self.declaration.range.clone()]
     }
 
+    /// The enclosing namespaces and classes.
     pub fn scope(self) -> &'i Name {
         &self.declaration.scope
     }
 
+    /// What is declared.
     pub fn kind(self) -> &'i Kind {
         &self.declaration.kind
     }
 
+    /// Whether it defines a function.
     pub fn has_body(self) -> bool {
         matches!(self.kind(), Kind::Function { has_body: true })
     }
 
+    /// The scope that a class opens.
     pub fn inner_scope(self) -> Name {
         self.declaration.inner_scope(self.file.text())
     }
 
-    pub fn is_constructor(self) -> bool {
+    pub(crate) fn is_constructor(self) -> bool {
         matches!(self.kind(), Kind::Function { .. }) && is_within(self.scope(), self.name())
     }
 
+    /// The place of its name.
     pub fn place(self) -> CppPlace {
         self.file.place(self.declaration.name.clone())
     }
 
+    /// Its syntax, parsed on the first call.
     pub fn parsed(self) -> &'i Parsed {
         self.declaration.parsed.get_or_init(|| {
             let range = self.declaration.range.clone();
@@ -196,6 +204,7 @@ impl Index {
         Index::of_files(files, own_count)
     }
 
+    /// An index of given files, of which the first `own_count` are the target's.
     pub fn of_files(files: Vec<Arc<SourceFile>>, own_count: usize) -> Index {
         let mut index = Index { own_count, ..Index::default() };
         for (file, source) in (0..).zip(&files) {
@@ -225,6 +234,7 @@ impl Index {
         &self.files[..self.own_count]
     }
 
+    /// The file at a path, if it is indexed.
     pub fn file(&self, path: &Path) -> Option<&Arc<SourceFile>> {
         self.files.iter().find(|file| file.path() == path)
     }
@@ -236,11 +246,11 @@ impl Index {
     }
 
     /// This index's own handle of a file.
-    pub fn holding(&self, file: &Arc<SourceFile>) -> Option<&Arc<SourceFile>> {
+    pub(crate) fn holding(&self, file: &Arc<SourceFile>) -> Option<&Arc<SourceFile>> {
         self.numbers.get(&Arc::as_ptr(file).addr()).map(|&number| &self.files[number])
     }
 
-    pub fn is_own(&self, file: &Arc<SourceFile>) -> bool {
+    pub(crate) fn is_own(&self, file: &Arc<SourceFile>) -> bool {
         self.numbers.get(&Arc::as_ptr(file).addr()).is_some_and(|&number| number < self.own_count)
     }
 
@@ -255,12 +265,13 @@ impl Index {
         Item { file, declaration: &file.outline().declarations[id.declaration as usize] }
     }
 
+    /// The declarations of a name, in any scope.
     pub fn named<'i>(&'i self, name: &str) -> impl Iterator<Item = Item<'i>> {
         let ids = self.by_name.get(&FxBuildHasher.hash_one(name));
         ids.into_iter().flatten().map(|&id| self.item(id)).filter(move |item| item.name() == name)
     }
 
-    pub fn fields<'i>(&'i self, class: &str) -> impl Iterator<Item = Item<'i>> + use<'i> {
+    pub(crate) fn fields<'i>(&'i self, class: &str) -> impl Iterator<Item = Item<'i>> + use<'i> {
         self.fields.get(class).into_iter().flatten().map(|&id| self.item(id))
     }
 
@@ -269,6 +280,7 @@ impl Index {
         self.derived.get(base).into_iter().flatten().map(|&id| self.item(id))
     }
 
+    /// All declarations, file by file.
     pub fn declarations(&self) -> impl Iterator<Item = Item<'_>> {
         self.files.iter().flat_map(|file| {
             file.outline().declarations.iter().map(|declaration| Item { file, declaration })

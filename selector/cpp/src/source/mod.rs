@@ -8,7 +8,8 @@ mod tables;
 mod tokens;
 
 pub use file::{CppPlace, QualifiedName, SourceFile};
+pub use index::Item;
 pub(crate) use index::ItemId;
+pub(crate) use index::is_within;
 pub use index::{Index, Sources, is_cpp_file};
-pub use index::{Item, is_within};
 pub use outline::{Declaration, Include, Kind, Outline};

@@ -13,6 +13,7 @@ use crate::syntax::{Binary, Name, Parsed};
 /// Bounds the recursion through classes in functions in classes.
 const MAX_LOCAL_DEPTH: usize = 32;
 
+/// What a declaration declares.
 #[derive(Debug)]
 pub enum Kind {
     Class {
@@ -35,6 +36,7 @@ pub enum Kind {
     },
 }
 
+/// Where a name is declared.
 #[derive(Debug)]
 pub struct Declaration {
     pub kind: Kind,
@@ -48,6 +50,7 @@ pub struct Declaration {
     pub parsed: OnceLock<Box<Parsed>>,
 }
 
+/// An `#include` with quotes.
 #[derive(Debug)]
 pub struct Include {
     pub path: String,
@@ -55,6 +58,7 @@ pub struct Include {
     pub scope: Name,
 }
 
+/// The declarations and includes of one file.
 #[derive(Debug, Default)]
 pub struct Outline {
     pub declarations: Vec<Declaration>,
@@ -80,7 +84,7 @@ struct Scanner<'t> {
     outline: Outline,
 }
 
-pub fn outline(text: &str) -> Outline {
+pub(crate) fn outline(text: &str) -> Outline {
     let mut scanner = Scanner {
         tokens: active_tokens(text),
         at: 0,
@@ -567,7 +571,7 @@ impl<'t> Scanner<'t> {
 
 impl Declaration {
     /// An operator has no space in its name, however it is written.
-    pub fn name_in<'t>(&self, text: &'t str) -> &'t str {
+    pub(crate) fn name_in<'t>(&self, text: &'t str) -> &'t str {
         let written = &text[self.name.clone()];
         let Some(symbol) = written.strip_prefix("operator ") else { return written };
         let mut names =

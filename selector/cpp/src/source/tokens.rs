@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TokenKind {
+pub(crate) enum TokenKind {
     Word,
     Literal,
     /// `::`, `->`, or any other single character.
@@ -13,36 +13,36 @@ pub enum TokenKind {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Token<'t> {
-    pub kind: TokenKind,
-    pub text: &'t str,
-    pub start: usize,
+pub(crate) struct Token<'t> {
+    pub(crate) kind: TokenKind,
+    pub(crate) text: &'t str,
+    pub(crate) start: usize,
 }
 
 impl Token<'_> {
-    pub fn end(&self) -> usize {
+    pub(crate) fn end(&self) -> usize {
         self.start + self.text.len()
     }
 
-    pub fn is_word(&self) -> bool {
+    pub(crate) fn is_word(&self) -> bool {
         self.kind == TokenKind::Word
     }
 }
 
 /// The tokens in a range of a text, without comments.
-pub struct Tokens<'t> {
+pub(crate) struct Tokens<'t> {
     text: &'t str,
     at: usize,
     splits_directives: bool,
 }
 
 impl<'t> Tokens<'t> {
-    pub fn new(text: &'t str, range: Range<usize>) -> Self {
+    pub(crate) fn new(text: &'t str, range: Range<usize>) -> Self {
         Tokens { text: &text[..range.end], at: range.start, splits_directives: false }
     }
 
     /// Reads preprocessor lines as ordinary tokens, so that names in macros are seen.
-    pub fn splitting_directives(self) -> Self {
+    pub(crate) fn splitting_directives(self) -> Self {
         Tokens { splits_directives: true, ..self }
     }
 

@@ -4,8 +4,10 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+/// An identifier, or a scope with its qualifiers.
 pub type Name = Arc<str>;
 
+/// A declaration as the interpreter runs it.
 #[derive(Debug)]
 pub enum Parsed {
     Function(Function),
@@ -24,12 +26,18 @@ pub struct IntegerType {
 }
 
 impl IntegerType {
+    /// `bool`
     pub const BOOL: Self = Self { bits: 1, is_signed: false };
+    /// `int`
     pub const INT: Self = Self { bits: 32, is_signed: true };
+    /// `unsigned`
     pub const UNSIGNED: Self = Self { bits: 32, is_signed: false };
+    /// `int64_t`
     pub const INT64: Self = Self { bits: 64, is_signed: true };
+    /// `uint64_t`
     pub const UINT64: Self = Self { bits: 64, is_signed: false };
 
+    /// The type with this name, if it is an integer type.
     pub fn named(name: &str) -> Option<Self> {
         let (bits, is_signed) = match name {
             "bool" => (1, false),
@@ -83,6 +91,7 @@ pub struct Path {
 }
 
 impl Path {
+    /// A name without scope, which is written nowhere.
     pub fn plain(name: &str) -> Path {
         Path {
             id: None,
@@ -101,6 +110,7 @@ impl std::fmt::Display for Path {
     }
 }
 
+/// A type as it is written.
 #[derive(Clone, Debug)]
 pub struct Type {
     pub path: Path,
@@ -113,6 +123,7 @@ pub struct Type {
 }
 
 impl Type {
+    /// The type that a path names, without qualifiers.
     pub fn named(path: Path) -> Type {
         Type {
             integer: IntegerType::named(&path.name),
@@ -125,6 +136,7 @@ impl Type {
     }
 }
 
+/// How a variable gets its first value.
 #[derive(Debug)]
 pub enum Initializer {
     None,
@@ -134,6 +146,7 @@ pub enum Initializer {
     Arguments(Vec<Expression>),
 }
 
+/// A variable, a field or a parameter.
 #[derive(Debug)]
 pub struct Variable {
     pub name: Name,
@@ -144,6 +157,7 @@ pub struct Variable {
     pub is_static: bool,
 }
 
+/// A parameter of a function template.
 #[derive(Debug)]
 pub struct TemplateParameter {
     pub name: Name,
@@ -152,6 +166,7 @@ pub struct TemplateParameter {
     pub default: Option<Expression>,
 }
 
+/// A function, with its body if it has one.
 #[derive(Debug)]
 pub struct Function {
     pub template_parameters: Vec<TemplateParameter>,
@@ -163,6 +178,7 @@ pub struct Function {
     pub body: Option<Statement>,
 }
 
+/// A lambda expression.
 #[derive(Debug)]
 pub struct Lambda {
     pub function: Function,
@@ -170,6 +186,7 @@ pub struct Lambda {
     pub captures: Vec<(Name, bool)>,
 }
 
+/// A statement with its place.
 #[derive(Debug)]
 pub struct Statement {
     pub kind: StatementKind,
@@ -177,6 +194,7 @@ pub struct Statement {
     pub range: Range<usize>,
 }
 
+/// What a statement does.
 #[derive(Debug)]
 pub enum StatementKind {
     Expression(Expression),
@@ -204,6 +222,7 @@ pub enum StatementKind {
     Unsupported(Name),
 }
 
+/// A `switch`, with its body as one list.
 #[derive(Debug)]
 pub struct Switch {
     pub id: SyntaxId,
@@ -214,6 +233,7 @@ pub struct Switch {
     pub body: Vec<Statement>,
 }
 
+/// A `for`, `while` or `do` loop.
 #[derive(Debug)]
 pub struct Loop {
     pub condition: Option<Expression>,
@@ -223,6 +243,7 @@ pub struct Loop {
     pub runs_first: bool,
 }
 
+/// An operator with one operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unary {
     Not,
@@ -231,6 +252,7 @@ pub enum Unary {
     Plus,
 }
 
+/// An operator that evaluates both its operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Binary {
     Add,
@@ -294,6 +316,7 @@ impl Binary {
     }
 }
 
+/// An expression. What has no variant is `Unsupported`.
 #[derive(Debug)]
 pub enum Expression {
     Integer(i128, IntegerType),

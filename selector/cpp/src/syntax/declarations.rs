@@ -241,6 +241,8 @@ impl Lowering<'_> {
                     None => Some(Type::named(Path::plain(self.text(node.next_named_sibling()?)))),
                 }
             }
+            // Its members share their bits, so none of them is ever known.
+            "union_specifier" => Some(Type::named(Path::plain("auto"))),
             "dependent_type" => self.base_type(first_child(node)?),
             _ => self.path(node).map(Type::named),
         }

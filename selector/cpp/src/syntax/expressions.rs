@@ -60,6 +60,18 @@ fn number(text: &str) -> Option<Expression> {
     Some(Expression::Integer(value, ty.unwrap_or(IntegerType::UINT64)))
 }
 
+/// Makes `(a && b) && c` into `a && (b && c)`. Where `a` is unknown, `c` then sees what `b` wrote.
+fn logical(stops_at: bool, [left, right]: [Expression; 2]) -> Expression {
+    let operands = match left {
+        Expression::Logical { stops_at: inner, operands } if inner == stops_at => {
+            let [first, second] = *operands;
+            [first, logical(stops_at, [second, right])]
+        }
+        left => [left, right],
+    };
+    Expression::Logical { stops_at, operands: Box::new(operands) }
+}
+
 impl Lowering<'_> {
     pub(super) fn expression(&mut self, node: Node<'_>) -> Expression {
         let is_broken = node.has_error() && node.kind() != "lambda_expression";
@@ -128,10 +140,8 @@ impl Lowering<'_> {
             }
             "pointer_expression" => Expression::AddressOf(self.boxed(node, "argument")?),
             "binary_expression" => match operator {
-                "&&" | "and" => {
-                    Expression::Logical { stops_at: false, operands: self.sides(node)? }
-                }
-                "||" | "or" => Expression::Logical { stops_at: true, operands: self.sides(node)? },
+                "&&" | "and" => logical(false, *self.sides(node)?),
+                "||" | "or" => logical(true, *self.sides(node)?),
                 _ => Expression::Binary(binary_operator(operator)?, self.sides(node)?),
             },
             "assignment_expression" => match operator.strip_suffix('=')? {

@@ -79,13 +79,14 @@ fn lower_wrapped<T>(
 }
 
 /// Parses the statements of a code block.
-pub fn parse_body(text: &str) -> Statement {
+pub(crate) fn parse_body(text: &str) -> Statement {
     lower_wrapped(("void f() {", "\n}"), text, &|offset| offset, |lowering, function| {
         Some(lowering.statement(function.child_by_field_name("body")?))
     })
     .unwrap_or(Statement { range: 0..0, kind: StatementKind::Unsupported(text.trim().into()) })
 }
 
+/// Parses text that should be one expression.
 pub fn parse_expression(text: &str) -> Parsed {
     if text.trim().is_empty() {
         return Parsed::Empty;
@@ -102,7 +103,7 @@ pub fn parse_expression(text: &str) -> Parsed {
 }
 
 /// Parses the declaration of `name`. `original` gives the offset in the file for one in `text`.
-pub fn parse_declaration(
+pub(crate) fn parse_declaration(
     text: &str,
     original: &dyn Fn(usize) -> usize,
     name: &str,

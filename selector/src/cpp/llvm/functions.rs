@@ -144,6 +144,9 @@ impl Llvm<'_, '_> {
                     std::slice::from_ref(number),
                 )
             }
+            ("", "__has_lowering", []) => {
+                Some((!self.host.library.is_modelled(&self.host.library.classes().lowering)).into())
+            }
             ("", "__dag", []) => Some(Value::opaque("SelectionDAG", true)),
             ("std", "make_unique", _) => match call.templates {
                 [Value::Shape(Shape::Class(class))] => {

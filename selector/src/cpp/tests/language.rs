@@ -145,8 +145,7 @@ const DECLARATIONS: &str = "
     };
     int Counter = 0;
     void elsewhere(int &X, const int &Y);
-    inline void jumps(int &X) { X = 1; goto End; End: X = 2; }
-    #define LEAVE(X) return X
+    inline void jumps(int &X) { Again: if (++X < 2) goto Again; }
     inline bool hides() { LEAVE(false); return true; }
     inline bool defines() {
     #define ONE 1
@@ -154,10 +153,12 @@ const DECLARATIONS: &str = "
       if (ONE == 2) QUIT(false);
       return true;
     }
-    #define ARM(X) case X: return true
     inline bool labels(int X) { switch (X) { case 0: return false; ARM(1); } return false; }
     inline bool endless() { for (;;) {} }
     inline bool bottomless(int N) { return bottomless(N + 1); }
+    //- demo/Macros.h
+    #define LEAVE(X) return X
+    #define ARM(X) case X: return true
 ";
 
 #[test]

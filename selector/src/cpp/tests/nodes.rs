@@ -102,7 +102,7 @@ fn the_bits_of_a_target_node_are_not_guessed() {
     let value = with_constant(&mut dag, "DemoISD::SCALE", x, 2);
     let answer =
         demo.interpreter("").node_predicate(None, demo.record("even"), &mut dag, value, &[]);
-    expect!["even: LLVM may know more about the bits of a node than tdls does"]
+    expect!["even, likely no: LLVM may know more about the bits of a node than tdls does"]
         .assert_eq(&show(&answer));
 }
 
@@ -125,7 +125,7 @@ fn transforms_make_nodes() {
     });
     expect![[r#"
         ISD::TargetConstant:Integer(-2)
-        ISD::TargetConstant:Opaque("lane2")
+        ISD::TargetConstant:Record("lane2")
         `getImm` needs the target's C++ files, which were not found"#]]
     .assert_eq(&made.join("\n"));
 }
@@ -211,7 +211,7 @@ fn complex_patterns_give_their_outputs_and_the_line_that_decided() {
         selectAddress, likely no: the relocation model depends on the triple and on options (DemoISel.cpp:9) [?, ?]
         yes at DemoISel.cpp:13 [(MOVE x), ISD::Register:Register(Some("ZERO"))]
         yes at DemoISel.cpp:17 [x]
-        selectRewritten, likely yes: `ReplaceAllUsesWith` rewrites the DAG while a pattern is matched (DemoISel.cpp:20) [x]
+        yes at DemoISel.cpp:21 [x]
         yes at DemoISel.cpp:30 []
         selectShift: `selectShift` needs the target's C++ files, which were not found [?]
         yes [?]"#]].assert_eq(&answers.join("\n"));

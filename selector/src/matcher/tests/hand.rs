@@ -98,20 +98,40 @@ const IS_DOUBLING: &str = "isOneConstant(N->getOperand(1))";
 #[test]
 fn select_gets_there_before_the_patterns() {
     let toy = Backend::toy("", "");
-    expect![[""]].assert_eq(&toy.report(DOUBLING));
+    expect![[r#"
+        ADDrr, selected by hand; certain
+            %0:gpr = ADDrr %a, %a ; ToyISelDAGToDAG.cpp:42
+          SHLri: matches, but the target's `Select` gets there first
+          SHLrr: matches, but the target's `Select` gets there first
+    "#]]
+    .assert_eq(&toy.report(DOUBLING));
     assert!(toy.select(&[], "(shl i32:$a, (i32 2))").instructions().eq(["SHLri"]));
     assert!(toy.select(&[("Select", false)], DOUBLING).instructions().eq(["SHLri"]));
 }
 
 #[test]
 fn preprocessing_changes_what_the_patterns_see() {
-    expect![[""]].assert_eq(&Backend::toy("", "").report("(sub i32:$a, (i32 5))"));
+    expect![[r#"
+        ADDri; certain
+            %0:gpr = ADDri %a, -5
+          ADDri: wins
+          ADDrr: matches, but complexity 3 is below 7
+          rewritten by PreprocessISelDAG at ToyISelDAGToDAG.cpp:58
+    "#]]
+    .assert_eq(&Backend::toy("", "").report("(sub i32:$a, (i32 5))"));
 }
 
 #[test]
 fn a_change_that_hangs_on_something_unknown_is_conditional() {
     let toy = Backend::toy(IS_DOUBLING, &format!("{IS_DOUBLING} && isAdderIdle()"));
-    expect![[""]].assert_eq(&toy.report(DOUBLING));
+    expect![[r#"
+        SHLri, unless `Select` takes it; not certain
+            %0:gpr = SHLri %a, 1
+          SHLri: wins unless `Select` takes the node
+          SHLrr: matches, but complexity 3 is below 7
+          Select: `isAdderIdle` is not in the C++ that tdls reads at ToyISelDAGToDAG.cpp:40
+    "#]]
+    .assert_eq(&toy.report(DOUBLING));
     assert!(toy.select(&[], "(shl i32:$a, (i32 2))").is_certain());
     let assumed = toy.select(&[("isAdderIdle", true)], DOUBLING);
     assert!(assumed.is_certain() && assumed.instructions().eq(["ADDrr"]));

@@ -8,9 +8,13 @@ bool __isOfTarget(SDValue v) {
   return v->isTargetOpcode() || v.getOpcode() == ISD::INTRINSIC_WO_CHAIN || v.getOpcode() == ISD::INTRINSIC_W_CHAIN;
 }
 
-void TargetLowering::computeKnownBitsForTargetNode(SDValue v, KnownBits &known, APInt lanes, auto dag, unsigned depth = 0) const { known.resetAll(); }
+void TargetLowering::computeKnownBitsForTargetNode(SDValue v, KnownBits &known, APInt lanes, auto dag, unsigned depth = 0) const {
+  known = __has_lowering() ? KnownBits(known.getBitWidth()) : __unmodelled(v);
+}
 auto TargetLowering::getTargetConstantFromLoad(SDNode *load) const { return nullptr; }
-unsigned TargetLowering::ComputeNumSignBitsForTargetNode(SDValue v, APInt lanes, auto dag, unsigned depth = 0) const { return 1; }
+unsigned TargetLowering::ComputeNumSignBitsForTargetNode(SDValue v, APInt lanes, auto dag, unsigned depth = 0) const {
+  return __has_lowering() ? 1 : __usually(1, "LLVM may know more sign bits of a node than tdls does");
+}
 
 // Whether nothing is known of any part of a value.
 bool __isBlind(SDValue v) {
@@ -52,8 +56,20 @@ KnownBits __otherKnownBits(SDValue v, unsigned depth) {
   case ISD::BITCAST:
     if (v.getOperand(0).getScalarValueSizeInBits() == width) return operand(0);
     [[fallthrough]];
-  case ISD::EXTRACT_VECTOR_ELT: case ISD::EXTRACT_SUBVECTOR:
+  case ISD::EXTRACT_SUBVECTOR:
     return __isBlind(v.getOperand(0)) ? known : __unmodelled(v);
+  case ISD::EXTRACT_VECTOR_ELT: {
+    SDValue vector = v.getOperand(0);
+    if (__isBlind(vector) || depth + 1 >= SelectionDAG::MaxRecursionDepth) return known;
+    if (!isa<ConstantSDNode>(v.getOperand(1)) || vector.getScalarValueSizeInBits() != width) break;
+    unsigned lane = v.getConstantOperandVal(1), lanes = vector.getValueType().getVectorMinNumElements();
+    if (lane >= lanes) break;
+    if (vector.getOpcode() == ISD::BUILD_VECTOR) return __dag().computeKnownBits(vector.getOperand(lane), depth + 2).trunc(width);
+    if (vector.getOpcode() != ISD::BITCAST || !vector.getOperand(0).getValueType().isScalarInteger()) break;
+    known = __dag().computeKnownBits(vector.getOperand(0), depth + 2);
+    unsigned low = width * (DataLayout().isLittleEndian() ? lane : lanes - 1 - lane);
+    return KnownBits(known.Zero.extractBits(width, low), known.One.extractBits(width, low));
+  }
   case ISD::BUILD_PAIR:
     return operand(1).concat(operand(0));
   case ISD::BSWAP:

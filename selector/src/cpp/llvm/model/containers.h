@@ -84,6 +84,8 @@ auto enumerate(auto items) {
   for (auto item : items) all.push_back(__Numbered(all.size(), item));
   return all;
 }
+auto adl_begin(auto &items) { return items.begin(); }
+auto adl_end(auto &items) { return items.end(); }
 void append_range(auto &to, auto items) { to.append(items); }
 long count(auto items, auto wanted) { long n = 0; for (auto x : items) if (x == wanted) ++n; return n; }
 auto find(auto &items, auto wanted) { return std::find(items.begin(), items.end(), wanted); }

@@ -62,6 +62,7 @@ bool TargetMachine::isLargeGlobalValue(auto global) const { return getCodeModel(
 bool TargetMachine::shouldAssumeDSOLocal(auto global) const { return global && __usually(false, "the linkage of a global is not in the sample"); }
 
 Align MachineFrameInfo::getObjectAlign(int index) const { return __usually(16, "the alignment of a stack slot is not in the sample"); }
+unsigned MachineFrameInfo::getStackID(int index) const { return __usually(0, "the kind of a stack slot is not in the sample"); }
 bool MachineFrameInfo::hasVarSizedObjects() const { return __usually(false, "the stack frame is not in the sample"); }
 
 struct MachineRegisterInfo {

@@ -121,6 +121,11 @@ struct ElementCount {
 };
 
 struct APInt {
+  static APInt getSplat(unsigned w, APInt part) {
+    APInt whole = part.zext(w);
+    for (unsigned low = part.getBitWidth(); low < w; low *= 2) whole |= whole.shl(low);
+    return whole;
+  }
   static APInt getZero(unsigned w) { return APInt(w, 0); }
   static APInt getAllOnes(unsigned w) { return ~APInt(w, 0); }
   static APInt getMaxValue(unsigned w) { return ~APInt(w, 0); }
@@ -157,6 +162,7 @@ struct APInt {
     if (isShiftedMask()) { start = countr_zero(); length = popcount(); }
     return isShiftedMask();
   }
+  bool isSplat(unsigned n) const { return rotl(n) == *this; }
   bool isIntN(unsigned n) const { return getActiveBits() <= n; }
   bool isSignedIntN(unsigned n) const { return getSignificantBits() <= n; }
   bool isSubsetOf(APInt other) const { return (*this & ~other) == 0; }
@@ -185,6 +191,10 @@ struct APInt {
     return zext(w).shl(low.getBitWidth()) | low.zext(w);
   }
 
+  void insertBits(APInt part, unsigned low) {
+    unsigned w = getBitWidth();
+    *this = *this & ~getBitsSet(w, low, low + part.getBitWidth()) | part.zext(w).shl(low);
+  }
   void negate() { *this = -*this; }
   void flipAllBits() { *this = ~*this; }
   void setAllBits() { *this = getAllOnes(getBitWidth()); }
