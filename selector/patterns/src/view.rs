@@ -8,16 +8,17 @@ use names::locate::Site;
 
 use super::compiled::{Compiled, Form, StoredNode};
 use super::kind::Mark;
-use super::symbols::Operator;
+use super::symbols::{Operator, Symbols};
 use super::types::{TypeSet, modes_in};
 use super::unit::Anchor;
-use super::{NodeKind, NodePredicate, PatternSet, Properties};
+use super::{NodeKind, NodePredicate, Properties};
 
 /// A pattern by its rank: a lower one is tried first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PatternId(pub(crate) u32);
 
 impl PatternId {
+    /// Its rank, from 0.
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -26,10 +27,13 @@ impl PatternId {
 /// The hardware modes in which a pattern is tried.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ModeCondition {
+    /// Its types are the same in all.
     Any,
+    /// Only in this one.
     In(ModeId),
     /// When none of these modes holds.
     Default {
+        /// The modes that have a pattern of their own.
         except: Vec<ModeId>,
     },
 }
@@ -37,7 +41,6 @@ pub enum ModeCondition {
 /// One source tree with one type for each node, and the result that replaces it.
 #[derive(Clone, Copy)]
 pub struct Pattern<'s> {
-    pub(crate) set: &'s PatternSet,
     pub(crate) id: PatternId,
     pub(crate) compiled: &'s Compiled,
     pub(crate) form: &'s Form,
@@ -45,6 +48,11 @@ pub struct Pattern<'s> {
 }
 
 impl<'s> Pattern<'s> {
+    pub(crate) fn new(id: PatternId, compiled: &'s Compiled, form: u32, mode: ModeId) -> Self {
+        Self { id, compiled, form: &compiled.forms[form as usize], mode }
+    }
+
+    /// Its rank.
     pub fn id(self) -> PatternId {
         self.id
     }
@@ -59,12 +67,14 @@ impl<'s> Pattern<'s> {
         self.compiled.unit.first_site()
     }
 
+    /// The tree that it matches.
     pub fn source(self) -> Node<'s> {
-        Node::root(self.set, self.compiled, self.form.start, self.mode)
+        Node::root(self.compiled, self.form.start, self.mode)
     }
 
+    /// The tree that it emits.
     pub fn result(self) -> Node<'s> {
-        Node::root(self.set, self.compiled, 0, self.mode)
+        Node::root(self.compiled, 0, self.mode)
     }
 
     /// The `Predicate` records, as listed.
@@ -72,6 +82,7 @@ impl<'s> Pattern<'s> {
         &self.compiled.predicates
     }
 
+    /// In which hardware modes it is tried.
     pub fn mode(self) -> ModeCondition {
         match (self.form.is_split(), self.mode) {
             (false, _) => ModeCondition::Any,
@@ -87,6 +98,7 @@ impl<'s> Pattern<'s> {
         self.form.complexity.into()
     }
 
+    /// `AddedComplexity`.
     pub fn added_complexity(self) -> i64 {
         self.compiled.added_complexity.into()
     }
@@ -96,6 +108,7 @@ impl<'s> Pattern<'s> {
         self.compiled.cost
     }
 
+    /// The sum of its instructions' `CodeSize`.
     pub fn code_size(self) -> u32 {
         self.compiled.code_size
     }
@@ -111,9 +124,9 @@ impl<'s> Pattern<'s> {
     }
 }
 
+/// A node of a pattern's source or result.
 #[derive(Clone, Copy)]
 pub struct Node<'s> {
-    pub(crate) set: &'s PatternSet,
     compiled: &'s Compiled,
     root: u32,
     index: u32,
@@ -122,19 +135,19 @@ pub struct Node<'s> {
 
 /// A predicate on a node.
 pub struct PredicateCall<'s> {
+    /// What is asked.
     pub predicate: &'s NodePredicate,
     /// The operands of the fragment, if the predicate uses them.
     pub operands: Vec<Node<'s>>,
 }
 
 impl<'s> Node<'s> {
-    pub(crate) fn root(
-        set: &'s PatternSet,
-        compiled: &'s Compiled,
-        index: u32,
-        mode: ModeId,
-    ) -> Self {
-        Self { set, compiled, root: index, index, mode }
+    pub(crate) fn root(compiled: &'s Compiled, index: u32, mode: ModeId) -> Self {
+        Self { compiled, root: index, index, mode }
+    }
+
+    pub(crate) fn symbols(self) -> &'s Symbols {
+        &self.compiled.symbols
     }
 
     pub(crate) fn data(self) -> &'s StoredNode {
@@ -160,10 +173,12 @@ impl<'s> Node<'s> {
         self.index as usize
     }
 
+    /// What it is.
     pub fn kind(self) -> NodeKind {
         self.data().kind
     }
 
+    /// Its `$name`.
     pub fn name(self) -> Option<Name> {
         self.compiled.name(self.data())
     }
@@ -177,13 +192,15 @@ impl<'s> Node<'s> {
     /// choice. Nothing depends on its type, so LLVM does not mind.
     pub(crate) fn candidate_types(self) -> impl Iterator<Item = TypeSet> {
         let columns = self.data().types.of(&self.compiled.columns);
-        columns.iter().map(move |&types| self.set.symbols.types.get(types).get(self.mode))
+        columns.iter().map(move |&types| self.symbols().types.get(types).get(self.mode))
     }
 
+    /// Its operands in order.
     pub fn children(self) -> Children<'s> {
         Children { next: self.offset(1), end: self.offset(self.size()).index }
     }
 
+    /// Its operand at `index`.
     pub fn child(self, index: usize) -> Option<Self> {
         self.children().nth(index)
     }
@@ -205,17 +222,18 @@ impl<'s> Node<'s> {
                 nodes.find(|node| node.marks().contains(&wanted))
             };
             let operands = (0..u16::MAX).map_while(operand).collect();
-            Some(PredicateCall { predicate: self.set.symbols.predicate(fragment)?, operands })
+            Some(PredicateCall { predicate: self.symbols().predicate(fragment)?, operands })
         })
     }
 
+    /// Those of its node, intrinsic or complex pattern.
     pub fn properties(self) -> Properties {
-        self.set.symbols.properties(self.kind())
+        self.symbols().properties(self.kind())
     }
 
     /// Of an `SDNode` or intrinsic.
     pub fn opcode(self) -> Option<&'s str> {
-        match self.set.symbols.operator(self.kind().record()?)? {
+        match self.symbols().operator(self.kind().record()?)? {
             Operator::Node(info) => Some(&info.opcode),
             Operator::Intrinsic(info) => Some(&info.opcode),
             _ => None,
@@ -237,6 +255,7 @@ impl<'s> Node<'s> {
     }
 }
 
+/// The operands of a [`Node`].
 #[derive(Clone)]
 pub struct Children<'s> {
     next: Node<'s>,

@@ -18,7 +18,7 @@ mod navigation;
 mod subtarget;
 mod target_machine;
 #[cfg(test)]
-pub(crate) mod tests;
+mod tests;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};

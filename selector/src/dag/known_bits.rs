@@ -92,7 +92,7 @@ impl KnownBits {
     /// The low bits follow from the known low bits of both sides, and the high from the greatest product.
     fn product(self, other: KnownBits) -> KnownBits {
         let all = low_bits(self.width);
-        let greatest = (!self.zero & all).checked_mul(!other.zero & all).unwrap_or(u128::MAX);
+        let greatest = (!self.zero & all).saturating_mul(!other.zero & all);
         let [(zeros, known), (other_zeros, other_known)] = [self, other]
             .map(|side| (side.zero.trailing_ones(), (side.zero | side.one).trailing_ones()));
         let low =

@@ -2,20 +2,17 @@
 
 mod settings;
 
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use evaluate::RecordId;
 use machine::{ModeId, UnknownName};
 use rustc_hash::FxHashMap;
 
-use crate::context::{Selector, lock};
+use crate::context::Selector;
 use crate::cpp::{Answer, Interpreter, Refusal, Undecided, processor};
 use crate::dag::Type;
 use patterns::{ModeCondition, Pattern};
 pub use settings::{Settings, SettingsError};
-
-/// Every keystroke in a `@subtarget` line may name a new one.
-const CACHED_SUBTARGETS: usize = 1024;
 
 /// One thing that a pattern asks of the subtarget.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -86,20 +83,7 @@ impl Subtarget {
 }
 
 impl Selector<'_> {
-    pub fn subtarget(self, settings: &Settings) -> Result<Arc<Subtarget>, SettingsError> {
-        if let Some(known) = lock(&self.cache.subtargets).get(settings) {
-            return Ok(known.clone());
-        }
-        let subtarget = Arc::new(self.make_subtarget(settings)?);
-        let mut known = lock(&self.cache.subtargets);
-        if known.len() >= CACHED_SUBTARGETS {
-            known.clear();
-        }
-        known.insert(settings.clone(), subtarget.clone());
-        Ok(subtarget)
-    }
-
-    fn make_subtarget(self, settings: &Settings) -> Result<Subtarget, SettingsError> {
+    pub(crate) fn build_subtarget(self, settings: &Settings) -> Result<Subtarget, SettingsError> {
         if !settings.names_triple()
             && let Some(unknown) = self.unknown_names(settings).next()
         {

@@ -6,22 +6,21 @@ use std::sync::Arc;
 
 use evaluate::{Code, Diagnostic, File, Place, Record, TextRange, TextSize, closest_name};
 use machine::NameKind;
-use selector::matcher::{Decision, Detail, Selection, Settings, SettingsError, Subtarget, Verdict};
+use selector::matcher::{Decision, Selection, Settings, SettingsError, Verdict};
 use selector::sample::codes::{INVALID, MISMATCH, SUSPICIOUS, UNDECIDED};
 use selector::sample::{
-    self, Comments, Expectation, Problem, Sample, Word, WrittenSample, WrittenSettings,
+    self, Comments, Expectation, Problem, Word, WrittenSample, WrittenSettings,
 };
+use selector::{Answer, SharedAnswer};
+use semantics::{Db, FileInput};
 use syntax::{SyntaxKind, SyntaxNode};
 
 use super::Session;
-use crate::analysis::{Snapshot, lock};
+use crate::analysis::Snapshot;
 use project::lines::Lines;
 
 /// `=> none` expects that no pattern matches.
 const NOTHING: &str = "none";
-
-/// Typing in a sample asks a new question with every keystroke.
-const REMEMBERED_ANSWERS: usize = 10_000;
 
 /// A file with `@` directives in its comments.
 pub struct SampleFile {
@@ -32,22 +31,24 @@ pub struct SampleFile {
     pub comments: Comments,
 }
 
+#[salsa::tracked(returns(clone), no_eq)]
+fn sample_file(db: &dyn Db, input: FileInput) -> Option<Arc<SampleFile>> {
+    let (snapshot, file) = (Snapshot::new(db), input.file(db));
+    snapshot.source(file).filter(|source| sample::may_have_samples(&source.text))?;
+    let lines = snapshot.lines(file)?;
+    let comments = read_comments(lines.text(), &snapshot.tree(file));
+    Some(Arc::new(SampleFile {
+        file: Some(file),
+        path: snapshot.path(file).into(),
+        lines,
+        comments,
+    }))
+}
+
 impl SampleFile {
+    /// `None` if the file has no directives.
     pub fn of(snapshot: &Snapshot, file: File) -> Option<Arc<SampleFile>> {
-        let read = || {
-            let lines = snapshot
-                .sources()
-                .lines(file)
-                .filter(|lines| sample::may_have_samples(lines.text()))?;
-            let comments = read_comments(lines.text(), &snapshot.tree(file));
-            Some(Arc::new(SampleFile {
-                file: Some(file),
-                path: snapshot.path(file).to_owned(),
-                lines,
-                comments,
-            }))
-        };
-        (*snapshot.cached_for_file(file, read)).clone()
+        sample_file(snapshot.db(), snapshot.db().input(file))
     }
 
     /// Those of the root, in the order of inclusion.
@@ -109,15 +110,6 @@ pub(super) fn read_subtarget(text: &str) -> Result<Settings, String> {
     written.read_subtarget(text, 0).map_err(|problem| problem.message)?;
     Ok(Settings::from(&written))
 }
-
-pub(super) struct Answer {
-    pub(super) subtarget: Arc<Subtarget>,
-    pub(super) sample: Sample,
-    pub(super) selection: Selection,
-}
-
-/// A problem's range is within the text of the DAG.
-pub(super) type SharedAnswer = Result<Arc<Answer>, Problem>;
 
 /// The instructions that `=> [A, B]` tests. These others only say where a value is.
 fn tested<'n>(names: impl Iterator<Item = &'n str>) -> Vec<&'n str> {
@@ -204,22 +196,7 @@ impl Session<'_> {
         let settings = Some(&file.comments.settings[written.settings].1).filter(|settings| {
             !settings.is_broken && self.unknown_names(settings).next().is_none()
         })?;
-        let key = (self.settings(settings), written.dag.clone());
-        if let Some(known) = lock(&self.memory.answers).get(&key) {
-            return Some(known.clone());
-        }
-        let selector = self.selector();
-        let subtarget = selector.subtarget(&key.0).ok()?;
-        let answer = selector.read_sample(&subtarget, &written.dag).map(|(subtarget, sample)| {
-            let selection = selector.select(&subtarget, &sample, Detail::Losers);
-            Arc::new(Answer { subtarget, sample, selection })
-        });
-        let mut answers = lock(&self.memory.answers);
-        if answers.len() >= REMEMBERED_ANSWERS {
-            answers.clear();
-        }
-        answers.insert(key, answer.clone());
-        Some(answer)
+        self.selector().answer(self.settings(settings), &written.dag)
     }
 
     /// In the order of the text.

@@ -16,7 +16,24 @@ use crate::syntax::{self, Name, Parsed};
 pub trait Sources {
     /// The files in a folder and its subfolders.
     fn list(&self, folder: &Path) -> Vec<PathBuf>;
-    fn read(&self, path: &Path) -> Option<Arc<str>>;
+
+    /// A file whose text is as before should be the same `Arc`, which keeps all that was parsed.
+    fn file(&self, path: &Path) -> Option<Arc<SourceFile>>;
+}
+
+/// The text to index for a file: in LLVM's target parser, the rows of a `.def` file stand in for
+/// its `#include`.
+pub fn with_tables(
+    path: &Path,
+    text: Arc<str>,
+    include_folders: &[PathBuf],
+    read: impl Fn(&Path) -> Option<Arc<str>>,
+) -> Arc<str> {
+    if !is_target_parser(path) {
+        return text;
+    }
+    let folders = path.parent().into_iter().chain(include_folders.iter().map(PathBuf::as_path));
+    expand_tables(text, |table| folders.clone().find_map(|folder| read(&joined(folder, table))))
 }
 
 /// Whether the extension is one that the index reads.
@@ -142,32 +159,8 @@ pub struct Index {
 impl Index {
     /// Reads the C++ files in `folder`, and the headers that they include from `include_folders`.
     /// With a header of LLVM's target parser comes its source file.
-    /// Files whose text is as in `previous` are not scanned or parsed again.
-    pub fn build(
-        sources: &dyn Sources,
-        folder: &Path,
-        include_folders: &[PathBuf],
-        previous: Option<&Index>,
-    ) -> Index {
-        let known: FxHashMap<&Path, &Arc<SourceFile>> =
-            previous.iter().flat_map(|index| &index.files).map(|f| (f.path(), f)).collect();
-        let load = |path: &PathBuf| {
-            let mut text = sources.read(path)?;
-            if is_target_parser(path) {
-                let folders = path.parent().into_iter();
-                let folders = folders.chain(include_folders.iter().map(PathBuf::as_path));
-                text = expand_tables(text, |table| {
-                    folders.clone().find_map(|folder| sources.read(&joined(folder, table)))
-                });
-            }
-            let file = match known.get(path.as_path()) {
-                Some(&file) if *file.text() == text => file.clone(),
-                _ => Arc::new(SourceFile::new(path, text)),
-            };
-            file.outline();
-            Some(file)
-        };
-
+    pub fn build(sources: &dyn Sources, folder: &Path, include_folders: &[PathBuf]) -> Index {
+        let load = |path: &PathBuf| sources.file(path);
         let mut paths = sources.list(folder);
         paths.retain(|path| is_cpp_file(path));
         paths.sort();
@@ -237,12 +230,6 @@ impl Index {
     /// The file at a path, if it is indexed.
     pub fn file(&self, path: &Path) -> Option<&Arc<SourceFile>> {
         self.files.iter().find(|file| file.path() == path)
-    }
-
-    /// Whether both hold the same files with the same text.
-    pub fn is_same_as(&self, other: &Index) -> bool {
-        self.files.len() == other.files.len()
-            && self.files.iter().zip(&other.files).all(|(a, b)| Arc::ptr_eq(a, b))
     }
 
     /// This index's own handle of a file.

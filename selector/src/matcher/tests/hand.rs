@@ -1,16 +1,13 @@
 //! Selection by the target's `PreprocessISelDAG` and `Select`.
 
 use std::fmt::Write;
-use std::sync::Arc;
+use std::path::PathBuf;
 
-use evaluate::World;
 use expect_test::expect;
-use machine::Target;
-use patterns::PatternSet;
+use semantics::fixture::Editor;
+use semantics::{Database, RootSettings};
 
-use crate::cpp::Library;
-use crate::cpp::tests::Files;
-use crate::matcher::{Cache, Detail, Selection, Selector, Settings};
+use crate::matcher::{Detail, Selection, Selector, Settings};
 use crate::sample::Question;
 
 macro_rules! example {
@@ -19,18 +16,24 @@ macro_rules! example {
     };
 }
 
-struct Backend(World, Target, PatternSet, Cache);
+struct Backend(Database);
 
 impl Backend {
     fn new(tablegen: &str, cpp: &str) -> Backend {
         let includes = example!("include/llvm/Target/Target.td");
-        let world =
-            evaluate::fixture::world(&format!("{tablegen}\n//- llvm/Target/Target.td\n{includes}"));
-        assert_eq!(evaluate::fixture::render(&world, world.diagnostics()), "");
-        let target = Target::new(&world).unwrap();
-        let patterns = PatternSet::new(&world, &target);
-        let library = Library::new(&world, Some(Arc::new(Files::new(cpp).index(None))));
-        Backend(world, target, patterns, Cache::new(Arc::new(library)))
+        let files = format!("{tablegen}\n//- llvm/Target/Target.td\n{includes}\n{cpp}");
+        let files = evaluate::fixture::split(&files);
+        let root = RootSettings {
+            path: "demo/Demo.td".into(),
+            include_folders: vec![PathBuf::new(), "include".into()],
+            ..RootSettings::default()
+        };
+        let mut files: Vec<_> = files.into_iter().map(|(path, text)| (path.into(), text)).collect();
+        files[0].0 = root.path.clone();
+        let database = Editor::new(files, root).database;
+        let world = database.world();
+        assert_eq!(evaluate::fixture::render(world, world.diagnostics()), "");
+        Backend(database)
     }
 
     /// The example target, with one piece of its selector replaced.
@@ -47,7 +50,7 @@ impl Backend {
     }
 
     fn selector(&self) -> Selector<'_> {
-        Selector { world: &self.0, target: &self.1, patterns: &self.2, cache: &self.3 }
+        Selector::new(&self.0).unwrap()
     }
 
     fn select(&self, assumptions: &[(&str, bool)], text: &str) -> Selection {

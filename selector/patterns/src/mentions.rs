@@ -8,19 +8,19 @@ use names::locate::Site;
 
 use super::compiled::{Compiled, StoredNode};
 use super::compiler::Context;
-use super::infer::{describe_types, describe_types_briefly};
-use super::types::Types;
+use super::infer::{describe_types_briefly, describe_types_quoting};
 use super::unit::{Anchor, UnitKind};
 use super::{NodeKind, PatternSet};
 
 /// The inferred types of a value that is written in a pattern.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TypedSite {
+    /// Where it is written.
     pub site: Site,
     /// `$name`, or the operator or leaf.
     pub label: String,
-    /// Such as "i32", "i32 (i64 in `Wide`)", or "i32, i1" for two results.
-    pub types: String,
+    /// For each result, plain text such as "i32" or "i32 (i64 in Wide)".
+    pub types: Vec<String>,
     /// The same without the names of modes: "i32/i64".
     pub brief: String,
     /// Whether the source already says the type, with a cast or as in `i32:$x`.
@@ -30,7 +30,8 @@ pub struct TypedSite {
 impl PatternSet {
     /// The types of the values in the patterns of `record`, in the order in which they are written.
     pub fn node_types(&self, world: &World, record: RecordId) -> Vec<TypedSite> {
-        let units = self.listed.iter().zip(&self.units).filter(|(unit, _)| unit.record == record);
+        let units = self.ranking.listed.iter().zip(&*self.ranking.units);
+        let units = units.filter(|(listed, _)| **listed == record);
         units.flat_map(|(_, compiled)| self.typed_sites(world, compiled)).collect()
     }
 
@@ -49,7 +50,7 @@ impl PatternSet {
             nodes.entry(node.anchor).or_insert(node);
         }
 
-        let context = Context { world, target: &self.target, symbols: &self.symbols };
+        let context = Context { world, symbols: &compiled.symbols };
         let mut typed = Vec::new();
         let mut follows_cast = false;
         for (anchor, (site, value)) in (0..=u16::MAX).map(Anchor).zip(compiled.unit.values(world)) {
@@ -62,9 +63,8 @@ impl PatternSet {
             if types.is_empty() {
                 continue;
             }
-            let join = |describe: fn(Context, Types) -> String| {
-                types.iter().map(|&types| describe(context, types)).collect::<Vec<_>>().join(", ")
-            };
+            let brief: Vec<_> =
+                types.iter().map(|&it| describe_types_briefly(context, it)).collect();
             let stands_for_itself = match node.kind {
                 NodeKind::ValueType(_) | NodeKind::CondCode(_) | NodeKind::SubRegIndex(_) => true,
                 kind => matches!(kind, NodeKind::RegisterClass(_)) && compiled.name(node).is_none(),
@@ -74,8 +74,8 @@ impl PatternSet {
                 label: compiled
                     .name(node)
                     .map_or_else(|| head.to_string(), |name| format!("${}", world.text(name))),
-                types: join(describe_types),
-                brief: join(describe_types_briefly),
+                types: types.iter().map(|&it| describe_types_quoting(context, it, "")).collect(),
+                brief: brief.join(", "),
                 written: is_cast_operand || stands_for_itself,
             });
         }
@@ -88,13 +88,14 @@ impl PatternSet {
         self.users_of_any(&[record])
     }
 
+    /// Those that mention any of `records`.
     pub fn users_of_any(&self, records: &[RecordId]) -> Vec<RecordId> {
         let mut marked = FixedBitSet::new();
         records.iter().for_each(|record| marked.grow_and_insert(record.index()));
-        self.fragments.mark_users(&mut marked);
-        let mut users: Vec<_> = (self.units.iter())
+        self.definitions.mark_users(&mut marked);
+        let mut users: Vec<_> = (self.ranking.units.iter())
             .filter(|compiled| compiled.unit.kind != UnitKind::Defaults)
-            .filter(|compiled| compiled.reads.iter().any(|read| marked.contains(read.index())))
+            .filter(|compiled| compiled.mentions.iter().any(|it| marked.contains(it.index())))
             .map(|compiled| compiled.unit.record)
             .collect();
         users.dedup();
