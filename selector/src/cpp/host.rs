@@ -147,6 +147,10 @@ fn opcode_order(opcode: &Value, bound: &Value) -> Option<Ordering> {
 }
 
 impl<'a> Host<'a> for Surroundings<'a> {
+    fn check_cancelled(&self) {
+        self.world.check_cancelled();
+    }
+
     fn assumed(&self, function: &str) -> Option<bool> {
         self.interpreter.assumed(function)
     }
@@ -298,9 +302,19 @@ impl<'a> Host<'a> for Surroundings<'a> {
     fn declared_value(machine: &mut Machine<'a>, item: Item<'_>) -> Option<Value> {
         match machine.host.library.opcode_of(item) {
             Some(opcode) => Some(Value::symbol(SymbolKind::Opcode, opcode)),
+            // These two are read at nearly every node.
+            None if (&**item.scope(), item.name()) == ("SelectionDAGISel", "CurDAG") => {
+                Some(llvm::dag_object())
+            }
             None if (&**item.scope(), item.name()) == ("SelectionDAGISel", "OptLevel") => {
-                let level = machine.call(&Path::plain("__optimization"), &[]).ok()?;
-                Some(machine.load(&level))
+                const FUNCTION: &str = "__optimization";
+                let kept = machine.host.getters(&Address::of(SUBTARGET));
+                kept.and_then(|kept| kept.get(FUNCTION)).or_else(|| {
+                    let level = machine.call(&Path::plain(FUNCTION), &[]).ok()?;
+                    let level = machine.load(&level);
+                    let kept = kept.filter(|_| level.integer().is_some());
+                    Some(kept.map_or(level.clone(), |kept| kept.insert(FUNCTION.into(), level)))
+                })
             }
             None => Llvm(machine).lowering_field(item),
         }

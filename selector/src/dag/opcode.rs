@@ -1,7 +1,7 @@
 //! What a node does.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 macro_rules! opcodes {
     ($($variant:ident = $name:literal,)*) => {
@@ -27,6 +27,18 @@ macro_rules! opcodes {
                     $($name => Opcode::$variant,)*
                     _ if name.starts_with(GENERIC) => Opcode::Generic(name.into()),
                     _ => Opcode::Target(name.into()),
+                }
+            }
+
+            /// The name, without making a copy of it.
+            pub(crate) fn shared_name(&self) -> Arc<str> {
+                match self {
+                    $(Opcode::$variant => {
+                        static NAME: LazyLock<Arc<str>> = LazyLock::new(|| $name.into());
+                        NAME.clone()
+                    })*
+                    Opcode::Opaque => self.name().into(),
+                    Opcode::Generic(name) | Opcode::Target(name) | Opcode::Machine(name) => name.clone(),
                 }
             }
 

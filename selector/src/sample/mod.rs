@@ -30,7 +30,7 @@ pub use comments::{
 };
 pub use options::{WrittenSettings, option_names, pasted_settings};
 
-/// Selection counts uses again after every step, so its time grows with the square of this.
+/// Keeps the time for one question to about a second.
 const NODE_LIMIT: usize = 4000;
 
 /// The classes of the records that may stand as an operator in DAG text.

@@ -16,6 +16,9 @@ use crate::{Memo, NodeId, ValueType};
 ///
 /// Each function gives `None` where it has nothing to say.
 pub trait Host<'a>: Sized {
+    /// Called now and then in a long run. It may unwind.
+    fn check_cancelled(&self);
+
     /// The user's word on the result of a function.
     fn assumed(&self, function: &str) -> Option<bool>;
 

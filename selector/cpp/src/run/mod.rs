@@ -184,6 +184,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 
     fn step(&mut self) -> Run<()> {
         self.steps_left = self.steps_left.saturating_sub(1);
+        if self.steps_left.is_multiple_of(1 << 12) {
+            self.host.check_cancelled();
+        }
         if self.steps_left == 0 {
             return Err(Stop::Abandoned(self.cause("the code runs for too long")));
         }

@@ -384,6 +384,15 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let holds_list = |address| matches!(self.peek(address), Some((Value::List(_), _)));
         // These look at the elements of the argument, and may change them.
         let is_view = &*ty.path.name == "MutableArrayRef" || matches!(ty.lengths[..], [None, ..]);
+        // A constant reference may be bound to a converted copy.
+        let refers = |address| match (&shape, self.peek(address)) {
+            (Shape::Any, _) | (_, Some((Value::List(_), _))) => true,
+            (
+                Shape::Class(_),
+                Some((Value::Object(_) | Value::Pointer(_) | Value::Unknown(_), _)),
+            ) => true,
+            _ => !ty.is_const || ty.is_pointer,
+        };
         let address = match initial {
             Operand::Value(node @ Value::NodePointer(_))
                 if ty.is_reference
@@ -399,18 +408,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             {
                 self.define(variable.name.clone(), shape, Value::Pointer(address.part(0)))
             }
-            // A constant reference may be bound to a converted copy.
             Operand::Place(ref address)
-                if ty.is_reference && (!ty.is_const || ty.is_pointer || shape == Shape::Any)
-                    || ty.is_reference
-                        && matches!(
-                            (&shape, self.peek(address)),
-                            (
-                                Shape::Class(_),
-                                Some((Value::Object(_) | Value::Pointer(_) | Value::Unknown(_), _))
-                            )
-                        )
-                    || (ty.is_reference || is_view) && holds_list(address) =>
+                if ty.is_reference && refers(address) || is_view && holds_list(address) =>
             {
                 self.define(variable.name.clone(), shape, Value::Alias(address.clone()));
                 address.clone()

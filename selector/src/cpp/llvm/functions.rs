@@ -147,7 +147,7 @@ impl Llvm<'_, '_> {
             ("", "__has_lowering", []) => {
                 Some((!self.host.library.is_modelled(&self.host.library.classes().lowering)).into())
             }
-            ("", "__dag", []) => Some(Value::opaque("SelectionDAG", true)),
+            ("", "__dag", []) => Some(super::dag_object()),
             ("std", "make_unique", _) => match call.templates {
                 [Value::Shape(Shape::Class(class))] => {
                     self.note_unconstructed(class, call.arguments);

@@ -47,6 +47,12 @@ pub(crate) fn model() -> &'static Index {
     &MODEL
 }
 
+/// The `SelectionDAG`, which holds nothing itself.
+pub(crate) fn dag_object() -> Value {
+    static DAG: LazyLock<Value> = LazyLock::new(|| Value::opaque("SelectionDAG", true));
+    DAG.clone()
+}
+
 /// The class in `model/` that has the methods of a value which is not an object.
 pub(crate) fn model_class(value: &Value) -> &'static str {
     match value {

@@ -147,11 +147,18 @@ impl Llvm<'_, '_> {
             ("getOpcode", []) if node.is_machine() => {
                 Value::symbol(SymbolKind::Opcode, format!("~{}", node.opcode))
             }
-            ("getOpcode", []) => Value::symbol(SymbolKind::Opcode, node.opcode.name()),
+            ("getOpcode", []) => Value::symbol(SymbolKind::Opcode, node.opcode.shared_name()),
             ("isMachineOpcode", []) => node.is_machine().into(),
             ("isTargetOpcode", []) => matches!(node.opcode, Opcode::Target(_)).into(),
             ("getMachineOpcode", []) if node.is_machine() => {
-                Value::symbol(SymbolKind::Record, node.opcode.name())
+                Value::symbol(SymbolKind::Record, node.opcode.shared_name())
+            }
+            ("getConstantOperandVal", [index])
+                if let Some(&operand) =
+                    index.index().and_then(|index| node.operands.get(index))
+                    && let Some(value) = self.host.dag[operand].integer() =>
+            {
+                (self.host.dag.type_of(operand).unsigned(value) as u64).into()
             }
             ("getNumOperands", []) => (node.operands.len() as u32).into(),
             ("getOperand", [index]) => {
