@@ -3,16 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use cpp::source::with_tables;
 use evaluate::World;
-use machine::UnknownName;
 use rustc_hash::FxHashSet;
 use semantics::{Database, Db, FileInput};
 
 use crate::context::{Cache, Selector};
 use crate::cpp::{Index, Library, SourceFile, Sources, is_cpp_file};
 use crate::matcher::{Detail, Selection};
-use crate::sample::{Problem, Sample, read_sample};
-use crate::subtarget::{Settings, Subtarget};
+use crate::sample::{Problem, Sample};
+use crate::subtarget::{Settings, SettingsError, Subtarget};
 
 /// A target has folders like `MCTargetDesc`, and little below them.
 const FOLDER_DEPTH: usize = 3;
@@ -21,7 +21,16 @@ const MOST_ENTRIES: usize = 10_000;
 
 #[salsa::tracked(returns(clone), no_eq)]
 fn cpp_file(db: &dyn Db, input: FileInput) -> Option<Arc<SourceFile>> {
-    Some(Arc::new(SourceFile::new(input.path(db), input.contents(db).ok()?.text.clone())))
+    let text = |input: FileInput| Some(input.contents(db).ok()?.text.clone());
+    let (path, read) = (input.path(db), |table: &Path| text(db.input_at(table)));
+    let text = with_tables(path, text(input)?, &include_folders(db), read);
+    Some(Arc::new(SourceFile::new(path, text)))
+}
+
+fn include_folders(db: &Database) -> Vec<PathBuf> {
+    let folders = db.root_settings().include_folders.iter();
+    let folders = folders.filter(|folder| !folder.as_os_str().is_empty());
+    folders.map(|folder| db.canonical(folder).to_owned()).collect()
 }
 
 /// The C++ files in a folder and below it. Other files come and go without changing this.
@@ -64,10 +73,7 @@ impl Sources for Files<'_> {
 
 #[salsa::tracked(returns(clone), no_eq)]
 fn cpp_index(db: &dyn Db) -> Arc<Index> {
-    let folders = db.root_settings().include_folders.iter();
-    let folders = folders.filter(|folder| !folder.as_os_str().is_empty());
-    let folders: Vec<_> = folders.map(|folder| db.canonical(folder).to_owned()).collect();
-    Arc::new(Index::build(&Files(db), db.root_folder(), &folders))
+    Arc::new(Index::build(&Files(db), db.root_folder(), &include_folders(db)))
 }
 
 /// For a value that goes on reading records after its query has ended.
@@ -90,8 +96,8 @@ fn selector_cache(db: &dyn Db) -> Option<Cache> {
 
 /// Each keystroke in a `@subtarget` line names a new one, and so does each step of a search.
 #[salsa::tracked(returns(clone), no_eq, lru = 1024)]
-fn subtarget(db: &dyn Db, _: (), settings: Settings) -> Result<Arc<Subtarget>, UnknownName> {
-    reading_on(db, |world| asked_by_selector(db, world).build_subtarget(&settings))
+fn subtarget(db: &dyn Db, _: (), settings: Settings) -> Result<Arc<Subtarget>, SettingsError> {
+    reading_on(db, |world| asked_by_selector(db, world).build_subtarget(&settings).map(Arc::new))
 }
 
 /// A sample, and what is selected for it.
@@ -112,7 +118,7 @@ fn answer(db: &dyn Db, settings: Settings, text: String) -> Option<SharedAnswer>
     reading_on(db, |world| {
         let selector = asked_by_selector(db, world);
         let subtarget = selector.subtarget(&settings).ok()?;
-        Some(read_sample(selector, &subtarget, &text).map(|sample| {
+        Some(selector.read_sample(&subtarget, &text).map(|(subtarget, sample)| {
             let selection = selector.select(&subtarget, &sample, Detail::Losers);
             Arc::new(Answer { subtarget, sample, selection })
         }))
@@ -134,8 +140,8 @@ impl<'a> Selector<'a> {
         Some(Self { db, world, target, patterns, cache: selector_cache(db).as_ref()? })
     }
 
-    /// Fails on a processor or feature that the target lacks.
-    pub fn subtarget(self, settings: &Settings) -> Result<Arc<Subtarget>, UnknownName> {
+    /// Fails where `llc` would, and without a triple on a name that the target lacks.
+    pub fn subtarget(self, settings: &Settings) -> Result<Arc<Subtarget>, SettingsError> {
         subtarget(self.db, (), settings.clone())
     }
 

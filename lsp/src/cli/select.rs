@@ -15,7 +15,7 @@ use selector::sample;
 
 use super::input::Input;
 use super::{Error, Outcome, Status, report, stdout};
-use ide::selection::{Breadth, Explanation, LEGEND, Palette, Session, counted};
+use ide::selection::{Breadth, Explanation, LEGEND, PATTERNS_ALONE, Palette, Session, counted};
 use options::{SampleFiles, SubtargetOptions};
 
 /// How many candidates each of many samples gets.
@@ -39,7 +39,7 @@ pub(crate) struct Arguments {
     examples: bool,
     #[command(flatten)]
     files: SampleFiles,
-    /// Ask only about this pattern: an instruction, a record, or FILE:LINE.
+    /// Ask only about these patterns, at every node: an instruction or a record, with * for any text, or FILE:LINE.
     #[arg(long, value_name = "PATTERN", conflicts_with_all = ["batch", "all", "brief"])]
     pattern: Option<String>,
     /// List every candidate, at every node.
@@ -107,6 +107,7 @@ impl Arguments {
         match self {
             Arguments { all: true, .. } => Breadth::All,
             Arguments { brief: true, .. } | Arguments { dot: true, .. } => Breadth::Winner,
+            Arguments { pattern: Some(_), .. } => Breadth::All,
             _ => Breadth::Notable,
         }
     }
@@ -165,7 +166,7 @@ impl Printer<'_> {
             } else if !self.print_data(&mut out, explanation)? {
                 let gap = if index == 0 { "" } else { "\n" };
                 let subtarget = if explanation.subtarget.is_empty() {
-                    "no -mcpu or -mattr"
+                    "no -mtriple, -mcpu or -mattr"
                 } else {
                     &explanation.subtarget
                 };
@@ -179,7 +180,17 @@ impl Printer<'_> {
                 )?;
             }
         }
+        self.print_scope(&mut out)?;
         Ok(Status::Success)
+    }
+
+    /// Says once what all the answers leave out.
+    fn print_scope(&self, out: &mut impl Write) -> std::io::Result<()> {
+        let (Arguments { json, dot, brief, .. }, faint) = (self.arguments, self.palette.faint);
+        if *json || *dot || *brief || self.session.selector().has_cpp_files() {
+            return Ok(());
+        }
+        writeln!(out, "{faint}{PATTERNS_ALONE}{faint:#}")
     }
 
     fn samples(&self) -> Outcome {
@@ -237,6 +248,7 @@ impl Printer<'_> {
         if !(arguments.json || arguments.dot || arguments.brief) {
             if !verdicts.is_empty() {
                 writeln!(out, "{faint}{LEGEND}{faint:#}")?;
+                self.print_scope(&mut out)?;
             }
             writeln!(out, "{}", totals(&verdicts))?;
         }

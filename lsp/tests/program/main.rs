@@ -11,3 +11,4 @@ mod random;
 mod schedule;
 mod selection;
 mod tree;
+mod triples;

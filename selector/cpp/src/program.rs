@@ -8,11 +8,36 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use crate::Memo;
-use crate::run::{Site, Value};
-use crate::source::{Index, Item, Kind, SourceFile, is_within};
-use crate::syntax::{Name, Parsed, Path, Statement, parse_body};
+use crate::run::{Cases, Site, Value};
+use crate::source::{Index, Item, ItemId, Kind, SourceFile, is_within};
+use crate::syntax::{Name, Parsed, Path, Statement, SyntaxId, parse_body};
 
+/// Declarations of one name.
 pub type Items<'i> = SmallVec<[Item<'i>; 4]>;
+
+/// Declarations that can be kept: whether each is the model's, and its number.
+type Kept = SmallVec<[(bool, ItemId); 4]>;
+
+/// What a name must be, where it stands.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Wanted {
+    Function,
+    Value,
+    Type,
+    Macro,
+}
+
+impl Wanted {
+    fn accepts(self, kind: &Kind) -> bool {
+        let is_type = matches!(kind, Kind::Class { .. } | Kind::Enum | Kind::Alias);
+        match self {
+            Wanted::Function => matches!(kind, Kind::Function { .. }),
+            Wanted::Value => !is_type,
+            Wanted::Type => is_type,
+            Wanted::Macro => matches!(kind, Kind::Macro { .. }),
+        }
+    }
+}
 
 /// The declarations of a model and of an index together. What it works out is lazy.
 pub struct Program {
@@ -26,12 +51,20 @@ pub struct Program {
     /// By the address of the declaration.
     constants: Memo<usize, Value>,
     bodies: Memo<Name, Arc<Statement>>,
+    assigned: Memo<usize, bool>,
+    resolved: Memo<(SyntaxId, Wanted), Kept>,
+    /// By class and name.
+    methods: Memo<Name, Arc<Memo<Name, Kept>>>,
+    /// The names that always stand for one value.
+    pub(crate) named_constants: Memo<SyntaxId, Value>,
+    pub(crate) cases: Memo<SyntaxId, Option<Arc<Cases>>>,
 }
 
 fn outer_scope(scope: &str) -> Option<&str> {
     (!scope.is_empty()).then(|| scope.rsplit_once("::").map_or("", |(outer, _)| outer))
 }
 
+/// A scope without its qualifiers.
 pub fn last_name(scope: &str) -> &str {
     scope.rsplit("::").next().unwrap_or(scope)
 }
@@ -51,6 +84,11 @@ impl Program {
             lineages: Memo::default(),
             constants: Memo::default(),
             bodies: Memo::default(),
+            assigned: Memo::default(),
+            resolved: Memo::default(),
+            methods: Memo::default(),
+            named_constants: Memo::default(),
+            cases: Memo::default(),
         }
     }
 
@@ -68,51 +106,61 @@ impl Program {
         self.index.as_ref()
     }
 
+    /// The parsed statements of a code block.
     pub fn body(&self, code: &str) -> Arc<Statement> {
         self.bodies
             .get(code)
             .unwrap_or_else(|| self.bodies.insert(code.into(), Arc::new(parse_body(code))))
     }
 
-    pub fn constant(&self, item: Item<'_>) -> Option<Value> {
+    pub(crate) fn constant(&self, item: Item<'_>) -> Option<Value> {
         self.constants.get(&std::ptr::from_ref(item.declaration).addr())
     }
 
-    pub fn remember_constant(&self, item: Item<'_>, value: Value) {
+    pub(crate) fn remember_constant(&self, item: Item<'_>, value: Value) {
         self.constants.insert(std::ptr::from_ref(item.declaration).addr(), value);
     }
 
-    pub fn indexed_file(&self, file: &Arc<SourceFile>) -> Option<&Arc<SourceFile>> {
+    pub(crate) fn indexed_file(&self, file: &Arc<SourceFile>) -> Option<&Arc<SourceFile>> {
         self.index.as_ref()?.holding(file)
     }
 
+    /// Whether a declaration is in the target's own files.
     pub fn is_own(&self, item: Item<'_>) -> bool {
         self.index.as_ref().is_some_and(|index| index.is_own(item.file))
     }
 
+    /// Whether a declaration is in the model.
     pub fn is_model(&self, item: Item<'_>) -> bool {
         self.model.holding(item.file).is_some()
     }
 
+    /// Whether the model declares a class.
     pub fn is_modelled(&self, class: &str) -> bool {
-        self.model.named(class).any(|item| is_class(&item))
+        self.model
+            .named(last_name(class))
+            .any(|item| is_class(&item) && *item.inner_scope() == *class)
     }
 
     /// Whether the class is one of the model's that have no state, such as `MachineFunction`.
-    pub fn is_ambient(&self, class: &str) -> bool {
-        self.is_modelled(class) && self.model.named(class).all(|item| is_class(&item))
+    pub(crate) fn is_ambient(&self, class: &str) -> bool {
+        self.is_modelled(class) && self.model.named(last_name(class)).all(|item| is_class(&item))
     }
 
-    /// The classes in LLVM's headers rest on too much that we do not run.
-    pub fn is_constructible(&self, class: &str) -> bool {
-        self.class(class).is_some_and(|item| self.is_model(item) || self.is_own(item))
+    /// The classes in LLVM's other headers rest on too much that we do not run.
+    fn is_runnable(&self, item: Item<'_>) -> bool {
+        self.is_own(item) || item.file.is_target_parser()
+    }
+
+    pub(crate) fn is_constructible(&self, class: &str) -> bool {
+        self.class(class).is_some_and(|item| self.is_model(item) || self.is_runnable(item))
     }
 
     fn named<'i>(&'i self, name: &str) -> impl Iterator<Item = Item<'i>> {
         self.model.named(name).chain(self.index.iter().flat_map(move |index| index.named(name)))
     }
 
-    fn class(&self, class: &str) -> Option<Item<'_>> {
+    pub(crate) fn class(&self, class: &str) -> Option<Item<'_>> {
         self.named(last_name(class)).find(|item| is_class(item) && &*item.inner_scope() == class)
     }
 
@@ -125,17 +173,20 @@ impl Program {
         let mut next = 0;
         while let Some(class) = lineage.get(next).map(|class| self.class(class)) {
             next += 1;
-            let Some(Kind::Class { bases }) = class.map(Item::kind) else { continue };
+            let Some(Kind::Class { bases }) = class.map(Item::kind) else {
+                // No file has the classes that `llvm-tblgen` generates, such as `NAMEGenInstrInfo`.
+                let role =
+                    lineage[next - 1].rsplit_once("Gen").filter(|(_, role)| role.ends_with("Info"));
+                let base = role.map(|(_, role)| Name::from(format!("Target{role}")));
+                lineage.extend(base.filter(|base| !lineage.contains(base)));
+                continue;
+            };
             for base in bases {
                 let declared = self
                     .named(base)
                     .filter(is_class)
                     .min_by_key(|base| Some(base.scope()) != class.map(Item::scope));
-                let base = match declared {
-                    Some(base) => base.inner_scope(),
-                    None if base.ends_with("GenSubtargetInfo") => "TargetSubtargetInfo".into(),
-                    None => base.clone(),
-                };
+                let base = declared.map_or_else(|| base.clone(), Item::inner_scope);
                 if !lineage.contains(&base) {
                     lineage.push(base);
                 }
@@ -144,6 +195,7 @@ impl Program {
         self.lineages.insert(class.into(), lineage.into())
     }
 
+    /// Whether `class` is `base`, or derives from it.
     pub fn derives_from(&self, class: &str, base: &str) -> bool {
         class == base || self.lineage(class).iter().any(|each| &**each == base)
     }
@@ -165,15 +217,14 @@ impl Program {
 
     /// The fields that an object of the class has in the interpreter, those of its bases first.
     pub fn fields(&self, class: &str) -> Vec<Item<'_>> {
-        if self.is_modelled(class) && !self.is_ambient(class) {
-            return self.model.fields(class).collect();
-        }
-        let lineage = self.lineage(class);
-        let fields = lineage
-            .iter()
-            .rev()
-            .flat_map(|class| self.index.iter().flat_map(|index| index.fields(class)));
-        fields.filter(|&field| self.is_own(field)).collect()
+        let own_fields = |class: &Name| -> Vec<Item<'_>> {
+            if self.is_modelled(class) {
+                return self.model.fields(class).collect();
+            }
+            let fields = self.index.iter().flat_map(|index| index.fields(class));
+            fields.filter(|&field| self.is_runnable(field)).collect()
+        };
+        self.lineage(class).iter().rev().flat_map(own_fields).collect()
     }
 
     fn in_scope<'i>(&self, candidates: &Items<'i>, scope: &str) -> Items<'i> {
@@ -190,16 +241,72 @@ impl Program {
         found
     }
 
+    /// The `wanted` declarations of a name in a class, or else in its nearest base that has some.
     pub fn members(&self, class: &str, name: &str, wanted: impl Fn(&Kind) -> bool) -> Items<'_> {
         self.in_scope(&self.named(name).filter(|item| wanted(item.kind())).collect(), class)
     }
 
     /// The methods of a value that the interpreter holds natively. LLVM's would need its fields.
-    pub fn model_methods(&self, class: &str, name: &str) -> Items<'_> {
+    pub(crate) fn model_methods(&self, class: &str, name: &str) -> Items<'_> {
         self.model.named(name).filter(|item| &**item.scope() == class && item.has_body()).collect()
     }
 
-    pub fn lookup(&self, path: &Path, site: &Site, wanted: impl Fn(&Kind) -> bool) -> Items<'_> {
+    fn keep(&self, items: &Items<'_>) -> Kept {
+        let keep = |&item: &Item<'_>| match self.model.id_of(item) {
+            Some(id) => Some((true, id)),
+            None => Some((false, self.index.as_ref()?.id_of(item)?)),
+        };
+        items.iter().filter_map(keep).collect()
+    }
+
+    fn kept(&self, kept: &Kept) -> Items<'_> {
+        let index =
+            |is_model: bool| self.index.as_deref().filter(|_| !is_model).unwrap_or(self.model);
+        kept.iter().map(|&(is_model, id): &(bool, ItemId)| index(is_model).item(id)).collect()
+    }
+
+    /// Whether any of the target's code may assign a field, but its declaration.
+    pub(crate) fn is_assigned(&self, field: Item<'_>) -> bool {
+        let key = std::ptr::from_ref(field.declaration).addr();
+        let assigns = |file: &Arc<SourceFile>| {
+            let text = file.text();
+            memchr::memmem::find_iter(text.as_bytes(), field.name()).any(|at| {
+                let (before, after) = (&text[..at], text[at + field.name().len()..].trim_start());
+                let is_word = !before.ends_with(|c: char| c.is_alphanumeric() || c == '_');
+                let is_declaration =
+                    Arc::ptr_eq(file, field.file) && at == field.declaration.name.start;
+                let operator = after.trim_start_matches(['+', '-', '*', '|', '&', '^']);
+                let is_stepped = ["++", "--"]
+                    .iter()
+                    .any(|step| before.ends_with(step) || after.starts_with(step));
+                is_word
+                    && !is_declaration
+                    && (is_stepped || operator.starts_with('=') && !operator.starts_with("=="))
+            })
+        };
+        let mut files = self.index.iter().flat_map(|index| index.own_files());
+        self.assigned.get(&key).unwrap_or_else(|| self.assigned.insert(key, files.any(assigns)))
+    }
+
+    /// The functions of this name in a class, or else in its nearest base that has some.
+    pub fn methods(&self, class: &str, name: &str) -> Items<'_> {
+        let known = self.methods.get(class);
+        let known = known.unwrap_or_else(|| self.methods.insert(class.into(), Arc::default()));
+        self.kept(&known.get(name).unwrap_or_else(|| {
+            let items = self.members(class, name, |kind| Wanted::Function.accepts(kind));
+            known.insert(name.into(), self.keep(&items))
+        }))
+    }
+
+    /// What a path means at the site where it is written.
+    pub(crate) fn resolve(&self, path: &Path, site: &Site, wanted: Wanted) -> Items<'_> {
+        let find = || self.lookup(path, site, |kind| wanted.accepts(kind));
+        let Some(id) = path.id else { return find() };
+        let known = self.resolved.get(&(id, wanted));
+        self.kept(&known.unwrap_or_else(|| self.resolved.insert((id, wanted), self.keep(&find()))))
+    }
+
+    fn lookup(&self, path: &Path, site: &Site, wanted: impl Fn(&Kind) -> bool) -> Items<'_> {
         let homes = match &site.file {
             Some(file) => std::slice::from_ref(file),
             None => &self.homes,
@@ -229,10 +336,24 @@ impl Program {
             let is_clear = candidates.iter().all(|item| Some(item.scope()) == scope);
             return if is_clear { candidates } else { Items::new() };
         }
-        let used =
-            homes.iter().flat_map(|home| &home.outline().used_namespaces).map(|name| &**name);
-        // A function on condition codes is found through the type of its argument.
-        let used = used.chain(path.name.contains("SetCC").then_some("ISD"));
+        let own_files = self.index.iter().flat_map(|index| index.own_files());
+        let headers = own_files.filter(|file| file.is_header() && !in_model);
+        let used = homes
+            .iter()
+            .chain(headers)
+            .flat_map(|home| &home.outline().used_namespaces)
+            .map(|name| &**name);
+        // C++ also looks in the namespaces of the arguments' types, which are not known here. If
+        // no open scope has the name and the code compiles, a sole namespace that has it is meant.
+        let first = candidates[0].scope();
+        let is_free = |item: &Item<'_>| {
+            item.scope() == first
+                && matches!(item.kind(), Kind::Function { .. })
+                && self.class(first).is_none()
+        };
+        let own =
+            candidates.iter().filter(|item| self.is_model(**item) == self.is_model(candidates[0]));
+        let used = used.chain(own.into_iter().all(is_free).then_some(&**first));
         let mut scopes =
             std::iter::successors(Some(if path.is_global { "" } else { &*site.scope }), |scope| {
                 outer_scope(scope)

@@ -5,21 +5,25 @@ use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 use cpp::run::{
-    Address, Call, Cause, Host, Mode, Operand, Run, Shape, Site, Symbol, SymbolKind, Value, compare,
+    Address, Call, Cause, Host, Mode, Operand, Run, Shape, Site, Stop, Symbol, SymbolKind, Value,
+    compare,
 };
 use cpp::source::Item;
 use cpp::syntax::{Binary, Expression, IntegerType, Name, Path};
 use evaluate::World;
 
+use super::hooks::{Effects, SelectCode};
 use super::lowering::Actions;
+use super::subtarget::Construction;
 use super::{Interpreter, Library, llvm};
-use crate::dag::{Dag, Type};
+use crate::dag::{Dag, NodeId, Type};
 
 /// The first cells of every memory.
 pub(crate) const SUBTARGET: usize = 0;
 /// The `SelectionDAGISel` in which `.td` code runs.
 pub(crate) const SELECTOR: usize = 1;
 pub(crate) const LOWERING: usize = 2;
+pub(crate) const TARGET_MACHINE: usize = 3;
 
 pub(crate) type Machine<'a> = cpp::run::Machine<'a, Surroundings<'a>>;
 
@@ -31,14 +35,22 @@ pub(crate) struct Surroundings<'a> {
     pub(crate) dag: &'a mut Dag,
     /// What the constructor of the lowering has set so far.
     pub(crate) actions: Option<Actions>,
-    /// The features that the constructor of the subtarget toggles.
-    pub(crate) toggled: Vec<(Name, Option<Arc<Cause>>)>,
-    pub(crate) has_parsed_features: bool,
-    /// The arguments of `make_unique` for the class of the subtarget.
-    pub(crate) made_subtarget: Option<Vec<Value>>,
+    /// The class of the target machine, if a triple chose it.
+    pub(crate) target_machine: Option<Name>,
+    /// What the constructors of the target machine and the subtarget have done so far.
+    pub(crate) construction: Construction<'a>,
     /// Whether the triple is of a 64-bit machine, if that is known, and whether the code asked.
     pub(crate) is_64_bit: Option<bool>,
     pub(crate) asked_width: bool,
+    /// The matcher, while the target's `Select` runs.
+    pub(crate) select_code: Option<&'a mut SelectCode<'a>>,
+    /// The model of the records, while a DAG is selected.
+    pub(crate) target: Option<&'a machine::Target>,
+    pub(crate) effects: Effects,
+    /// Where the last path reached `llvm_unreachable` or a fatal error.
+    pub(crate) ended: Option<Arc<Cause>>,
+    /// The selector, once its `runOnMachineFunction` has called LLVM's.
+    pub(crate) started_selector: Option<Value>,
     /// The run began as `Mode::Constructor`.
     pub(crate) is_constructing: bool,
 }
@@ -61,6 +73,20 @@ impl<'a> DerefMut for Llvm<'_, 'a> {
 }
 
 impl Interpreter {
+    /// A machine for code that runs while a function is selected.
+    pub(crate) fn selecting_machine<'a>(
+        &'a self,
+        world: &'a World,
+        dag: &'a mut Dag,
+        mode: Mode,
+    ) -> Machine<'a> {
+        let (subtarget, selector) =
+            (self.subtarget(world).object.clone(), self.selector(world).clone());
+        let mut machine = self.machine(world, dag, mode, subtarget);
+        machine.memory[SELECTOR].value = selector;
+        machine
+    }
+
     pub(crate) fn machine<'a>(
         &'a self,
         world: &'a World,
@@ -69,10 +95,12 @@ impl Interpreter {
         subtarget: Value,
     ) -> Machine<'a> {
         let classes = self.library.classes();
+        let built = self.subtarget.get();
         let objects = [
             subtarget,
             Value::opaque(classes.selector.clone(), false),
             Value::opaque(classes.lowering.clone(), false),
+            built.map_or(Value::Null, |built| built.machine.clone()),
         ];
         let site =
             Site { file: None, scope: classes.selector.clone(), this: Some(Address::of(SELECTOR)) };
@@ -82,10 +110,14 @@ impl Interpreter {
             interpreter: self,
             dag,
             actions: None,
-            toggled: Vec::new(),
-            has_parsed_features: false,
-            made_subtarget: None,
-            is_64_bit: self.subtarget.get().and_then(|subtarget| subtarget.is_64_bit),
+            target_machine: built.and_then(|built| built.machine_class.clone()),
+            construction: Construction::default(),
+            is_64_bit: built.and_then(|built| built.is_64_bit),
+            select_code: None,
+            target: None,
+            effects: Effects::default(),
+            ended: None,
+            started_selector: None,
             asked_width: false,
             is_constructing: mode == Mode::Constructor,
         };
@@ -115,24 +147,41 @@ fn opcode_order(opcode: &Value, bound: &Value) -> Option<Ordering> {
 }
 
 impl<'a> Host<'a> for Surroundings<'a> {
+    fn check_cancelled(&self) {
+        self.world.check_cancelled();
+    }
+
     fn assumed(&self, function: &str) -> Option<bool> {
         self.interpreter.assumed(function)
     }
 
     fn shape(name: &str, argument: &dyn Fn(usize) -> Shape) -> Option<Shape> {
         Some(match name {
-            "StringRef" | "StringLiteral" => Shape::Text,
+            "StringRef" | "StringLiteral" | "Twine" | "SmallString" => Shape::Text,
+            "Triple" => Shape::Class(name.into()),
+            "Optional" => Shape::Optional(Arc::new(argument(0))),
             "MVT" | "EVT" | "SimpleValueType" => Shape::ValueType,
             "SDValue" => Shape::Node,
-            "SDUse" => Shape::Any,
-            "DenseMap" => Shape::List(Arc::new(Shape::Entry(Arc::new(argument(1))))),
+            "SDLoc" | "DebugLoc" => Shape::Ignored,
+            "SDUse" | "MCInstrDesc" | "function_ref" | "iterator_range" | "MachinePointerInfo" => {
+                Shape::Any
+            }
+            "SDVTList" => Shape::List(Arc::new(Shape::ValueType)),
+            "DenseMap" | "SmallDenseMap" | "MapVector" | "StringMap" => {
+                Shape::List(Arc::new(Shape::Entry(Arc::new(argument(1)))))
+            }
             "APInt" => Shape::ApInt,
             "APFloat" => Shape::ApFloat,
             "Register" | "MCRegister" | "MCPhysReg" => Shape::Integer(IntegerType::UNSIGNED),
             "TypeSize" => Shape::Integer(IntegerType::UINT64),
             "Align" => Shape::Alignment,
             "MaybeAlign" => Shape::Optional(Arc::new(Shape::Alignment)),
-            "ArrayRef" | "SmallVector" | "SmallVectorImpl" => Shape::List(Arc::new(argument(0))),
+            "BitVector" | "SmallBitVector" => {
+                Shape::List(Arc::new(Shape::Integer(IntegerType::BOOL)))
+            }
+            "ArrayRef" | "MutableArrayRef" | "SmallVector" | "SmallVectorImpl" | "SmallPtrSet"
+            | "SmallPtrSetImpl" | "SmallSet" | "DenseSet" | "SmallDenseSet" | "SetVector"
+            | "SmallSetVector" => Shape::List(Arc::new(argument(0))),
             name if name.ends_with("SDNode") && name != "HandleSDNode" => Shape::NodePointer,
             _ => return None,
         })
@@ -144,13 +193,28 @@ impl<'a> Host<'a> for Surroundings<'a> {
 
     fn sole_object(&self, class: &str) -> Option<Address> {
         let classes = self.library.classes();
-        let objects = [(&classes.subtarget, SUBTARGET), (&classes.lowering, LOWERING)];
+        let machine = self.target_machine.as_deref().unwrap_or("TargetMachine");
+        let objects = [
+            (&*classes.subtarget, SUBTARGET),
+            (&classes.lowering, LOWERING),
+            (machine, TARGET_MACHINE),
+        ];
         let found = objects.into_iter().find(|(own, _)| self.library.derives_from(own, class));
         found.map(|(_, cell)| Address::of(cell))
     }
 
+    fn getters(&self, object: &Address) -> Option<&'a cpp::Memo<Name, Value>> {
+        let is_built = !self.is_constructing && self.interpreter.subtarget.get().is_some();
+        (is_built && object.cell == SUBTARGET && object.path.is_empty())
+            .then_some(&self.interpreter.getters)
+    }
+
     fn owner_of(&self, method: &str) -> Option<Address> {
         self.library.getters(self.world).knows(method).then(|| Address::of(SUBTARGET))
+    }
+
+    fn is_instance(&self, node: NodeId, class: &str) -> Option<bool> {
+        llvm::is_instance(&self.dag[node], class)
     }
 
     fn number(&self, value: &Value) -> Option<i128> {
@@ -159,6 +223,7 @@ impl<'a> Host<'a> for Surroundings<'a> {
             Value::Symbol(Symbol { kind: SymbolKind::Opcode, name }) => {
                 self.library.opcodes().number(name).map(i128::from)
             }
+            Value::Symbol(Symbol { kind: SymbolKind::Record, name }) => self.class_number(name),
             _ => None,
         }
     }
@@ -205,6 +270,19 @@ impl<'a> Host<'a> for Surroundings<'a> {
         (*this == Address::of(SUBTARGET)).then(|| Llvm(machine).generated_getter(call))?
     }
 
+    fn generated_function(machine: &mut Machine<'a>, call: Call<'_>) -> Run<Option<Value>> {
+        Llvm(machine).generated_function(call)
+    }
+
+    fn allow_skipping(&self, function: &str, cause: &Arc<Cause>) -> Run<()> {
+        // Only while a DAG is selected does it have any nodes.
+        let is_selecting = self.dag.root() != Dag::ENTRY;
+        match is_selecting && self.library.may_rewrite(function) {
+            true => Err(Stop::Abandoned(cause.clone())),
+            false => Ok(()),
+        }
+    }
+
     fn undecided_getter(machine: &mut Machine<'a>, this: &Address, name: &str) -> Option<Value> {
         (*this == Address::of(SUBTARGET)).then(|| Llvm(machine).getter_by_rule(name))?
     }
@@ -224,6 +302,20 @@ impl<'a> Host<'a> for Surroundings<'a> {
     fn declared_value(machine: &mut Machine<'a>, item: Item<'_>) -> Option<Value> {
         match machine.host.library.opcode_of(item) {
             Some(opcode) => Some(Value::symbol(SymbolKind::Opcode, opcode)),
+            // These two are read at nearly every node.
+            None if (&**item.scope(), item.name()) == ("SelectionDAGISel", "CurDAG") => {
+                Some(llvm::dag_object())
+            }
+            None if (&**item.scope(), item.name()) == ("SelectionDAGISel", "OptLevel") => {
+                const FUNCTION: &str = "__optimization";
+                let kept = machine.host.getters(&Address::of(SUBTARGET));
+                kept.and_then(|kept| kept.get(FUNCTION)).or_else(|| {
+                    let level = machine.call(&Path::plain(FUNCTION), &[]).ok()?;
+                    let level = machine.load(&level);
+                    let kept = kept.filter(|_| level.integer().is_some());
+                    Some(kept.map_or(level.clone(), |kept| kept.insert(FUNCTION.into(), level)))
+                })
+            }
             None => Llvm(machine).lowering_field(item),
         }
     }
@@ -232,6 +324,10 @@ impl<'a> Host<'a> for Surroundings<'a> {
         if let Some(actions) = &mut self.actions {
             actions.note_skipped(text, cause.clone());
         }
+    }
+
+    fn note_unconstructed(machine: &mut Machine<'a>, class: &str, arguments: &[Operand]) {
+        Llvm(machine).note_unconstructed(class, arguments);
     }
 
     fn note_forgotten(&mut self, object: &Address, cause: &Arc<Cause>) {

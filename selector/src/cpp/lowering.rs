@@ -64,7 +64,12 @@ impl Lowering {
         matches!(self.is_type_legal, Answer::Yes(_))
             && self.setting.action == Action::Legal
             && self.undecided.is_empty()
-            && self.cases.iter().all(|(hook, _)| *hook != Hook::Select)
+            && !self.has_selecting_case()
+    }
+
+    /// Whether `Select` or `PreprocessISelDAG` has a `case` for the opcode.
+    pub fn has_selecting_case(&self) -> bool {
+        self.cases.iter().any(|(hook, _)| matches!(hook, Hook::Select | Hook::Preprocess))
     }
 }
 
@@ -192,7 +197,7 @@ impl Actions {
         self.note_skipped("setOperationAction addRegisterClass setTargetDAGCombine", cause);
     }
 
-    fn is_type_legal(&self, ty: Type) -> Answer {
+    pub(crate) fn is_type_legal(&self, ty: Type) -> Answer {
         let events = [Some(ty), None].map(|key| self.register_classes.get(&key));
         was_called(events.into_iter().flatten().flatten(), "addRegisterClass")
     }
@@ -293,12 +298,13 @@ impl Llvm<'_, '_> {
         Some(())
     }
 
-    /// A table that the constructor of the lowering fills. Plain fields are not worth running it.
+    /// A table or a setting of LLVM's that the constructor of the lowering fills. The target's plain
+    /// fields are not worth running it.
     pub(crate) fn lowering_field(&self, field: Item<'_>) -> Option<Value> {
         let is_field = matches!(field.kind(), Kind::Variable)
             && field.declaration.in_class
-            && self.host.library.is_own(field);
-        let is_table = || field.text().contains('<');
+            && (self.host.library.is_own(field) || self.host.library.is_model(field));
+        let is_table = || field.text().contains('<') || self.host.library.is_model(field);
         if self.host.is_constructing
             || !is_field
             || !is_table()
@@ -313,7 +319,8 @@ impl Llvm<'_, '_> {
             .fields
             .iter()
             .find(|cell| &*cell.name == field.name())?;
-        matches!(cell.value, Value::List(_)).then(|| cell.value.clone())
+        (matches!(cell.value, Value::List(_)) || self.host.library.is_model(field))
+            .then(|| cell.value.clone())
     }
 
     /// Asks the calls so far inside the constructor, and all of them elsewhere.
@@ -333,9 +340,6 @@ impl Llvm<'_, '_> {
         arguments: &[Value],
     ) -> Run<Option<Value>> {
         match (name, arguments) {
-            ("test", [feature]) if class == "FeatureBitset" => {
-                return Ok(Some(self.has_feature(feature)));
-            }
             ("setOperationAction", [opcodes, types, action]) => {
                 _ = self.set_operation_action(opcodes, types, action)
             }

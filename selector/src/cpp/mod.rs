@@ -5,12 +5,18 @@
 //! Nothing here knows any one target; LLVM's target-independent API is modelled in [`llvm`].
 //! The crate `tdls-cpp` reads and interprets the code, and [`host`] connects it to that model.
 
+mod data_layout;
+mod features;
+mod getters;
+mod hooks;
 mod host;
+mod invocation;
 mod library;
 mod llvm;
 mod lowering;
 mod navigation;
 mod subtarget;
+mod target_machine;
 #[cfg(test)]
 mod tests;
 
@@ -22,12 +28,19 @@ use cpp::run::{Cause, Cell, Mode, Shape, Stop, Value};
 pub use cpp::source::{CppPlace, Index, QualifiedName, SourceFile, Sources, is_cpp_file};
 use cpp::syntax::{IntegerType, Name};
 use evaluate::{Record, RecordId, World};
+pub(crate) use features::processor;
+pub use hooks::{Effects, Following, Hooks};
+pub(crate) use invocation::Invocation;
+pub use invocation::OPTIONS;
 pub use library::Library;
 pub use llvm::generated_record;
 use lowering::Actions;
 pub use lowering::{Action, Lowering, Setting};
 pub use navigation::Hook;
+pub(crate) use subtarget::Refusal;
 use subtarget::Subtarget;
+
+use machine::Target;
 
 use crate::dag::{self, Dag, NodeId};
 
@@ -45,6 +58,10 @@ pub enum Answer {
 impl Answer {
     fn known(holds: bool, place: Option<CppPlace>) -> Answer {
         if holds { Answer::Yes(place) } else { Answer::No(place) }
+    }
+
+    pub fn undecided(self) -> Option<Undecided> {
+        if let Answer::Unknown(undecided) = self { Some(undecided) } else { None }
     }
 
     pub fn truth(&self) -> Option<bool> {
@@ -76,21 +93,32 @@ impl fmt::Display for Undecided {
     }
 }
 
+/// The operands that a `ComplexPattern` gives.
+#[derive(Clone, Debug, Default)]
+pub struct Outputs {
+    pub values: Vec<Option<dag::Value>>,
+    /// What they hang on, although the pattern surely matches. They are then the likeliest.
+    pub undecided: Option<Undecided>,
+}
+
 /// Runs C++ for one subtarget of one [`World`], under some assumptions.
 pub struct Interpreter {
     library: Arc<Library>,
-    cpu: Name,
+    invocation: Invocation,
     /// Sorted.
     features: Vec<RecordId>,
     assumptions: Vec<(String, bool)>,
     subtarget: OnceLock<Subtarget>,
     actions: OnceLock<Option<Actions>>,
+    selector: OnceLock<Value>,
+    getters: Memo<Name, Value>,
     conditions: Memo<RecordId, Answer>,
 }
 
 /// A piece of `.td` code, and the variables that LLVM declares for it.
 struct Code<'c> {
     world: &'c World,
+    target: Option<&'c Target>,
     text: &'c str,
     variables: Vec<(&'c str, Value)>,
     /// How many `SDValue`s, from `Output0` on, it fills in.
@@ -101,13 +129,21 @@ struct Code<'c> {
 struct Outcome {
     result: Result<Value, Arc<Cause>>,
     outputs: Vec<Option<dag::Value>>,
+    unknown_output: Option<Arc<Cause>>,
     decided: Option<CppPlace>,
     chose_blindly: bool,
 }
 
 impl<'c> Code<'c> {
     fn test(world: &'c World, text: &'c str, variables: Vec<(&'c str, Value)>) -> Code<'c> {
-        Code { world, text, variables, outputs: 0, result: Shape::Integer(IntegerType::BOOL) }
+        Code {
+            world,
+            target: None,
+            text,
+            variables,
+            outputs: 0,
+            result: Shape::Integer(IntegerType::BOOL),
+        }
     }
 }
 
@@ -134,11 +170,13 @@ impl Interpreter {
         features.sort_unstable();
         Interpreter {
             library,
-            cpu: cpu.into(),
+            invocation: Invocation { cpu: cpu.into(), ..Invocation::default() },
             features,
             assumptions: assumptions.to_vec(),
             subtarget: OnceLock::new(),
             actions: OnceLock::new(),
+            selector: OnceLock::new(),
+            getters: Memo::default(),
             conditions: Memo::default(),
         }
     }
@@ -160,6 +198,11 @@ impl Interpreter {
 
     /// The `Features` and `Predicates` of a `HwMode`.
     pub fn mode(&self, mode: Record<'_>) -> Answer {
+        let known = self.conditions.get(&mode.id());
+        known.unwrap_or_else(|| self.conditions.insert(mode.id(), self.test_mode(mode)))
+    }
+
+    fn test_mode(&self, mode: Record<'_>) -> Answer {
         let world = mode.world();
         let has = |name: &str| {
             self.features
@@ -190,9 +233,11 @@ impl Interpreter {
     }
 
     /// The `PredicateCode` or `ImmediateCode` of a fragment, without its built-in checks.
-    /// `operands` are for `PredicateCodeUsesOperands`.
+    /// `operands` are for `PredicateCodeUsesOperands`. Without a `target`, what C++ asks about register
+    /// classes and the operands of instructions is unknown.
     pub fn node_predicate(
         &self,
+        target: Option<&Target>,
         fragment: Record<'_>,
         dag: &mut Dag,
         value: dag::Value,
@@ -214,7 +259,11 @@ impl Interpreter {
                 (None, Some(code)) => code,
                 (None, None) => return Answer::Yes(None),
             };
-        self.test_record(fragment, &Code::test(fragment.world(), text, variables), dag)
+        self.test_record(
+            fragment,
+            &Code { target, ..Code::test(fragment.world(), text, variables) },
+            dag,
+        )
     }
 
     /// The node that an `SDNodeXForm` makes of a value.
@@ -241,12 +290,13 @@ impl Interpreter {
     /// answer are the likeliest.
     pub fn complex_pattern(
         &self,
+        target: Option<&Target>,
         pattern: Record<'_>,
         dag: &mut Dag,
         root: NodeId,
         parent: Option<NodeId>,
         value: dag::Value,
-    ) -> (Answer, Vec<Option<dag::Value>>) {
+    ) -> (Answer, Outputs) {
         let function = pattern.string("SelectFunc").unwrap_or_default().trim();
         let has = |property: &str| pattern.defs("Properties").any(|each| each.name() == property);
         // Before LLVM 20 these are properties.
@@ -269,12 +319,12 @@ impl Interpreter {
             ("Parent", parent.map_or(Value::Null, Value::NodePointer)),
             ("N", Value::Node(value)),
         ];
-        let code = Code { outputs, ..Code::test(pattern.world(), &text, variables) };
+        let code = Code { outputs, target, ..Code::test(pattern.world(), &text, variables) };
         let name = function.split('<').next().unwrap_or_default();
         let assumed =
             [&*pattern.name(), function, name].into_iter().find_map(|name| self.assumed(name));
         let (answer, mut outputs) = self.test(&code, dag, |_| name.to_owned());
-        outputs.resize(count, None);
+        outputs.values.resize(count, None);
         (assumed.map_or(answer, |holds| Answer::known(holds, None)), outputs)
     }
 
@@ -297,12 +347,33 @@ impl Interpreter {
         self.test(&Code::test(world, &text, variables), dag, |_| HOOK.to_owned()).0
     }
 
+    /// LLVM's `computeKnownBits`, with what the target adds for its own nodes.
+    pub fn known_bits(&self, world: &World, dag: &mut Dag, value: dag::Value) -> dag::KnownBits {
+        let mut machine = self.selecting_machine(world, dag, Mode::Exact);
+        let known = host::Llvm(&mut machine).known_bits(value, 0);
+        known.map_or_else(|_| machine.host.dag.known_bits(value), |(known, _)| known)
+    }
+
     /// What becomes of an operation before it is selected. None without the target's C++.
     pub fn lowering(&self, world: &World, opcode: &str, ty: dag::Type) -> Option<Lowering> {
-        let cases = Hook::OF_NODES.into_iter().flat_map(|hook| {
+        let cases = Hook::OF_NODES.into_iter().chain([Hook::Preprocess]).flat_map(|hook| {
             self.library.cases(hook, opcode).into_iter().map(move |place| (hook, place))
         });
         Some(self.actions(world)?.lowering(opcode, ty, cases.collect()))
+    }
+
+    /// The target's `isFPImmLegal`, for a floating-point constant.
+    pub fn is_float_legal(&self, world: &World, dag: &mut Dag, constant: dag::Value) -> Answer {
+        const HOOK: &str = "isFPImmLegal";
+        let text = format!(
+            "return __lowering()->{HOOK}(N->getValueAPF(), N->getValueType(0), shouldOptForSize(MF));"
+        );
+        self.test(&Code::test(world, &text, node_variables(constant)), dag, |_| HOOK.to_owned()).0
+    }
+
+    /// Whether the target gives the type a register class. None without its C++.
+    pub fn is_type_legal(&self, world: &World, ty: dag::Type) -> Option<Answer> {
+        Some(self.actions(world)?.is_type_legal(ty))
     }
 
     fn assumed(&self, name: &str) -> Option<bool> {
@@ -349,33 +420,37 @@ impl Interpreter {
         code: &Code<'_>,
         dag: &mut Dag,
         name: impl Fn(&Cause) -> String,
-    ) -> (Answer, Vec<Option<dag::Value>>) {
+    ) -> (Answer, Outputs) {
+        let before = dag.checkpoint();
         let exact = self.run(code, dag, Mode::Exact);
-        let cause = match exact.result {
-            Ok(value) => {
-                return (Answer::known(value.integer() != Some(0), exact.decided), exact.outputs);
-            }
-            Err(cause) => cause,
-        };
-        let usual = self.run(code, dag, Mode::Likely);
-        let likely = usual
-            .result
-            .ok()
-            .filter(|_| !usual.chose_blindly)
-            .map(|value| value.integer() != Some(0));
-        let undecided = Undecided {
-            name: name(&cause),
+        let undecided = |cause: &Cause, likely| Undecided {
+            name: name(cause),
             reason: cause.reason.clone(),
             place: cause.place.clone(),
             likely,
         };
-        (Answer::Unknown(undecided), usual.outputs)
+        let holds = |value: &Value| value.integer() != Some(0);
+        let known =
+            exact.result.as_ref().map(|value| Answer::known(holds(value), exact.decided.clone()));
+        if let (Ok(known @ Answer::No(_)), _) | (Ok(known), None) = (&known, &exact.unknown_output)
+        {
+            return (known.clone(), Outputs { values: exact.outputs, undecided: None });
+        }
+        dag.roll_back(before);
+        let usual = self.run(code, dag, Mode::Likely);
+        let likely = usual.result.ok().filter(|_| !usual.chose_blindly).map(|value| holds(&value));
+        let answer = known.unwrap_or_else(|cause| Answer::Unknown(undecided(cause, likely)));
+        let cause = exact.unknown_output.as_ref().or(exact.result.as_ref().err());
+        (
+            answer,
+            Outputs { values: usual.outputs, undecided: cause.map(|cause| undecided(cause, None)) },
+        )
     }
 
     fn run(&self, code: &Code<'_>, dag: &mut Dag, mode: Mode) -> Outcome {
         let body = self.library.body(code.text);
-        let subtarget = self.subtarget(code.world).object.clone();
-        let mut machine = self.machine(code.world, dag, mode, subtarget);
+        let mut machine = self.selecting_machine(code.world, dag, mode);
+        machine.host.target = code.target;
         let mut variables: Vec<Cell> = code
             .variables
             .iter()
@@ -404,11 +479,16 @@ impl Interpreter {
             }
             Ok(value) => Ok(value),
         };
+        // A match is only as sure as its outputs, which may be instructions or leave nodes to select.
+        let unknown_output =
+            machine.memory.iter().skip(first_output).find_map(|cell| cell.value.cause());
+        let unknown_output = unknown_output.cloned();
         let outputs = machine.memory.iter().skip(first_output).map(|cell| match cell.value {
             Value::Node(output) if result.is_ok() => Some(output),
             _ => None,
         });
         Outcome {
+            unknown_output,
             outputs: outputs.collect(),
             decided: machine.decided.map(|(file, range)| file.place(range)),
             chose_blindly: machine.chose_blindly,

@@ -17,6 +17,10 @@ pub struct Node {
     pub operands: SmallVec<[Value; 4]>,
     pub payload: Payload,
     pub flags: Flags,
+    /// Those of a symbol, which say how it is relocated.
+    pub target_flags: u32,
+    /// LLVM does not fold this constant.
+    pub is_opaque_constant: bool,
     pub memory: Option<Memory>,
     /// Whether the threads of a GPU may see different values, if that is known.
     pub divergence: Option<bool>,
@@ -34,6 +38,8 @@ impl Node {
             operands: operands.into_iter().collect(),
             payload: Payload::None,
             flags: Flags::default(),
+            target_flags: 0,
+            is_opaque_constant: false,
             memory: None,
             divergence: Some(false),
         }
@@ -45,6 +51,14 @@ impl Node {
 
     pub fn is(&self, opcode: Opcode) -> bool {
         self.opcode == opcode
+    }
+
+    /// Whether LLVM shares one node for both. The memory of a machine node is only a remark.
+    pub(super) fn is_same_as(&self, other: &Node) -> bool {
+        self.operands == other.operands
+            && self.opcode == other.opcode
+            && self.types == other.types
+            && (self.is_machine() || self == other)
     }
 
     pub fn is_machine(&self) -> bool {
@@ -97,8 +111,17 @@ pub enum Payload {
     },
     /// The constant that names an intrinsic, by its record. Its number is not modelled.
     Intrinsic(Arc<str>),
+    /// The constant that names a register class or a subregister index, by its record.
+    Record(Arc<str>),
     /// The mask of a shuffle; -1 is an undefined lane.
     Shuffle(Arc<[i32]>),
+    /// Those of an `addrspacecast`.
+    AddressSpaces {
+        from: u32,
+        to: u32,
+    },
+    /// That of an `AssertAlign`, in bytes.
+    Alignment(u64),
     /// Stands for a value that undecided C++ would have made. The text says what it is.
     Opaque(Arc<str>),
 }
@@ -140,6 +163,15 @@ impl Flags {
         Flags::bit(name) != 0
     }
 
+    /// One bit for each of the names, the first lowest.
+    pub(crate) fn bits(self) -> u16 {
+        self.0
+    }
+
+    pub(crate) fn of_bits(bits: u16) -> Flags {
+        Flags(bits)
+    }
+
     pub fn names(self) -> impl Iterator<Item = &'static str> {
         Flags::NAMES.into_iter().filter(move |name| self.has(name))
     }
@@ -160,6 +192,15 @@ pub struct Memory {
     pub is_volatile: bool,
     pub is_non_temporal: bool,
     pub is_invariant: bool,
+    pub is_dereferenceable: bool,
+    /// An expanding load or a compressing store.
+    pub is_packed: bool,
+    /// Of a gather or scatter.
+    pub has_unsigned_index: bool,
+    /// The IR limits the loaded value by `!range`, and a log does not say how.
+    pub has_range: bool,
+    /// The target has set flags of its own.
+    pub has_target_flags: bool,
 }
 
 impl Memory {
@@ -176,6 +217,11 @@ impl Memory {
             is_volatile: false,
             is_non_temporal: false,
             is_invariant: false,
+            is_dereferenceable: false,
+            is_packed: false,
+            has_unsigned_index: false,
+            has_range: false,
+            has_target_flags: false,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Finds the features that would turn a pattern on.
 //!
-//! A `Predicate` is C++, so the search is by experiment: change a feature, and run it again. The
-//! features that its text mentions are tried first, and nearly always do.
+//! A `Predicate` is C++, so the search is by experiment: change a feature, and run it again. Only
+//! the features are tried that it mentions, or that the getters which it calls do.
 
 use std::sync::Arc;
 
@@ -13,8 +13,13 @@ use super::run::Run;
 use super::{Selector, Subtarget};
 use crate::context::lock;
 use crate::cpp::Answer;
+use crate::dag::Type;
+pub(super) use crate::subtarget::Effort;
 use crate::subtarget::Requirement;
 use patterns::PatternId;
+
+/// How many getters may lie between a predicate and a feature.
+const GETTER_DEPTH: usize = 4;
 
 /// A pattern that would match with other features.
 #[derive(Clone, Debug)]
@@ -24,16 +29,26 @@ pub struct Remedy {
     pub features: String,
 }
 
-/// Whether to try every feature if those that a predicate mentions do not help.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Effort {
-    Mentioned,
-    All,
+/// By LLVM's habit, such features are called `64bit` or `thumb-mode`.
+fn is_architectural(name: &str) -> bool {
+    let is_width = |digits: &str| digits.parse::<u32>().is_ok();
+    name.ends_with("-mode") || name.strip_suffix("bit").is_some_and(is_width)
 }
 
 impl Selector<'_> {
     /// Those of `patterns` that fail only for the subtarget, each change of features once.
-    pub(super) fn remedies(self, run: &mut Run<'_>, patterns: &[PatternId]) -> Vec<Remedy> {
+    pub(super) fn remedies(
+        self,
+        run: &mut Run<'_>,
+        illegal_type: Option<Type>,
+        patterns: &[PatternId],
+    ) -> Vec<Remedy> {
+        // Integers that are wider than a pointer come with another architecture.
+        let widest = run.subtarget.pointer_type().and_then(Type::bits).unwrap_or(64);
+        let is_too_wide = |ty: Type| self.may_be_pointer(ty) && ty.bits() > Some(widest);
+        if illegal_type.is_some_and(is_too_wide) {
+            return Vec::new();
+        }
         let mut found = Vec::new();
         for &pattern in patterns {
             let stage = run
@@ -99,7 +114,7 @@ impl Selector<'_> {
         requirement: Requirement,
         effort: Effort,
     ) -> Option<String> {
-        let key = (requirement, effort == Effort::All);
+        let key = (requirement, effort);
         if let Some(known) = lock(&subtarget.remedies).get(&key) {
             return known.clone();
         }
@@ -107,9 +122,23 @@ impl Selector<'_> {
         let toggle = |feature: FeatureId| {
             format!(
                 "{}{}",
-                if subtarget.features.contains(feature) { '-' } else { '+' },
+                if subtarget.has_feature(features[feature].record) { '-' } else { '+' },
                 features[feature].name
             )
+        };
+        // Where neither a triple nor a feature has chosen an architecture, one may still be added.
+        let has_architecture = subtarget.pointer_type().is_some()
+            || features.features().any(|(_, feature)| {
+                feature.name.ends_with("-mode") && subtarget.has_feature(feature.record)
+            });
+        let is_allowed = |&feature: &FeatureId| {
+            effort == Effort::AnyArchitecture && subtarget.pointer_type().is_none()
+                || !is_architectural(&features[feature].name)
+                || !has_architecture && !subtarget.has_feature(features[feature].record)
+        };
+        let toggles = |depth| -> Vec<String> {
+            let mentioned = self.mentioned(requirement.record(), depth).into_iter();
+            mentioned.filter(is_allowed).map(toggle).collect()
         };
         let best = |changes: Vec<String>| {
             let rated = changes.into_iter().filter_map(|change| {
@@ -123,8 +152,7 @@ impl Selector<'_> {
             });
             rated.min_by_key(|(rating, _)| *rating).map(|(_, change)| change)
         };
-        let mentioned: Vec<String> =
-            self.mentioned(requirement.record()).into_iter().map(toggle).collect();
+        let mentioned = toggles(0);
         let pairs = || {
             let after = |index: usize| mentioned.iter().take(8).skip(index + 1);
             mentioned
@@ -145,13 +173,7 @@ impl Selector<'_> {
                     .join(","),
             ]
         };
-        let all = || {
-            features
-                .features()
-                .filter(|(_, feature)| effort == Effort::All && !feature.name.is_empty())
-                .map(|(id, _)| toggle(id))
-                .collect()
-        };
+        let all = || if effort == Effort::Mentioned { Vec::new() } else { toggles(GETTER_DEPTH) };
         let change = best(mentioned.clone())
             .or_else(|| best(pairs()))
             .or_else(|| best(additions()))
@@ -160,14 +182,21 @@ impl Selector<'_> {
         change
     }
 
-    /// The features that a `Predicate` or `HwMode` names, as records or within its C++.
-    fn mentioned(self, record: RecordId) -> Vec<FeatureId> {
+    /// Whether a `Predicate` asks for an architecture.
+    pub(super) fn asks_for_architecture(self, predicate: RecordId) -> bool {
+        let mut mentioned = self.mentioned(predicate, GETTER_DEPTH).into_iter();
+        mentioned.any(|feature| is_architectural(&self.target.subtargets()[feature].name))
+    }
+
+    /// The features that a `Predicate` or `HwMode` names, as records or within its C++, whose calls
+    /// are followed to this depth.
+    fn mentioned(self, record: RecordId, depth: usize) -> Vec<FeatureId> {
         let record = self.world.record(record);
         let all = self.target.subtargets();
         let mut found = Vec::new();
         let mut code = String::new();
         for part in record.defs("Predicates").chain([record]) {
-            code += &part.string("CondString").unwrap_or_default().to_lowercase();
+            code += part.string("CondString").unwrap_or_default();
             let mut pending: Vec<Value<'_>> = part.get("AssemblerCondDag").into_iter().collect();
             while let Some(value) = pending.pop() {
                 found.extend(value.def().and_then(|feature| all.feature_of(feature.id())));
@@ -184,6 +213,7 @@ impl Selector<'_> {
         found.extend(
             listed.filter_map(|name| all.feature_named(name.trim().trim_start_matches(['+', '-']))),
         );
+        let code = self.cache.library.with_getters(code, depth).to_lowercase();
         let words: Vec<&str> =
             code.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').collect();
         let is_named = |name: &str| {
@@ -192,7 +222,9 @@ impl Selector<'_> {
                 && words.iter().any(|word| word.ends_with(name))
         };
         let named = all.features().filter(|(_, feature)| {
-            is_named(&feature.field_name.to_lowercase()) || is_named(&feature.value.to_lowercase())
+            is_named(&self.name_of(feature.record).to_lowercase())
+                || is_named(&feature.field_name.to_lowercase())
+                || is_named(&feature.value.to_lowercase())
         });
         found.extend(named.map(|(id, _)| id));
         found.into_iter().collect::<indexmap::IndexSet<_>>().into_iter().collect()
@@ -202,7 +234,7 @@ impl Selector<'_> {
 /// How many features differ.
 fn distance(one: &Subtarget, other: &Subtarget) -> usize {
     let missing = |from: &Subtarget, to: &Subtarget| {
-        from.features.iter().filter(|&feature| !to.features.contains(feature)).count()
+        from.interpreter().features().iter().filter(|&&feature| !to.has_feature(feature)).count()
     };
     missing(one, other) + missing(other, one)
 }

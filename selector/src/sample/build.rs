@@ -28,7 +28,13 @@ pub(super) fn build(
             let holds = |builder: &mut Builder<'_>| {
                 let value = builder.nodes[index].into();
                 !matches!(
-                    subtarget.interpreter().node_predicate(fragment, &mut builder.dag, value, &[]),
+                    subtarget.interpreter().node_predicate(
+                        None,
+                        fragment,
+                        &mut builder.dag,
+                        value,
+                        &[]
+                    ),
                     Answer::No(_)
                 )
             };
@@ -54,7 +60,16 @@ pub(super) fn build(
         }
     }
     let focus = made.roots.last().map(|root| nodes[root.draft]);
-    Ok(Sample { dag, focus, title: None, labels, is_excerpt: false, warnings: made.warnings })
+    Ok(Sample {
+        dag,
+        focus,
+        title: None,
+        labels,
+        is_logged: false,
+        is_excerpt: false,
+        warnings: made.warnings,
+        gaps: Vec::new(),
+    })
 }
 
 struct Builder<'a> {

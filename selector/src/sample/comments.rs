@@ -9,22 +9,31 @@
 
 use std::ops::Range;
 
-use super::{Problem, Word};
-use crate::subtarget::Settings;
+use super::{Problem, Word, WrittenSettings};
 
 pub const DIRECTIVES: [&str; 3] = ["@sample", "@subtarget", "@assume"];
 
-/// What holds for a sample. The ranges are those of the text that the settings came from.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct WrittenSettings {
-    pub cpu: Option<Word>,
-    /// Each with its sign.
-    pub features: Vec<Word>,
-    pub assumptions: Vec<(Word, bool)>,
-    /// Whether a `@subtarget` is in force. If not, the user's default applies.
-    pub has_subtarget: bool,
-    /// A line above could not be read, so an answer might be to another question than the user's.
-    pub is_broken: bool,
+/// What stands after `=>`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Expectation {
+    /// The outermost instruction, or `none`.
+    Root(Word),
+    /// Every instruction, and the range of the list with its brackets.
+    Code(Vec<Word>, Range<usize>),
+}
+
+impl Expectation {
+    fn read(text: &str, offset: usize) -> Result<Expectation, Option<Range<usize>>> {
+        let range = trimmed(text, 0..text.len());
+        let placed = offset + range.start..offset + range.end;
+        if let Some(list) = text[range].strip_prefix('[') {
+            let list = list.strip_suffix(']').ok_or(Some(placed.clone()))?.replace(',', " ");
+            return Ok(Expectation::Code(words(&list, placed.start + 1).collect(), placed));
+        }
+        let mut names = words(text, offset);
+        let name = names.next().ok_or(None)?;
+        names.next().map_or(Ok(Expectation::Root(name)), |extra| Err(Some(extra.range)))
+    }
 }
 
 /// One `@sample`.
@@ -36,8 +45,7 @@ pub struct WrittenSample {
     pub start: usize,
     /// The text of the file with comment markers blanked, so that offsets carry over.
     pub dag: String,
-    /// The name after `=>`.
-    pub expected: Option<Word>,
+    pub expected: Option<Expectation>,
     /// An index into [`Comments::settings`].
     pub settings: usize,
 }
@@ -133,15 +141,13 @@ impl Comments {
     fn add_sample(&mut self, range: Range<usize>, start: usize, mut dag: String) {
         let mut expected = None;
         if let Some(arrow) = dag.rfind("=>") {
-            let mut names = words(&dag[arrow + 2..], start + arrow + 2);
-            expected = names.next();
-            let fault = match (&expected, names.next()) {
-                (None, _) => Some(start + arrow..start + arrow + 2),
-                (_, extra) => extra.map(|extra| extra.range),
-            };
-            let message = "`=>` takes the name of one instruction, or `none`";
-            self.problems.extend(fault.map(|range| Problem::new(range, message)));
-            drop(names);
+            match Expectation::read(&dag[arrow + 2..], start + arrow + 2) {
+                Ok(read) => expected = Some(read),
+                Err(range) => self.problems.push(Problem::new(
+                    range.unwrap_or(start + arrow..start + arrow + 2),
+                    "`=>` takes the name of one instruction, all of them as `[A, B]`, or `none`",
+                )),
+            }
             dag.truncate(arrow);
         }
         dag.truncate(dag.trim_end().len());
@@ -150,89 +156,7 @@ impl Comments {
     }
 }
 
-impl From<&WrittenSettings> for Settings {
-    fn from(written: &WrittenSettings) -> Settings {
-        let features: Vec<&str> =
-            written.features.iter().map(|feature| feature.text.as_str()).collect();
-        Settings {
-            cpu: written.cpu.as_ref().map(|cpu| cpu.text.clone()).unwrap_or_default(),
-            features: features.join(","),
-            assumptions: written
-                .assumptions
-                .iter()
-                .map(|(name, value)| (name.text.clone(), *value))
-                .collect(),
-        }
-    }
-}
-
-impl WrittenSettings {
-    /// Reads `-mcpu=NAME -mattr=+a,-b`, which starts at `offset` of its file.
-    pub fn read_subtarget(&mut self, text: &str, offset: usize) -> Result<(), Problem> {
-        self.has_subtarget = true;
-        for word in words(text, offset) {
-            let (option, value) = word.text.split_once('=').unwrap_or((&word.text, ""));
-            let mut start = word.range.end - value.len();
-            match option.trim_start_matches('-') {
-                "mcpu" | "mattr" if !word.text.contains('=') => {
-                    let message = format!("`{option}` takes its value after `=`");
-                    return Err(Problem::new(word.range, message));
-                }
-                "mcpu" => self.cpu = Some(Word::at(value, start)),
-                "mattr" => {
-                    for feature in value.split(',') {
-                        self.features
-                            .extend((!feature.is_empty()).then(|| Word::at(feature, start)));
-                        start += feature.len() + 1;
-                    }
-                }
-                "mtriple" | "march" => {
-                    let message = "a triple means nothing to `.td` files; give the features that it implies with `-mattr`";
-                    return Err(Problem::new(word.range, message));
-                }
-                _ => {
-                    let range = word.range.start..word.range.start + option.len();
-                    let message =
-                        format!("expected `-mcpu=NAME` or `-mattr=+FEATURE`, found `{option}`");
-                    let suggestion = evaluate::closest_name(option, ["-mcpu", "-mattr"]);
-                    return Err(Problem::new(range, message).suggest(suggestion));
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Reads one or more of `NAME=true` and `NAME=false`. A C++ name may hold commas and spaces.
-    pub fn read_assumptions(&mut self, text: &str, offset: usize) -> Result<(), Problem> {
-        let mut rest = text;
-        loop {
-            rest = rest.trim_start_matches([' ', '\t', ',']);
-            let start = offset + text.len() - rest.len();
-            let found = rest.match_indices('=').find_map(|(at, _)| {
-                let after = rest[at + 1..].trim_start();
-                let (value, after) = match after.strip_prefix("true") {
-                    Some(after) => (true, after),
-                    None => (false, after.strip_prefix("false")?),
-                };
-                let name = rest[..at].trim_end();
-                let is_whole = after.is_empty() || after.starts_with([' ', '\t', ',']);
-                (is_whole && !name.is_empty()).then_some((name, value, after))
-            });
-            let Some((name, value, after)) = found else {
-                let message = "an assumption reads `NAME=true` or `NAME=false`";
-                return Err(Problem::new(start..offset + text.len(), message));
-            };
-            self.assumptions.retain(|(earlier, _)| earlier.text != name);
-            self.assumptions.push((Word::at(name, start), value));
-            rest = after;
-            if rest.trim_matches([' ', '\t', ',']).is_empty() {
-                return Ok(());
-            }
-        }
-    }
-}
-
-fn words(text: &str, offset: usize) -> impl Iterator<Item = Word> {
+pub(super) fn words(text: &str, offset: usize) -> impl Iterator<Item = Word> {
     let mut end = 0;
     text.split_whitespace().map(move |word| {
         let start = end + text[end..].find(word).unwrap_or(0);
@@ -256,7 +180,8 @@ fn without_remark(line: &str) -> &str {
 }
 
 fn nesting(text: &str) -> isize {
-    text.bytes().map(|byte| isize::from(byte == b'(') - isize::from(byte == b')')).sum()
+    let step = |byte| isize::from(b"([".contains(&byte)) - isize::from(b")]".contains(&byte));
+    text.bytes().map(step).sum()
 }
 
 /// Whether `next` stands alone on the line after `last`, and starts nothing new.
@@ -290,7 +215,19 @@ mod tests {
         let [sample] = &comments.samples[..] else { panic!("one sample") };
         assert_eq!(sample.dag.split_whitespace().collect::<Vec<_>>(), ["(add", "$a,", "$b)"]);
         assert_eq!(sample.start + sample.dag.find("$b").unwrap(), text.find("$b").unwrap());
-        assert_eq!(&text[sample.expected.clone().unwrap().range], "ADD");
+        assert_eq!(
+            sample.expected,
+            Some(Expectation::Root(Word::at("ADD", text.find("ADD").unwrap())))
+        );
+    }
+
+    #[test]
+    fn a_list_of_instructions_continues_until_it_closes() {
+        let text = "// @sample (x) => [A,\n//   B]\n// C\n";
+        let names = ["A", "B"].map(|name| Word::at(name, text.find(name).unwrap()));
+        let list = text.find('[').unwrap()..text.find(']').unwrap() + 1;
+        assert_eq!(read(text).samples[0].expected, Some(Expectation::Code(names.into(), list)));
+        assert_eq!(read("// @sample (x) => [A] B").problems.len(), 1);
     }
 
     #[test]

@@ -8,9 +8,10 @@ mod build;
 pub mod codes;
 mod comments;
 mod draft;
-mod dump;
 mod fragments;
 mod literals;
+mod log;
+mod options;
 mod term;
 mod typing;
 
@@ -25,11 +26,11 @@ use crate::subtarget::Subtarget;
 
 pub use attributes::attribute_names;
 pub use comments::{
-    Comments, DIRECTIVES, WrittenSample, WrittenSettings, may_have_samples, read_comments,
+    Comments, DIRECTIVES, Expectation, WrittenSample, may_have_samples, read_comments,
 };
-pub use dump::pasted_settings;
+pub use options::{WrittenSettings, option_names, pasted_settings};
 
-/// Selection counts uses again after every step, so its time grows with the square of this.
+/// Keeps the time for one question to about a second.
 const NODE_LIMIT: usize = 4000;
 
 /// The classes of the records that may stand as an operator in DAG text.
@@ -59,11 +60,12 @@ pub struct Problem {
 }
 
 impl Problem {
-    pub(crate) fn new(range: Range<usize>, message: impl Into<String>) -> Problem {
+    pub fn new(range: Range<usize>, message: impl Into<String>) -> Problem {
         Problem { range, message: message.into(), suggestion: None }
     }
 
-    pub(crate) fn suggest(mut self, suggestion: Option<&str>) -> Problem {
+    #[must_use]
+    pub fn suggest(mut self, suggestion: Option<&str>) -> Problem {
         if let Some(suggestion) = suggestion {
             self.message += &format!("; did you mean `{suggestion}`?");
             self.suggestion = Some(suggestion.to_owned());
@@ -82,10 +84,32 @@ pub struct Sample {
     pub title: Option<String>,
     /// What the user calls a node: `$sum`, or `t5`.
     pub labels: FxHashMap<NodeId, String>,
+    /// It is from `llc`, so its types and operations are legal.
+    pub is_logged: bool,
     /// Only the operands of one node were pasted, so they may have users that are not shown.
     pub is_excerpt: bool,
     /// Oddities that do not stop selection.
     pub warnings: Vec<Problem>,
+    /// With any of these, no answer is certain.
+    pub gaps: Vec<Gap>,
+}
+
+/// Something that a log does not say, and that the answer hangs on.
+#[derive(Clone, Debug)]
+pub struct Gap {
+    /// A sentence without its full stop.
+    pub reason: String,
+    /// What else may be selected for the node that the answer is about.
+    pub other_roots: Vec<String>,
+}
+
+/// What is selected for one way to read a log.
+#[derive(Debug, Default)]
+pub(crate) struct Judgement {
+    /// How many nodes nothing selects.
+    pub failures: usize,
+    pub root: Option<String>,
+    pub instructions: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -96,16 +120,18 @@ pub enum Question {
     Intrinsic(RecordId),
 }
 
-/// Reads DAG text or pasted `llc` text, whichever it is.
-pub fn read_question(
+/// Reads DAG text or pasted `llc` text, whichever it is. Where that can be read in several ways,
+/// `judge` tells which make sense and whether they differ.
+pub(crate) fn read_question(
     selector: Selector<'_>,
     subtarget: &Subtarget,
     text: &str,
+    judge: &dyn Fn(&Sample) -> Judgement,
 ) -> Result<Question, Problem> {
-    if dump::is_dump(text) {
-        dump::read(selector.vocabulary(), text)
-    } else {
-        Ok(Question::Dags(vec![read_sample(selector, subtarget, text)?]))
+    let pasted = (!text.trim_start().starts_with('(')).then(|| log::Plain::new(text));
+    match pasted.filter(log::Plain::has_nodes) {
+        Some(pasted) => log::read(selector.vocabulary(), &pasted, judge),
+        None => Ok(Question::Dags(vec![read_sample(selector, subtarget, text)?])),
     }
 }
 

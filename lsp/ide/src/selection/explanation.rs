@@ -1,9 +1,11 @@
 //! An answer as plain data, from which the text, the JSON, the hover and the graph are all made.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use evaluate::{OriginKind, Place, RecordId};
 use patterns::PatternId;
+use rustc_hash::FxHashSet;
 use selector::cpp::CppPlace;
 use selector::matcher::{self, Detail, Outcome, Selection, Settings, Subtarget, Verdict};
 use selector::sample::{self, Problem, Question, Sample, WrittenSample};
@@ -14,6 +16,9 @@ use super::graph::{self, GraphNode};
 use super::samples::{SampleFile, read_subtarget, text_range};
 use crate::analysis::{Position, Snapshot};
 use project::lines::Unit;
+
+/// How many chosen patterns are explained if none is a candidate at any node.
+const UNTRIED_PATTERNS: usize = 20;
 
 /// Which candidates an explanation lists.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +47,10 @@ pub struct Explanation {
     pub root: Option<String>,
     pub possible: Vec<String>,
     pub instructions: Vec<String>,
+    /// Nothing in `instructions` hangs on anything undecided.
+    pub certain: bool,
+    /// The target's C++ was not found, so its hand-written selection is left out.
+    pub patterns_alone: bool,
     pub summary: String,
     /// The sample as written, or what a dump is about.
     pub question: String,
@@ -61,6 +70,8 @@ pub struct CodeLine {
     pub instruction: Option<String>,
     /// An index into the decisions.
     pub decision: Option<usize>,
+    /// The line of C++ that made it, if no pattern did.
+    pub by_hand: Option<Location>,
     pub custom_inserter: bool,
 }
 
@@ -77,7 +88,9 @@ pub struct Decision {
     pub verdict: Verdict,
     pub summary: String,
     pub instruction: Option<String>,
-    /// Of the winning pattern.
+    /// The target's `Select` took the node.
+    pub by_hand: bool,
+    /// Of the winning pattern, or of the line of C++ that selects by hand.
     pub location: Option<Location>,
     /// The ids of the nodes that the pattern covers.
     pub covers: Vec<usize>,
@@ -111,6 +124,8 @@ pub struct Candidate {
     pub complexity: i64,
     pub outcome: Outcome,
     pub reason: String,
+    /// It fits the node, but the subtarget lacks it.
+    pub disabled: bool,
     pub location: Option<Location>,
     /// The outermost `defm` that made the pattern.
     pub defm: Option<Location>,
@@ -175,18 +190,19 @@ impl Session<'_> {
 
     pub fn explain_question(
         &self,
-        subtarget: &Subtarget,
+        subtarget: &Arc<Subtarget>,
         text: &str,
         breadth: Breadth,
         chosen: &[PatternId],
     ) -> Result<Vec<Explanation>, Problem> {
         let written = if text.trim_start().starts_with('(') { text } else { "" };
-        Ok(match sample::read_question(self.selector(), subtarget, text)? {
+        let (subtarget, question) = &self.selector().read_question(subtarget, text)?;
+        Ok(match question {
             Question::Dags(samples) => samples
                 .iter()
                 .map(|sample| self.explain_dag(subtarget, sample, written, breadth, chosen))
                 .collect(),
-            Question::Intrinsic(intrinsic) => vec![self.explain_intrinsic(subtarget, intrinsic)],
+            Question::Intrinsic(intrinsic) => vec![self.explain_intrinsic(subtarget, *intrinsic)],
         })
     }
 
@@ -210,20 +226,33 @@ impl Session<'_> {
             .iter()
             .map(|&index| self.decision(&selection.decisions[index], breadth))
             .collect();
-        if let (Some(first), false) = (decisions.first_mut(), chosen.is_empty()) {
-            let tried = chosen
-                .iter()
-                .filter_map(|&pattern| selector.explain_pattern(subtarget, sample, pattern));
-            first.candidates = matcher::Candidate::best_of_each_record(selector, tried)
-                .iter()
-                .map(|candidate| self.candidate(candidate))
-                .collect();
-            first.omitted = 0;
+        if !chosen.is_empty() {
+            let record = |pattern: PatternId| self.patterns.get(pattern).record();
+            let records: FxHashSet<RecordId> = chosen.iter().copied().map(record).collect();
+            for (decision, &index) in decisions.iter_mut().zip(&order) {
+                let tried = selection.decisions[index].candidates.iter();
+                let tried = tried.filter(|candidate| records.contains(&record(candidate.pattern)));
+                decision.candidates = tried.map(|candidate| self.candidate(candidate)).collect();
+                decision.omitted = 0;
+            }
+            // Say why they are not even tried.
+            if decisions.iter().all(|decision| decision.candidates.is_empty())
+                && let Some(first) = decisions.first_mut()
+            {
+                let tried = chosen.iter().take(UNTRIED_PATTERNS);
+                let tried = tried
+                    .filter_map(|&pattern| selector.explain_pattern(subtarget, sample, pattern));
+                first.candidates = matcher::Candidate::best_of_each_record(selector, tried)
+                    .iter()
+                    .map(|candidate| self.candidate(candidate))
+                    .collect();
+            }
         }
         let line = |line: &matcher::Line| CodeLine {
             text: line.text.clone(),
             instruction: line.instruction.clone(),
             decision: order.iter().position(|&index| Some(index) == line.decision),
+            by_hand: line.by_hand.as_ref().map(cpp_location),
             custom_inserter: line.has_custom_inserter,
         };
         let question = match (&sample.title, main) {
@@ -236,6 +265,8 @@ impl Session<'_> {
             root: main.and_then(|main| main.instruction(selector)),
             possible: main.map(|main| main.possible(selector)).unwrap_or_default(),
             instructions: selection.instructions().map(str::to_owned).collect(),
+            certain: selection.is_certain(),
+            patterns_alone: !selector.has_cpp_files(),
             summary: main.map_or(NOTHING_TO_SELECT.to_owned(), |main| main.summary(selector)),
             question,
             subtarget: subtarget.settings().to_string(),
@@ -280,6 +311,7 @@ impl Session<'_> {
             verdict: Verdict::None,
             summary: summary.clone(),
             instruction: None,
+            by_hand: false,
             location: None,
             covers: Vec::new(),
             undecided: Vec::new(),
@@ -292,6 +324,8 @@ impl Session<'_> {
             root: None,
             possible: Vec::new(),
             instructions: Vec::new(),
+            certain: false,
+            patterns_alone: !self.selector().has_cpp_files(),
             summary,
             question: name,
             subtarget: subtarget.settings().to_string(),
@@ -321,7 +355,7 @@ impl Session<'_> {
             decision.notable()
         };
         let mut undecided: Vec<Undecided> = Vec::new();
-        for doubt in decision.contenders.iter().flat_map(|contender| &contender.doubts) {
+        for doubt in decision.doubts() {
             if undecided.iter().all(|earlier| earlier.name != doubt.name) {
                 let location = doubt
                     .place
@@ -341,7 +375,8 @@ impl Session<'_> {
             verdict: decision.verdict(),
             summary: decision.summary(selector),
             instruction: decision.instruction(selector),
-            location: decision.winner().and_then(|pattern| self.pattern_location(pattern)),
+            by_hand: decision.hand.is_some(),
+            location: self.decision_location(decision),
             covers: decision.covered.iter().map(|node| node.index()).collect(),
             undecided,
             remedies: self.remedies(&decision.remedies),
@@ -360,9 +395,18 @@ impl Session<'_> {
             complexity: pattern.complexity(),
             outcome: candidate.outcome,
             reason: candidate.reason.clone(),
+            disabled: candidate.outcome == Outcome::Fails(matcher::Stage::Subtarget),
             location: self.pattern_location(candidate.pattern),
             defm: defm.and_then(|defm| self.location(defm.place)),
             cpp: candidate.place.as_ref().map(cpp_location),
+        }
+    }
+
+    /// Where the winning pattern is, or the line of C++ that selects by hand.
+    pub(super) fn decision_location(&self, decision: &matcher::Decision) -> Option<Location> {
+        match &decision.hand {
+            Some(hand) => Some(cpp_location(&hand.place)),
+            None => self.pattern_location(decision.winner()?),
         }
     }
 

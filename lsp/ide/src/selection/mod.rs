@@ -11,7 +11,6 @@ mod samples;
 #[cfg(test)]
 mod tests;
 
-use machine::Target;
 use patterns::PatternSet;
 use selector::matcher::{Selector, Settings};
 
@@ -24,13 +23,12 @@ pub use explanation::{
     Breadth, Explanation, Location, NO_TARGET, cpp_location, explain, explain_text,
 };
 pub use hints::{HintKind, hints};
-pub use render::{LEGEND, Palette};
-pub use samples::{SampleFile, diagnostics, sample_ranges};
+pub use render::{LEGEND, PATTERNS_ALONE, Palette};
+pub use samples::{SampleFile, code_list, diagnostics, sample_ranges};
 
 /// A snapshot that has a target, ready for questions.
 pub struct Session<'s> {
     pub snapshot: &'s Snapshot<'s>,
-    target: &'s Target,
     patterns: &'s PatternSet,
     selector: Selector<'s>,
     /// For samples under no `@subtarget`. Its assumptions hold for all.
@@ -40,7 +38,7 @@ pub struct Session<'s> {
 impl<'s> Session<'s> {
     /// `None` without a `Target`, or while its patterns are not ready.
     pub fn new(snapshot: &'s Snapshot) -> Option<Self> {
-        let (target, patterns) = (snapshot.target()?, snapshot.patterns()?);
+        let patterns = snapshot.patterns()?;
         let selector = Selector::new(snapshot.db())?;
         // A setting that cannot be read is reported where it is written.
         let defaults = snapshot
@@ -48,13 +46,7 @@ impl<'s> Session<'s> {
             .subtarget
             .as_deref()
             .and_then(|text| samples::read_subtarget(text).ok());
-        Some(Session {
-            snapshot,
-            target,
-            patterns,
-            selector,
-            defaults: defaults.unwrap_or_default(),
-        })
+        Some(Session { snapshot, patterns, selector, defaults: defaults.unwrap_or_default() })
     }
 
     /// For questions that this has no method for.

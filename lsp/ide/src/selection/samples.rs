@@ -6,10 +6,12 @@ use std::sync::Arc;
 
 use evaluate::{Code, Diagnostic, File, Place, Record, TextRange, TextSize, closest_name};
 use machine::NameKind;
-use selector::SharedAnswer;
-use selector::matcher::{Decision, Settings, Verdict};
+use selector::matcher::{Decision, Selection, Settings, SettingsError, Verdict};
 use selector::sample::codes::{INVALID, MISMATCH, SUSPICIOUS, UNDECIDED};
-use selector::sample::{self, Comments, Problem, Word, WrittenSample, WrittenSettings};
+use selector::sample::{
+    self, Comments, Expectation, Problem, Word, WrittenSample, WrittenSettings,
+};
+use selector::{Answer, SharedAnswer};
 use semantics::{Db, FileInput};
 use syntax::{SyntaxKind, SyntaxNode};
 
@@ -102,11 +104,25 @@ pub fn sample_ranges(snapshot: &Snapshot, file: File) -> Vec<TextRange> {
         .collect()
 }
 
-/// Reads `-mcpu=... -mattr=...`.
+/// Reads the options of a `@subtarget` line.
 pub(super) fn read_subtarget(text: &str) -> Result<Settings, String> {
     let mut written = WrittenSettings::default();
     written.read_subtarget(text, 0).map_err(|problem| problem.message)?;
     Ok(Settings::from(&written))
+}
+
+/// The instructions that `=> [A, B]` tests. These others only say where a value is.
+fn tested<'n>(names: impl Iterator<Item = &'n str>) -> Vec<&'n str> {
+    names
+        .filter(|name| {
+            !["COPY", "COPY_TO_REGCLASS", "EXTRACT_SUBREG", "IMPLICIT_DEF"].contains(name)
+        })
+        .collect()
+}
+
+/// What stands after `=>` in a test of all the code.
+pub fn code_list(selection: &Selection) -> String {
+    format!("[{}]", tested(selection.instructions()).join(", "))
 }
 
 /// A diagnostic that needs no `File`.
@@ -164,7 +180,10 @@ impl Session<'_> {
             .iter()
             .filter(|(name, _)| own.assumptions.iter().all(|(other, _)| other != name));
         let assumptions = assumptions.chain(&own.assumptions).cloned().collect();
-        Settings { assumptions, ..if written.has_subtarget { own } else { self.defaults.clone() } }
+        Settings {
+            assumptions,
+            ..if written.subtarget.is_some() { own } else { self.defaults.clone() }
+        }
     }
 
     /// `None` if the sample's settings are at fault.
@@ -174,8 +193,9 @@ impl Session<'_> {
         written: &WrittenSample,
     ) -> Option<SharedAnswer> {
         self.snapshot.check_cancelled();
-        let settings = Some(&file.comments.settings[written.settings].1)
-            .filter(|settings| !settings.is_broken)?;
+        let settings = Some(&file.comments.settings[written.settings].1).filter(|settings| {
+            !settings.is_broken && self.unknown_names(settings).next().is_none()
+        })?;
         self.selector().answer(self.settings(settings), &written.dag)
     }
 
@@ -194,6 +214,7 @@ impl Session<'_> {
             found.extend(
                 self.unknown_names(settings).map(|problem| Finding::new(&INVALID, problem)),
             );
+            found.extend(self.refusal(settings).map(|problem| Finding::new(&INVALID, problem)));
             let assumptions = settings
                 .assumptions
                 .iter()
@@ -218,12 +239,13 @@ impl Session<'_> {
                             .iter()
                             .map(|problem| Finding::new(&SUSPICIOUS, placed(problem))),
                     );
-                    found.extend(written.expected.as_ref().and_then(|expected| {
-                        self.check_expectation(expected, answer.selection.main()?)
+                    found.extend(written.expected.as_ref().and_then(|expected| match expected {
+                        Expectation::Root(name) => self.check_root(name, answer.selection.main()?),
+                        Expectation::Code(names, range) => self.check_code(names, range, &answer),
                     }));
                 }
                 Some(Err(problem)) => found.push(Finding::new(&INVALID, placed(&problem))),
-                None if settings.has_subtarget => {}
+                None if settings.subtarget.is_some() => {}
                 None => {
                     let unknown = self.selector().subtarget(&self.defaults).err();
                     let problem = |unknown| Problem {
@@ -241,18 +263,31 @@ impl Session<'_> {
         found
     }
 
+    /// What the target's C++ has against a `@subtarget`.
+    fn refusal(&self, written: &WrittenSettings) -> Option<Problem> {
+        let line = written.subtarget.clone().filter(|_| !written.is_broken)?;
+        let error = self.selector().subtarget(&self.settings(written)).err()?;
+        let range = match (&error, &written.triple) {
+            (SettingsError::UnknownName(_), _) => return None,
+            (SettingsError::ForeignTriple { .. }, Some(triple)) => triple.range.clone(),
+            _ => line,
+        };
+        Some(Problem { range, message: error.to_string(), suggestion: None })
+    }
+
     fn unknown_names<'a>(
         &'a self,
         settings: &'a WrittenSettings,
     ) -> impl Iterator<Item = Problem> + 'a {
-        let subtargets = self.target.subtargets();
-        let cpu = settings.cpu.iter().map(|cpu| (cpu, subtargets.enabled(&cpu.text, "")));
-        let features = settings
-            .features
-            .iter()
-            .map(|feature| (feature, subtargets.enabled("", &feature.text)));
-        cpu.chain(features).filter_map(|(word, outcome)| {
-            let unknown = outcome.err()?;
+        let unknown = |settings| self.selector().unknown_names(&settings).next();
+        let cpu = settings.cpu.iter().map(move |cpu| {
+            (cpu, unknown(Settings { cpu: cpu.text.clone(), ..Settings::default() }))
+        });
+        let features = settings.features.iter().map(move |feature| {
+            (feature, unknown(Settings::default().with_features(&feature.text)))
+        });
+        cpu.chain(features).filter_map(|(word, unknown)| {
+            let unknown = unknown?;
             let sign = usize::from(
                 unknown.kind == NameKind::Feature
                     && word.text.starts_with(['+', '-'])
@@ -286,7 +321,59 @@ impl Session<'_> {
         })
     }
 
-    fn check_expectation(&self, expected: &Word, decision: &Decision) -> Option<Finding> {
+    fn check_name(&self, name: &Word) -> Option<Finding> {
+        let world = self.snapshot.world();
+        if world.def(&name.text).is_some_and(|record| record.is_a("Instruction")) {
+            return None;
+        }
+        let names: Vec<_> = world.derived_in_order("Instruction").map(Record::name).collect();
+        let problem =
+            Problem::new(name.range.clone(), format!("no instruction is named `{}`", name.text));
+        let suggestion = closest_name(&name.text, names.iter().map(|name| &**name));
+        Some(Finding::new(&INVALID, problem.suggest(suggestion)))
+    }
+
+    /// The order is not compared, since the scheduler chooses it.
+    fn check_code(&self, names: &[Word], range: &Range<usize>, answer: &Answer) -> Option<Finding> {
+        if let Some(finding) = names.iter().find_map(|name| self.check_name(name)) {
+            return Some(finding);
+        }
+        let (selector, selection) = (self.selector(), &answer.selection);
+        let expected = || tested(names.iter().map(|name| name.text.as_str()));
+        let sorted = |mut names: Vec<&str>| {
+            names.sort_unstable();
+            names.join(" ")
+        };
+        let is_equal = sorted(expected()) == sorted(tested(selection.instructions()));
+        let (wanted, found) = (expected().join(", "), code_list(selection));
+        let with_verdict =
+            |verdict| selection.decisions.iter().find(|decision| decision.verdict() == verdict);
+        let describe = |decision: &Decision| {
+            format!("for `{}`, {}", decision.text, decision.summary(selector))
+        };
+        let (code, message, suggestion) = match with_verdict(Verdict::Conditional).map(describe) {
+            Some(doubt) => (
+                &UNDECIDED,
+                format!("this test is not decided: {doubt}; settle it with `@assume`"),
+                None,
+            ),
+            None if let Some(failure) = with_verdict(Verdict::None).map(describe) => {
+                (&MISMATCH, format!("expected [{wanted}], but {failure}"), None)
+            }
+            None if !selection.is_certain() => {
+                (&UNDECIDED, format!("this test is not decided: the code is likely {found}"), None)
+            }
+            None if is_equal => return None,
+            None => (
+                &MISMATCH,
+                format!("expected [{wanted}], but the sample selects {found}"),
+                Some(found),
+            ),
+        };
+        Some(Finding::new(code, Problem { range: range.clone(), message, suggestion }))
+    }
+
+    fn check_root(&self, expected: &Word, decision: &Decision) -> Option<Finding> {
         let selector = self.selector();
         let (name, world) = (expected.text.as_str(), selector.world);
         let problem = |message: String, suggestion: Option<String>| Problem {
@@ -295,19 +382,8 @@ impl Session<'_> {
             suggestion,
         };
         let wants_nothing = name == NOTHING && world.def(name).is_none();
-        if !wants_nothing && !world.def(name).is_some_and(|record| record.is_a("Instruction")) {
-            let names: Vec<_> = world.derived_in_order("Instruction").map(Record::name).collect();
-            let suggestion = closest_name(name, names.iter().map(|name| &**name));
-            let hint = suggestion
-                .map(|suggestion| format!("; did you mean `{suggestion}`?"))
-                .unwrap_or_default();
-            return Some(Finding::new(
-                &INVALID,
-                problem(
-                    format!("no instruction is named `{name}`{hint}"),
-                    suggestion.map(str::to_owned),
-                ),
-            ));
+        if !wants_nothing && let Some(finding) = self.check_name(expected) {
+            return Some(finding);
         }
         let possible = decision.possible(selector);
         let is_possible = if wants_nothing {
@@ -318,6 +394,7 @@ impl Session<'_> {
         let is_sure = match decision.verdict() {
             Verdict::Conditional => {
                 !decision.may_fail()
+                    && decision.hook_doubts.is_empty()
                     && decision
                         .contenders
                         .iter()
@@ -328,7 +405,7 @@ impl Session<'_> {
         let summary = decision.summary(selector);
         let mut finding = match decision.verdict() {
             _ if is_sure => return None,
-            _ if is_possible => Finding::new(
+            _ if is_possible || !decision.hook_doubts.is_empty() => Finding::new(
                 &UNDECIDED,
                 problem(
                     format!("this test is not decided: {summary}; settle it with `@assume`"),

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use super::calls::is_function;
 use super::overloads::function_of;
 use super::*;
+use crate::source::{Item, Kind};
 use crate::syntax::{Expression, Parsed, Variable};
 use crate::{Items, last_name};
 
 impl<'a, H: Host<'a>> Machine<'a, H> {
     fn constructors(&self, class: &str) -> Items<'a> {
-        let mut items = self.program.members(class, last_name(class), is_function);
+        let mut items = self.program.methods(class, last_name(class));
         items.retain(|item| &**item.scope() == class);
         items
     }
@@ -82,7 +82,13 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
     }
 
-    fn run_constructor(&mut self, this: &Address, class: &Name, arguments: &[Operand]) -> Run<()> {
+    /// Runs the constructor that suits the arguments, on the object at `this`.
+    pub fn run_constructor(
+        &mut self,
+        this: &Address,
+        class: &Name,
+        arguments: &[Operand],
+    ) -> Run<()> {
         let items = self.constructors(class);
         if items.is_empty() {
             for (index, argument) in arguments.iter().enumerate() {
@@ -91,7 +97,15 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             return Ok(());
         }
         let call = Call { name: class, templates: &[], arguments };
-        match self.best_overloads(&items, call).as_deref() {
+        let mut overloads = self.best_overloads(&items, call);
+        // The kinds of string are alike here, and their constructors lead to the one that does the work.
+        if let Some(overloads) = overloads.as_mut().filter(|overloads| overloads.len() > 1) {
+            overloads.retain(|overload| {
+                let mut initializers = overload.function.member_initializers.iter();
+                initializers.all(|(name, _)| &**name != last_name(class))
+            });
+        }
+        match overloads.as_deref() {
             Some([only]) if only.function.body.is_some() => {
                 self.invoke(*only, Some(this), call).map(drop)
             }
@@ -141,7 +155,11 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         &mut self,
         initializers: &[(Name, Vec<Expression>)],
     ) -> Run<()> {
-        let Some(this) = self.frame.site.this.clone() else { return Ok(()) };
+        let Some(this) =
+            self.frame.site.this.as_ref().filter(|_| !initializers.is_empty()).cloned()
+        else {
+            return Ok(());
+        };
         for (name, arguments) in initializers {
             let arguments = match self.operands(arguments) {
                 Err(Stop::Stuck(cause)) if self.mode == Mode::Constructor => {
@@ -150,30 +168,95 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 arguments => arguments?,
             };
             if let Some(field) = self.field_address(&this, name) {
+                // What is older than the object outlives its constructor.
+                if let [Operand::Place(given)] = &arguments[..]
+                    && self.mode != Mode::Constructor
+                    && given.cell < this.cell
+                    && self.is_reference_field(name)
+                {
+                    self.put(&field, Value::Alias(given.clone()));
+                    continue;
+                }
                 self.initialize_field(&field, &arguments)?;
                 continue;
             }
             let lineage = self.program.lineage(&self.frame.site.scope);
             let base = lineage.iter().find(|class| last_name(class) == &**name);
-            if let Some(base) = base.filter(|base| !self.program.is_modelled(base)) {
+            let has_fields = |base: &&Name| {
+                self.program.is_constructible(base) && !self.program.is_ambient(base)
+            };
+            if let Some(base) = base.filter(has_fields) {
                 self.run_constructor(&this, base, &arguments)?;
             }
         }
         Ok(())
     }
 
+    /// Whether a class of the target's has no bases, so that it is cheap to construct.
+    fn is_plain(&self, class: &str) -> bool {
+        self.program.lineage(class).len() == 1
+            && self.program.class(class).is_some_and(|item| self.program.is_own(item))
+    }
+
+    /// The number that the only constructor gives a field which nothing assigns, for an object that
+    /// was not constructed. Its arguments are what the rest of the compiler would pass.
+    pub(super) fn constructed_number(&mut self, field: Item<'a>) -> Option<Value> {
+        let is_field = field.declaration.in_class && matches!(field.kind(), Kind::Variable);
+        let Parsed::Variable(variable) = field.parsed() else { return None };
+        if !is_field
+            || variable.ty.integer.is_none()
+            || variable.is_static
+            || !self.program.is_own(field)
+        {
+            return None;
+        }
+        let mut constructors = self.constructors(field.scope());
+        constructors.retain(|item| item.has_body());
+        let [constructor] = constructors[..] else { return None };
+        let function = function_of(constructor)?;
+        let (_, arguments) =
+            function.member_initializers.iter().find(|(name, _)| **name == *field.name())?;
+        if self.program.is_assigned(field) {
+            return None;
+        }
+        let value = self.in_frame(Site::of(constructor), Shape::Any, |machine| {
+            for parameter in &function.parameters {
+                let value = machine.outside_value(&machine.shape(&parameter.ty), &parameter.name);
+                machine.define(parameter.name.clone(), Shape::Any, value);
+            }
+            let arguments = machine.operands(arguments)?;
+            machine.construct(&machine.shape(&variable.ty), &arguments)
+        });
+        value.ok().filter(|value| value.integer().is_some())
+    }
+
+    fn is_reference_field(&self, name: &str) -> bool {
+        let fields = self.program.members(&self.frame.site.scope, name, |_| true);
+        fields
+            .iter()
+            .any(|field| matches!(field.parsed(), Parsed::Variable(it) if it.ty.is_reference))
+    }
+
     fn initialize_field(&mut self, field: &Address, arguments: &[Operand]) -> Run<()> {
         let shape = self.peek(field).map(|(_, shape)| shape.clone()).unwrap_or_default();
         let value = match (&shape, arguments) {
             (Shape::Class(class), [Operand::Place(given)])
-                if given.cell < self.fixed_cells && given.path.is_empty() =>
+                if given.cell < self.fixed_cells
+                    && given.path.is_empty()
+                    && (self.host.sole_object(class).is_some() || !self.is_plain(class)) =>
             {
                 match self.outside_value(&shape, class) {
                     pointer @ Value::Pointer(_) if given.cell != field.cell => pointer,
                     _ => return Ok(()),
                 }
             }
-            (Shape::Class(_), _) if self.mode == Mode::Constructor => return Ok(()),
+            (Shape::Class(class), [only]) if matches!(self.load(only), Value::Object(copied) if copied.class == *class) => {
+                self.load(only)
+            }
+            (Shape::Class(class), _) if self.mode == Mode::Constructor && !self.is_plain(class) => {
+                H::note_unconstructed(self, class, arguments);
+                return Ok(());
+            }
             (Shape::Any, [only]) => self.load(only),
             _ => self.construct(&shape, arguments)?,
         };

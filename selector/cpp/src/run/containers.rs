@@ -1,4 +1,4 @@
-//! Lists, strings, optionals and registers.
+//! Lists, optionals and registers.
 
 use std::sync::Arc;
 
@@ -18,13 +18,47 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             Operand::Place(address) => Operand::Place(address.part(index)),
             _ => list.items[index].clone().into(),
         };
+        let iterator = |index: usize| match receiver {
+            Operand::Place(address) => Value::Pointer(address.part(index)),
+            _ => Value::Cursor(list.clone(), index),
+        };
         let slice = |range: Option<&[Value]>| range.map(|items| Value::list(items.to_vec()).into());
         let number = arguments.first().and_then(Value::index);
         Ok(match (name, arguments) {
             ("size", []) => Some(Value::from(length as u64).into()),
             ("empty", []) => Some(Value::from(length == 0).into()),
-            ("begin", []) => Some(Value::Cursor(list.clone(), 0).into()),
-            ("end", []) => Some(Value::Cursor(list.clone(), length).into()),
+            ("begin" | "cbegin" | "data", []) => Some(iterator(0).into()),
+            ("end" | "cend", []) => Some(iterator(length).into()),
+            ("__isMap", []) => Some(Value::from(matches!(list.element, Shape::Entry(_))).into()),
+            ("__element", []) => match &list.element {
+                Shape::Entry(shape) => Some(self.construct(shape, &[])?.into()),
+                Shape::Any => None,
+                shape => Some(self.construct(shape, &[])?.into()),
+            },
+            ("__splice", [_, count, Value::List(new)]) => {
+                let new = self.convert(
+                    Value::list(new.items.clone()),
+                    &Shape::List(Arc::new(list.element.clone())),
+                )?;
+                let range = number
+                    .zip(count.index())
+                    .map(|(start, count)| start..start.saturating_add(count));
+                match (range, new) {
+                    (Some(range), Value::List(new))
+                        if range.end <= length && length + new.items.len() < MAX_LIST_LENGTH =>
+                    {
+                        self.edit(receiver, list, |items| {
+                            drop(items.splice(range, new.items.iter().cloned()))
+                        })
+                    }
+                    _ => None,
+                }
+            }
+            ("slice", [_, count]) => slice(
+                number
+                    .zip(count.index())
+                    .and_then(|(start, count)| list.items.get(start..)?.get(..count)),
+            ),
             ("front", []) if length > 0 => Some(item(0)),
             ("back", []) if length > 0 => Some(item(length - 1)),
             ("drop_front", []) => slice(list.items.get(1..)),
@@ -36,6 +70,11 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 Some(self.map_entry(receiver, list, key.clone())?)
             }
             ("at", [_]) => number.filter(|&index| index < length).map(item),
+            ("resize", [_, filler @ ..]) if let Some(count @ ..=MAX_LIST_LENGTH) = number => {
+                let filler: Vec<Operand> = filler.iter().cloned().map(Operand::Value).collect();
+                let filler = self.construct(&list.element, &filler)?;
+                self.edit(receiver, list, |items| items.resize(count, filler))
+            }
             ("reserve", [_]) => Some(Value::Void.into()),
             ("clear", []) => self.edit(receiver, list, |items| items.clear()),
             ("pop_back" | "pop_back_val", []) if length > 0 => self
@@ -43,21 +82,23 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 .and(Some(list.items[length - 1].clone().into())),
             ("push_back" | "emplace_back", _) if length < MAX_LIST_LENGTH => {
                 let new = match arguments {
-                    [only] => self.convert(only.clone(), &list.element)?,
+                    [only] if name == "push_back" || list.element == Shape::Any => {
+                        self.convert(only.clone(), &list.element)?
+                    }
                     _ => {
                         let arguments: Vec<Operand> =
                             arguments.iter().cloned().map(Operand::Value).collect();
                         self.construct(&list.element, &arguments)?
                     }
                 };
-                self.edit(receiver, list, |items| items.push(new))
+                self.edit(receiver, list, |items| items.push(new)).map(|_| item(length))
             }
             _ => None,
         })
     }
 
     /// `map[key]`
-    pub fn map_entry(&mut self, receiver: &Operand, map: &List, key: Value) -> Run<Operand> {
+    pub(crate) fn map_entry(&mut self, receiver: &Operand, map: &List, key: Value) -> Run<Operand> {
         let doubt = |cause| match receiver {
             Operand::Place(address) => Operand::Within(address.clone(), cause),
             _ => Value::Unknown(cause).into(),
@@ -105,21 +146,13 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     ) -> Option<Value> {
         Some(match (object, name, arguments) {
             (Value::Null, "getNode" | "get", []) => Value::Null,
-            (Value::Null, "has_value", []) => false.into(),
-            (Value::Null, "value_or", [other]) => other.clone(),
+            (Value::Null, "has_value" | "hasValue", []) => false.into(),
+            (Value::Null, "value_or" | "getValueOr", [other]) => other.clone(),
             (Value::Null, "valueOrOne", []) => 1u64.into(),
-            (Value::Optional(_), "has_value", []) => true.into(),
-            (Value::Optional(inner), "value" | "value_or" | "valueOrOne", _) => Value::clone(inner),
-            (Value::Text(text), "empty", []) => text.is_empty().into(),
-            (Value::Text(text), "size", []) => (text.len() as u64).into(),
-            (Value::Text(_), "str", []) => object.clone(),
-            (Value::Text(text), "starts_with" | "startswith", [Value::Text(part)]) => {
-                text.starts_with(&**part).into()
+            (Value::Optional(_), "has_value" | "hasValue", []) => true.into(),
+            (Value::Optional(inner), "value" | "value_or" | "getValueOr" | "valueOrOne", _) => {
+                Value::clone(inner)
             }
-            (Value::Text(text), "ends_with" | "endswith", [Value::Text(part)]) => {
-                text.ends_with(&**part).into()
-            }
-            (Value::Text(text), "contains", [Value::Text(part)]) => text.contains(&**part).into(),
             (Value::Symbol(symbol), "isVirtual", []) => {
                 (symbol.kind == SymbolKind::VirtualRegister).into()
             }

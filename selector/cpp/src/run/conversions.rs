@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::expressions::truth_value;
 use super::*;
+use crate::program::Wanted;
 use crate::source::Kind;
 use crate::syntax::{Expression, Initializer, IntegerType, Parsed, Path, Type, Variable};
 
@@ -56,7 +57,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             "double" => Shape::Float(FloatFormat::Double),
             "string" => Shape::Text,
             name if name.ends_with("iterator") => Shape::Any,
-            "map" => Shape::List(Arc::new(Shape::Entry(Arc::new(argument(1))))),
+            "set" | "unordered_set" | "deque" | "list" => Shape::List(Arc::new(argument(0))),
+            "function" => Shape::Any,
+            "map" | "unordered_map" => Shape::List(Arc::new(Shape::Entry(Arc::new(argument(1))))),
             "optional" => Shape::Optional(Arc::new(argument(0))),
             "unique_ptr" | "shared_ptr" => Shape::Pointer(Arc::new(argument(0))),
             "pair" | "tuple" => Shape::Tuple((0..path.arguments.len()).map(argument).collect()),
@@ -68,9 +71,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 {
                     return Some(shape.clone());
                 }
-                let is_type =
-                    |kind: &Kind| matches!(kind, Kind::Class { .. } | Kind::Enum | Kind::Alias);
-                let item = *self.program.lookup(path, site, is_type).first()?;
+                let item = *self.program.resolve(path, site, Wanted::Type).first()?;
                 match (item.kind(), item.parsed()) {
                     (Kind::Class { .. }, _) => Shape::Class(item.inner_scope()),
                     (Kind::Enum, _) => Shape::Enum,
@@ -97,7 +98,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 
     pub(super) fn fit(&self, value: &Value, shape: &Shape) -> Fit {
         match (value, shape) {
+            (Value::Void, Shape::Ignored) => Fit::Exact,
             (Value::Unknown(_), _) | (_, Shape::Any) => Fit::Near,
+            (Value::Node(_) | Value::NodePointer(_), Shape::Ignored) => Fit::Converts,
             (Value::Integer(_, from), Shape::Integer(to)) if from == to => Fit::Exact,
             (
                 Value::Integer(..) | Value::Symbol(_),
@@ -122,7 +125,17 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             {
                 Fit::Near
             }
-            (Value::Object(_) | Value::Symbol(_), Shape::Pointer(_)) => Fit::Near,
+            (
+                Value::Object(_) | Value::Symbol(_) | Value::Cursor(..) | Value::List(_),
+                Shape::Pointer(_),
+            ) => Fit::Near,
+            (Value::NodePointer(_), Shape::Pointer(inner)) if **inner != Shape::Node => {
+                Fit::Converts
+            }
+            (Value::Pointer(address), Shape::Class(_)) => {
+                self.peek(address).map_or(Fit::No, |(object, _)| self.fit(object, shape))
+            }
+            (Value::Text(_), Shape::Pointer(_)) => Fit::Near,
             (_, Shape::List(inner) | Shape::Optional(inner)) => {
                 self.fit(value, inner).min(Fit::Converts)
             }
@@ -130,7 +143,6 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             (Value::Integer(..), Shape::Float(_) | Shape::ValueType)
             | (Value::Float(..) | Value::Type(_), Shape::Integer(_))
             | (Value::Object(_), Shape::Node | Shape::Integer(_))
-            | (Value::Text(_), Shape::Pointer(_))
             | (
                 Value::Node(_) | Value::NodePointer(_) | Value::Pointer(_),
                 Shape::Integer(IntegerType::BOOL),
@@ -140,8 +152,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
     }
 
+    /// An implicit conversion.
     pub fn convert(&mut self, value: Value, shape: &Shape) -> Run<Value> {
         Ok(match (value, shape) {
+            (_, Shape::Ignored) => Value::Void,
             (value @ Value::Unknown(_), _) | (value, Shape::Any) => value,
             (Value::Integer(value, _), Shape::Integer(ty)) => Value::Integer(ty.wrap(value), *ty),
             (Value::List(list), Shape::List(element)) => {
@@ -164,6 +178,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             (Value::List(pair), Shape::Entry(shape)) if pair.items.len() == 2 => {
                 Value::list([pair.items[0].clone(), self.convert(pair.items[1].clone(), shape)?])
             }
+            (Value::List(list), Shape::Pointer(_)) if !list.items.is_empty() => Value::List(list),
             (Value::List(list), _) if list.is_braces => {
                 let arguments: Vec<Operand> =
                     list.items.iter().cloned().map(Operand::Value).collect();
@@ -189,11 +204,14 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 }
             }
             (Value::Integer(0, _), Shape::Pointer(_) | Shape::NodePointer) => Value::Null,
-            (value @ (Value::Null | Value::Optional(_)), Shape::Optional(_)) => value,
+            (Value::Null, Shape::Optional(_)) => Value::Null,
+            (Value::Optional(value), Shape::Optional(inner)) => {
+                Value::Optional(Arc::new(self.convert(Value::clone(&value), inner)?))
+            }
             (value, Shape::Optional(inner)) => {
                 Value::Optional(Arc::new(self.convert(value, inner)?))
             }
-            (Value::Null, Shape::List(_)) => Value::list([]),
+            (Value::Null, Shape::List(_)) => self.convert(Value::list([]), shape)?,
             (value, Shape::List(element)) => Value::list([self.convert(value, element)?]),
             (Value::Object(object), Shape::Node | Shape::NodePointer)
                 if &*object.class == "SDUse" =>
@@ -204,12 +222,19 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             }
             (value @ (Value::Object(_) | Value::Pointer(_)), Shape::Class(_)) => value,
             (value, Shape::Class(_)) => self.construct(shape, &[value.into()])?,
-            // Generated constants keep their names in variables that are wide enough for them.
-            (value @ (Value::Symbol(_) | Value::Type(_)), Shape::Integer(ty)) if ty.bits >= 16 => {
-                value
+            // Generated constants keep their names, since C++ holds them only where they fit.
+            (value @ (Value::Symbol(_) | Value::Type(_)), Shape::Integer(_)) => value,
+            (value @ Value::Object(_), Shape::Integer(ty)) => {
+                match self.member_operator(&value.clone().into(), "operator unsigned", &[])? {
+                    Some(number) => self.convert(self.load(&number), shape)?,
+                    None if *ty == IntegerType::UINT64 => value,
+                    None => self.unknown("a conversion is not modelled"),
+                }
             }
-            (value @ Value::Object(_), Shape::Integer(IntegerType::UINT64)) => value,
-            (value, Shape::Enum | Shape::Pointer(_) | Shape::NodePointer) => value,
+            (
+                value,
+                Shape::Enum | Shape::Pointer(_) | Shape::NodePointer | Shape::NodeReference,
+            ) => value,
             (value, shape) if self.fit(&value, shape) >= Fit::Near => value,
             _ => self.unknown("a conversion is not modelled"),
         })
@@ -269,16 +294,25 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
         let values: Vec<Value> = arguments.iter().map(|argument| self.load(argument)).collect();
         Ok(match (shape, &values[..]) {
+            (Shape::Ignored, _) => Value::Void,
             (Shape::Integer(ty), []) => Value::Integer(0, *ty),
             (Shape::Enum, []) => Value::from(0),
             (Shape::Float(format), []) => Value::Float(0.0, *format),
             (Shape::Text, []) => Value::Text(Name::default()),
+            (Shape::Text, [first @ Value::Text(_), second @ Value::Text(_)]) => {
+                self.binary(crate::syntax::Binary::Add, first, second)
+            }
             (Shape::ValueType, []) => Value::Type(crate::ValueType::INVALID),
             (Shape::Alignment, []) => Value::from(1u64),
             (Shape::Node | Shape::NodePointer | Shape::Pointer(_) | Shape::Optional(_), []) => {
                 Value::Null
             }
             (Shape::Node, [Value::Null, _]) => Value::Null,
+            (Shape::ApFloat, [Value::Text(_), Value::Integer(value, _)])
+                if let Some(format) = FloatFormat::of_semantics(&values[0]) =>
+            {
+                Value::Float(format.round(*value as f64), format)
+            }
             (Shape::Node, [Value::NodePointer(node), Value::Integer(result @ 0..1024, _)]) => {
                 Value::Node(node.result(*result as usize))
             }
@@ -307,10 +341,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             (Shape::List(_), []) | (Shape::Tuple(_), [_, _, ..]) => {
                 self.convert(Value::list(values), shape)?
             }
-            (Shape::List(_), [Value::Cursor(list, start), Value::Cursor(_, end)]) => self.convert(
-                Value::list(list.items.get(*start..*end).unwrap_or_default().to_vec()),
-                shape,
-            )?,
+            (Shape::List(_), [first, end]) if let Some(items) = self.range(first, end) => {
+                self.convert(items, shape)?
+            }
             (Shape::List(element), [count @ Value::Integer(..), filler @ ..]) => {
                 let filler = self.construct(element, &arguments[1..1 + filler.len()])?;
                 match count.index().filter(|&count| count <= MAX_LIST_LENGTH) {

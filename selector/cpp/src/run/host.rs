@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::{Address, Call, Cause, Machine, Operand, Run, Shape, Value};
-use crate::ValueType;
 use crate::source::Item;
-use crate::syntax::{Binary, Expression, Path};
+use crate::syntax::{Binary, Expression, Name, Path};
+use crate::{Memo, NodeId, ValueType};
 
 /// LLVM's classes, and what `llvm-tblgen` would generate.
 ///
@@ -16,6 +16,9 @@ use crate::syntax::{Binary, Expression, Path};
 ///
 /// Each function gives `None` where it has nothing to say.
 pub trait Host<'a>: Sized {
+    /// Called now and then in a long run. It may unwind.
+    fn check_cancelled(&self);
+
     /// The user's word on the result of a function.
     fn assumed(&self, function: &str) -> Option<bool>;
 
@@ -28,8 +31,14 @@ pub trait Host<'a>: Sized {
     /// The only object of a class, such as the subtarget.
     fn sole_object(&self, class: &str) -> Option<Address>;
 
+    /// Where to keep what the getters of an object give, if it no longer changes.
+    fn getters(&self, object: &Address) -> Option<&'a Memo<Name, Value>>;
+
     /// The object that an undeclared variable of `.td` code must be, if it has this method.
     fn owner_of(&self, method: &str) -> Option<Address>;
+
+    /// Whether a node is of a subclass of `SDNode`.
+    fn is_instance(&self, node: NodeId, class: &str) -> Option<bool>;
 
     /// The number behind a value type or a symbol.
     fn number(&self, value: &Value) -> Option<i128>;
@@ -65,6 +74,13 @@ pub trait Host<'a>: Sized {
         call: Call<'_>,
     ) -> Option<Value>;
 
+    /// A function that no file defines.
+    fn generated_function(machine: &mut Machine<'a, Self>, call: Call<'_>) -> Run<Option<Value>>;
+
+    /// A call of this name was not run, or not to its end. Stops the run if it could have changed
+    /// the host's own state.
+    fn allow_skipping(&self, function: &str, cause: &Arc<Cause>) -> Run<()>;
+
     /// What stands in for the unknown result of a getter that `.td` code calls.
     fn undecided_getter(
         machine: &mut Machine<'a, Self>,
@@ -86,6 +102,9 @@ pub trait Host<'a>: Sized {
 
     /// A constructor passed over this text.
     fn note_skipped(&mut self, text: &str, cause: &Arc<Cause>);
+
+    /// A constructor passed over a member of this class.
+    fn note_unconstructed(machine: &mut Machine<'a, Self>, class: &str, arguments: &[Operand]);
 
     /// Code that was not run may have changed this object.
     fn note_forgotten(&mut self, object: &Address, cause: &Arc<Cause>);

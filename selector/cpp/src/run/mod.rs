@@ -6,24 +6,31 @@
 //! leaves unknown all that it could have written.
 
 mod calls;
+mod cases;
 mod classes;
 mod containers;
 mod conversions;
 mod expressions;
+mod floats;
 mod host;
 mod names;
 mod numbers;
 mod operators;
+mod overloaded;
 mod overloads;
+mod pointers;
 mod statements;
+mod text;
 mod value;
 
 use std::ops::Range;
 use std::sync::Arc;
 
 pub use calls::Call;
+pub(crate) use cases::Cases;
+pub use floats::FloatFormat;
 pub use host::Host;
-pub use numbers::{ApInt, FloatFormat};
+pub use numbers::ApInt;
 pub use operators::compare;
 pub use value::*;
 
@@ -32,12 +39,12 @@ use crate::source::{CppPlace, SourceFile};
 use crate::syntax::Name;
 
 /// Statements and expressions that one question may take.
-const MAX_STEPS: u32 = 200_000;
+const MAX_STEPS: u32 = 1_000_000;
 /// Constructors loop over all operations and types.
 const MAX_CONSTRUCTOR_STEPS: u32 = 30_000_000;
 const MAX_CALL_DEPTH: usize = 100;
 /// Longer lists are unknown.
-pub const MAX_LIST_LENGTH: usize = 1 << 16;
+pub(crate) const MAX_LIST_LENGTH: usize = 1 << 16;
 
 /// Why a path does not go on.
 #[derive(Debug)]
@@ -50,6 +57,7 @@ pub enum Stop {
     Abandoned(Arc<Cause>),
 }
 
+/// The result of code whose path may stop.
 pub type Run<T> = Result<T, Stop>;
 
 /// The joined paths that left by `return`, `break` or `continue` under an unknown condition.
@@ -69,8 +77,10 @@ struct Frame {
     breaks: usize,
     continues: usize,
     result: Shape,
+    gives_reference: bool,
 }
 
+/// What a run does with what it does not know.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
     Exact,
@@ -91,7 +101,7 @@ pub struct Machine<'a, H> {
     pub decided: Option<(&'a Arc<SourceFile>, Range<usize>)>,
     /// In `Mode::Likely`: `.td` code took a branch for which nothing spoke.
     pub chose_blindly: bool,
-    /// How many cells hold the host's objects, which outlive the run.
+    /// How many cells hold the host's objects, which outlive the run. The heap is the next.
     fixed_cells: usize,
     frame: Frame,
     exits: Vec<Option<Exit>>,
@@ -102,7 +112,8 @@ pub struct Machine<'a, H> {
     /// The file of the current function, unless it is `.td` code or our model of LLVM.
     file: Option<&'a Arc<SourceFile>>,
     depth: usize,
-    steps_left: u32,
+    /// Statements and expressions that the run may still take.
+    pub steps_left: u32,
 }
 
 impl<'a, H: Host<'a>> Machine<'a, H> {
@@ -116,14 +127,14 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     ) -> Self {
         let mut memory = Vec::with_capacity(32);
         let cell = |value| Cell { name: Name::default(), shape: Shape::Any, value };
-        memory.extend(objects.into_iter().map(cell));
+        memory.extend(objects.into_iter().chain([Value::list([])]).map(cell));
         Machine {
             host,
             program,
             mode,
             decided: None,
             chose_blindly: false,
-            fixed_cells: memory.len(),
+            fixed_cells: memory.len() - 1,
             frame: Frame { site, base: memory.len(), ..Frame::default() },
             memory,
             exits: vec![None],
@@ -135,14 +146,17 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
     }
 
+    /// The statement of the target's code that runs.
     pub fn place(&self) -> Option<CppPlace> {
         self.position.as_ref().map(|(file, range)| file.place(range.clone()))
     }
 
+    /// A reason for something unknown, at the current statement.
     pub fn cause(&self, reason: impl Into<String>) -> Arc<Cause> {
         Arc::new(Cause { reason: reason.into(), place: self.place(), call: None })
     }
 
+    /// An unknown value, with its reason.
     pub fn unknown(&self, reason: impl Into<String>) -> Value {
         Value::Unknown(self.cause(reason))
     }
@@ -163,18 +177,23 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         self.doubt.clone().or_else(waiting)
     }
 
+    /// Whether the current function is the code of a record.
     pub fn in_td_code(&self) -> bool {
         self.frame.site.file.is_none()
     }
 
     fn step(&mut self) -> Run<()> {
         self.steps_left = self.steps_left.saturating_sub(1);
+        if self.steps_left.is_multiple_of(1 << 12) {
+            self.host.check_cancelled();
+        }
         if self.steps_left == 0 {
             return Err(Stop::Abandoned(self.cause("the code runs for too long")));
         }
         Ok(())
     }
 
+    /// Adds a variable.
     pub fn define(&mut self, name: Name, shape: Shape, value: Value) -> Address {
         self.memory.push(Cell { name, shape, value });
         Address::of(self.memory.len() - 1)
@@ -192,6 +211,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         Some(found)
     }
 
+    /// Reads an operand.
     pub fn load(&self, operand: &Operand) -> Value {
         match operand {
             Operand::Value(value) => value.clone(),
@@ -209,6 +229,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
     }
 
+    /// Reads each operand.
     pub fn load_all(&self, operands: &[Operand]) -> smallvec::SmallVec<[Value; 4]> {
         operands.iter().map(|operand| self.load(operand)).collect()
     }
@@ -222,6 +243,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
     }
 
+    /// An assignment, with its conversion.
     pub fn store(&mut self, target: &Operand, value: Value) -> Run<()> {
         match target {
             Operand::Place(address) => {
@@ -242,7 +264,13 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     /// Makes unknown all that a function could write through this argument.
     pub fn forget(&mut self, argument: &Operand, cause: &Arc<Cause>) {
         match (self.load(argument), argument) {
-            (Value::Pointer(address), _) => self.forget_place(&address, cause),
+            (Value::Pointer(address), _) => {
+                // A pointer to an element reaches the others too.
+                let list = self
+                    .list_around(&address)
+                    .filter(|(list, _)| list.cell != self.fixed_cells || !list.path.is_empty());
+                self.forget_place(&list.map_or(address, |(list, _)| list), cause);
+            }
             (Value::Closure(closure), _) => {
                 for cell in &closure.captured {
                     if let Value::Alias(address) = &cell.value {
@@ -272,7 +300,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 
     /// Runs each of `count` arms from the current memory, and joins those that go on.
-    pub fn explore(
+    pub(crate) fn explore(
         &mut self,
         cause: &Arc<Cause>,
         count: usize,
@@ -352,7 +380,15 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
         let file = site.file.as_ref().and_then(|file| self.program.indexed_file(file));
         let (base, returns) = (self.memory.len(), self.exits.len());
-        let frame = Frame { site, base, returns, breaks: returns, continues: returns, result };
+        let frame = Frame {
+            site,
+            base,
+            returns,
+            breaks: returns,
+            continues: returns,
+            result,
+            gives_reference: false,
+        };
         let outer = (
             std::mem::replace(&mut self.frame, frame),
             std::mem::replace(&mut self.file, file),

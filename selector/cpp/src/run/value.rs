@@ -25,6 +25,7 @@ pub struct Symbol {
     pub name: Name,
 }
 
+/// What a [`Symbol`] names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SymbolKind {
     /// The name is qualified, as in `ISD::ADD`.
@@ -32,6 +33,8 @@ pub enum SymbolKind {
     /// An instruction, register, intrinsic, feature or the like, by the name of its record.
     Record,
     VirtualRegister,
+    /// A global, a basic block or another object of the function, by its name in the DAG.
+    Entity,
     /// An enumerator whose number we cannot work out.
     Other,
 }
@@ -49,9 +52,13 @@ pub enum Shape {
     ValueType,
     Node,
     NodePointer,
+    /// An `SDNode &`, which is held as the pointer and is its own address.
+    NodeReference,
     ApInt,
     ApFloat,
     Alignment,
+    /// A type whose values make no difference, such as a source location.
+    Ignored,
     Optional(Arc<Shape>),
     List(Arc<Shape>),
     Tuple(Arc<[Shape]>),
@@ -77,17 +84,27 @@ pub struct Address {
 }
 
 impl Address {
+    /// A whole cell.
     pub fn of(cell: usize) -> Address {
         Address { cell, path: SmallVec::new() }
     }
 
+    /// A field or element of what is here.
     pub fn part(&self, index: usize) -> Address {
         let mut part = self.clone();
         part.path.push(index as u32);
         part
     }
+
+    /// What this is a part of, and which part.
+    pub(crate) fn whole(&self) -> Option<(Address, usize)> {
+        let mut whole = self.clone();
+        let index = whole.path.pop()?;
+        Some((whole, index as usize))
+    }
 }
 
+/// An object of a class.
 #[derive(Clone, Debug)]
 pub struct Object {
     pub class: Name,
@@ -115,6 +132,7 @@ pub struct Site {
     pub this: Option<Address>,
 }
 
+/// A lambda, with what it captured.
 #[derive(Debug)]
 pub struct Closure {
     pub lambda: Arc<Lambda>,
@@ -122,6 +140,7 @@ pub struct Closure {
     pub site: Site,
 }
 
+/// What a variable holds.
 #[derive(Clone, Debug)]
 pub enum Value {
     Void,
@@ -148,7 +167,7 @@ pub enum Value {
     Alias(Address),
     Closure(Arc<Closure>),
     /// A function, or a subclass of `SDNode` as a template argument.
-    Function(Path),
+    Function(Arc<(Path, Site)>),
     /// A type as a template argument.
     Shape(Shape),
     Unknown(Arc<Cause>),
@@ -185,11 +204,13 @@ impl From<i64> for Value {
 }
 
 impl Value {
+    /// A list of any values.
     pub fn list(items: impl IntoIterator<Item = Value>) -> Value {
         let items = items.into_iter().collect();
         Value::List(Arc::new(List { items, element: Shape::Any, is_braces: false }))
     }
 
+    /// A generated constant.
     pub fn symbol(kind: SymbolKind, name: impl Into<Name>) -> Value {
         Value::Symbol(Symbol { kind, name: name.into() })
     }
@@ -199,6 +220,7 @@ impl Value {
         Value::Object(Arc::new(Object { class: class.into(), fields: Vec::new(), is_exact }))
     }
 
+    /// An object with these fields.
     pub fn record(class: &str, fields: impl IntoIterator<Item = (&'static str, Value)>) -> Value {
         let fields = fields.into_iter();
         let fields =
@@ -210,6 +232,7 @@ impl Value {
         }))
     }
 
+    /// The number, if it is a known integer.
     pub fn integer(&self) -> Option<i128> {
         match self {
             Value::Integer(value, _) => Some(*value),
@@ -217,10 +240,12 @@ impl Value {
         }
     }
 
+    /// The number, if it is known and not negative.
     pub fn index(&self) -> Option<usize> {
         self.integer()?.try_into().ok()
     }
 
+    /// Why it is unknown, if it is.
     pub fn cause(&self) -> Option<&Arc<Cause>> {
         match self {
             Value::Unknown(cause) => Some(cause),
@@ -228,20 +253,24 @@ impl Value {
         }
     }
 
+    /// A field or element, with its declared shape.
     pub fn part(&self, index: usize) -> Option<(&Value, &Shape)> {
         match self {
             Value::Object(object) => {
                 object.fields.get(index).map(|cell| (&cell.value, &cell.shape))
             }
             Value::List(list) => Some((list.items.get(index)?, &list.element)),
+            Value::Optional(inner) => Some((inner, &Shape::Any)),
             _ => None,
         }
     }
 
+    /// A field or element, for writing.
     pub fn part_mut(&mut self, index: usize) -> Option<&mut Value> {
         match self {
             Value::Object(object) => Some(&mut Arc::make_mut(object).fields.get_mut(index)?.value),
             Value::List(list) => Arc::make_mut(list).items.get_mut(index),
+            Value::Optional(inner) => Some(Arc::make_mut(inner)),
             _ => None,
         }
     }
@@ -266,7 +295,9 @@ impl Value {
             (Value::Object(a), Value::Object(b)) => Arc::ptr_eq(a, b),
             (Value::Pointer(a), Value::Pointer(b)) | (Value::Alias(a), Value::Alias(b)) => a == b,
             (Value::Closure(a), Value::Closure(b)) => Arc::ptr_eq(a, b),
-            (Value::Function(a), Value::Function(b)) => (&a.scope, &a.name) == (&b.scope, &b.name),
+            (Value::Function(a), Value::Function(b)) => {
+                (&a.0.scope, &a.0.name) == (&b.0.scope, &b.0.name)
+            }
             (Value::Shape(a), Value::Shape(b)) => a == b,
             _ => false,
         }
@@ -287,6 +318,7 @@ impl Value {
                 let pairs = Arc::make_mut(a).items.iter_mut().zip(&b.items);
                 pairs.fold(false, |lost, (a, b)| a.join(b, cause) | lost)
             }
+            (Value::Optional(a), Value::Optional(b)) => Arc::make_mut(a).join(b, cause),
             _ => {
                 *self = Value::Unknown(other.cause().unwrap_or(cause).clone());
                 true
@@ -296,7 +328,7 @@ impl Value {
 }
 
 /// Joins two memories. Cells that only one has are out of scope where the paths meet.
-pub fn join_cells(cells: &mut Vec<Cell>, other: &[Cell], cause: &Arc<Cause>) -> bool {
+pub(crate) fn join_cells(cells: &mut Vec<Cell>, other: &[Cell], cause: &Arc<Cause>) -> bool {
     cells.truncate(other.len());
     cells.iter_mut().zip(other).fold(false, |lost, (a, b)| a.value.join(&b.value, cause) | lost)
 }

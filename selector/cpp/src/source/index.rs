@@ -7,8 +7,9 @@ use std::sync::Arc;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::file::{CppPlace, SourceFile};
+use super::file::{CppPlace, SourceFile, is_target_parser};
 use super::outline::{Declaration, Kind};
+use super::tables::expand_tables;
 use crate::syntax::{self, Name, Parsed};
 
 /// Access to files. Unsaved text takes the place of what is on disk.
@@ -20,13 +21,29 @@ pub trait Sources {
     fn file(&self, path: &Path) -> Option<Arc<SourceFile>>;
 }
 
+/// The text to index for a file: in LLVM's target parser, the rows of a `.def` file stand in for
+/// its `#include`.
+pub fn with_tables(
+    path: &Path,
+    text: Arc<str>,
+    include_folders: &[PathBuf],
+    read: impl Fn(&Path) -> Option<Arc<str>>,
+) -> Arc<str> {
+    if !is_target_parser(path) {
+        return text;
+    }
+    let folders = path.parent().into_iter().chain(include_folders.iter().map(PathBuf::as_path));
+    expand_tables(text, |table| folders.clone().find_map(|folder| read(&joined(folder, table))))
+}
+
+/// Whether the extension is one that the index reads.
 pub fn is_cpp_file(path: &Path) -> bool {
     path.extension()
         .is_some_and(|extension| ["cpp", "cc", "h", "hpp", "def"].iter().any(|e| extension == *e))
 }
 
 /// Whether `scope` is `qualifier`, or ends with it.
-pub fn is_within(scope: &str, qualifier: &str) -> bool {
+pub(crate) fn is_within(scope: &str, qualifier: &str) -> bool {
     scope.strip_suffix(qualifier).is_some_and(|outer| outer.is_empty() || outer.ends_with("::"))
 }
 
@@ -38,8 +55,9 @@ pub struct Item<'i> {
 }
 
 impl<'i> Item<'i> {
+    /// Without qualifiers.
     pub fn name(self) -> &'i str {
-        &self.file.text()[self.declaration.name.clone()]
+        self.declaration.name_in(self.file.text())
     }
 
     /// The whole declaration.
@@ -47,41 +65,56 @@ impl<'i> Item<'i> {
         &self.file.text()[self.declaration.range.clone()]
     }
 
+    /// The enclosing namespaces and classes.
     pub fn scope(self) -> &'i Name {
         &self.declaration.scope
     }
 
+    /// What is declared.
     pub fn kind(self) -> &'i Kind {
         &self.declaration.kind
     }
 
+    /// Whether it defines a function.
     pub fn has_body(self) -> bool {
         matches!(self.kind(), Kind::Function { has_body: true })
     }
 
+    /// The scope that a class opens.
     pub fn inner_scope(self) -> Name {
         self.declaration.inner_scope(self.file.text())
     }
 
-    pub fn is_constructor(self) -> bool {
+    pub(crate) fn is_constructor(self) -> bool {
         matches!(self.kind(), Kind::Function { .. }) && is_within(self.scope(), self.name())
     }
 
+    /// The place of its name.
     pub fn place(self) -> CppPlace {
         self.file.place(self.declaration.name.clone())
     }
 
+    /// Its syntax, parsed on the first call.
     pub fn parsed(self) -> &'i Parsed {
         self.declaration.parsed.get_or_init(|| {
             let range = self.declaration.range.clone();
-            let (text, start) = (&self.file.text()[range.clone()], range.start);
+
             Box::new(match self.kind() {
                 Kind::Class { .. } | Kind::Enum | Kind::Macro { has_parameters: true } => {
                     Parsed::Unreadable
                 }
-                Kind::Enumerator { .. } | Kind::Macro { .. } => syntax::parse_expression(text),
+                Kind::Enumerator { .. } | Kind::Macro { .. } => {
+                    syntax::parse_expression(self.text())
+                }
                 Kind::Function { .. } | Kind::Variable | Kind::Alias => {
-                    syntax::parse_declaration(text, start, self.name(), self.declaration.in_class)
+                    let expanded = super::macros::expand(self.file, range);
+                    let original = |offset| expanded.original(offset);
+                    syntax::parse_declaration(
+                        &expanded.text,
+                        &original,
+                        self.name(),
+                        self.declaration.in_class,
+                    )
                 }
             })
         })
@@ -103,7 +136,7 @@ impl Hash for Item<'_> {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct ItemId {
+pub(crate) struct ItemId {
     file: u32,
     declaration: u32,
 }
@@ -125,6 +158,7 @@ pub struct Index {
 
 impl Index {
     /// Reads the C++ files in `folder`, and the headers that they include from `include_folders`.
+    /// With a header of LLVM's target parser comes its source file.
     pub fn build(sources: &dyn Sources, folder: &Path, include_folders: &[PathBuf]) -> Index {
         let load = |path: &PathBuf| sources.file(path);
         let mut paths = sources.list(folder);
@@ -138,6 +172,9 @@ impl Index {
         while done < files.len() {
             let mut wanted = Vec::new();
             for file in &files[done..] {
+                if file.is_header() && file.is_target_parser() {
+                    wanted.extend(source_files(file.path(), include_folders));
+                }
                 for include in &file.outline().includes {
                     if is_cpp_file(Path::new(&include.path))
                         && spellings.insert(include.path.clone())
@@ -160,13 +197,14 @@ impl Index {
         Index::of_files(files, own_count)
     }
 
+    /// An index of given files, of which the first `own_count` are the target's.
     pub fn of_files(files: Vec<Arc<SourceFile>>, own_count: usize) -> Index {
         let mut index = Index { own_count, ..Index::default() };
         for (file, source) in (0..).zip(&files) {
             index.numbers.insert(Arc::as_ptr(source).addr(), file as usize);
             for (number, declaration) in (0..).zip(&source.outline().declarations) {
                 let id = ItemId { file, declaration: number };
-                let name = &source.text()[declaration.name.clone()];
+                let name = declaration.name_in(source.text());
                 index.by_name.entry(FxBuildHasher.hash_one(name)).or_default().push(id);
                 match &declaration.kind {
                     Kind::Variable if declaration.in_class => {
@@ -189,30 +227,38 @@ impl Index {
         &self.files[..self.own_count]
     }
 
+    /// The file at a path, if it is indexed.
     pub fn file(&self, path: &Path) -> Option<&Arc<SourceFile>> {
         self.files.iter().find(|file| file.path() == path)
     }
 
     /// This index's own handle of a file.
-    pub fn holding(&self, file: &Arc<SourceFile>) -> Option<&Arc<SourceFile>> {
+    pub(crate) fn holding(&self, file: &Arc<SourceFile>) -> Option<&Arc<SourceFile>> {
         self.numbers.get(&Arc::as_ptr(file).addr()).map(|&number| &self.files[number])
     }
 
-    pub fn is_own(&self, file: &Arc<SourceFile>) -> bool {
+    pub(crate) fn is_own(&self, file: &Arc<SourceFile>) -> bool {
         self.numbers.get(&Arc::as_ptr(file).addr()).is_some_and(|&number| number < self.own_count)
     }
 
-    fn item(&self, id: ItemId) -> Item<'_> {
+    pub(crate) fn id_of(&self, item: Item<'_>) -> Option<ItemId> {
+        let file = *self.numbers.get(&Arc::as_ptr(item.file).addr())? as u32;
+        let declaration = item.file.outline().declarations.element_offset(item.declaration)? as u32;
+        Some(ItemId { file, declaration })
+    }
+
+    pub(crate) fn item(&self, id: ItemId) -> Item<'_> {
         let file = &self.files[id.file as usize];
         Item { file, declaration: &file.outline().declarations[id.declaration as usize] }
     }
 
+    /// The declarations of a name, in any scope.
     pub fn named<'i>(&'i self, name: &str) -> impl Iterator<Item = Item<'i>> {
         let ids = self.by_name.get(&FxBuildHasher.hash_one(name));
         ids.into_iter().flatten().map(|&id| self.item(id)).filter(move |item| item.name() == name)
     }
 
-    pub fn fields<'i>(&'i self, class: &str) -> impl Iterator<Item = Item<'i>> + use<'i> {
+    pub(crate) fn fields<'i>(&'i self, class: &str) -> impl Iterator<Item = Item<'i>> + use<'i> {
         self.fields.get(class).into_iter().flatten().map(|&id| self.item(id))
     }
 
@@ -221,11 +267,26 @@ impl Index {
         self.derived.get(base).into_iter().flatten().map(|&id| self.item(id))
     }
 
+    /// All declarations, file by file.
     pub fn declarations(&self) -> impl Iterator<Item = Item<'_>> {
         self.files.iter().flat_map(|file| {
             file.outline().declarations.iter().map(|declaration| Item { file, declaration })
         })
     }
+}
+
+/// The places where each source file of a header may be. Before LLVM 16 they are in `Support`.
+fn source_files(header: &Path, include_folders: &[PathBuf]) -> Vec<Vec<PathBuf>> {
+    let stem = header.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default();
+    let places = |stem: &str| {
+        let folders = include_folders.iter().filter(|folder| header.starts_with(folder));
+        let within = |folder: &PathBuf| {
+            ["TargetParser", "Support"]
+                .map(|part| joined(folder, &format!("../lib/{part}/{stem}.cpp")))
+        };
+        folders.flat_map(within).collect()
+    };
+    [stem].into_iter().chain((stem == "Triple").then_some("TargetDataLayout")).map(places).collect()
 }
 
 fn joined(folder: &Path, relative: &str) -> PathBuf {

@@ -8,8 +8,12 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use super::tokens::{Token, TokenKind, Tokens};
-use crate::syntax::{Name, Parsed};
+use crate::syntax::{Binary, Name, Parsed};
 
+/// Bounds the recursion through classes in functions in classes.
+const MAX_LOCAL_DEPTH: usize = 32;
+
+/// What a declaration declares.
 #[derive(Debug)]
 pub enum Kind {
     Class {
@@ -32,6 +36,7 @@ pub enum Kind {
     },
 }
 
+/// Where a name is declared.
 #[derive(Debug)]
 pub struct Declaration {
     pub kind: Kind,
@@ -45,6 +50,7 @@ pub struct Declaration {
     pub parsed: OnceLock<Box<Parsed>>,
 }
 
+/// An `#include` with quotes.
 #[derive(Debug)]
 pub struct Include {
     pub path: String,
@@ -52,11 +58,15 @@ pub struct Include {
     pub scope: Name,
 }
 
+/// The declarations and includes of one file.
 #[derive(Debug, Default)]
 pub struct Outline {
     pub declarations: Vec<Declaration>,
     pub includes: Vec<Include>,
+    /// Those of a `using namespace` anywhere in the file, in functions too.
     pub used_namespaces: Vec<Name>,
+    /// For each macro, in order, where it changes and its declaration from there on.
+    pub(super) macros: rustc_hash::FxHashMap<Name, Vec<(usize, Option<usize>)>>,
 }
 
 #[derive(Clone, Default)]
@@ -74,7 +84,7 @@ struct Scanner<'t> {
     outline: Outline,
 }
 
-pub fn outline(text: &str) -> Outline {
+pub(crate) fn outline(text: &str) -> Outline {
     let mut scanner = Scanner {
         tokens: active_tokens(text),
         at: 0,
@@ -86,6 +96,11 @@ pub fn outline(text: &str) -> Outline {
     for at in 0..scanner.tokens.len() {
         if scanner.is(at, TokenKind::Directive) {
             scanner.definition(scanner.tokens[at]);
+        } else if (scanner.text(at), scanner.text(at + 1)) == ("using", "namespace") {
+            let name = nested(&Name::default(), &scanner.path(at + 2).0);
+            if !scanner.outline.used_namespaces.contains(&name) {
+                scanner.outline.used_namespaces.push(name);
+            }
         }
     }
     while scanner.at < scanner.tokens.len() {
@@ -97,7 +112,7 @@ pub fn outline(text: &str) -> Outline {
     scanner.outline
 }
 
-fn directive(text: &str) -> (&str, &str) {
+pub(super) fn directive(text: &str) -> (&str, &str) {
     let text = text[1..].trim_start();
     let end = text.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(text.len());
     (&text[..end], text[end..].trim())
@@ -256,11 +271,7 @@ impl<'t> Scanner<'t> {
                 _ => self.at = self.end_of_statement(start),
             },
             ("extern", _) if self.text(start + 2) == "{" => self.enter("llvm", false, start + 2),
-            ("using", "namespace") => {
-                let name = nested(&Name::default(), &self.path(start + 2).0);
-                self.outline.used_namespaces.push(name);
-                self.at = self.end_of_statement(start);
-            }
+            ("using", "namespace") => self.at = self.end_of_statement(start),
             ("typedef", "enum") => {}
             ("using" | "typedef", _) => self.alias(start),
             ("friend" | "static_assert", _) => self.member(start, start, false),
@@ -294,11 +305,23 @@ impl<'t> Scanner<'t> {
     }
 
     fn definition(&mut self, token: Token<'t>) {
+        if let ("undef", rest) = directive(token.text)
+            && let Some(changes) =
+                rest.split_whitespace().next().and_then(|name| self.outline.macros.get_mut(name))
+        {
+            changes.push((token.start, None));
+        }
         if let ("define", rest) = directive(token.text)
             && let Some(length) = rest.find(|c: char| !c.is_alphanumeric() && c != '_')
         {
             let start = token.start + token.text.trim_end().len() - rest.len();
             let kind = Kind::Macro { has_parameters: rest[length..].starts_with('(') };
+            let number = self.outline.declarations.len();
+            self.outline
+                .macros
+                .entry(rest[..length].into())
+                .or_default()
+                .push((token.start, Some(number)));
             self.declare(kind, Name::default(), start..start + length, start + length..token.end());
         }
     }
@@ -431,7 +454,20 @@ impl<'t> Scanner<'t> {
                     while !matches!(self.text(open), "(" | "" | ";") {
                         open += 1;
                     }
-                    self.at = self.end_of_function(open).0;
+                    let (end, has_body) = self.end_of_function(open);
+                    // A friend that is defined in its class is a free function.
+                    let scope =
+                        if is_declared { self.qualified_scope(at) } else { Name::default() };
+                    if is_declared || has_body {
+                        let start = start + usize::from(!is_declared);
+                        self.declare(
+                            Kind::Function { has_body },
+                            scope,
+                            self.span(at..open),
+                            self.span(start..end),
+                        );
+                    }
+                    self.at = end;
                     return;
                 }
                 "<" if follows_word => at = self.after_angles(at) - 1,
@@ -440,6 +476,7 @@ impl<'t> Scanner<'t> {
                     let (end, has_body) = self.end_of_function(at);
                     if is_declared && self.text(at.wrapping_sub(2)) != "~" {
                         self.declare_member(Kind::Function { has_body }, at - 1, start..end);
+                        self.local_classes(self.qualified_scope(at - 1), at..end);
                     }
                     self.at = end;
                     return;
@@ -468,14 +505,48 @@ impl<'t> Scanner<'t> {
         self.at = at;
     }
 
+    /// Declares the classes inside a function, as if they stood beside it.
+    fn local_classes(&mut self, scope: Name, body: Range<usize>) {
+        self.at = body.start;
+        while self.at < body.end {
+            let at = self.at;
+            if !(matches!(self.text(at), "struct" | "class")
+                && self.text(at + 2) == "{"
+                && self.text(at - 1) != "enum")
+            {
+                self.at += 1;
+                continue;
+            }
+            let local = Scope { name: scope.clone(), is_class: false, is_anonymous: true };
+            let (outer, depth) = (std::mem::replace(&mut self.scope, local), self.outer.len());
+            let end = self.after_brackets(at + 2);
+            while self.at < end && self.outer.len() < MAX_LOCAL_DEPTH {
+                let before = self.at;
+                self.item();
+                self.at = self.at.max(before + 1);
+            }
+            self.outer.truncate(depth);
+            (self.scope, self.at) = (outer, end);
+        }
+    }
+
     fn declare_member(&mut self, kind: Kind, name: usize, tokens: Range<usize>) {
+        self.declare(
+            kind,
+            self.qualified_scope(name),
+            self.span(name..name + 1),
+            self.span(tokens),
+        );
+    }
+
+    /// The scope of the name at a token, with the qualifiers before it.
+    fn qualified_scope(&self, name: usize) -> Name {
         let mut first = name;
         while first >= 2 && self.text(first - 1) == "::" && self.is(first - 2, TokenKind::Word) {
             first -= 2;
         }
         let qualifiers: Vec<&str> = (first..name).step_by(2).map(|at| self.text(at)).collect();
-        let scope = nested(&self.scope.name, &qualifiers.join("::"));
-        self.declare(kind, scope, self.span(name..name + 1), self.span(tokens));
+        nested(&self.scope.name, &qualifiers.join("::"))
     }
 
     /// The token after the function whose parameters open at `open`, and whether it has a body.
@@ -499,6 +570,15 @@ impl<'t> Scanner<'t> {
 }
 
 impl Declaration {
+    /// An operator has no space in its name, however it is written.
+    pub(crate) fn name_in<'t>(&self, text: &'t str) -> &'t str {
+        let written = &text[self.name.clone()];
+        let Some(symbol) = written.strip_prefix("operator ") else { return written };
+        let mut names =
+            Binary::ALL.into_iter().flat_map(Binary::functions).chain(["operator[]", "operator()"]);
+        names.find(|name| name.strip_prefix("operator") == Some(symbol)).unwrap_or(written)
+    }
+
     /// The full name of the scope that a class opens.
     pub fn inner_scope(&self, text: &str) -> Arc<str> {
         nested(&self.scope, &text[self.name.clone()])

@@ -2,9 +2,12 @@
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
+/// An identifier, or a scope with its qualifiers.
 pub type Name = Arc<str>;
 
+/// A declaration as the interpreter runs it.
 #[derive(Debug)]
 pub enum Parsed {
     Function(Function),
@@ -23,12 +26,18 @@ pub struct IntegerType {
 }
 
 impl IntegerType {
+    /// `bool`
     pub const BOOL: Self = Self { bits: 1, is_signed: false };
+    /// `int`
     pub const INT: Self = Self { bits: 32, is_signed: true };
+    /// `unsigned`
     pub const UNSIGNED: Self = Self { bits: 32, is_signed: false };
+    /// `int64_t`
     pub const INT64: Self = Self { bits: 64, is_signed: true };
+    /// `uint64_t`
     pub const UINT64: Self = Self { bits: 64, is_signed: false };
 
+    /// The type with this name, if it is an integer type.
     pub fn named(name: &str) -> Option<Self> {
         let (bits, is_signed) = match name {
             "bool" => (1, false),
@@ -56,9 +65,22 @@ impl IntegerType {
     }
 }
 
+/// Tells a piece of syntax from all others, so that what it means can be remembered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SyntaxId(u64);
+
+impl SyntaxId {
+    pub(crate) fn fresh() -> SyntaxId {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        SyntaxId(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
 /// `scope::name<arguments>`
 #[derive(Clone, Debug)]
 pub struct Path {
+    /// None if the path is not written anywhere.
+    pub id: Option<SyntaxId>,
     /// Empty if there is none. `llvm` is left out.
     pub scope: Name,
     pub name: Name,
@@ -69,8 +91,10 @@ pub struct Path {
 }
 
 impl Path {
+    /// A name without scope, which is written nowhere.
     pub fn plain(name: &str) -> Path {
         Path {
+            id: None,
             scope: Name::default(),
             name: name.into(),
             is_global: false,
@@ -86,6 +110,7 @@ impl std::fmt::Display for Path {
     }
 }
 
+/// A type as it is written.
 #[derive(Clone, Debug)]
 pub struct Type {
     pub path: Path,
@@ -98,6 +123,7 @@ pub struct Type {
 }
 
 impl Type {
+    /// The type that a path names, without qualifiers.
     pub fn named(path: Path) -> Type {
         Type {
             integer: IntegerType::named(&path.name),
@@ -110,6 +136,7 @@ impl Type {
     }
 }
 
+/// How a variable gets its first value.
 #[derive(Debug)]
 pub enum Initializer {
     None,
@@ -119,6 +146,7 @@ pub enum Initializer {
     Arguments(Vec<Expression>),
 }
 
+/// A variable, a field or a parameter.
 #[derive(Debug)]
 pub struct Variable {
     pub name: Name,
@@ -129,6 +157,7 @@ pub struct Variable {
     pub is_static: bool,
 }
 
+/// A parameter of a function template.
 #[derive(Debug)]
 pub struct TemplateParameter {
     pub name: Name,
@@ -137,6 +166,7 @@ pub struct TemplateParameter {
     pub default: Option<Expression>,
 }
 
+/// A function, with its body if it has one.
 #[derive(Debug)]
 pub struct Function {
     pub template_parameters: Vec<TemplateParameter>,
@@ -148,6 +178,7 @@ pub struct Function {
     pub body: Option<Statement>,
 }
 
+/// A lambda expression.
 #[derive(Debug)]
 pub struct Lambda {
     pub function: Function,
@@ -155,6 +186,7 @@ pub struct Lambda {
     pub captures: Vec<(Name, bool)>,
 }
 
+/// A statement with its place.
 #[derive(Debug)]
 pub struct Statement {
     pub kind: StatementKind,
@@ -162,6 +194,7 @@ pub struct Statement {
     pub range: Range<usize>,
 }
 
+/// What a statement does.
 #[derive(Debug)]
 pub enum StatementKind {
     Expression(Expression),
@@ -184,11 +217,15 @@ pub enum StatementKind {
     Return(Option<Expression>),
     Break,
     Continue,
+    Labeled(Name, Box<Statement>),
+    Goto(Name),
     Unsupported(Name),
 }
 
+/// A `switch`, with its body as one list.
 #[derive(Debug)]
 pub struct Switch {
+    pub id: SyntaxId,
     pub value: Expression,
     /// Each label with the statement at which it enters the body.
     pub labels: Vec<(Expression, usize)>,
@@ -196,6 +233,7 @@ pub struct Switch {
     pub body: Vec<Statement>,
 }
 
+/// A `for`, `while` or `do` loop.
 #[derive(Debug)]
 pub struct Loop {
     pub condition: Option<Expression>,
@@ -205,6 +243,7 @@ pub struct Loop {
     pub runs_first: bool,
 }
 
+/// An operator with one operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unary {
     Not,
@@ -213,6 +252,7 @@ pub enum Unary {
     Plus,
 }
 
+/// An operator that evaluates both its operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Binary {
     Add,
@@ -233,6 +273,50 @@ pub enum Binary {
     GreaterOrEqual,
 }
 
+impl Binary {
+    pub(crate) const ALL: [Binary; 16] = [
+        Binary::Add,
+        Binary::Subtract,
+        Binary::Multiply,
+        Binary::Divide,
+        Binary::Remainder,
+        Binary::And,
+        Binary::Or,
+        Binary::Xor,
+        Binary::ShiftLeft,
+        Binary::ShiftRight,
+        Binary::Equal,
+        Binary::NotEqual,
+        Binary::Less,
+        Binary::LessOrEqual,
+        Binary::Greater,
+        Binary::GreaterOrEqual,
+    ];
+
+    /// The names of the functions that overload the operator, and its assigning form.
+    pub(crate) fn functions(self) -> [&'static str; 2] {
+        match self {
+            Binary::Add => ["operator+", "operator+="],
+            Binary::Subtract => ["operator-", "operator-="],
+            Binary::Multiply => ["operator*", "operator*="],
+            Binary::Divide => ["operator/", "operator/="],
+            Binary::Remainder => ["operator%", "operator%="],
+            Binary::And => ["operator&", "operator&="],
+            Binary::Or => ["operator|", "operator|="],
+            Binary::Xor => ["operator^", "operator^="],
+            Binary::ShiftLeft => ["operator<<", "operator<<="],
+            Binary::ShiftRight => ["operator>>", "operator>>="],
+            Binary::Equal => ["operator==", ""],
+            Binary::NotEqual => ["operator!=", ""],
+            Binary::Less => ["operator<", ""],
+            Binary::LessOrEqual => ["operator<=", ""],
+            Binary::Greater => ["operator>", ""],
+            Binary::GreaterOrEqual => ["operator>=", ""],
+        }
+    }
+}
+
+/// An expression. What has no variant is `Unsupported`.
 #[derive(Debug)]
 pub enum Expression {
     Integer(i128, IntegerType),

@@ -241,6 +241,8 @@ impl Lowering<'_> {
                     None => Some(Type::named(Path::plain(self.text(node.next_named_sibling()?)))),
                 }
             }
+            // Its members share their bits, so none of them is ever known.
+            "union_specifier" => Some(Type::named(Path::plain("auto"))),
             "dependent_type" => self.base_type(first_child(node)?),
             _ => self.path(node).map(Type::named),
         }
@@ -266,6 +268,7 @@ impl Lowering<'_> {
                     let length = self.field(node, "size").map(Arc::new);
                     ty.lengths.insert(0, length);
                 }
+                "operator_cast" => {}
                 "function_declarator" => declarator.function = Some(node),
                 "parenthesized_declarator" | "attributed_declarator" => next = first_child(node),
                 "structured_binding_declarator" => {

@@ -4,6 +4,7 @@ use evaluate::{Record, World};
 use rustc_hash::FxHashMap;
 
 use crate::cpp::host::Llvm;
+use crate::cpp::target_machine::attribute_name;
 use cpp::last_name;
 use cpp::run::{SymbolKind, Value};
 use cpp::source::{Index, Kind};
@@ -106,6 +107,8 @@ impl Llvm<'_, '_> {
             ("MVT" | "MVT::SimpleValueType", name) => {
                 self.host.library.types(self.host.world).constant(name)
             }
+            ("StringRef" | "std::string", "npos") => Some(u64::MAX.into()),
+            ("Attribute", name) if name != "AttrKind" => Some(attribute_name(name)),
             ("std", "nullopt") | ("", "None") => {
                 (!path.scope.is_empty() || self.in_td_code()).then_some(Value::Null)
             }
@@ -132,6 +135,16 @@ impl Llvm<'_, '_> {
         let scope = scope.strip_suffix("::NodeType").unwrap_or(scope);
         if scope.ends_with("ISD") && !matches!(name, "NodeType" | "CondCode") {
             return Some(Value::symbol(SymbolKind::Opcode, format!("{scope}::{name}")));
+        }
+        if last_name(scope) == "OpName" {
+            return Some(Value::symbol(SymbolKind::Entity, name));
+        }
+        let is_generic = |record: &Record<'_>| record.string("Namespace") == Some("TargetOpcode");
+        if !scope.is_empty()
+            && (name == "INSTRUCTION_LIST_END"
+                || self.host.world.def(name).is_some_and(|it| is_generic(&it)))
+        {
+            return Some(Value::symbol(SymbolKind::Record, name));
         }
         if matches!(name, "NoRegister" | "NoSubRegister" | "not_intrinsic") {
             return Some(Value::from(0u32));

@@ -35,11 +35,18 @@ impl Llvm<'_, '_> {
                 | "reportFatalInternalError",
                 ..,
             ) => {
+                self.note_fatal_error(&path.name, arguments);
+                self.host.ended = Some(self.cause(format!("it reaches `{}`", path.name)));
                 return Err(Stop::Ended);
             }
-            ("assert" | "LLVM_DEBUG", ..) => Value::Void,
+            ("assert" | "LLVM_DEBUG" | "SDLoc", ..) => Value::Void,
             (
-                "LLVM_LIKELY" | "LLVM_UNLIKELY" | "move" | "const_cast" | "reinterpret_cast",
+                "LLVM_LIKELY"
+                | "LLVM_UNLIKELY"
+                | "move"
+                | "make_early_inc_range"
+                | "const_cast"
+                | "reinterpret_cast",
                 [only],
                 _,
             ) => return self.operand(only).map(Some),
@@ -102,11 +109,48 @@ impl Llvm<'_, '_> {
                 self.store(&call.arguments[1], first.clone())?;
                 Some(Value::Void)
             }
+            ("std", "make_unique", _)
+                if self.mode != Mode::Constructor && !self.host.is_constructing =>
+            {
+                match call.templates {
+                    [Value::Shape(shape)] => Some(self.make(shape, call.arguments)?),
+                    _ => None,
+                }
+            }
+            (
+                "",
+                "__field" | "__has" | "__isA" | "__name" | "__composed" | "__members" | "__classes"
+                | "__operands" | "__operandIndex",
+                _,
+            ) => {
+                let found = self.record_function(call.name, &arguments);
+                Some(found.unwrap_or_else(|| {
+                    self.unknown_from(&arguments, || {
+                        "the records do not give what C++ asks of them".into()
+                    })
+                }))
+            }
+            ("", "__is_node", [value]) => Some(matches!(value, Value::Node(_)).into()),
+            ("", "__is_iterator", [value]) => Some(value.cause().map_or_else(
+                || matches!(value, Value::Pointer(_) | Value::Cursor(..)).into(),
+                |_| value.clone(),
+            )),
+            ("", "isInt" | "isUInt", [number @ Value::Integer(..)])
+                if let [bits] = call.templates =>
+            {
+                bit_function(
+                    if call.name == "isInt" { "isIntN" } else { "isUIntN" },
+                    bits,
+                    std::slice::from_ref(number),
+                )
+            }
+            ("", "__has_lowering", []) => {
+                Some((!self.host.library.is_modelled(&self.host.library.classes().lowering)).into())
+            }
+            ("", "__dag", []) => Some(super::dag_object()),
             ("std", "make_unique", _) => match call.templates {
                 [Value::Shape(Shape::Class(class))] => {
-                    if *class == self.host.library.classes().subtarget {
-                        self.host.made_subtarget = Some(arguments.to_vec());
-                    }
+                    self.note_unconstructed(class, call.arguments);
                     Some(Value::opaque(class.clone(), true))
                 }
                 _ => None,
@@ -124,16 +168,21 @@ impl Llvm<'_, '_> {
                 _ => None,
             },
             ("std", "make_pair" | "make_tuple", _) => Some(Value::list(arguments)),
+            ("std", "tie", _) => Some(Value::list(arguments)),
             ("std", "get", [Value::List(tuple)]) => {
                 call.templates.first().and_then(|index| tuple.items.get(index.index()?)).cloned()
             }
             ("", "__lowering", []) => Some(Value::Pointer(Address::of(LOWERING))),
             // What only the triple or the command line tells, with its usual value.
-            ("", "__usually", [usual, Value::Text(reason)]) => Some(if self.mode == Mode::Likely {
-                usual.clone()
-            } else {
-                self.unknown(&**reason)
-            }),
+            ("", "__usually", [usual, Value::Text(reason)]) => {
+                Some(self.usually(usual.clone(), reason))
+            }
+            ("", name, arguments)
+                if name.starts_with("__")
+                    && let Some(value) = self.machine_function(name, arguments)? =>
+            {
+                Some(value)
+            }
             ("" | "std", name, [first, rest @ ..]) => {
                 let first = match call.templates.first() {
                     Some(Value::Shape(shape @ Shape::Integer(_))) if is_bit_function(name) => {
@@ -152,7 +201,11 @@ impl Llvm<'_, '_> {
         })
     }
 
-    /// A sample names no triple.
+    pub(crate) fn usually(&self, usual: Value, reason: &str) -> Value {
+        if self.mode == Mode::Likely { usual } else { self.unknown(reason) }
+    }
+
+    /// Where no triple is known.
     pub(super) fn triple_method(&mut self, name: &str) -> Value {
         if let "isArch64Bit" | "isArch32Bit" = name {
             self.host.asked_width = true;

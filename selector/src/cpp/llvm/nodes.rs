@@ -3,11 +3,11 @@
 use crate::cpp::host::Llvm;
 use crate::dag::{self, Node, NodeId, Opcode, Payload};
 use cpp::run::{ApInt, FloatFormat};
-use cpp::run::{SymbolKind, Value};
+use cpp::run::{Mode, SymbolKind, Value};
 use cpp::syntax::{Expression, Path};
 
 /// The opcodes of each subclass, without `ISD::` and `Target`.
-const SUBCLASSES: [(&str, &[&str]); 22] = [
+const SUBCLASSES: [(&str, &[&str]); 31] = [
     ("ConstantSDNode", &["Constant"]),
     ("ConstantFPSDNode", &["ConstantFP"]),
     ("LoadSDNode", &["LOAD"]),
@@ -30,33 +30,23 @@ const SUBCLASSES: [(&str, &[&str]); 22] = [
     ("VTSDNode", &["VALUETYPE"]),
     ("BuildVectorSDNode", &["BUILD_VECTOR"]),
     ("ShuffleVectorSDNode", &["VECTOR_SHUFFLE"]),
-];
-
-/// The getters of `SDNodeFlags`, with the names of their flags.
-const FLAGS: [(&str, &str); 15] = [
-    ("hasNoUnsignedWrap", "nuw"),
-    ("hasNoSignedWrap", "nsw"),
-    ("hasExact", "exact"),
-    ("hasDisjoint", "disjoint"),
-    ("hasSameSign", "samesign"),
-    ("hasNonNeg", "nneg"),
-    ("hasInBounds", "inbounds"),
-    ("hasNoNaNs", "nnan"),
-    ("hasNoInfs", "ninf"),
-    ("hasNoSignedZeros", "nsz"),
-    ("hasAllowReciprocal", "arcp"),
-    ("hasAllowContract", "contract"),
-    ("hasApproximateFuncs", "afn"),
-    ("hasAllowReassociation", "reassoc"),
-    ("hasNoFPExcept", "nofpexcept"),
+    ("MaskedGatherScatterSDNode", &["MGATHER", "MSCATTER"]),
+    ("MaskedLoadStoreSDNode", &["MLOAD", "MSTORE"]),
+    ("AddrSpaceCastSDNode", &["ADDRSPACECAST"]),
+    ("RegisterMaskSDNode", &["RegisterMask", "REGISTERMASK"]),
+    ("MDNodeSDNode", &["MDNODE_SDNODE", "MDNODE"]),
+    ("SrcValueSDNode", &["SRCVALUE"]),
+    ("TargetIndexSDNode", &["Index"]),
+    ("VPLoadSDNode", &["VP_LOAD"]),
+    ("VPStoreSDNode", &["VP_STORE"]),
 ];
 
 /// Whether nothing is known of the node, not even its opcode.
 fn is_opaque(node: &Node) -> bool {
-    matches!(node.payload, Payload::Opaque(_)) && !node.is(Opcode::TargetConstant)
+    node.is(Opcode::Opaque)
 }
 
-fn is_instance(node: &Node, class: &str) -> Option<bool> {
+pub(crate) fn is_instance(node: &Node, class: &str) -> Option<bool> {
     if is_opaque(node) {
         return None;
     }
@@ -87,12 +77,16 @@ impl Llvm<'_, '_> {
         let is_cast = function.starts_with("dyn_cast");
         let node = match value {
             Value::NodePointer(node) => Some(*node),
+            // Most symbols are used as what they are.
+            Value::Symbol(_) if self.mode == Mode::Likely => {
+                return if is_cast { value.clone() } else { true.into() };
+            }
             Value::Null => return if is_cast { Value::Null } else { false.into() },
             _ => None,
         };
         let holds = classes.iter().try_fold(false, |holds, class| match class {
             Value::Function(class) => {
-                Some(holds | is_instance(&self.host.dag[node?], &class.name)?)
+                Some(holds | is_instance(&self.host.dag[node?], &class.0.name)?)
             }
             _ => None,
         });
@@ -141,17 +135,30 @@ impl Llvm<'_, '_> {
             );
         }
         let uses = self.host.dag.uses(id);
+        // LLVM keeps the newest use first.
+        let newest_first = || {
+            let mut uses = uses.to_vec();
+            uses.sort_unstable_by_key(|used| std::cmp::Reverse((used.user, used.operand)));
+            uses.into_iter()
+        };
         let uses_of = |result: &Value| Some(self.host.dag.use_count(id.result(result.index()?)));
         Some(match (name, arguments) {
             // LLVM keeps the complement of a machine opcode, which equals no other.
             ("getOpcode", []) if node.is_machine() => {
                 Value::symbol(SymbolKind::Opcode, format!("~{}", node.opcode))
             }
-            ("getOpcode", []) => Value::symbol(SymbolKind::Opcode, node.opcode.name()),
+            ("getOpcode", []) => Value::symbol(SymbolKind::Opcode, node.opcode.shared_name()),
             ("isMachineOpcode", []) => node.is_machine().into(),
             ("isTargetOpcode", []) => matches!(node.opcode, Opcode::Target(_)).into(),
             ("getMachineOpcode", []) if node.is_machine() => {
-                Value::symbol(SymbolKind::Record, node.opcode.name())
+                Value::symbol(SymbolKind::Record, node.opcode.shared_name())
+            }
+            ("getConstantOperandVal", [index])
+                if let Some(&operand) =
+                    index.index().and_then(|index| node.operands.get(index))
+                    && let Some(value) = self.host.dag[operand].integer() =>
+            {
+                (self.host.dag.type_of(operand).unsigned(value) as u64).into()
             }
             ("getNumOperands", []) => (node.operands.len() as u32).into(),
             ("getOperand", [index]) => {
@@ -171,22 +178,41 @@ impl Llvm<'_, '_> {
                 || self.unknown("the sample does not say whether the value is divergent"),
                 Value::from,
             ),
+            ("hasOneUse", []) => (uses.len() == 1).into(),
+            ("use_empty", []) => uses.is_empty().into(),
             ("use_size", []) => (uses.len() as u64).into(),
             ("hasNUsesOfValue", [count, result]) => (uses_of(result)? == count.index()?).into(),
             ("hasAnyUseOfValue", [result]) => (uses_of(result)? > 0).into(),
-            ("users", []) => Value::list(uses.iter().map(|used| Value::NodePointer(used.user))),
-            ("uses", []) => Value::list(uses.iter().map(|used| {
+            ("users", []) => Value::list(newest_first().map(|used| Value::NodePointer(used.user))),
+            ("uses", []) => Value::list(newest_first().map(|used| {
                 Value::record(
                     "SDUse",
                     [("User", Value::NodePointer(used.user)), ("Number", used.operand.into())],
                 )
             })),
-            // The flags and the memory operand are part of the node here.
-            ("getFlags", []) => Value::NodePointer(id),
-            (_, []) => match FLAGS.iter().find(|(getter, _)| *getter == name) {
-                Some((_, flag)) => node.flags.has(flag).into(),
-                None => return self.memory_fact(id, name).or_else(|| self.payload_fact(id, name)),
-            },
+            ("__flags", []) => u32::from(node.flags.bits()).into(),
+            ("__height", []) => self.host.dag.height(id).into(),
+            ("__reaches", [Value::NodePointer(goal)]) => {
+                self.host.dag.reaches(vec![id], *goal, None).into()
+            }
+            ("__nodeNumber", []) => (id.index() as i32).into(),
+            ("getGluedUser", []) => {
+                self.host.dag.glued_user(id).map_or(Value::Null, Value::NodePointer)
+            }
+            ("getVTList" | "values", []) => {
+                Value::list(node.types.iter().map(|&ty| Value::Type(ty)))
+            }
+            ("isStrictFPOpcode", []) => {
+                node.opcode.generic_name().is_some_and(|name| name.starts_with("STRICT_")).into()
+            }
+            ("isTargetStrictFPOpcode", []) => {
+                matches!(&node.opcode, Opcode::Target(name) if name.contains("::STRICT_")).into()
+            }
+            ("getTargetFlags", []) if !matches!(node.payload, Payload::Opaque(_)) => {
+                node.target_flags.into()
+            }
+            ("__hasMemory", []) => node.memory.is_some().into(),
+            (_, []) => return self.memory_fact(id, name).or_else(|| self.payload_fact(id, name)),
             _ => return None,
         })
     }
@@ -206,7 +232,11 @@ impl Llvm<'_, '_> {
             "isTruncatingStore" => memory.is_truncating.into(),
             "isVolatile" => memory.is_volatile.into(),
             "isNonTemporal" => memory.is_non_temporal.into(),
+            "__hasTargetFlags" => memory.has_target_flags.into(),
             "isInvariant" => memory.is_invariant.into(),
+            "isDereferenceable" => memory.is_dereferenceable.into(),
+            "isExpandingLoad" | "isCompressingStore" => memory.is_packed.into(),
+            "isIndexSigned" => (!memory.has_unsigned_index).into(),
             _ => return None,
         })
     }
@@ -221,11 +251,12 @@ impl Llvm<'_, '_> {
             (Payload::Integer(value), "getAPIntValue" | "getAsAPIntVal") => {
                 Value::ApInt(ApInt::new(*value as u128, ty.scalar_bits()?)?)
             }
-            (Payload::Intrinsic(record), "getZExtValue" | "getSExtValue" | "getAsZExtVal") => {
-                Value::symbol(SymbolKind::Record, record.clone())
-            }
+            (
+                Payload::Intrinsic(record) | Payload::Record(record),
+                "getZExtValue" | "getSExtValue" | "getAsZExtVal",
+            ) => Value::symbol(SymbolKind::Record, record.clone()),
             (Payload::Float(bits), "getValueAPF") => {
-                let format = FloatFormat::of_type(ty.name());
+                let format = FloatFormat::of_type(ty.name())?;
                 Value::Float(format.round(f64::from_bits(*bits)), format)
             }
             (_, "__isFloat") => self.host.dag[id].float().is_some().into(),
@@ -243,8 +274,17 @@ impl Llvm<'_, '_> {
             (Payload::Virtual(name), "getReg") => {
                 Value::symbol(SymbolKind::VirtualRegister, name.clone())
             }
+            (
+                Payload::Symbol { name, .. },
+                "getGlobal" | "getSymbol" | "getConstVal" | "getBlockAddress" | "getMCSymbol"
+                | "getBasicBlock",
+            ) => Value::symbol(SymbolKind::Entity, name.clone()),
             (Payload::Index(index), "getIndex") => (*index as i32).into(),
             (Payload::Symbol { offset, .. }, "getOffset") => (*offset).into(),
+            (Payload::Integer(_), "isOpaque") => self.host.dag[id].is_opaque_constant.into(),
+            (Payload::AddressSpaces { from, .. }, "getSrcAddressSpace") => (*from).into(),
+            (Payload::AddressSpaces { to, .. }, "getDestAddressSpace") => (*to).into(),
+            (Payload::Alignment(bytes), "getAlign") => (*bytes).into(),
             (Payload::Shuffle(mask), "getMask") => {
                 Value::list(mask.iter().map(|&lane| lane.into()))
             }

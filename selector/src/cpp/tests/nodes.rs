@@ -49,7 +49,7 @@ fn immediates_come_as_their_leaf_asks() {
         [("float", half(0.5), half(2.0)), ("plain", ones, one), ("wide", ones, one)]
     {
         let answers = [good, bad].map(|value| {
-            interpreter.node_predicate(demo.record(name), &mut dag, value, &[]).truth()
+            interpreter.node_predicate(None, demo.record(name), &mut dag, value, &[]).truth()
         });
         assert_eq!(answers, [Some(true), Some(false)], "{name}");
     }
@@ -79,6 +79,7 @@ fn facts_about_nodes() {
         dag.set_root(sum.node);
         assert_eq!(
             show(&demo.interpreter("").node_predicate(
+                None,
                 demo.record("fact"),
                 &mut dag,
                 sum,
@@ -99,8 +100,9 @@ fn the_bits_of_a_target_node_are_not_guessed() {
     let mut dag = Dag::default();
     let x = register(&mut dag, "x");
     let value = with_constant(&mut dag, "DemoISD::SCALE", x, 2);
-    let answer = demo.interpreter("").node_predicate(demo.record("even"), &mut dag, value, &[]);
-    expect!["even: LLVM may know more about the bits of a node than tdls does"]
+    let answer =
+        demo.interpreter("").node_predicate(None, demo.record("even"), &mut dag, value, &[]);
+    expect!["even, likely no: LLVM may know more about the bits of a node than tdls does"]
         .assert_eq(&show(&answer));
 }
 
@@ -123,7 +125,7 @@ fn transforms_make_nodes() {
     });
     expect![[r#"
         ISD::TargetConstant:Integer(-2)
-        ISD::TargetConstant:Opaque("lane2")
+        ISD::TargetConstant:Record("lane2")
         `getImm` needs the target's C++ files, which were not found"#]]
     .assert_eq(&made.join("\n"));
 }
@@ -189,6 +191,7 @@ fn complex_patterns_give_their_outputs_and_the_line_that_decided() {
         let x = register(&mut dag, "x");
         let value = with_constant(&mut dag, opcode, x, constant);
         let (answer, outputs) = demo.interpreter(settings).complex_pattern(
+            None,
             demo.record(pattern),
             &mut dag,
             value.node,
@@ -196,6 +199,7 @@ fn complex_patterns_give_their_outputs_and_the_line_that_decided() {
             value,
         );
         let outputs: Vec<_> = outputs
+            .values
             .into_iter()
             .map(|output| output.map_or("?".to_owned(), |output| describe(&dag, output)))
             .collect();
@@ -207,7 +211,7 @@ fn complex_patterns_give_their_outputs_and_the_line_that_decided() {
         selectAddress, likely no: the relocation model depends on the triple and on options (DemoISel.cpp:9) [?, ?]
         yes at DemoISel.cpp:13 [(MOVE x), ISD::Register:Register(Some("ZERO"))]
         yes at DemoISel.cpp:17 [x]
-        selectRewritten, likely yes: `ReplaceAllUsesWith` rewrites the DAG while a pattern is matched (DemoISel.cpp:20) [x]
+        yes at DemoISel.cpp:21 [x]
         yes at DemoISel.cpp:30 []
         selectShift: `selectShift` needs the target's C++ files, which were not found [?]
         yes [?]"#]].assert_eq(&answers.join("\n"));

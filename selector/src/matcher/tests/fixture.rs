@@ -7,7 +7,7 @@ use semantics::Database;
 use semantics::fixture::Editor;
 
 use crate::matcher::{Detail, Selection, Selector, Settings};
-use crate::sample::{self, Problem, Question, WrittenSettings};
+use crate::sample::{Problem, Question, WrittenSettings};
 
 static MACHINE: LazyLock<Mutex<Database>> = LazyLock::new(|| {
     let includes = include_str!("../../../../examples/toy/include/llvm/Target/Target.td");
@@ -35,7 +35,7 @@ pub(super) fn select(settings: &str, text: &str) -> Result<Vec<Selection>, Probl
         false => written.read_subtarget(&format!("-mattr={settings}"), 0)?,
     }
     let subtarget = selector().subtarget(&Settings::from(&written)).unwrap();
-    let Question::Dags(samples) = sample::read_question(selector(), &subtarget, text)? else {
+    let (subtarget, Question::Dags(samples)) = selector().read_question(&subtarget, text)? else {
         panic!("no DAG")
     };
     let select = |sample| {

@@ -51,6 +51,8 @@ template <class T> T maskLeadingZeros(unsigned n) { return __ones(sizeof(T) * 8 
 uint64_t divideCeil(uint64_t x, uint64_t y) { return x / y + (x % y != 0); }
 uint64_t alignTo(uint64_t x, uint64_t unit) { return divideCeil(x, unit) * unit; }
 uint64_t alignDown(uint64_t x, uint64_t unit) { return x - x % unit; }
+uint64_t MinAlign(uint64_t a, uint64_t b) { return (a | b) & -(a | b); }
+Align commonAlignment(Align a, uint64_t offset) { return MinAlign(a, offset); }
 bool isAligned(Align a, uint64_t x) { return x % a == 0; }
 template <class T> T abs(T x) { return x < 0 ? -x : x; }
 
@@ -60,6 +62,7 @@ template <class R, class P> bool none_of(R items, P test) { return !any_of(items
 template <class R, class P> long count_if(R items, P test) { long n = 0; for (auto x : items) if (test(x)) ++n; return n; }
 template <class R, class V> bool is_contained(R items, V wanted) { for (auto x : items) if (x == wanted) return true; return false; }
 template <class R> bool all_equal(R items) { for (auto x : items) if (x != items[0]) return false; return true; }
+template <class R> auto reverse(R items) { std::vector<auto> turned; for (size_t i = items.size(); i; --i) turned.push_back(items[i - 1]); return turned; }
 
 namespace std {
 template <class T> T min(T a, T b) { return b < a ? b : a; }
@@ -78,7 +81,11 @@ struct __Number {
   auto getFixedValue() const { return *this; }
   auto getKnownMinValue() const { return *this; }
   auto getValue() const { return *this; }
+  // No option of LLVM's own is given.
+  int getNumOccurrences() const { return 0; }
+  unsigned getPosition() const { return 0; }
   bool isScalable() const { return false; }
+  bool hasValue() const { return true; }
   bool isValid() const { return *this != 0; }
 };
 
@@ -89,29 +96,36 @@ struct Register {
 
 struct StringSwitch {
   StringRef Text;
-  bool Found = false;
   auto Result = nullptr;
   StringSwitch(StringRef text) : Text(text) {}
-  auto Case(StringRef wanted, auto value) {
-    if (!Found && Text == wanted) { Found = true; Result = value; }
-    return *this;
-  }
-  auto Cases(StringRef a, StringRef b, auto value) { return Case(a, value).Case(b, value); }
-  auto Cases(StringRef a, StringRef b, StringRef c, auto value) { return Cases(a, b, value).Case(c, value); }
-  auto Default(auto value) { return Found ? Result : value; }
 };
+
+namespace TypeSize {
+uint64_t getFixed(uint64_t size) { return size; }
+}
 
 // Also the TypeSize of a scalable vector.
 struct ElementCount {
   uint64_t Least;
   bool Scalable;
-  ElementCount(uint64_t least, bool scalable) : Least(least), Scalable(scalable) {}
+  ElementCount(uint64_t least, bool scalable = false) : Least(least), Scalable(scalable) {}
   uint64_t getKnownMinValue() const { return Least; }
   uint64_t getFixedValue() const { return Least; }
   bool isScalable() const { return Scalable; }
+  bool hasValue() const { return true; }
+  auto getValue() const { return *this; }
+  ElementCount operator*(uint64_t factor) const { return ElementCount(Least * factor, Scalable); }
+  ElementCount divideCoefficientBy(uint64_t divisor) const { return ElementCount(Least / divisor, Scalable); }
+  bool operator==(ElementCount other) const { return Least == other.Least && Scalable == other.Scalable; }
+  bool operator!=(ElementCount other) const { return !(*this == other); }
 };
 
 struct APInt {
+  static APInt getSplat(unsigned w, APInt part) {
+    APInt whole = part.zext(w);
+    for (unsigned low = part.getBitWidth(); low < w; low *= 2) whole |= whole.shl(low);
+    return whole;
+  }
   static APInt getZero(unsigned w) { return APInt(w, 0); }
   static APInt getAllOnes(unsigned w) { return ~APInt(w, 0); }
   static APInt getMaxValue(unsigned w) { return ~APInt(w, 0); }
@@ -148,6 +162,7 @@ struct APInt {
     if (isShiftedMask()) { start = countr_zero(); length = popcount(); }
     return isShiftedMask();
   }
+  bool isSplat(unsigned n) const { return rotl(n) == *this; }
   bool isIntN(unsigned n) const { return getActiveBits() <= n; }
   bool isSignedIntN(unsigned n) const { return getSignificantBits() <= n; }
   bool isSubsetOf(APInt other) const { return (*this & ~other) == 0; }
@@ -176,6 +191,10 @@ struct APInt {
     return zext(w).shl(low.getBitWidth()) | low.zext(w);
   }
 
+  void insertBits(APInt part, unsigned low) {
+    unsigned w = getBitWidth();
+    *this = *this & ~getBitsSet(w, low, low + part.getBitWidth()) | part.zext(w).shl(low);
+  }
   void negate() { *this = -*this; }
   void flipAllBits() { *this = ~*this; }
   void setAllBits() { *this = getAllOnes(getBitWidth()); }
@@ -191,7 +210,16 @@ struct APInt {
   void ashrInPlace(unsigned n) { *this = ashr(n); }
 };
 
+enum class RoundingMode { TowardZero, NearestTiesToEven, TowardPositive, TowardNegative, NearestTiesToAway };
+APInt APSInt(unsigned width, bool is_unsigned = true) { return APInt(width, 0); }
+
 struct APFloat {
+  enum { rmTowardZero, rmNearestTiesToEven, rmTowardPositive, rmTowardNegative, rmNearestTiesToAway };
+  enum opStatus { opOK, opInvalidOp, opDivByZero, opOverflow = 4, opUnderflow = 8, opInexact = 16 };
+  bool getExactInverse(APFloat *inverse) const {
+    if (inverse && __inverse()) *inverse = *__inverse();
+    return __inverse().has_value();
+  }
   bool isPosZero() const { return isZero() && !isNegative(); }
   bool isNegZero() const { return isZero() && isNegative(); }
   bool isNonZero() const { return !isZero(); }
@@ -207,7 +235,34 @@ struct KnownBits {
   APInt One;
   KnownBits() {}
   KnownBits(unsigned width) : Zero(width, 0), One(width, 0) {}
+  KnownBits(APInt zero, APInt one) : Zero(zero), One(one) {}
+  static KnownBits makeConstant(APInt value) { return KnownBits(~value, value); }
   unsigned getBitWidth() const { return Zero.getBitWidth(); }
+  void resetAll() { Zero.clearAllBits(); One.clearAllBits(); }
+  void setAllZero() { Zero.setAllBits(); One.clearAllBits(); }
+  bool isUnknown() const { return (Zero | One).isZero(); }
+  bool isAllOnes() const { return One.isAllOnes(); }
+  KnownBits intersectWith(KnownBits other) const { return KnownBits(Zero & other.Zero, One & other.One); }
+  KnownBits unionWith(KnownBits other) const { return KnownBits(Zero | other.Zero, One | other.One); }
+  KnownBits concat(KnownBits low) const { return KnownBits(Zero.concat(low.Zero), One.concat(low.One)); }
+  KnownBits trunc(unsigned w) const { return KnownBits(Zero.trunc(w), One.trunc(w)); }
+  KnownBits anyext(unsigned w) const { return KnownBits(Zero.zext(w), One.zext(w)); }
+  KnownBits anyextOrTrunc(unsigned w) const { return anyext(w); }
+  KnownBits zext(unsigned w) const { return KnownBits(~(~Zero).zext(w), One.zext(w)); }
+  KnownBits zextOrTrunc(unsigned w) const { return zext(w); }
+  KnownBits sext(unsigned w) const { return KnownBits(Zero.sext(w), One.sext(w)); }
+  static KnownBits lshr(KnownBits v, KnownBits by, bool nonzero = false, bool exact = false) { return v.__shifted(by, ~(~v.Zero).lshr(by.One), v.One.lshr(by.One)); }
+  static KnownBits ashr(KnownBits v, KnownBits by, bool nonzero = false, bool exact = false) { return v.__shifted(by, v.Zero.ashr(by.One), v.One.ashr(by.One)); }
+  static KnownBits shl(KnownBits v, KnownBits by) { return v.__shifted(by, ~(~v.Zero).shl(by.One), v.One.shl(by.One)); }
+  KnownBits __shifted(KnownBits by, APInt zero, APInt one) const {
+    if (by.isConstant() && by.One.ult(getBitWidth())) return KnownBits(zero, one);
+    return __usually(KnownBits(getBitWidth()), "the bits after a shift by an unknown amount are not modelled");
+  }
+  void operator&=(KnownBits other) { Zero |= other.Zero; One &= other.One; }
+  void operator|=(KnownBits other) { Zero &= other.Zero; One |= other.One; }
+  unsigned countMinSignBits() const { return std::max(1u, std::max(Zero.countl_one(), One.countl_one())); }
+  unsigned countMaxLeadingZeros() const { return One.countl_zero(); }
+  unsigned countMaxTrailingZeros() const { return One.countr_zero(); }
   bool isZero() const { return Zero.isAllOnes(); }
   bool isConstant() const { return (Zero | One).isAllOnes(); }
   bool isNegative() const { return One.isNegative(); }
