@@ -86,10 +86,7 @@ impl Vocabulary {
             vocabulary.registers.insert(record.name().to_lowercase(), record.name().into());
         }
         for record in world.derived_in_order("Intrinsic") {
-            let name = match record.string("LLVMName").filter(|name| !name.is_empty()) {
-                Some(name) => name.to_owned(),
-                None => record.name().replacen("int_", "llvm_", 1).replace('_', "."),
-            };
+            let name = machine::backends::intrinsics::name_of(record);
             vocabulary.intrinsics.insert(name, (record.id(), record.name().into()));
         }
         vocabulary.instructions =

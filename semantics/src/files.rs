@@ -8,7 +8,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use evaluate::{Contents, Encoding, File, limits};
+use evaluate::{Contents, Encoding, File};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use salsa::{Database as _, Setter};
@@ -60,9 +60,6 @@ pub struct FileInput {
     pub path: Arc<Path>,
     #[returns(ref)]
     state: Result<Contents, Unreadable>,
-    /// Whether the text is the editor's.
-    #[returns(copy)]
-    pub is_open: bool,
 }
 
 impl FileInput {
@@ -102,19 +99,15 @@ impl Known {
     }
 }
 
-/// The state of a file, and whether it is open.
-fn read(file_system: &dyn FileSystem, path: &Path) -> (Result<Contents, Unreadable>, bool) {
+/// The state of a file.
+fn read(file_system: &dyn FileSystem, path: &Path) -> Result<Contents, Unreadable> {
     match file_system.stored(path) {
-        Ok(Stored::Open(text)) => (Ok(Contents { text, encoding: Encoding::Utf8 }), true),
+        Ok(Stored::Open(text)) => Ok(Contents { text, encoding: Encoding::Utf8 }),
         Ok(Stored::Saved(bytes)) => {
-            let (text, encoding) = evaluate::decode(bytes);
-            if text.len() > limits::FILE_SIZE {
-                let message = format!("it is over the limit of {} bytes", limits::FILE_SIZE);
-                return (Err(Unreadable(io::ErrorKind::FileTooLarge, message)), false);
-            }
-            (Ok(Contents { text: text.into(), encoding }), false)
+            let (text, encoding) = evaluate::decode(&bytes);
+            Ok(Contents { text: text.into(), encoding })
         }
-        Err(error) => (Err(Unreadable(error.kind(), error.to_string())), false),
+        Err(error) => Err(Unreadable(error.kind(), error.to_string())),
     }
 }
 
@@ -130,9 +123,9 @@ impl Database {
         if let Some(&input) = known.files.get(path) {
             return input;
         }
-        let (state, is_open) = read(&*known.file_system, path);
+        let state = read(&*known.file_system, path);
         let (file, path) = (File(known.files.len() as u32), Arc::<Path>::from(path));
-        let input = FileInput::new(self, file, path.clone(), state, is_open);
+        let input = FileInput::new(self, file, path.clone(), state);
         known.files.insert(path, input);
         input
     }
@@ -167,7 +160,7 @@ impl Database {
     pub fn read_once(&self, path: &Path) -> Option<Arc<str>> {
         self.report_untracked_read();
         let file_system = lock(&self.files).file_system.clone();
-        Some(read(&*file_system, path).0.ok()?.text)
+        Some(read(&*file_system, path).ok()?.text)
     }
 
     /// Takes in what has changed at or below each of `paths`; the empty path stands for all.
@@ -183,11 +176,8 @@ impl Database {
             }
         }
         for (path, &input) in known.files.iter().filter(|(path, _)| is_touched(path)) {
-            let (state, is_open) = read(&*file_system, path);
-            let state = Some(state).filter(|state| state != input.state(self));
-            if state.is_some() || is_open != input.is_open(self) {
-                files.push((input, state, is_open));
-            }
+            let state = read(&*file_system, path);
+            files.extend((state != *input.state(self)).then_some((input, state)));
         }
         for (folder, &input) in &known.folders {
             if is_touched(folder) || paths.iter().any(|path| path.parent() == Some(folder)) {
@@ -206,13 +196,8 @@ impl Database {
         for (link, target) in links {
             link.set_target(self).to(target);
         }
-        for (input, state, is_open) in files {
-            if let Some(state) = state {
-                _ = input.set_state(self).to(state);
-            }
-            if is_open != input.is_open(self) {
-                input.set_is_open(self).to(is_open);
-            }
+        for (input, state) in files {
+            _ = input.set_state(self).to(state);
         }
         for (input, entries) in folders {
             input.set_entries(self).to(entries);

@@ -9,6 +9,7 @@
 //! the [`FileSystem`] that it is given.
 
 mod database;
+mod digests;
 mod files;
 mod findings;
 pub mod fixture;
@@ -20,5 +21,6 @@ pub mod threads;
 mod world;
 
 pub use database::{Database, Db, is_cancellation};
+pub use digests::{Digest, Digests, is_numbered};
 pub use files::{Entry, FileInput, FileSystem, Stored};
 pub use program::RootSettings;

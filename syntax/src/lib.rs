@@ -29,3 +29,24 @@ pub use kind::{SyntaxElement, SyntaxKind, SyntaxNode, SyntaxToken, TableGen};
 pub use parse::{Event, EventKind, Macro, Parse, parse, parse_lazily};
 pub use parser::NESTING_LIMIT;
 pub use rowan::{NodeOrToken, TextRange, TextSize};
+
+/// The ranges of the `//` comments in a tree. It makes no node for the text between them.
+pub fn line_comments(tree: &SyntaxNode) -> Vec<std::ops::Range<usize>> {
+    let (green, mut comments, mut offset) = (tree.green(), Vec::new(), 0);
+    let mut pending = vec![green.children()];
+    while let Some(children) = pending.last_mut() {
+        match children.next() {
+            Some(NodeOrToken::Node(node)) => pending.push(node.children()),
+            Some(NodeOrToken::Token(token)) => {
+                let start = offset;
+                offset += token.text().len();
+                comments.extend(
+                    (SyntaxKind::from_raw(token.kind()) == SyntaxKind::LineComment)
+                        .then_some(start..offset),
+                );
+            }
+            None => _ = pending.pop(),
+        }
+    }
+    comments
+}

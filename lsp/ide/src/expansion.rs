@@ -14,6 +14,9 @@ use crate::analysis::{Position, Snapshot};
 /// After this much text, only the names of further records are listed.
 const LONGEST_TEXT: usize = 4 << 20;
 
+/// Statements that stand closer than this are a table, which lenses would pull apart.
+const CLOSEST_LINES: usize = 3;
+
 /// The number of records, shown above a statement.
 pub struct Lens {
     /// The keyword of the statement. Its start is a position to [`expand`].
@@ -24,7 +27,7 @@ pub struct Lens {
 
 /// The records of a statement, as a document.
 pub struct Expansion {
-    /// The file and line of the statement.
+    /// The statement, with its file and line.
     pub title: String,
     /// The records as `llvm-tblgen` prints them.
     pub text: String,
@@ -51,6 +54,13 @@ pub fn lenses(snapshot: &Snapshot, file: File) -> Vec<Lens> {
         pending.extend(statement.inner_statements().map(|inner| (inner, in_multiclass)));
     }
     lenses.sort_by_key(|lens| lens.range.start());
+    let (text, mut previous) = (snapshot.text(file), None);
+    lenses.retain(|lens| {
+        let between = previous
+            .replace(lens.range.start())
+            .map(|start| &text[TextRange::new(start, lens.range.start())]);
+        between.is_none_or(|between| between.lines().count() > CLOSEST_LINES) || lens.count == 0
+    });
     lenses
 }
 
@@ -82,5 +92,6 @@ pub fn expand(snapshot: &Snapshot, position: Position) -> Option<Expansion> {
             _ => writeln!(text, "def {}; // Fields left out.", record.name()),
         };
     }
-    Some(Expansion { title, text })
+    let name = header.split([':', '<', '=']).next().unwrap_or_default().trim();
+    Some(Expansion { title: format!("{name} ({title})"), text })
 }

@@ -30,13 +30,10 @@ pub fn argument_names(snapshot: &Snapshot, place: Place) -> Vec<Hint> {
         if names.len() < 2 {
             continue;
         }
-        // Every reader knows the source and the result of a pattern by their places.
-        let class = template.name().and_then(|it| resolver.world.class(it.text()));
-        let is_pattern = class.is_some_and(|class| class.is_a("Pattern"));
-        for argument in list.positional().filter(|it| !is_pattern || !matches!(it, Value::Dag(_))) {
+        for argument in list.positional() {
             let offset = argument.text_range().start();
             let Some(Some(name)) = names.get(list.commas_before(offset)) else { continue };
-            if place.range.contains_inclusive(offset) && !is_named(&argument, name.text()) {
+            if place.range.contains_inclusive(offset) && is_mute(&argument) {
                 hints.push(Hint { offset, label: format!("{} =", name.text()) });
             }
         }
@@ -45,22 +42,27 @@ pub fn argument_names(snapshot: &Snapshot, place: Place) -> Vec<Hint> {
     hints
 }
 
-/// Whether the argument is, or starts with, the name; or follows a comment such as `/*name=*/`.
-fn is_named(argument: &Value, name: &str) -> bool {
-    let own_word = |value: &Value| value.tokens().find_map(|token| token.to::<ast::Name>());
-    let word = match argument {
-        Value::Dag(dag) => dag.operator().and_then(|operator| own_word(&operator)),
-        value => own_word(value),
+/// Whether the argument is a number or is empty, and follows no comment such as `/*name=*/`.
+fn is_mute(argument: &Value) -> bool {
+    let says_nothing = match argument {
+        Value::IntegerLiteral(_)
+        | Value::BinaryLiteral(_)
+        | Value::BoolLiteral(_)
+        | Value::Unset(_) => true,
+        _ => {
+            matches!(argument, Value::List(_) | Value::StringLiteral(_))
+                && argument.text_range().len() == TextSize::new(2)
+        }
     };
     let before = argument.first_token().and_then(|first| Token::new(first).previous());
     let mut trivia = std::iter::successors(before, Token::previous).take_while(Token::is_trivia);
-    word.is_some_and(|word| word.text().eq_ignore_ascii_case(name))
-        || trivia.any(|token| matches!(token, Token::Comment(comment) if comment.is_block()))
+    says_nothing
+        && !trivia.any(|token| matches!(token, Token::Comment(comment) if comment.is_block()))
 }
 
 /// `: type` after each value of a pattern whose type is neither written nor said before.
 pub fn pattern_types(snapshot: &Snapshot, place: Place) -> Vec<Hint> {
-    const MOST_TYPES: usize = 3;
+    const LONGEST_TYPE: usize = 12;
     let resolver = Resolver::new(snapshot);
     let mut hints = Vec::new();
     let may_hold_patterns = |node: &Node| {
@@ -76,13 +78,13 @@ pub fn pattern_types(snapshot: &Snapshot, place: Place) -> Vec<Hint> {
         let found = pattern_types::infer(&resolver, place.file, &statement, &records);
         for (argument, inferred) in &found {
             let offset = argument.text_range().end();
-            let is_wanted = !inferred.is_written && inferred.brief.len() <= MOST_TYPES;
-            if is_wanted
+            let [brief] = &inferred.brief.iter().collect::<Vec<_>>()[..] else { continue };
+            if !inferred.is_written
+                && brief.len() <= LONGEST_TYPE
                 && place.range.contains_range(TextRange::empty(offset))
                 && model(&found, argument).is_none_or(|model| !tells(model, inferred))
             {
-                let types: Vec<_> = inferred.brief.iter().map(String::as_str).collect();
-                hints.push(Hint { offset, label: format!(": {}", types.join(" | ")) });
+                hints.push(Hint { offset, label: format!(": {brief}") });
             }
         }
     }

@@ -7,7 +7,9 @@ pub mod analysis;
 mod comments;
 pub mod completion;
 pub mod cpp;
+pub mod decode;
 pub mod definition;
+pub mod diff;
 pub mod expansion;
 pub mod folding;
 mod fuzzy;
@@ -29,9 +31,12 @@ mod resolve;
 pub mod selection;
 pub mod selection_ranges;
 pub mod semantic_tokens;
+pub mod show;
 pub mod signature_help;
 #[cfg(test)]
 mod tests;
 pub mod workspace_symbols;
 
 pub use kind::Kind;
+pub use markdown::plain;
+pub use names::locate::locate;

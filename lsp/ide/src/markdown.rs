@@ -1,19 +1,84 @@
 //! Markdown in which text from the user's files stays text.
 
+use std::sync::LazyLock;
+
+use indexmap::IndexMap;
+use regex::{Captures, Regex};
+
 /// Shown text is cut off here.
 const WIDEST: usize = 240;
 
 /// Paragraphs, separated by empty lines.
 #[derive(Default)]
-pub(super) struct Markdown(String);
+pub(super) struct Markdown {
+    text: String,
+    /// Whether lists are whole, for a reader who has asked for all.
+    is_whole: bool,
+    is_abridged: bool,
+    /// Each fact as plain text, by its label.
+    pub(super) data: IndexMap<String, Vec<String>>,
+}
 
 impl Markdown {
+    pub(super) fn whole() -> Self {
+        Self { is_whole: true, ..Self::default() }
+    }
+
+    /// Whether a list was cut short.
+    pub(super) fn is_abridged(&self) -> bool {
+        self.is_abridged
+    }
+
+    /// Adds a fact that has many items, and shows the first few.
+    pub(super) fn list(
+        &mut self,
+        label: &str,
+        items: impl IntoIterator<Item = String>,
+        limit: usize,
+    ) {
+        let items: Vec<_> = items.into_iter().collect();
+        self.is_abridged |= !self.is_whole && items.len() > limit;
+        self.item(
+            label,
+            &some(items.iter().cloned(), if self.is_whole { usize::MAX } else { limit }),
+        );
+        self.data.insert(
+            label.to_owned(),
+            items.iter().map(|item| plain(item).replace('`', "")).collect(),
+        );
+    }
+
+    /// Adds a numbered list, and shows the first few.
+    pub(super) fn steps(&mut self, label: &str, items: Vec<String>, limit: usize) {
+        let limit = if self.is_whole { usize::MAX } else { limit };
+        self.is_abridged |= items.len() > limit;
+        let lines: Vec<_> = (1..)
+            .zip(&items)
+            .take(limit)
+            .map(|(number, item): (usize, _)| format!("{number}. {item}"))
+            .collect();
+        self.paragraph(&lines.join("\n"));
+        self.data.insert(
+            label.to_owned(),
+            items.iter().map(|item| plain(item).replace('`', "")).collect(),
+        );
+    }
+
+    fn item(&mut self, label: &str, value: &str) {
+        let line = format!("- {label}: {value}");
+        match self.text.rsplit('\n').next() {
+            _ if value.is_empty() => {}
+            Some(last) if last.starts_with("- ") => self.text += &format!("\n{line}"),
+            _ => self.paragraph(&line),
+        }
+    }
+
     /// Adds a paragraph that is already Markdown, unless it is empty.
     pub(super) fn paragraph(&mut self, markdown: &str) {
-        if !self.0.is_empty() && !markdown.is_empty() {
-            self.0.push_str("\n\n");
+        if !self.text.is_empty() && !markdown.is_empty() {
+            self.text.push_str("\n\n");
         }
-        self.0.push_str(markdown);
+        self.text.push_str(markdown);
     }
 
     pub(super) fn text(&mut self, text: &str) {
@@ -21,20 +86,47 @@ impl Markdown {
     }
 
     pub(super) fn block(&mut self, language: &str, text: &str) {
-        let fence = "`".repeat(longest_backticks(text).max(2) + 1);
-        self.paragraph(&format!("{fence}{language}\n{}\n{fence}", text.trim_end()));
+        self.paragraph(&fenced(language, text));
     }
 
     /// Adds a list of `label: Markdown`, without the items that are empty.
     pub(super) fn facts<'a>(&mut self, facts: impl IntoIterator<Item = (&'a str, String)>) {
-        let facts = facts.into_iter().filter(|(_, value)| !value.is_empty());
-        let lines: Vec<_> = facts.map(|(label, value)| format!("- {label}: {value}")).collect();
-        self.paragraph(&lines.join("\n"));
+        for (label, value) in facts.into_iter().filter(|(_, value)| !value.is_empty()) {
+            self.list(label, [value], 1);
+        }
     }
 
     pub(super) fn finish(self) -> String {
-        self.0
+        self.text
     }
+}
+
+/// For a reader that cannot show Markdown: the same without fences, links and escapes.
+pub fn plain(markdown: &str) -> String {
+    static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"`[^`]*`|\\([[:punct:]])|\[((?:\\.|[^\]\\])*)\]\(<[^>]*>\)")
+            .expect("it is well formed")
+    });
+    let (mut text, mut fence) = (String::new(), None);
+    for line in markdown.split_inclusive('\n') {
+        let ticks = line.len() - line.trim_start_matches('`').len();
+        if ticks >= fence.unwrap_or(3) && !line[ticks..].contains('`') {
+            fence = fence.xor(Some(ticks));
+        } else if fence.is_some() {
+            text += line;
+        } else {
+            text += &MARKUP.replace_all(line, |found: &Captures| match found.get(2) {
+                Some(label) => plain(label.as_str()),
+                None => found.get(1).map_or(&found[0], |it| it.as_str()).to_owned(),
+            });
+        }
+    }
+    text
+}
+
+pub(super) fn fenced(language: &str, text: &str) -> String {
+    let fence = "`".repeat(longest_backticks(text).max(2) + 1);
+    format!("{fence}{language}\n{}\n{fence}", text.trim_end())
 }
 
 fn longest_backticks(text: &str) -> usize {

@@ -20,7 +20,10 @@ pub fn search(snapshot: &Snapshot, query: &str) -> Vec<Item> {
     let world = snapshot.world();
     let query: String = query.split_whitespace().collect();
     let records = fuzzy::named_records(snapshot.db());
-    let records = records.iter().map(|(name, id)| (&**name, Target::Record(*id)));
+    let records = records
+        .iter()
+        .chain(crate::show::other_names(snapshot.db()))
+        .map(|(name, id)| (&**name, Target::Record(*id)));
     let others = (world.classes().into_iter().map(|it| (it.name(), Kind::Class, it.place())))
         .chain(world.multiclasses().into_iter().map(|it| (it.name(), Kind::Multiclass, it.place())))
         .chain(world.variables().into_iter().map(|it| (it.name, Kind::Variable, it.place)))
@@ -35,7 +38,13 @@ pub fn search(snapshot: &Snapshot, query: &str) -> Vec<Item> {
     });
     let resolver = Resolver::new(snapshot);
     let item = |(_, name, _, target)| match target {
-        Target::Record(id) => Item::of_record(&resolver, world.record(id)),
+        Target::Record(id) => Item::of_record(&resolver, world.record(id)).map(|item| match world
+            .record(id)
+        {
+            record if record.name() == name => item,
+            // Editors filter the answers again, by what they are called.
+            record => Item { name: format!("{name} ({})", patterns::short_name(record)), ..item },
+        }),
         Target::Other(kind, place) => Item::new(&resolver, name, kind, place),
     };
     found.into_iter().filter_map(item).collect()

@@ -2,7 +2,7 @@
 //!
 //! Commands are followed in the order of the text, and every branch of an `if` counts.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use machine::backends::{Build, Run};
 use rustc_hash::FxHashMap;
@@ -10,27 +10,46 @@ use tree_sitter::{Node, Parser};
 
 pub const NAME: &str = "CMakeLists.txt";
 
+const ROOT: &str = "LLVM_TARGET_DEFINITIONS";
 /// A variable that doubles itself again and again would otherwise fill the memory.
 const LONGEST_VALUE: usize = 1 << 14;
 
-/// The `tablegen(LLVM ...)` calls in `text` for `root`, the name of a file beside it.
+/// One `tablegen(LLVM ...)`.
+pub(crate) struct Call {
+    /// Relative to the folder.
+    pub(crate) root: PathBuf,
+    /// The name of the generated file.
+    pub(crate) output: String,
+    /// `None` if a variable hides the backend.
+    run: Option<Run>,
+}
+
+/// What the build runs for `root`, the name of a file beside `text`.
 pub fn build(text: &str, root: &str) -> Build {
+    let calls = text.contains(root).then(|| calls(text)).into_iter().flatten();
+    let runs: Option<Vec<_>> =
+        calls.filter(|it| it.root == Path::new(root)).map(|it| it.run).collect();
+    runs.filter(|runs| !runs.is_empty()).map_or(Build::Unknown, |runs| Build::Known(runs.into()))
+}
+
+/// Empty if they cannot be told.
+pub(crate) fn calls(text: &str) -> Vec<Call> {
     let mut parser = Parser::new();
     let is_ready =
-        text.contains(root) && parser.set_language(&tree_sitter_cmake::LANGUAGE.into()).is_ok();
+        text.contains(ROOT) && parser.set_language(&tree_sitter_cmake::LANGUAGE.into()).is_ok();
     let Some(tree) = is_ready.then(|| parser.parse(text, None)).flatten() else {
-        return Build::Unknown;
+        return Vec::new();
     };
     let folders = ["CMAKE_CURRENT_SOURCE_DIR", "CMAKE_CURRENT_LIST_DIR"];
     let mut variables =
         Variables(folders.map(|it| (it.to_owned(), ".".to_owned())).into_iter().collect());
-    let mut runs = Vec::new();
+    let mut calls = Vec::new();
     let mut pending = vec![tree.root_node()];
     while let Some(node) = pending.pop() {
         match node.kind() {
             // Who calls it, and for which root, is not followed.
             "function_def" | "macro_def" if text[node.byte_range()].contains("tablegen") => {
-                return Build::Unknown;
+                return Vec::new();
             }
             "function_def" | "macro_def" => continue,
             "normal_command" => {}
@@ -50,17 +69,16 @@ pub fn build(text: &str, root: &str) -> Build {
                     &old.as_deref().into_iter().chain(values.iter().copied()).collect::<Vec<_>>(),
                 );
             }
-            ("tablegen", ["LLVM", _, flags @ ..]) if variables.is_root(root) => {
-                match Run::new(flags.iter().copied()) {
-                    Some(run) => runs.push(run),
-                    None if flags.iter().any(|it| it.contains("${")) => return Build::Unknown,
-                    None => {}
+            ("tablegen", ["LLVM", output, flags @ ..]) if let Some(root) = variables.root() => {
+                let run = Run::new(flags.iter().copied());
+                if run.is_some() || flags.iter().any(|it| it.contains("${")) {
+                    calls.push(Call { root, output: (*output).to_owned(), run });
                 }
             }
             _ => {}
         }
     }
-    if runs.is_empty() { Build::Unknown } else { Build::Known(runs.into()) }
+    calls
 }
 
 fn children(node: Node<'_>) -> Vec<Node<'_>> {
@@ -77,9 +95,9 @@ impl Variables {
         };
     }
 
-    fn is_root(&self, root: &str) -> bool {
-        let path = self.0.get("LLVM_TARGET_DEFINITIONS").map(Path::new);
-        path.is_some_and(|path| path.strip_prefix(".").unwrap_or(path) == Path::new(root))
+    fn root(&self) -> Option<PathBuf> {
+        let path = Path::new(self.0.get(ROOT)?);
+        Some(path.strip_prefix(".").unwrap_or(path).to_owned())
     }
 
     /// The command's name in lower case, and its arguments.

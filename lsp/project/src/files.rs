@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::{fs, io};
 
+use evaluate::limits::FILE_SIZE;
 use rustc_hash::FxHashMap;
 use semantics::{Entry, FileSystem, Stored};
 
@@ -35,6 +36,28 @@ pub fn canonical(path: &Path) -> PathBuf {
 /// By its extension.
 pub fn is_tablegen(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "td")
+}
+
+/// Whether a name is that of a hidden file, or of an editor's lock or backup.
+fn is_hidden(name: &std::ffi::OsStr) -> bool {
+    matches!(name.as_encoded_bytes(), [b'.' | b'#', ..] | [b'~', b'$', ..] | [.., b'~'])
+}
+
+/// The file at `top`, or the files with this extension below it, in the order of their names.
+pub fn below(top: &Path, extension: &str) -> io::Result<Vec<PathBuf>> {
+    let entries = walkdir::WalkDir::new(top).sort_by_file_name().into_iter();
+    let mut paths = Vec::new();
+    for entry in entries.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.file_name())) {
+        let entry = entry.map_err(|error| {
+            error.into_io_error().unwrap_or_else(|| io::Error::other("its links form a loop"))
+        })?;
+        if (entry.depth() == 0 || entry.path().extension().is_some_and(|it| it == extension))
+            && !entry.path().is_dir()
+        {
+            paths.push(canonical(entry.path()));
+        }
+    }
+    Ok(paths)
 }
 
 /// The disk as the user sees it. Cloning is cheap, and a clone sees no later edit.
@@ -102,14 +125,20 @@ impl Files {
             Some(text) => Ok(text.as_bytes().to_vec()),
             // Reading a device or a pipe might never end.
             None if !fs::metadata(path)?.is_file() => Err(io::Error::other("not a regular file")),
+            None if fs::metadata(path)?.len() > FILE_SIZE as u64 => Err(io::Error::new(
+                io::ErrorKind::FileTooLarge,
+                format!("it is over the limit of {FILE_SIZE} bytes"),
+            )),
             None => fs::read(path),
         }
     }
 
-    /// `None` if the file cannot be read.
-    pub fn read_text(&self, path: &Path) -> Option<Arc<str>> {
-        let from_disk = || Some(String::from_utf8_lossy(&self.read(path).ok()?).into());
-        self.unsaved(path).cloned().or_else(from_disk)
+    /// The text of a file of any kind.
+    pub fn text(&self, path: &Path) -> io::Result<Arc<str>> {
+        match self.unsaved(path) {
+            Some(text) => Ok(text.clone()),
+            None => Ok(evaluate::decode(&self.read(path)?).0.into()),
+        }
     }
 
     /// The canonical path of `path`, if a file is there.
@@ -157,7 +186,7 @@ impl FileSystem for Files {
         let unsaved = self.unsaved.keys().filter(|path| path.parent() == Some(folder));
         let unsaved = unsaved
             .filter_map(|path| Some(Entry { name: path.file_name()?.into(), is_folder: false }));
-        let is_shown = |entry: &Entry| !entry.name.as_encoded_bytes().starts_with(b".");
+        let is_shown = |entry: &Entry| !is_hidden(&entry.name);
         let mut entries: Vec<_> = saved.chain(unsaved).filter(is_shown).collect();
         entries.sort();
         entries.dedup();

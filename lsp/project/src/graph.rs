@@ -45,7 +45,7 @@ impl<'a> Graph<'a> {
     }
 
     pub(super) fn names(&mut self, file: &Path) -> Rc<[String]> {
-        let scan = || included_names(&self.files.read(file).unwrap_or_default()).into();
+        let scan = || included_names(self.files.text(file).unwrap_or_default().as_bytes()).into();
         self.names.entry(file.to_owned()).or_insert_with(scan).clone()
     }
 

@@ -5,7 +5,7 @@ use std::{env, fs};
 
 use walkdir::WalkDir;
 
-use super::files::{canonical, is_tablegen};
+use super::files::{Files, canonical, is_tablegen};
 use super::settings::OLDEST_LLVM;
 
 /// How far above a file the files that include it are looked for.
@@ -95,7 +95,7 @@ pub(super) fn llvm_version(include_folder: &Path) -> Option<u32> {
         ("../../llvm/CMakeLists.txt", "set(LLVM_VERSION_MAJOR"),
     ];
     let version = places.into_iter().find_map(|(file, prefix)| {
-        let text = fs::read_to_string(include_folder.join(file)).ok()?;
+        let text = Files::default().text(&include_folder.join(file)).ok()?;
         let values = text.lines().filter_map(|line| line.trim().strip_prefix(prefix));
         values.filter_map(|rest| rest.trim_end_matches(')').trim().parse::<u32>().ok()).next()
     });
@@ -114,5 +114,5 @@ pub(super) fn sources_below(tree: &Path) -> Vec<PathBuf> {
         entry.depth() == 0 || !entry.file_type().is_dir() || !is_skipped(entry.path())
     });
     let paths = entries.take(MOST_ENTRIES).flatten().map(walkdir::DirEntry::into_path);
-    paths.filter(|path| is_tablegen(path)).map(|path| canonical(&path)).collect()
+    paths.filter(|path| is_tablegen(path) && path.is_file()).map(|path| canonical(&path)).collect()
 }

@@ -1,17 +1,20 @@
 //! Finds the roots of a file, and the settings with which each is read.
 //!
-//! A root that `tdls.toml` or the build names comes first. Otherwise the search starts in the
+//! A root that `tdls.toml`, the build or CMake names comes first. Otherwise the search starts in the
 //! file's own folder and widens only if it must, so the size of the checkout does not matter.
 //! Nothing is kept between questions, so an answer is never out of date.
 
 pub mod cmake;
 mod compile_commands;
 pub mod files;
+pub mod git;
 mod graph;
 mod layout;
 pub mod lines;
+pub mod lit;
 mod manifest;
 pub mod settings;
+pub mod targets;
 #[cfg(test)]
 mod tests;
 mod watcher;
@@ -39,6 +42,11 @@ pub struct Recipe {
 }
 
 impl Recipe {
+    /// Where its recording is, or would be.
+    pub fn recording(&self) -> Option<PathBuf> {
+        self.settings.recording.clone().or_else(|| lit::default_recording(&self.path))
+    }
+
     /// The part that decides the program.
     pub fn root_settings(&self) -> semantics::RootSettings {
         let Settings { include_folders, macros, llvm_version, build, .. } = self.settings.clone();
@@ -78,6 +86,11 @@ pub struct Context {
     pub settings: Settings,
 }
 
+/// Where tdls keeps what it can make again.
+pub fn cache_folder() -> Option<PathBuf> {
+    Some(dirs::cache_dir()?.join("tdls"))
+}
+
 /// Whether the file says which roots there are, or how they are read.
 pub fn is_configuration(path: &Path) -> bool {
     [manifest::NAME, compile_commands::NAME, cmake::NAME].iter().any(|name| path.ends_with(name))
@@ -87,14 +100,6 @@ pub fn is_configuration(path: &Path) -> bool {
 /// add records that only one backend may see.
 pub fn is_main(file: &Path) -> bool {
     file.file_stem() == file.parent().and_then(Path::file_name)
-}
-
-/// A TableGen file of the target whose C++ file is at `path`.
-pub fn tablegen_beside(path: &Path, files: &Files) -> Option<PathBuf> {
-    layout::nearby_folders(path).into_iter().find_map(|folder| {
-        let candidates = files.list(folder).into_iter();
-        candidates.min_by_key(|file| !is_main(file))
-    })
 }
 
 /// The surroundings of one file.
@@ -120,15 +125,16 @@ impl<'a> Project<'a> {
 
         let manifest = folders().find_map(|folder| {
             let path = folder.join(manifest::NAME);
-            Some(manifest::parse(&path, &files.read_text(&path)?, &mut problems))
+            Some(manifest::parse(&path, &files.text(&path).ok()?, &mut problems))
         });
-        let manifest = manifest.unwrap_or_default();
+        let mut manifest = manifest.unwrap_or_default();
 
         let named = context.compile_commands.clone().or_else(|| manifest.compile_commands.clone());
         let database = named.or_else(|| folders().find_map(compile_commands::find_in));
         let built_roots = database.as_ref().and_then(|path| {
-            Some(compile_commands::parse(path, &files.read_text(path)?, &mut problems))
+            Some(compile_commands::parse(path, &files.text(path).ok()?, &mut problems))
         });
+        manifest.settings.build_folder = database.and_then(|path| Some(path.parent()?.to_owned()));
         problems.sort_by_key(|problem| (problem.path.clone(), problem.range.start));
 
         let built_roots = built_roots.unwrap_or_default();
@@ -157,7 +163,7 @@ impl<'a> Project<'a> {
         let files: BTreeSet<_> =
             roots.iter().flat_map(|root| self.recipe_and_reach(root).1).collect();
         files.into_iter().filter(|path| !is_exempt(path)).find_map(|path| {
-            let text = self.files.read_text(&path).filter(|text| text.contains(name))?;
+            let text = self.files.text(&path).ok().filter(|text| text.contains(name))?;
             let elements = syntax::parse(&text, &[]).syntax().descendants_with_tokens();
             let token = elements
                 .filter_map(|it| it.into_token())
@@ -171,6 +177,9 @@ impl<'a> Project<'a> {
     /// The likeliest roots of the file, the best first. The file itself is the last resort.
     pub fn roots(&mut self) -> Vec<Recipe> {
         let mut roots = self.declared_roots();
+        if roots.is_empty() {
+            roots.extend(self.root_by_cmake());
+        }
         if roots.is_empty() {
             let tops = self.nearby_tops(self.file);
             roots = self.those_that_reach(tops);
@@ -194,10 +203,19 @@ impl<'a> Project<'a> {
     /// Whether the file is declared a root, is a main file, or is included by no file near it.
     pub fn is_root(&mut self) -> bool {
         let mut declared = self.manifest.roots.iter().chain(&self.built_roots);
-        declared.any(|(path, _)| path == self.file) || {
-            let tops = self.nearby_tops(self.file);
-            tops.is_empty() || tops.contains(self.file)
-        }
+        declared.any(|(path, _)| path == self.file)
+            || match self.root_by_cmake() {
+                Some(root) => root.path == self.file,
+                None => {
+                    let tops = self.nearby_tops(self.file);
+                    tops.is_empty() || tops.contains(self.file)
+                }
+            }
+    }
+
+    /// The roots that `tdls.toml` lists.
+    pub fn listed_roots(&self) -> impl Iterator<Item = PathBuf> {
+        self.manifest.roots.iter().map(|(path, _)| path.clone())
     }
 
     /// Every root that the user might choose for the file. This may search the whole tree.
@@ -209,6 +227,18 @@ impl<'a> Project<'a> {
         roots.extend(self.those_that_reach(tops));
         let paths: BTreeSet<_> = roots.into_iter().map(|root| root.path).collect();
         paths.into_iter().collect()
+    }
+
+    /// The file itself if CMake names it, or else the busiest root beside it that includes it.
+    fn root_by_cmake(&mut self) -> Option<Recipe> {
+        let mut roots = targets::built_in(self.file.parent()?, self.files);
+        roots.sort_by_key(|root| root != self.file);
+        let file = self.file;
+        roots
+            .iter()
+            .map(|root| self.recipe_and_reach(root))
+            .find(|(_, reach)| reach.contains(file))
+            .map(|(recipe, _)| recipe)
     }
 
     fn declared_roots(&mut self) -> Vec<Recipe> {
@@ -303,7 +333,7 @@ impl<'a> Project<'a> {
         let mut settings =
             layers.into_iter().flatten().fold(self.context.settings.clone(), Settings::over);
         if !settings.build.is_known() {
-            let text = self.files.read_text(&root.with_file_name(cmake::NAME)).unwrap_or_default();
+            let text = self.files.text(&root.with_file_name(cmake::NAME)).unwrap_or_default();
             settings.build =
                 cmake::build(&text, &root.file_name().unwrap_or_default().to_string_lossy());
         }

@@ -47,21 +47,13 @@ pub struct Lines {
 }
 
 impl Lines {
-    /// For text in which every character counts.
+    /// Finds the lines.
     pub fn new(text: Arc<str>) -> Self {
         let bytes = text.as_bytes();
         let ends = memchr::memchr2_iter(b'\n', b'\r', bytes)
             .filter(|&end| bytes[end] == b'\n' || bytes.get(end + 1) != Some(&b'\n'));
         let starts = std::iter::once(0).chain(ends.map(|end| end as u32 + 1)).collect();
         Self { text, starts }
-    }
-
-    /// For a file on the disk, whose byte-order mark an editor would not count.
-    pub fn of_saved(text: Arc<str>) -> Self {
-        let mut lines = Self::new(text);
-        lines.starts[0] =
-            (lines.text.len() - lines.text.trim_start_matches('\u{feff}').len()) as u32;
-        lines
     }
 
     /// The whole text.
@@ -79,7 +71,7 @@ impl Lines {
 
     /// Both counted from 0.
     pub fn line_and_column(&self, offset: usize, unit: Unit) -> (usize, usize) {
-        let offset = self.text.floor_char_boundary(offset).max(self.starts[0] as usize);
+        let offset = self.text.floor_char_boundary(offset);
         let line = self.starts.partition_point(|&start| start as usize <= offset) - 1;
         (line, unit.count(&self.text[self.starts[line] as usize..offset]))
     }
@@ -100,15 +92,6 @@ mod tests {
         let lines = Lines::new("a\r\nb\rc\nd\u{2028}e".into());
         let found = [3, 5, 7, 11].map(|offset| lines.line_and_column(offset, Unit::Character));
         assert_eq!(found, [(1, 0), (2, 0), (3, 0), (3, 2)]);
-    }
-
-    #[test]
-    fn a_saved_byte_order_mark_takes_no_column() {
-        let lines = Lines::of_saved("\u{feff}def A;".into());
-        assert_eq!(
-            [0, 7].map(|offset| lines.line_and_column(offset, Unit::Utf16)),
-            [(0, 0), (0, 4)]
-        );
     }
 
     #[test]

@@ -12,8 +12,17 @@ use super::settings::{self, Build, Level, Settings};
 
 pub(crate) const NAME: &str = "tdls.toml";
 
-const SHARED_KEYS: [&str; 6] =
-    ["include-folders", "macros", "llvm-version", "subtarget", "backends", "diagnostics"];
+const SHARED_KEYS: [&str; 9] = [
+    "include-folders",
+    "macros",
+    "llvm-version",
+    "subtarget",
+    "backends",
+    "diagnostics",
+    "samples",
+    "recording",
+    "llc",
+];
 
 #[derive(Debug, Default)]
 pub(super) struct Manifest {
@@ -71,6 +80,19 @@ impl Reader<'_> {
                 key @ "include-folders" => {
                     result.include_folders = self.list(key, value, "folders", |reader, item| {
                         reader.path(key, item, "folder", Path::is_dir)
+                    });
+                }
+                key @ "samples" => {
+                    result.samples = self.list(key, value, "files or folders", |reader, item| {
+                        reader.path(key, item, "file or folder", Path::exists)
+                    });
+                }
+                key @ "recording" => result.recording = self.path(key, value, "file", |_| true),
+                key @ "llc" => {
+                    // Its own name may choose what a program does, so a link is not followed.
+                    let folder = self.path.parent().unwrap_or(self.path);
+                    result.llc = self.string(key, value, |text| {
+                        Ok(if text.contains(['/', '\\']) { folder.join(text) } else { text.into() })
                     });
                 }
                 key @ "macros" => {

@@ -25,6 +25,14 @@ pub struct Settings {
     pub build: Build,
     /// By the name of a diagnostic's code.
     pub levels: BTreeMap<String, Level>,
+    /// The program that lowers IR.
+    pub llc: Option<PathBuf>,
+    /// The folder of the build's list of roots, which may hold an `llc` too.
+    pub build_folder: Option<PathBuf>,
+    /// Where the blocks of the target's tests are stored.
+    pub recording: Option<PathBuf>,
+    /// Files of samples that the root does not include, and folders of them.
+    pub samples: Vec<PathBuf>,
 }
 
 impl Settings {
@@ -35,6 +43,10 @@ impl Settings {
         extend_without_repeats(&mut self.macros, &weaker.macros);
         self.llvm_version = self.llvm_version.or(weaker.llvm_version);
         self.subtarget = self.subtarget.or_else(|| weaker.subtarget.clone());
+        extend_without_repeats(&mut self.samples, &weaker.samples);
+        self.llc = self.llc.or_else(|| weaker.llc.clone());
+        self.build_folder = self.build_folder.or_else(|| weaker.build_folder.clone());
+        self.recording = self.recording.or_else(|| weaker.recording.clone());
         if !self.build.is_known() {
             self.build = weaker.build.clone();
         }

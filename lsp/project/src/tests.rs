@@ -188,7 +188,7 @@ file = "b.td"
             2: `macros`: expected a string
             3: `llvm-version`: expected a major version of LLVM, 14 or later
             4: `subtarget`: expected an option such as `-mtriple=TRIPLE`, `-mcpu=NAME` or `-mattr=+FEATURE`, found `generic`
-            5: unknown key `colour`; the keys here are include-folders, macros, llvm-version, subtarget, backends, diagnostics, root, compile-commands
+            5: unknown key `colour`; the keys here are include-folders, macros, llvm-version, subtarget, backends, diagnostics, samples, recording, llc, root, compile-commands
             7: `diagnostics`: no diagnostic has the code `no-such-thing`
             7: `no-such-thing`: expected "off", "warning" or "error"
             8: `root` needs a `file`

@@ -1,13 +1,13 @@
-//! `tdls coverage`: which patterns the samples select, and which none reaches.
+//! `tdls coverage`: which patterns the samples and tests select, and which none reaches.
 
 mod matrix;
 
 use std::io::Write;
 
-use super::input::Input;
+use super::input::{Input, RecordingOption};
 use super::select::options::{self, SampleFiles, SubtargetOptions};
 use super::{Error, Outcome, Status, report, stdout};
-use ide::selection::{Palette, PatternCoverage, Reach, Session, counted};
+use ide::selection::{Agreement, Palette, PatternCoverage, Reach, Session, counted, recorded};
 
 /// A real target has thousands of patterns that no sample reaches.
 const LISTED_PER_FILE: usize = 20;
@@ -16,6 +16,8 @@ const LISTED_PER_FILE: usize = 20;
 pub(crate) struct Arguments {
     #[command(flatten)]
     files: SampleFiles,
+    #[command(flatten)]
+    recording: RecordingOption,
     /// List every pattern, and not only the first of each file that are not selected.
     #[arg(long, conflicts_with_all = ["json", "lcov"])]
     all: bool,
@@ -61,16 +63,11 @@ fn by_file(patterns: &[PatternCoverage]) -> impl Iterator<Item = &[PatternCovera
 }
 
 pub(crate) fn run(arguments: Arguments) -> Outcome {
-    let snapshot = arguments.input.load()?;
+    let snapshot = arguments.recording.load(&arguments.input)?;
     let (mut session, status) = options::open(&snapshot)?;
     arguments.subtarget.apply(&mut session)?;
     let selector = session.selector();
-    let subtarget = || {
-        let given = selector.subtarget(&session.defaults);
-        let given = given.map_err(|error| Error::input(error.to_string()))?;
-        let meant = selector.meanings(&given).next();
-        Ok::<_, Error>(meant.unwrap_or(given))
-    };
+    let subtarget = || session.default_subtarget().map_err(|error| Error::input(error.to_string()));
     let mut out = stdout();
     if arguments.matrix {
         matrix::print(&mut out, &session, &*subtarget()?, arguments.json, arguments.all)?;
@@ -78,6 +75,7 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     }
 
     let files = arguments.files.read(&snapshot)?;
+    let recording = recorded(snapshot.db()).map_err(Error::input)?.agreement;
     let mut patterns = session.coverage(&files);
     if arguments.enabled {
         let (set, subtarget) = (selector.patterns, subtarget()?);
@@ -87,11 +85,11 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     }
     let samples = files.iter().map(|file| file.comments.samples.len()).sum();
     if arguments.json {
-        write_json(&mut out, &patterns, samples)?;
+        write_json(&mut out, &patterns, samples, recording)?;
     } else if arguments.lcov {
         write_lcov(&mut out, &patterns)?;
     } else {
-        write_text(&mut out, &session, &patterns, samples, arguments.all)?;
+        write_text(&mut out, &session, &patterns, samples, recording, arguments.all)?;
     }
     out.flush()?;
 
@@ -115,6 +113,7 @@ fn write_text(
     session: &Session<'_>,
     patterns: &[PatternCoverage],
     samples: usize,
+    recording: Agreement,
     lists_all: bool,
 ) -> Result<(), Error> {
     const SOURCE_WIDTH: usize = 90;
@@ -163,10 +162,15 @@ fn write_text(
         }
         writeln!(out)?;
     }
-    let verb = if samples == 1 { "selects" } else { "select" };
+    let verb = if samples == 1 && recording.tests == 0 { "selects" } else { "select" };
+    let tests = if recording.tests == 0 {
+        String::new()
+    } else {
+        format!(" and {}", counted(recording.tests, "test"))
+    };
     write!(
         out,
-        "{strong}{} {verb} {} of {} ({}%).{strong:#}",
+        "{strong}{}{tests} {verb} {} of {} ({}%).{strong:#}",
         counted(samples, "sample"),
         count(patterns, Reach::Selected),
         counted(patterns.len(), "pattern"),
@@ -184,6 +188,9 @@ fn write_text(
     {
         write!(out, " {phrase}: {count}.")?;
     }
+    if recording.tests > 0 {
+        write!(out, "\n{recording}")?;
+    }
     Ok(writeln!(out)?)
 }
 
@@ -191,6 +198,7 @@ fn write_json(
     out: &mut impl Write,
     patterns: &[PatternCoverage],
     samples: usize,
+    recording: Agreement,
 ) -> Result<(), Error> {
     #[derive(serde::Serialize)]
     struct Totals {
@@ -211,6 +219,7 @@ fn write_json(
     #[derive(serde::Serialize)]
     struct Report<'a> {
         samples: usize,
+        recording: Agreement,
         #[serde(flatten)]
         totals: Totals,
         files: Vec<File<'a>>,
@@ -230,7 +239,7 @@ fn write_json(
     });
     serde_json::to_writer(
         &mut *out,
-        &Report { samples, totals: totals(patterns), files: files.collect() },
+        &Report { samples, recording, totals: totals(patterns), files: files.collect() },
     )?;
     Ok(writeln!(out)?)
 }
@@ -239,13 +248,19 @@ fn write_lcov(out: &mut impl Write, patterns: &[PatternCoverage]) -> Result<(), 
     let hits = |pattern: &PatternCoverage| {
         pattern.samples.iter().filter(|visit| visit.reach == Reach::Selected).count()
     };
+    // The format has no way to quote.
+    let plain = |text: &str| text.replace(|it: char| it.is_control() || it == ',', "_");
     for patterns in by_file(patterns) {
-        writeln!(out, "TN:\nSF:{}", patterns[0].location.path.display())?;
+        writeln!(
+            out,
+            "TN:\nSF:{}",
+            patterns[0].location.path.to_string_lossy().replace(char::is_control, "_")
+        )?;
         for pattern in patterns {
-            writeln!(out, "FN:{},{}", pattern.location.line, pattern.record)?;
+            writeln!(out, "FN:{},{}", pattern.location.line, plain(&pattern.record))?;
         }
         for pattern in patterns {
-            writeln!(out, "FNDA:{},{}", hits(pattern), pattern.record)?;
+            writeln!(out, "FNDA:{},{}", hits(pattern), plain(&pattern.record))?;
         }
         writeln!(out, "FNF:{}\nFNH:{}", patterns.len(), count(patterns, Reach::Selected))?;
         let lines: Vec<(usize, usize)> = (patterns

@@ -1,6 +1,7 @@
 //! `tdls fmt`.
 
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use evaluate::Encoding;
@@ -9,7 +10,7 @@ use syntax::format;
 
 use super::{Error, Outcome, Status, report};
 use project::Problem;
-use project::files::{Files, canonical};
+use project::files::Files;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -40,12 +41,10 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
 }
 
 fn format_file(path: &Path, is_check: bool) -> io::Result<Option<Problem>> {
-    let (text, encoding) = evaluate::decode(Files::default().read(path)?);
+    let bytes = Files::default().read(path)?;
+    let (text, encoding) = evaluate::decode(&bytes);
     if encoding == Encoding::Utf16 {
         return Err(io::Error::other("it is UTF-16, which TableGen cannot read"));
-    }
-    if u32::try_from(text.len()).is_err() {
-        return Err(io::ErrorKind::FileTooLarge.into());
     }
     let parse = syntax::parse(&text, &[]);
     let problem =
@@ -63,26 +62,41 @@ fn format_file(path: &Path, is_check: bool) -> io::Result<Option<Problem>> {
             "the file is not formatted; this is the first change".to_owned(),
         )));
     }
-    let result = format::apply(&text, &edits);
-    // Latin-1 was read as one character for each byte.
-    let bytes = if encoding == Encoding::Latin1 {
-        result.chars().map(|it| it as u8).collect()
-    } else {
-        result.into_bytes()
-    };
-    replace(&canonical(path), &bytes).map(|()| None)
+    rewrite(path, &bytes, &with_own_bytes(&format::apply(&text, &edits), &bytes)).map(|()| None)
 }
 
-/// A reader sees the old file or the new one, and a failure leaves the old one.
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let permissions = path.metadata()?.permissions();
-    if permissions.readonly() {
+/// Puts back what the reader left out or replaced. Formatting changes only white space.
+fn with_own_bytes(formatted: &str, original: &[u8]) -> Vec<u8> {
+    const REPLACEMENT: &str = "\u{fffd}";
+    let mut replaced = original.utf8_chunks().flat_map(|chunk| {
+        let real = chunk.valid().matches(REPLACEMENT).map(str::as_bytes);
+        real.chain(Some(chunk.invalid()).filter(|bytes| !bytes.is_empty()))
+    });
+    let mark = "\u{feff}".as_bytes();
+    let mut bytes = if original.starts_with(mark) { mark.to_vec() } else { Vec::new() };
+    for piece in formatted.split(REPLACEMENT) {
+        bytes.extend(piece.as_bytes());
+        bytes.extend(replaced.next().unwrap_or_default());
+    }
+    bytes
+}
+
+/// Writes into the file itself, which keeps its owner, its attributes and its hard links.
+fn rewrite(path: &Path, old: &[u8], new: &[u8]) -> io::Result<()> {
+    if path.metadata()?.permissions().readonly() {
         return Err(io::Error::other("it is read-only"));
     }
-    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
-    file.write_all(bytes)?;
-    file.as_file().set_permissions(permissions)?;
-    file.as_file().sync_all()?;
-    file.persist(path)?;
-    Ok(())
+    let mut file = File::options().read(true).write(true).open(path)?;
+    let mut now = Vec::new();
+    file.read_to_end(&mut now)?;
+    if now != old {
+        return Err(io::Error::other("it was saved meanwhile, and is left as it is"));
+    }
+    // Growing it first finds a full disk while nothing is lost yet.
+    file.write_all(new.get(old.len()..).unwrap_or_default())
+        .inspect_err(|_| _ = file.set_len(old.len() as u64))?;
+    file.rewind()?;
+    file.write_all(new)?;
+    file.set_len(new.len() as u64)?;
+    file.sync_all()
 }

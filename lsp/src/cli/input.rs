@@ -9,9 +9,11 @@ use machine::{Part, Target};
 use super::progress::ProgressLine;
 use super::{Error, Status, report};
 use ide::analysis::{Snapshot, configure};
+use ide::selection::{Budget, set_recording};
 use project::files::{Files, canonical};
+use project::lit::{Llc, Source};
 use project::settings::{self, Level, Settings};
-use project::{Context, Project};
+use project::{Context, Project, Recipe};
 use semantics::{Database, RootSettings};
 
 const HEADING: &str = "Input";
@@ -41,6 +43,14 @@ pub(crate) struct Input {
 impl Input {
     /// Finds the root and evaluates it. Its diagnostics are for the caller to report.
     pub(crate) fn load(&self) -> Result<Snapshot<'static>, Error> {
+        self.load_with(|_, _| Ok(()))
+    }
+
+    /// `prepare` may give the database further inputs.
+    pub(crate) fn load_with(
+        &self,
+        prepare: impl Fn(&mut Database, &Recipe) -> Result<(), Error>,
+    ) -> Result<Snapshot<'static>, Error> {
         let unreadable =
             |error| Error::usage(format!("cannot read {}: {error}", self.file.display()));
         let (file, files, context) = (canonical(&self.file), Files::default(), self.context());
@@ -66,6 +76,7 @@ impl Input {
             database.evaluate()?;
             // An `#ifdef` can hide the `include` that led to this root.
             if database.world().program().file(&file).is_some() {
+                prepare(&mut database, &recipe)?;
                 // The process is about to end, and freeing millions of values would only delay that.
                 return Ok(Snapshot::new(Box::leak(Box::new(database))));
             }
@@ -84,6 +95,48 @@ impl Input {
             ..Settings::default()
         };
         Context { settings, ..Context::default() }
+    }
+}
+
+#[derive(clap::Args)]
+pub(crate) struct RecordingOption {
+    /// The file that holds the recorded tests [default: one in your cache].
+    #[arg(long, value_name = "PATH", value_hint = clap::ValueHint::FilePath)]
+    pub(crate) recording: Option<PathBuf>,
+}
+
+impl RecordingOption {
+    /// Loads the program with its recording, if it has one.
+    pub(crate) fn load(&self, input: &Input) -> Result<Snapshot<'static>, Error> {
+        input.load_with(|database, recipe| {
+            let path = self.recording.clone().or_else(|| recipe.recording());
+            let source =
+                path.and_then(|path| Source::at(&path, database.root_folder(), &Files::default()));
+            if let (Some(path), None) = (&self.recording, &source) {
+                return Err(Error::usage(format!(
+                    "there is no recording {}; `tdls record` makes one",
+                    path.display()
+                )));
+            }
+            set_recording(database, source, Budget::Unlimited);
+            Ok(())
+        })
+    }
+}
+
+#[derive(clap::Args)]
+pub(crate) struct LlcOption {
+    /// An llc that has assertions [default: the setting `llc`, the build's, or that on PATH].
+    #[arg(long, value_name = "PROGRAM", value_hint = clap::ValueHint::CommandName)]
+    llc: Option<PathBuf>,
+}
+
+impl LlcOption {
+    pub(crate) fn find(&self, snapshot: &Snapshot) -> Result<Llc, Error> {
+        Llc::find(
+            &Settings { llc: self.llc.clone(), ..Settings::default() }.over(snapshot.settings()),
+        )
+        .map_err(Error::input)
     }
 }
 

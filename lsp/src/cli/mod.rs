@@ -1,7 +1,10 @@
 //! The command line. Each command has a module with its `Arguments` and `run`.
 
+mod call;
 mod check;
 mod coverage;
+mod decode;
+mod diff;
 mod filter;
 mod format;
 mod input;
@@ -9,11 +12,13 @@ mod instructions;
 mod output;
 mod patterns;
 mod progress;
+mod record;
 mod records;
 mod registers;
 mod report;
 mod schedule;
 mod select;
+mod show;
 mod table;
 mod xref;
 
@@ -63,8 +68,18 @@ enum Command {
     Patterns(patterns::Arguments),
     /// Say which instructions are selected for each sample, or for one DAG.
     Select(select::Arguments),
-    /// Report which patterns the samples select.
+    /// Report which patterns the samples and recorded tests select.
     Coverage(coverage::Arguments),
+    /// Store the basic blocks of lit tests, for coverage and diff.
+    Record(record::Arguments),
+    /// Say what has changed in meaning since a git revision, and whose code changes.
+    Diff(diff::Arguments),
+    /// Say which instruction a word encodes.
+    Decode(decode::Arguments),
+    /// Assign arguments to registers and the stack, by a calling convention.
+    Call(call::Arguments),
+    /// Print what hover says of a record, processor, feature, mnemonic or intrinsic.
+    Show(show::Arguments),
     /// List the definition and uses of a name, in TableGen and C++.
     Xref(xref::Arguments),
     /// Mend indentation and spacing.
@@ -131,8 +146,6 @@ pub(crate) fn main() -> ExitCode {
     let (status, message) = match outcome {
         Ok(Status::Success) => (0, None),
         Ok(Status::Errors) | Err(Error::Reported) => (1, None),
-        // The reader has all that it wanted.
-        Err(Error::Io(error)) if error.kind() == io::ErrorKind::BrokenPipe => (0, None),
         Err(Error::Io(error)) => (1, Some(error.to_string())),
         Err(Error::Input(message)) => (1, Some(message)),
         Err(Error::Usage(message)) => (2, Some(message)),
@@ -144,10 +157,10 @@ pub(crate) fn main() -> ExitCode {
     ExitCode::from(status)
 }
 
-/// Lets `-mcpu` and `-mattr` be written as for `llc`.
+/// Lets `-mtriple`, `-mcpu` and `-mattr` be written as for `llc`.
 fn with_two_dashes(word: OsString) -> OsString {
     match word.to_str() {
-        Some(text) if matches!(text.split('=').next(), Some("-mcpu" | "-mattr")) => {
+        Some(text) if matches!(text.split('=').next(), Some("-mtriple" | "-mcpu" | "-mattr")) => {
             format!("-{text}").into()
         }
         _ => word,
@@ -165,6 +178,11 @@ fn run(command: Option<Command>) -> Outcome {
         Some(Command::Patterns(arguments)) => patterns::run(arguments),
         Some(Command::Select(arguments)) => select::run(arguments),
         Some(Command::Coverage(arguments)) => coverage::run(arguments),
+        Some(Command::Record(arguments)) => record::run(arguments),
+        Some(Command::Diff(arguments)) => diff::run(arguments),
+        Some(Command::Decode(arguments)) => decode::run(arguments),
+        Some(Command::Call(arguments)) => call::run(arguments),
+        Some(Command::Show(arguments)) => show::run(arguments),
         Some(Command::Xref(arguments)) => xref::run(arguments),
         Some(Command::Fmt(arguments)) => format::run(arguments),
         Some(Command::Completions { shell }) => {

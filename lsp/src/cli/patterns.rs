@@ -1,5 +1,7 @@
 //! `tdls patterns`: the selection patterns in the order in which they are tried.
 
+mod global_isel;
+
 use std::io::{self, Write};
 
 use evaluate::{Diagnostic, RecordId, World};
@@ -24,9 +26,12 @@ pub(crate) struct Arguments {
     /// Print a JSON array with the typed trees.
     #[arg(long, conflicts_with = "llvm_format")]
     json: bool,
-    /// Print the `// Src:` and `// Dst:` comments of `llvm-tblgen -gen-dag-isel`.
+    /// Print the `// Src:` and `// Dst:` comments of `llvm-tblgen -gen-dag-isel`, or those of `-gen-global-isel`.
     #[arg(long)]
     llvm_format: bool,
+    /// Say which patterns GlobalISel imports, and why it skips the others.
+    #[arg(long)]
+    global_isel: bool,
 }
 
 pub(crate) fn run(arguments: Arguments) -> Outcome {
@@ -41,7 +46,7 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     let (Some(target), Some(set)) = (snapshot.target(), snapshot.patterns()) else {
         return Err(Error::input("the file defines no `Target`, so it has no patterns"));
     };
-    let mut status = status.max(report_errors(patterns::diagnostics(snapshot.db()).to_vec()));
+    let mut status = status.max(report_errors(patterns::errors(snapshot.db())));
     if target.instructions().iter().any(|instruction| instruction.is_broken) {
         status = status.max(report_errors(snapshot.db().target_diagnostics().to_vec()));
     }
@@ -49,7 +54,9 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     let patterns = select(world, set, &arguments.names)?;
     let printer = Printer { snapshot: &snapshot, world, target };
     let mut out = stdout();
-    if arguments.llvm_format {
+    if arguments.global_isel {
+        global_isel::print(&printer, set, &patterns, &arguments, &mut out)?;
+    } else if arguments.llvm_format {
         let format = LlvmFormat::new(world, set);
         patterns
             .iter()

@@ -1,6 +1,8 @@
 //! A line on the terminal that says what long work is under way.
 
 use std::io::{self, IsTerminal, Write};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
@@ -15,20 +17,41 @@ pub(crate) struct ProgressLine(Option<(mpsc::Sender<()>, JoinHandle<()>)>);
 
 impl ProgressLine {
     pub(crate) fn start(message: &str) -> Self {
+        let message = message.to_owned();
+        Self::showing(move || message.clone())
+    }
+
+    /// With a bar that follows `done`.
+    pub(crate) fn counting(noun: &'static str, done: Arc<AtomicUsize>, total: usize) -> Self {
+        const WIDTH: usize = 30;
+        Self::showing(move || {
+            let done = done.load(Ordering::Relaxed);
+            format!("[{:WIDTH$}] {done} of {total} {noun}", "=".repeat(WIDTH * done / total.max(1)))
+        })
+    }
+
+    fn showing(message: impl Fn() -> String + Send + 'static) -> Self {
         let is_capable = std::env::var_os("TERM").is_none_or(|name| name != "dumb");
         Self((io::stderr().is_terminal() && is_capable).then(|| {
             let (stop, stopped) = mpsc::channel();
-            let message = message.to_owned();
-            (stop, thread::spawn(move || paint(&message, &stopped)))
+            (stop, thread::spawn(move || paint(message, &stopped)))
         }))
+    }
+
+    /// Makes room for a message. The line comes back by itself.
+    pub(crate) fn clear(&self) {
+        if self.0.is_some() {
+            _ = io::stderr().write_all(CLEAR_LINE.as_bytes());
+        }
     }
 }
 
-fn paint(message: &str, stopped: &mpsc::Receiver<()>) {
+fn paint(message: impl Fn() -> String, stopped: &mpsc::Receiver<()>) {
     let (started, mut pause) = (Instant::now(), DELAY);
     while stopped.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
         // A line that wraps could not be erased.
-        let line = format!("{CLEAR_LINE}{message:.68} ({:.1} s)", started.elapsed().as_secs_f32());
+        let line =
+            format!("{CLEAR_LINE}{:.68} ({:.1} s)", message(), started.elapsed().as_secs_f32());
         _ = io::stderr().write_all(line.as_bytes());
         pause = INTERVAL;
     }

@@ -74,13 +74,18 @@ pub(super) fn problems(problems: &[Problem]) {
 /// An error that has no place.
 pub(super) fn failure(message: &str) {
     let style = renderer::DEFAULT_ERROR_STYLE;
-    print(&format!("{style}error:{style:#} {message}\n"));
+    print(&format!("{style}error:{style:#} {}\n", printable(message)));
 }
 
 /// A path as short as the working directory allows.
 pub(crate) fn display_path(path: &Path) -> String {
     let here = std::env::current_dir().ok().filter(|here| here.parent().is_some());
     here.and_then(|here| path.strip_prefix(here).ok()).unwrap_or(path).display().to_string()
+}
+
+/// Messages quote the user's text, which must not steer the terminal.
+pub(super) fn printable(text: &str) -> String {
+    text.replace(|it: char| it.is_control() && !matches!(it, '\n' | '\t'), "\u{fffd}")
 }
 
 /// The stream drops colours where they are not wanted.
@@ -105,14 +110,7 @@ impl Mark<'_> {
         let (line, column) = self.lines.line_and_column(self.range.start, Unit::Character);
         let bold = Style::new().bold();
         let place = format!("{}:{}:{}", display_path(self.path), line + 1, column + 1);
-        // Messages quote the user's text, which must not steer the terminal.
-        let is_shown =
-            |character: char| !character.is_control() || matches!(character, '\n' | '\t');
-        let message: String = message
-            .trim_end()
-            .chars()
-            .map(|it| if is_shown(it) { it } else { '\u{fffd}' })
-            .collect();
+        let message = printable(message.trim_end());
         let message = message.replace('\n', "\n    ");
         _ = writeln!(out, "{bold}{place}:{bold:#} {style}{word}:{style:#} {bold}{message}{bold:#}");
 

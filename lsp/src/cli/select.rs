@@ -8,21 +8,24 @@ use std::io::{Read, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use evaluate::limits::FILE_SIZE;
 use patterns::PatternId;
 use selector::matcher::Settings;
 use selector::matcher::Verdict;
 use selector::sample;
 
-use super::input::Input;
+use super::input::{Input, LlcOption};
 use super::{Error, Outcome, Status, report, stdout};
-use ide::selection::{Breadth, Explanation, LEGEND, PATTERNS_ALONE, Palette, Session, counted};
+use ide::selection::{
+    Breadth, Explanation, Functions, LEGEND, PATTERNS_ALONE, Palette, Session, counted, explain_ir,
+};
 use options::{SampleFiles, SubtargetOptions};
 
 /// How many candidates each of many samples gets.
 const CANDIDATES_PER_SAMPLE: usize = 4;
 
 #[derive(clap::Args)]
-#[command(group = clap::ArgGroup::new("question").args(["dag", "dag_file", "batch", "samples", "examples"]))]
+#[command(group = clap::ArgGroup::new("question").args(["dag", "dag_file", "ir", "batch", "samples", "examples"]))]
 #[command(group = clap::ArgGroup::new("format").args(["json", "dot", "brief", "batch"]))]
 pub(crate) struct Arguments {
     /// Select this DAG, or this text of `llc`, and not the samples in the files.
@@ -31,6 +34,14 @@ pub(crate) struct Arguments {
     /// Read the DAG, a "Cannot select" message or a `-debug-only=isel` dump from PATH; `-` is standard input.
     #[arg(long, value_name = "PATH", value_hint = clap::ValueHint::FilePath)]
     dag_file: Option<PathBuf>,
+    /// Have llc lower this file of LLVM IR, and select each of its basic blocks.
+    #[arg(long, value_name = "PATH", value_hint = clap::ValueHint::FilePath)]
+    ir: Option<PathBuf>,
+    /// With --ir, only the blocks of this function.
+    #[arg(long, value_name = "NAME", requires = "ir")]
+    function: Option<String>,
+    #[command(flatten)]
+    llc: LlcOption,
     /// Answer one JSON question a line from standard input.
     #[arg(long)]
     batch: bool,
@@ -67,6 +78,10 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     if let Some(pasted) = question.as_ref().and_then(|(_, text)| sample::pasted_settings(text)) {
         session.defaults = Settings::from(&pasted);
     }
+    if arguments.ir.is_some() {
+        // The file knows its subtarget better than a default does.
+        session.defaults = Settings::default();
+    }
     arguments.subtarget.apply(&mut session)?;
     let chosen =
         arguments.pattern.as_deref().map(|name| chosen::patterns(&session, name)).transpose()?;
@@ -77,6 +92,7 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
         palette: Palette::for_stdout(),
     };
     let own = match question {
+        Some((_, text)) if arguments.ir.is_some() => printer.module(&text)?,
         Some((path, text)) => printer.question(path, text)?,
         None if arguments.batch => batch::serve(&session, arguments.all)?,
         None if arguments.examples => chosen::examples(&session, &printer.chosen, arguments.json)?,
@@ -88,19 +104,25 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
 impl Arguments {
     /// The text of a single question, and what to call its source.
     fn question(&self) -> Result<Option<(PathBuf, String)>, Error> {
-        let Some(path) = &self.dag_file else {
+        let Some(path) = self.dag_file.as_ref().or(self.ir.as_ref()) else {
             return Ok(self.dag.clone().map(|text| ("<dag>".into(), text)));
         };
-        let mut bytes = Vec::new();
-        let read = match path.as_os_str() == "-" {
-            true => std::io::stdin().read_to_end(&mut bytes),
-            false => std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)),
+        let unreadable = |error| Error::usage(format!("cannot read {}: {error}", path.display()));
+        // It may be a pipe, so its size is known only by reading.
+        let source: Box<dyn Read> = match path.as_os_str() == "-" {
+            true => Box::new(std::io::stdin()),
+            false => Box::new(std::fs::File::open(path).map_err(unreadable)?),
         };
-        read.map_err(|error| Error::usage(format!("cannot read {}: {error}", path.display())))?;
-        Ok(Some((
-            path.clone(),
-            String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned(),
-        )))
+        let mut bytes = Vec::new();
+        if source.take(FILE_SIZE as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?
+            > FILE_SIZE
+        {
+            return Err(Error::input(format!(
+                "{} is over the limit of {FILE_SIZE} bytes",
+                path.display()
+            )));
+        }
+        Ok(Some((path.clone(), evaluate::decode(&bytes).0.into_owned())))
     }
 
     fn breadth(&self) -> Breadth {
@@ -159,6 +181,33 @@ impl Printer<'_> {
                 return Ok(Status::Errors);
             }
         };
+        self.print(&mut out, &explanations)
+    }
+
+    fn module(&self, text: &str) -> Outcome {
+        let (session, arguments) = (self.session, self.arguments);
+        let functions = arguments
+            .function
+            .as_deref()
+            .map_or(Functions::All, |name| Functions::Named(name.trim_start_matches('@')));
+        let llc = arguments.llc.find(session.snapshot)?;
+        let found = explain_ir(
+            session,
+            text,
+            &session.defaults,
+            &llc,
+            &functions,
+            arguments.breadth(),
+            &self.chosen,
+        );
+        let (explanations, failure) = found.map_err(Error::input)?;
+        self.print(&mut stdout(), &explanations)?;
+        failure.map_or(Ok(Status::Success), |failure| {
+            Err(Error::input(format!("llc failed here: {failure}")))
+        })
+    }
+
+    fn print(&self, mut out: impl Write, explanations: &[Explanation]) -> Outcome {
         let Palette { strong, faint, .. } = self.palette;
         for (index, explanation) in explanations.iter().enumerate() {
             if self.arguments.brief {

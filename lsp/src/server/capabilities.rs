@@ -1,6 +1,7 @@
 //! What the client can do, and what the server offers it.
 
 use serde_json::{Value, json};
+use tower_lsp::lsp_types::SymbolKind;
 
 use super::handlers::{TOKEN_MODIFIERS, TOKEN_TYPES};
 use project::lines::Unit;
@@ -20,6 +21,9 @@ pub(super) struct Client {
     pub(super) snippets: bool,
     pub(super) parameter_offsets: bool,
     pub(super) nested_symbols: bool,
+    pub(super) document_symbols: Vec<SymbolKind>,
+    pub(super) workspace_symbols: Vec<SymbolKind>,
+    pub(super) code_links: bool,
     pub(super) line_folding_only: bool,
     pub(super) prepares_rename: bool,
     pub(super) code_action_literals: bool,
@@ -38,6 +42,7 @@ impl Client {
         let flag = |path: &str| at(path).and_then(Value::as_bool).unwrap_or(false);
         let list = |path: &str| at(path).and_then(Value::as_array).cloned().unwrap_or_default();
         let has = |path: &str, item: &str| list(path).iter().any(|it| it == item);
+        let kinds = |path: &str| serde_json::from_value(list(path).into()).unwrap_or_default();
         let signature = "/textDocument/signatureHelp/signatureInformation";
         Self {
             unit: if has("/general/positionEncodings", "utf-8") { Unit::Byte } else { Unit::Utf16 },
@@ -58,6 +63,9 @@ impl Client {
                 "{signature}/parameterInformation/labelOffsetSupport"
             )),
             nested_symbols: flag("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport"),
+            document_symbols: kinds("/textDocument/documentSymbol/symbolKind/valueSet"),
+            workspace_symbols: kinds("/workspace/symbol/symbolKind/valueSet"),
+            code_links: flag("/textDocument/publishDiagnostics/codeDescriptionSupport"),
             line_folding_only: flag("/textDocument/foldingRange/lineFoldingOnly"),
             prepares_rename: flag("/textDocument/rename/prepareSupport"),
             code_action_literals: at("/textDocument/codeAction/codeActionLiteralSupport").is_some(),

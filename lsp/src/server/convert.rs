@@ -37,23 +37,7 @@ pub(super) fn markup(markdown: String, is_supported: bool) -> lsp::MarkupContent
     if is_supported {
         return lsp::MarkupContent { kind: lsp::MarkupKind::Markdown, value: markdown };
     }
-    let (mut value, mut fence) = (String::new(), None);
-    for line in markdown.split_inclusive('\n') {
-        let ticks = line.len() - line.trim_start_matches('`').len();
-        if ticks >= fence.unwrap_or(3) && !line[ticks..].contains('`') {
-            fence = fence.xor(Some(ticks));
-        } else if fence.is_some() {
-            value.push_str(line);
-        } else {
-            let mut characters = line.chars().peekable();
-            while let Some(character) = characters.next() {
-                let escaped =
-                    characters.next_if(|next| character == '\\' && next.is_ascii_punctuation());
-                value.push(escaped.unwrap_or(character));
-            }
-        }
-    }
-    lsp::MarkupContent { kind: lsp::MarkupKind::PlainText, value }
+    lsp::MarkupContent { kind: lsp::MarkupKind::PlainText, value: ide::plain(&markdown) }
 }
 
 /// Converts the places of one root. Those in files that it no longer includes give `None`.

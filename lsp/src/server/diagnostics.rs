@@ -201,6 +201,12 @@ pub(super) fn to_lsp(converter: &Converter, diagnostic: &Diagnostic) -> Option<l
             Severity::Note => lsp::DiagnosticSeverity::INFORMATION,
         }),
         code: Some(lsp::NumberOrString::String(diagnostic.code.name.to_owned())),
+        code_description: converter
+            .client
+            .code_links
+            .then(|| super::reference::link(diagnostic.code.name))
+            .flatten()
+            .map(|href| lsp::CodeDescription { href }),
         source: Some("tdls".to_owned()),
         message,
         related_information: Some(related).filter(|related| !related.is_empty()),

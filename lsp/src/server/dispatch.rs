@@ -24,6 +24,7 @@ use super::routes::{Handler, Needs, OnRoots, OnText, Scope};
 use super::state::State;
 use super::transport::{Answer, Request};
 use ide::analysis::{Position, Snapshot};
+use ide::diff::Base;
 use project::files::Files;
 use project::lines::Lines;
 
@@ -48,6 +49,7 @@ pub(super) struct Context<'a> {
     pub(super) options: &'a Options,
     pub(super) files: &'a Files,
     pub(super) findings: &'a Findings,
+    pub(super) base: &'a Base,
     /// The document that the request names.
     pub(super) subject: Subject,
 }
@@ -246,8 +248,11 @@ impl State {
             let error = failure(ErrorCode::InternalError, "the evaluation failed".to_owned());
             return waiting.request.answer(Err(error));
         }
-        let roots: Vec<_> =
-            roots.map(|it| (it.database.clone(), it.warmth.clone(), it.findings.clone())).collect();
+        let roots: Vec<_> = roots
+            .map(|it| {
+                (it.database.clone(), it.warmth.clone(), it.findings.clone(), it.base.clone())
+            })
+            .collect();
         let waits_for_patterns = match waiting.needs {
             Needs::Last | Needs::Recent => false,
             Needs::Refreshed => !self.client.refreshes_hints,
@@ -261,7 +266,7 @@ impl State {
             let Waiting { request, run, subject, .. } = &waiting;
             let _span = tracing::debug_span!("request", request.method).entered();
             let answer = guarded(|| {
-                let contexts = roots.iter().map(|(database, warmth, findings)| {
+                let contexts = roots.iter().map(|(database, warmth, findings, base)| {
                     let snapshot = Snapshot::new(database)
                         .cancelled_by(request.cancellation.clone())
                         .with_patterns(warmth.clone(), waits_for_patterns);
@@ -281,6 +286,7 @@ impl State {
                         options: &options,
                         files: &files,
                         findings,
+                        base,
                         subject,
                     }
                 });

@@ -8,10 +8,11 @@ use tower_lsp::lsp_types::{TextDocumentIdentifier, Url};
 
 use super::dispatch::{Context, parameters, refusal, to_answer};
 use super::documents::Language;
+use super::root::Root;
 use super::state::State;
 use super::transport::{Answer, Request};
 use super::uris::path_of;
-use project::{Project, settings};
+use project::Project;
 
 #[derive(Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -113,6 +114,31 @@ pub(super) fn roots(state: &mut State, request: Request) {
     });
 }
 
+pub(super) fn targets(state: &mut State, request: Request) {
+    let (files, options, uris) = (state.files.clone(), state.options.clone(), state.uris.clone());
+    let has_target = |root: &&Root| {
+        !root.database.has_world()
+            || root.database.world().derived_in_order("Target").next().is_some()
+    };
+    let loaded: Vec<_> =
+        state.roots.values().filter(has_target).map(|it| it.recipe.path.clone()).collect();
+    state.start(request, move |params| {
+        let mut places = options.context.workspace_folders.clone();
+        places.extend(uris.path(&document_uri(params)?));
+        let mut known = loaded.clone();
+        for place in &places {
+            known
+                .extend(Project::around(&place.join("_"), &files, &options.context).listed_roots());
+        }
+        let text = params["text"].as_str().unwrap_or_default();
+        let (mut roots, fitting) = project::targets::candidates(text, &places, &known, &files);
+        let sure = fitting == 1 || roots.len() == 1;
+        roots.truncate(if sure { 1 } else { usize::MAX });
+        let roots: Vec<_> = roots.iter().filter_map(|root| uris.uri(root)).collect();
+        Ok(json!({ "roots": roots, "sure": sure }))
+    });
+}
+
 pub(super) fn set_root(state: &mut State, request: Request) {
     let answer = choose_root(state, &request.params);
     request.answer(answer);
@@ -143,7 +169,15 @@ fn choose_subtarget(state: &mut State, params: &Value) -> Answer {
     let (uri, flags) = (document_uri(params)?, parameters::<Option<String>>(&params["subtarget"])?);
     let root = state.documents.get(&uri).and_then(|document| state.roots.get_mut(&document.root?));
     let root = root.ok_or_else(|| refusal("The file is not open."))?;
-    root.subtarget = flags.as_deref().map(settings::subtarget).transpose().map_err(refusal)?;
+    // As a remedy spells them.
+    let bare =
+        |flags: &str| flags.starts_with('+') || flags.starts_with('-') && !flags.contains('=');
+    let flags = flags.map(|it| if bare(it.trim()) { format!("-mattr={}", it.trim()) } else { it });
+    if let Some(flags) = &flags {
+        let snapshot = root.database.has_world().then(|| root.snapshot());
+        ide::selection::check_subtarget(snapshot.as_ref(), flags).map_err(refusal)?;
+    }
+    root.subtarget = flags;
     root.is_outdated = true;
     state.synchronize();
     to_answer(&state.status(&uri))

@@ -15,6 +15,7 @@ mod extensions;
 mod handlers;
 mod options;
 mod outbox;
+mod reference;
 mod root;
 mod routes;
 mod state;

@@ -17,7 +17,10 @@ pub(super) struct Options {
     pub(super) type_hints: bool,
     pub(super) sample_hints: bool,
     pub(super) pattern_hints: bool,
+    pub(super) global_isel_hints: bool,
     pub(super) code_lenses: bool,
+    /// Whether the workspace may choose the `llc` that runs.
+    pub(super) is_trusted: bool,
     pub(super) cpp_navigation: bool,
     pub(super) generated_references: bool,
 }
@@ -51,6 +54,15 @@ impl Options {
                 .get("backends", |calls: Vec<String>| settings::backends(&calls))
                 .unwrap_or_default(),
             levels: reader.get("diagnostics", levels).unwrap_or_default(),
+            // A bare name is looked for on PATH.
+            llc: reader.get("llc", |text: String| {
+                Ok(if text.contains(['/', '\\']) { base.join(text) } else { text.into() })
+            }),
+            build_folder: None,
+            recording: reader.get("recording", |text| Ok(path(text))),
+            samples: reader
+                .get("samples", |list: Vec<String>| Ok(list.into_iter().map(path).collect()))
+                .unwrap_or_default(),
         };
         let compile_commands = reader.get("compileCommands", |text: String| {
             Some(path(text.clone()))
@@ -63,6 +75,8 @@ impl Options {
             type_hints: flag("inlayHints.patternTypes", true),
             sample_hints: flag("inlayHints.samples", true),
             pattern_hints: flag("inlayHints.patternCoverage", true),
+            global_isel_hints: flag("inlayHints.globalIsel", false),
+            is_trusted: flag("trustWorkspace", false),
             code_lenses: flag("codeLenses", true),
             cpp_navigation: flag("cpp.navigation", true),
             generated_references: flag("cpp.generatedReferences", false),
@@ -83,10 +97,10 @@ impl Reader<'_> {
         key: &str,
         accept: impl FnOnce(T) -> Result<U, String>,
     ) -> Option<U> {
-        let values =
-            self.layers.iter().map(|&layer| key.split('.').fold(layer, |value, part| &value[part]));
-        // Editors send an empty string or null for a setting that the user has left alone.
-        let value = values.into_iter().find(|value| !value.is_null() && **value != "")?;
+        let value =
+            self.layers.iter().find_map(|&layer| key.split('.').try_fold(layer, Value::get));
+        // Editors send an empty string or null for a setting that is cleared.
+        let value = value.filter(|value| !value.is_null() && **value != "")?;
         // Lua cannot tell an empty table from an empty list.
         if value.as_array().is_some_and(Vec::is_empty)
             || value.as_object().is_some_and(|it| it.is_empty())
@@ -120,5 +134,15 @@ mod tests {
             (false, false, true)
         );
         assert_eq!(options.context.settings.llvm_version, Some(18));
+    }
+
+    #[test]
+    fn a_cleared_setting_loses_its_value_from_the_start() {
+        let initial = json!({ "subtarget": "-mcpu=a", "llvmVersion": 18, "macros": ["A"] });
+        let cleared = json!({ "subtarget": "", "llvmVersion": null, "macros": [] });
+        assert_eq!(
+            Options::read(&[&cleared, &initial], Vec::new()),
+            Options::read(&[], Vec::new())
+        );
     }
 }

@@ -7,7 +7,10 @@ use std::time::Duration;
 
 use evaluate::{Cancellation, File, Program};
 use ide::analysis::{Area, Snapshot, Warmth, configure};
+use ide::diff::Base;
+use ide::selection::{Budget, set_recording};
 use project::files::Files;
+use project::lit::Source;
 use project::{Recipe, is_main};
 use semantics::Database;
 
@@ -32,6 +35,8 @@ pub(super) struct Root {
     pub(super) program: Arc<Program>,
     pub(super) warmth: Warmth,
     pub(super) findings: Findings,
+    /// The revision that it was last compared with.
+    pub(super) base: Base,
     /// Whether an input has changed since the last [`Self::reload`].
     pub(super) is_outdated: bool,
     /// Whether the evaluator is waiting for the typing to pause.
@@ -59,6 +64,7 @@ impl Root {
         let mut database =
             Database::new(Arc::new(files.clone()), recipe.root_settings(), interruption);
         configure(&mut database, &recipe);
+        load_recording(&mut database, &recipe, files);
         let program = database.program().map_err(|it| io::Error::other(it.to_string()))?.clone();
         if wanted.is_some_and(|path| program.file(path).is_none()) {
             return Ok(None);
@@ -72,6 +78,7 @@ impl Root {
             program,
             warmth: Warmth::default(),
             findings: Findings::default(),
+            base: Base::default(),
             is_outdated: false,
             is_deferred: false,
             is_evaluated: false,
@@ -103,22 +110,19 @@ impl Root {
         paths.any(|path| is_main(path) && path.parent() == self.recipe.path.parent())
     }
 
-    /// Whether a C++ file belongs to this root's target.
-    pub(super) fn is_beside(&self, path: &Path) -> bool {
-        self.recipe.path.parent().is_some_and(|folder| path.starts_with(folder))
-    }
-
     /// Takes in what has changed at `paths`, in the editor or on the disk.
     pub(super) fn refresh(&mut self, files: &Files, paths: &[PathBuf]) {
         self.is_outdated |= self.database.refresh(Arc::new(files.clone()), paths);
+        self.is_outdated |= load_recording(&mut self.database, &self.recipe, files);
     }
 
     /// Starts the work that the changed inputs call for. False if the root's own file is gone.
-    pub(super) fn reload(&mut self) -> bool {
+    pub(super) fn reload(&mut self, files: &Files) -> bool {
         let _span = tracing::debug_span!("load").entered();
         let mut recipe = self.recipe.clone();
         recipe.settings.subtarget = self.subtarget.clone().or(recipe.settings.subtarget);
         configure(&mut self.database, &recipe);
+        load_recording(&mut self.database, &recipe, files);
         let Ok(program) = self.database.program() else { return false };
         if !Arc::ptr_eq(program, &self.program) {
             let errors =
@@ -205,4 +209,11 @@ impl Root {
     pub(super) fn is_checked(&self) -> bool {
         self.is_checked
     }
+}
+
+/// Returns whether it has changed.
+fn load_recording(database: &mut Database, recipe: &Recipe, files: &Files) -> bool {
+    let source =
+        recipe.recording().and_then(|path| Source::at(&path, database.root_folder(), files));
+    set_recording(database, source, Budget::Brief)
 }

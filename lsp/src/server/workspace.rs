@@ -99,7 +99,7 @@ impl State {
         }
         let is_gone = |_: &RootId, root: &mut Root| {
             self.has_news |= root.is_outdated;
-            root.is_outdated && !root.reload()
+            root.is_outdated && !root.reload(&self.files)
         };
         self.roots.extract_if(.., is_gone).for_each(|(_, root)| root.close());
         if self.has_news {
@@ -206,13 +206,9 @@ impl State {
             return;
         };
         let path = path.clone();
-        let mut in_use = self.documents.values().rev().filter_map(|document| document.root);
-        let beside = in_use.clone().find(|id| self.roots[id].is_beside(&path));
-        let last_used = in_use.next();
-        let root = beside.or_else(|| {
-            let neighbour = project::tablegen_beside(&path, &self.files)?;
-            let recipe =
-                self.ask_project(&neighbour, &[], |project| project.roots().swap_remove(0));
+        let last_used = self.documents.values().rev().find_map(|document| document.root);
+        let root = project::targets::root_of_cpp(&path, &self.files).and_then(|file| {
+            let recipe = self.ask_project(&file, &[], |project| project.roots().swap_remove(0));
             self.root_at(&recipe.path).or_else(|| self.open_root(recipe, None))
         });
         self.documents[uri].root = root.or(last_used);

@@ -46,6 +46,7 @@ use evaluate::{RecordId, World};
 use machine::{ModeId, Target};
 
 use backends::check_backends;
+pub use backends::{GlobalIsel, Obstacle, Skip};
 pub use codes::CODES;
 pub use flags::InferredFlags;
 pub use infer::{Solver, TypeConflict, TypeVariable};
@@ -53,7 +54,7 @@ pub use kind::{Extension, NodeKind};
 pub use llvm_format::LlvmFormat;
 pub use mentions::TypedSite;
 pub use print::short_name;
-pub use queries::{backend_diagnostics, diagnostics, pattern_set};
+pub use queries::{backend_diagnostics, diagnostics, errors, pattern_set};
 pub use symbols::{
     AtomicOrdering, BuiltinCheck, ComplexInfo, ConstraintKind, IntrinsicInfo, NodeInfo,
     NodePredicate, Properties, Property, TypeConstraint,

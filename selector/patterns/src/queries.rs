@@ -193,3 +193,9 @@ pub fn pattern_set(db: &Database) -> Option<&Arc<PatternSet>> {
 pub fn diagnostics(db: &Database) -> &[Diagnostic] {
     pattern_diagnostics(db)
 }
+
+/// Only the errors among them, which spares the search for shadowed patterns.
+pub fn errors(db: &Database) -> Vec<Diagnostic> {
+    let problems = assembled(db).iter().flat_map(|_| problems(db));
+    problem::report_all(db.world(), &problems.filter(|it| it.is_error()).collect::<Vec<_>>())
+}

@@ -196,6 +196,27 @@ impl Interpreter {
         })
     }
 
+    /// The `Predicate` of a `CCIf`, for an argument with this number, given type and current type.
+    pub(crate) fn argument_test(
+        &self,
+        world: &World,
+        code: &str,
+        index: usize,
+        types: [dag::Type; 2],
+    ) -> Answer {
+        let alignment = types[0].bits().unwrap_or(8).div_ceil(8).next_power_of_two();
+        let text = format!(
+            "__CallState State; __ArgumentFlags ArgFlags; ArgFlags.__Alignment = {alignment}; return {code}\n;"
+        );
+        let variables = vec![
+            ("ValNo", (index as i32).into()),
+            ("ValVT", Value::Type(types[0])),
+            ("LocVT", Value::Type(types[1])),
+        ];
+        let name = |cause: &Cause| cause.call.as_deref().unwrap_or(code).to_owned();
+        self.test(&Code::test(world, &text, variables), &mut Dag::default(), name).0
+    }
+
     /// The `Features` and `Predicates` of a `HwMode`.
     pub fn mode(&self, mode: Record<'_>) -> Answer {
         let known = self.conditions.get(&mode.id());

@@ -121,6 +121,65 @@ impl Library {
         self.labels(hook).iter().filter(fits).map(|label| label.place.clone()).collect()
     }
 
+    /// The target's own opcodes that `LowerOperation` names for `opcode`: in its `case`, and in the
+    /// functions that this calls. It is read, not run, so it may list more than any one run builds.
+    pub fn lowered_to(&self, opcode: &str) -> Vec<(String, CppPlace)> {
+        const DEPTH: usize = 3;
+        let Some(index) = self.index() else { return Vec::new() };
+        let arm = |label: CppPlace| {
+            let file = index.file(&label.path)?;
+            let rest = &file.text()[label.range.end..];
+            let body = rest.find(';')?;
+            let end = ["\n  case ", "\n  default:", "\n  }"]
+                .iter()
+                .filter_map(|it| rest[body..].find(it))
+                .min()
+                .unwrap_or(0);
+            Some((file, label.range.end..label.range.end + body + end))
+        };
+        let mut pieces: Vec<_> =
+            self.cases(Hook::LowerOperation, opcode).into_iter().filter_map(arm).collect();
+        let (mut found, mut seen) = (indexmap::IndexMap::new(), rustc_hash::FxHashSet::default());
+        seen.insert(Hook::LowerOperation.function());
+        for _ in 0..DEPTH {
+            for (file, range) in std::mem::take(&mut pieces) {
+                for name in file
+                    .qualified_names_in(range.clone())
+                    .filter(|it| it.scope.ends_with("ISD") && it.scope != "ISD")
+                {
+                    let before = file.text()[..name.start].trim_end();
+                    let is_other_arm = before.ends_with('=')
+                        && before.rsplit_once("case ").is_some_and(|(_, arm)| {
+                            arm.starts_with("ISD::")
+                                && !arm.contains(';')
+                                && !arm.starts_with(&format!("{opcode}:"))
+                        });
+                    if !name.is_case_label
+                        && !before.ends_with("==")
+                        && !before.ends_with("!=")
+                        && !is_other_arm
+                    {
+                        found
+                            .entry(format!("{}::{}", name.scope, name.name))
+                            .or_insert_with(|| file.place(name.range));
+                    }
+                }
+                let calls = file.words_in(range).filter(|(word, at)| {
+                    file.text()[at.end..].starts_with('(') && seen.insert(word)
+                });
+                let functions = calls
+                    .flat_map(|(word, _)| index.named(word))
+                    .filter(|it| it.has_body() && self.is_own(*it));
+                pieces.extend(
+                    functions
+                        .filter(|it| it.text().contains("SelectionDAG"))
+                        .map(|it| (it.file, it.declaration.range.clone())),
+                );
+            }
+        }
+        found.into_iter().collect()
+    }
+
     /// Every `scope::name` in the target's own files.
     pub fn mentions(&self, scope: &str, name: &str) -> Vec<CppPlace> {
         let files = self.index().map(|index| index.own_files()).unwrap_or_default();

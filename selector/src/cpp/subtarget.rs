@@ -143,6 +143,11 @@ impl Interpreter {
         &self.features
     }
 
+    /// The order of bytes, if the triple is known.
+    pub(crate) fn is_little_endian(&self) -> Option<bool> {
+        Some(self.subtarget.get()?.layout.as_ref()?.is_little_endian)
+    }
+
     /// The width of a pointer in an address space, if the triple is known.
     pub(crate) fn pointer_bits(&self, space: u32) -> Option<u32> {
         Some(self.subtarget.get()?.layout.as_ref()?.pointer_bits(space))

@@ -135,6 +135,7 @@ impl Block<'_> {
             remedies: Vec::new(),
             illegal_type: None,
             other_readings: Vec::new(),
+            footprint: super::reach::footprint(dag, node),
         }
     }
 

@@ -234,7 +234,7 @@ impl Selector<'_> {
     }
 
     /// Whether the profile of an opcode lets the operation have this type.
-    fn allows(self, subtarget: &Subtarget, opcode: &str, ty: ValueTypeId) -> bool {
+    pub(crate) fn allows(self, subtarget: &Subtarget, opcode: &str, ty: ValueTypeId) -> bool {
         let Some((&record, node)) = self
             .vocabulary()
             .nodes(opcode)

@@ -91,6 +91,7 @@ pub struct Decision {
     pub illegal_type: Option<Type>,
     /// What is selected if the log is read in another way.
     pub other_readings: Vec<String>,
+    pub(crate) footprint: super::Footprint,
 }
 
 impl Decision {

@@ -28,7 +28,7 @@ pub use attributes::attribute_names;
 pub use comments::{
     Comments, DIRECTIVES, Expectation, WrittenSample, may_have_samples, read_comments,
 };
-pub use options::{WrittenSettings, option_names, pasted_settings};
+pub use options::{WrittenSettings, is_llc, option_names, pasted_settings, split_option};
 
 /// Keeps the time for one question to about a second.
 const NODE_LIMIT: usize = 4000;

@@ -53,7 +53,7 @@ impl From<&WrittenSettings> for Settings {
 }
 
 /// `-name=value`, `-name` or `-O2`, with one dash or two.
-fn split_option(word: &str) -> Option<(&str, Option<&str>)> {
+pub fn split_option(word: &str) -> Option<(&str, Option<&str>)> {
     let option = word.strip_prefix('-')?;
     let option = option.strip_prefix('-').unwrap_or(option);
     Some(match option.split_once('=') {
@@ -64,7 +64,7 @@ fn split_option(word: &str) -> Option<(&str, Option<&str>)> {
 }
 
 /// `llc`, in any folder, with a version or an extension.
-fn is_llc(word: &str) -> bool {
+pub fn is_llc(word: &str) -> bool {
     let name = word.rsplit(['/', '\\']).next().unwrap_or(word).trim_end_matches(".exe");
     let is_version = |rest: &str| rest.chars().all(|c| c.is_ascii_digit() || c == '.');
     name == "llc" || name.strip_prefix("llc-").is_some_and(is_version)

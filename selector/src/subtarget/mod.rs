@@ -4,12 +4,13 @@ mod settings;
 
 use std::sync::Mutex;
 
-use evaluate::RecordId;
-use machine::{ModeId, UnknownName};
+use evaluate::{RecordId, World};
+use machine::backends::calling_conventions::{self, Assignment};
+use machine::{ModeId, Target, UnknownName, ValueTypeId};
 use rustc_hash::FxHashMap;
 
 use crate::context::Selector;
-use crate::cpp::{Answer, Interpreter, Refusal, Undecided, processor};
+use crate::cpp::{Answer, Interpreter, Lowering, Refusal, Undecided, processor};
 use crate::dag::Type;
 use patterns::{ModeCondition, Pattern};
 pub use settings::{Settings, SettingsError};
@@ -59,8 +60,14 @@ impl Subtarget {
         &self.interpreter
     }
 
-    pub(crate) fn has_feature(&self, feature: RecordId) -> bool {
+    /// Whether a `SubtargetFeature` is on.
+    pub fn has_feature(&self, feature: RecordId) -> bool {
         self.interpreter.features().binary_search(&feature).is_ok()
+    }
+
+    /// `None` if the triple is not known.
+    pub fn is_little_endian(&self) -> Option<bool> {
+        self.interpreter.is_little_endian()
     }
 
     /// What `iPTR` is, if the triple is known.
@@ -69,7 +76,7 @@ impl Subtarget {
     }
 
     /// The hardware mode in which a sample's types are read.
-    pub(crate) fn mode(&self) -> ModeId {
+    pub fn mode(&self) -> ModeId {
         self.mode
     }
 
@@ -79,6 +86,21 @@ impl Subtarget {
             .iter()
             .rfind(|(assumed, _)| assumed == name)
             .map(|&(_, value)| value)
+    }
+}
+
+impl Settings {
+    /// The processor and features that `target` lacks.
+    pub fn unknown_names(
+        &self,
+        world: &World,
+        target: &Target,
+    ) -> impl Iterator<Item = UnknownName> {
+        let all = target.subtargets();
+        let is_known = processor(world, all, &self.cpu).is_some();
+        let cpu = all.enabled(if is_known { "" } else { &self.cpu }, "").err();
+        let features = self.features.split(',');
+        cpu.into_iter().chain(features.filter_map(move |feature| all.enabled("", feature).err()))
     }
 }
 
@@ -120,11 +142,7 @@ impl Selector<'_> {
 
     /// The processor and features that the target lacks. `llc` warns of them, and goes on.
     pub fn unknown_names(self, settings: &Settings) -> impl Iterator<Item = UnknownName> {
-        let all = self.target.subtargets();
-        let is_known = processor(self.world, all, &settings.cpu).is_some();
-        let cpu = all.enabled(if is_known { "" } else { &settings.cpu }, "").err();
-        let features = settings.features.split(',');
-        cpu.into_iter().chain(features.filter_map(move |feature| all.enabled("", feature).err()))
+        settings.unknown_names(self.world, self.target)
     }
 
     /// Whether the type has a register class. Without the target's C++, one that some class holds may have.
@@ -167,6 +185,52 @@ impl Selector<'_> {
                 }
             },
         }
+    }
+
+    /// Whether the C++ of a `Predicate` holds.
+    pub fn holds(self, subtarget: &Subtarget, predicate: RecordId) -> Answer {
+        self.meets(subtarget, Requirement::Predicate(predicate))
+    }
+
+    /// Where a calling convention puts arguments of these types.
+    pub fn assign(
+        self,
+        subtarget: &Subtarget,
+        convention: RecordId,
+        types: &[ValueTypeId],
+    ) -> Vec<Assignment> {
+        let decide = |code: &str, argument: calling_conventions::Argument| {
+            let types = [argument.value_type, argument.location_type].map(|ty| self.type_of(ty));
+            match subtarget.interpreter.argument_test(self.world, code, argument.index, types) {
+                Answer::Unknown(undecided) => Err(undecided.to_string()),
+                known => Ok(known.truth() == Some(true)),
+            }
+        };
+        calling_conventions::assign(
+            self.target,
+            subtarget.mode,
+            self.world.record(convention),
+            types,
+            &decide,
+        )
+    }
+
+    /// How the target treats an opcode on each legal type that its profile allows. Empty without the C++.
+    pub fn actions(self, subtarget: &Subtarget, opcode: &str) -> Vec<(Type, Lowering)> {
+        let types = self
+            .legal_types(subtarget.mode)
+            .into_iter()
+            .filter(|&ty| self.allows(subtarget, opcode, ty));
+        let lowering = |ty| {
+            Some((
+                self.type_of(ty),
+                subtarget.interpreter.lowering(self.world, opcode, self.type_of(ty))?,
+            ))
+        };
+        types
+            .filter_map(lowering)
+            .filter(|(_, it)| it.is_type_legal.truth() != Some(false))
+            .collect()
     }
 
     /// The first of `requirements` that the subtarget surely fails.

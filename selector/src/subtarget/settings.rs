@@ -9,7 +9,8 @@ use crate::cpp::{CppPlace, Invocation};
 
 /// With a triple, these mean what they mean to `llc`. Without one, the processor and the features
 /// are all that is known.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
 pub struct Settings {
     /// Empty for none.
     pub triple: String,

@@ -1,5 +1,6 @@
 //! How the loader reaches the text of files.
 
+use std::borrow::Cow;
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
@@ -45,26 +46,24 @@ pub trait Files {
 pub enum Encoding {
     /// The bytes are the text.
     Utf8,
-    /// The bytes were not UTF-8, so each is one character of the text.
-    Latin1,
-    /// TableGen cannot read it, and the text is empty.
+    /// They are the text, after a byte-order mark.
+    MarkedUtf8,
+    /// Some are not UTF-8, and the text has U+FFFD in their place.
+    Lossy,
+    /// TableGen cannot read it.
     Utf16,
 }
 
-/// The text of a file's bytes. A UTF-8 byte-order mark stays in it.
-pub fn decode(bytes: Vec<u8>) -> (String, Encoding) {
-    match bytes[..] {
-        [0xff, 0xfe, ..]
-        | [0xfe, 0xff, ..]
-        | [1..0x80, 0, 1..0x80, 0, ..]
-        | [0, 1..0x80, 0, 1..0x80, ..] => (String::new(), Encoding::Utf16),
-        _ => match String::from_utf8(bytes) {
-            Ok(text) => (text, Encoding::Utf8),
-            Err(error) => {
-                (error.as_bytes().iter().map(|&byte| char::from(byte)).collect(), Encoding::Latin1)
-            }
-        },
-    }
+/// The text of a file of any kind, without its byte-order mark.
+pub fn decode(bytes: &[u8]) -> (Cow<'_, str>, Encoding) {
+    let (text, found, is_lossy) = encoding_rs::UTF_8.decode(bytes);
+    let encoding = match found == encoding_rs::UTF_8 {
+        false => Encoding::Utf16,
+        true if bytes.starts_with("\u{feff}".as_bytes()) => Encoding::MarkedUtf8,
+        true if is_lossy => Encoding::Lossy,
+        true => Encoding::Utf8,
+    };
+    (text, encoding)
 }
 
 /// Files in memory, numbered in the order in which they were added.
@@ -77,7 +76,8 @@ pub struct Texts {
 impl Texts {
     /// Adds the file, or replaces what it holds.
     pub fn set(&mut self, path: impl AsRef<Path>, bytes: impl Into<Vec<u8>>) -> File {
-        let (path, (text, encoding)) = (Arc::<Path>::from(path.as_ref()), decode(bytes.into()));
+        let bytes = bytes.into();
+        let (path, (text, encoding)) = (Arc::<Path>::from(path.as_ref()), decode(&bytes));
         let file = *self.by_path.entry(path.clone()).or_insert(File(self.files.len() as u32));
         let entry = (path, Contents { text: text.into(), encoding });
         match self.files.get_mut(file.0 as usize) {

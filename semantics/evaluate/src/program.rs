@@ -33,7 +33,7 @@ pub struct Source {
     pub path: PathBuf,
     /// The one spelling that all paths of the file share.
     pub canonical_path: Arc<Path>,
-    /// Decoded, with any byte-order mark.
+    /// Decoded.
     pub text: Arc<str>,
     /// How its bytes became the text.
     pub encoding: Encoding,
@@ -85,12 +85,11 @@ impl Source {
 
     /// Whether a mistake keeps the rest of the file from being read.
     pub(crate) fn hides_its_end(&self) -> bool {
-        self.encoding == Encoding::Utf16
-            || self.parse.errors().iter().any(|error| {
-                let is_string = self.text[error.range.start().into()..].starts_with('"');
-                error.kind == ErrorKind::Directive
-                    || (error.kind == ErrorKind::Unterminated && !is_string)
-            })
+        self.parse.errors().iter().any(|error| {
+            let is_string = self.text[error.range.start().into()..].starts_with('"');
+            error.kind == ErrorKind::Directive
+                || (error.kind == ErrorKind::Unterminated && !is_string)
+        })
     }
 }
 
@@ -398,15 +397,21 @@ impl Loader<'_> {
                 "this file is saved as UTF-16, which TableGen cannot read; save it as UTF-8";
             diagnostics.push(Diagnostic::new(&codes::ENCODING, at(TextRange::default()), message));
         }
-        if source.parse.has_byte_order_mark() {
-            let place = at(TextRange::up_to(TextSize::of('\u{feff}')));
+        // An editor may hand over the mark with the text.
+        if source.encoding == Encoding::MarkedUtf8 || source.parse.has_byte_order_mark() {
+            let length = if source.parse.has_byte_order_mark() {
+                TextSize::of('\u{feff}')
+            } else {
+                0.into()
+            };
+            let place = at(TextRange::up_to(length));
             let message =
                 "`llvm-tblgen` rejects this file's byte-order mark; save it as UTF-8 without one";
-            diagnostics.push(Diagnostic::new(&codes::BYTE_ORDER_MARK, place, message).with_fix(
-                "Remove the byte-order mark",
-                place,
-                "",
-            ));
+            let diagnostic = Diagnostic::new(&codes::BYTE_ORDER_MARK, place, message);
+            diagnostics.push(match place.range.is_empty() {
+                true => diagnostic,
+                false => diagnostic.with_fix("Remove the byte-order mark", place, ""),
+            });
         }
         for error in source.parse.errors().iter().take(limits::DIAGNOSTICS) {
             let code = match error.kind {

@@ -5,7 +5,7 @@
 use evaluate::{dump, fixture};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let (text, _) = evaluate::decode(bytes.to_vec());
+    let (text, _) = evaluate::decode(bytes);
     assert_eq!(syntax::parse(&text, &[]).syntax().to_string(), text);
 
     let world = fixture::world(&text);

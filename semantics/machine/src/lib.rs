@@ -10,6 +10,7 @@
 
 pub mod backends;
 mod codes;
+mod conditions;
 mod encoding;
 mod finding;
 mod ids;
@@ -25,7 +26,8 @@ mod value_types;
 use std::sync::Arc;
 
 pub use codes::CODES;
-pub use encoding::{Encoding, EncodingBit, EncodingField};
+pub use conditions::{Condition, Getter};
+pub use encoding::{Decoded, Decoder, Encoding, EncodingBit, EncodingField};
 pub use finding::{Finding, place_all};
 pub use ids::{FeatureId, ModeId, RegisterClassId, RegisterId, SubRegIndexId, UnitId, ValueTypeId};
 pub use instructions::{

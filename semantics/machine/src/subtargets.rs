@@ -3,6 +3,7 @@
 use std::fmt;
 
 use fixedbitset::FixedBitSet;
+use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::FeatureId;
@@ -194,6 +195,41 @@ impl Subtargets {
             }
         }
         Ok(FeatureSet(set))
+    }
+
+    /// The features themselves and all that they imply.
+    pub(crate) fn implied(&self, features: impl IntoIterator<Item = FeatureId>) -> FixedBitSet {
+        self.reachable(features, |id| &self[id].implies)
+    }
+
+    /// The features themselves and all that they imply, nearest first, each with the one that implies it.
+    pub fn derivation(&self, features: &[FeatureId]) -> IndexMap<FeatureId, Option<FeatureId>> {
+        let mut found: IndexMap<_, _> = features.iter().map(|&feature| (feature, None)).collect();
+        for index in 0.. {
+            let Some((&feature, _)) = found.get_index(index) else { break };
+            self[feature]
+                .implies
+                .iter()
+                .for_each(|&implied| _ = found.entry(implied).or_insert(Some(feature)));
+        }
+        found
+    }
+
+    /// The features that imply this one, however indirectly.
+    pub fn implying(&self, feature: FeatureId) -> FeatureSet {
+        FeatureSet(self.reachable(self.implied_by[feature.index()].iter().copied(), |id| {
+            &self.implied_by[id.index()]
+        }))
+    }
+
+    /// The features that every processor has, as a base instruction set has one.
+    pub fn universal(&self) -> Vec<FeatureId> {
+        let sets = self.processors.iter().map(|it| self.implied(it.features.iter().copied()));
+        sets.reduce(|all, own| &all & &own)
+            .iter()
+            .flat_map(FixedBitSet::ones)
+            .map(FeatureId::from_index)
+            .collect()
     }
 
     /// Whether `set` has each `+f` of `attributes` and no `-f`, as a hardware mode asks.

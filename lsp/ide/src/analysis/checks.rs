@@ -55,7 +55,11 @@ pub fn check_areas<T: Send>(
             _ if snapshot.patterns().is_none() => Vec::new(),
             Area::Patterns => patterns::diagnostics(db).to_vec(),
             Area::OtherSelectors => patterns::backend_diagnostics(db),
-            Area::Samples => selection::diagnostics(&snapshot),
+            Area::Samples => {
+                // The hints are asked for again once this area is done.
+                _ = selection::recorded(db);
+                selection::diagnostics(&snapshot)
+            }
         };
         done(area, diagnostics)
     })

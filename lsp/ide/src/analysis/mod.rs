@@ -53,8 +53,7 @@ pub fn configure(database: &mut Database, recipe: &Recipe) {
 
 #[salsa::tracked(returns(clone), no_eq)]
 fn lines(db: &dyn Db, input: FileInput) -> Option<Arc<Lines>> {
-    let new = if input.is_open(db) { Lines::new } else { Lines::of_saved };
-    Some(Arc::new(new(input.contents(db).ok()?.text.clone())))
+    Some(Arc::new(Lines::new(input.contents(db).ok()?.text.clone())))
 }
 
 /// From the evaluated text of a file to the current one.

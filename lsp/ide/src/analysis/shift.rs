@@ -46,6 +46,11 @@ impl Shift {
         )
     }
 
+    /// The ranges that differ, in the old text and in the new one.
+    pub(crate) fn changes(&self) -> &[[TextRange; 2]] {
+        &self.0
+    }
+
     /// `None` if an end of the range lay within text that was replaced.
     pub fn forward(&self, range: TextRange) -> Option<TextRange> {
         self.carry(range, OLD, NEW)

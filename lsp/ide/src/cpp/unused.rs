@@ -124,11 +124,7 @@ pub fn unused(snapshot: &Snapshot) -> Vec<Place> {
         .chain(templates)
         .filter_map(|place| snapshot.to_current(place))
         .collect();
-    let is_own = |file: File| {
-        let inside = snapshot.path(file).strip_prefix(snapshot.db().root_folder());
-        inside.is_ok_and(|path| !path.starts_with("include"))
-    };
-    found.retain(|place| is_own(place.file));
+    found.retain(|place| snapshot.db().is_own(place.file));
     let files: Vec<File> = snapshot.files().collect();
     found.sort_by_key(|place| {
         (files.iter().position(|&file| file == place.file), place.range.start())

@@ -1,4 +1,4 @@
-//! Instructions with their encodings, and the nodes that patterns match.
+//! Instructions with their encodings.
 
 use evaluate::{Bits, Record, ValueKind};
 use machine::{Constraint, Instruction, Operand, Target};
@@ -125,26 +125,4 @@ fn diagram(runs: &[Run]) -> String {
     }
     let rows = rows.iter().map(|(ruler, boxes)| format!("{}\n{boxes}│", ruler.trim_end()));
     rows.collect::<Vec<_>>().join("\n")
-}
-
-/// A node, fragment, intrinsic or `ComplexPattern`.
-pub(super) fn node(record: Record, out: &mut Markdown) {
-    let profile = record.def("TypeProfile");
-    let number = |field| profile?.int(field).map(usize::try_from);
-    let shape = number("NumResults").zip(number("NumOperands")).map(|(results, operands)| {
-        let operands =
-            operands.map_or("any number of operands".to_owned(), |it| count(it, "operand"));
-        format!("{}, {operands}", count(results.unwrap_or_default(), "result"))
-    });
-    let names = |field| codes(record.defs(field).map(Record::name));
-    let fragments = record.list("Fragments").iter().map(|fragment| code(fragment.to_string()));
-    out.facts([
-        ("Opcode", record.string("Opcode").map(code).unwrap_or_default()),
-        ("Shape", shape.unwrap_or_default()),
-        ("Results", names("RetTypes")),
-        ("Parameters", names("ParamTypes")),
-        ("Matches", some(fragments, 4)),
-        ("Selected by", record.string("SelectFunc").map(code).unwrap_or_default()),
-        ("Properties", names("Properties")),
-    ]);
 }

@@ -2,8 +2,10 @@
 
 mod fields;
 mod instructions;
+mod nodes;
 mod registers;
 mod schedules;
+mod subtargets;
 
 use evaluate::{File, OriginKind, Place, Record, RecordId, TextRange};
 use names::{Declaration, DeclarationKind, Type};
@@ -12,10 +14,12 @@ use syntax::ast::{self, Navigate, Node, Statement, Token};
 
 use super::comments::documentation;
 use super::header::{header, parent_names, title};
-use super::markdown::{Markdown, abridge, code, codes, count, escape, some};
+use super::markdown::{Markdown, abridge, code, codes, count, escape};
 use super::resolve::{Resolver, Symbol};
 use super::{Kind, inferred_indices, instregex, pattern_types};
 use crate::analysis::{Position, Snapshot};
+use crate::selection::{self, Location, prose};
+use machine::backends::calling_conventions;
 use project::lines::Unit;
 
 const WIDEST_HEADER: usize = 90;
@@ -41,6 +45,11 @@ pub fn hover(snapshot: &Snapshot, position: Position) -> Option<Hover> {
         (_, Some(Token::Number(token))) => {
             out.paragraph(&number(token)?);
             token.text_range()
+        }
+        (_, Some(token))
+            if let Some(range) = statement(&resolver, position.file, token, &mut out) =>
+        {
+            range
         }
         _ if let Some((range, matches)) = instregex::at(&resolver, position) => {
             let names = codes(matches.iter().map(|&id| resolver.world.record(id).name()));
@@ -134,9 +143,10 @@ fn number(token: &ast::Number) -> Option<String> {
     Some(format!("`{value}` = `{value:#x}` = `{value:#b}`"))
 }
 
-/// `File.td:12`, as Markdown.
+/// `File.td:12`, as a link.
 fn location(snapshot: &Snapshot, place: Place) -> String {
-    escape(&plain_location(snapshot, place))
+    let label = plain_location(snapshot, place);
+    Location::at(snapshot, place).map_or_else(|| escape(&label), |location| location.link(&label))
 }
 
 pub(super) fn plain_location(snapshot: &Snapshot, place: Place) -> String {
@@ -203,7 +213,7 @@ fn template_header(template: &ast::Template) -> String {
     }
 }
 
-fn record(resolver: &Resolver, record: Record, out: &mut Markdown) {
+pub(crate) fn record(resolver: &Resolver, record: Record, out: &mut Markdown) {
     let snapshot = resolver.snapshot;
     let links = record.origin().filter(|it| matches!(it.kind, OriginKind::Def | OriginKind::Defm));
     let links: Vec<_> = links
@@ -232,27 +242,41 @@ fn record(resolver: &Resolver, record: Record, out: &mut Markdown) {
     };
     out.block("tablegen", &abridge(&header));
     out.text(&links.iter().find_map(|(statement, _)| documentation(statement)).unwrap_or_default());
-    details(resolver, record, out);
+    details(snapshot, record, out);
     if is_generated {
         let steps = links.iter().filter_map(|(statement, place)| {
             Some(format!("{} ({})", code(owner(statement)?), location(snapshot, *place)))
         });
         out.paragraph(&format!("Made by {}.", steps.collect::<Vec<_>>().join(" › ")));
     }
+    if out.is_abridged() {
+        let name = record
+            .string("Name")
+            .filter(|_| record.is_anonymous())
+            .map_or(record.name(), Into::into);
+        out.paragraph(&format!("{} lists the rest.", code(format!("tdls show FILE {name}"))));
+    }
 }
 
 /// What the target's model knows of a record.
-fn details(resolver: &Resolver, record: Record, out: &mut Markdown) {
+fn details(snapshot: &Snapshot, record: Record, out: &mut Markdown) {
     let kind = Kind::of(record);
     if kind == Kind::Node {
-        return instructions::node(record, out);
+        return nodes::node(snapshot, record, out);
     }
-    let has_model = kind != Kind::Record || record.is_a("SubtargetFeature");
-    let Some(target) = has_model.then(|| resolver.snapshot.target()).flatten() else { return };
+    if record.is_a("CallingConv") {
+        let rules = record.defs("Actions").map(|rule| prose(&calling_conventions::describe(rule)));
+        return out.steps("Rules", rules.collect(), 10);
+    }
+    let has_model = kind != Kind::Record
+        || ["SubtargetFeature", "Processor", "Predicate"]
+            .into_iter()
+            .any(|class| record.is_a(class));
+    let Some(target) = has_model.then(|| snapshot.target()).flatten() else { return };
     match kind {
         Kind::Instruction => {
-            instructions::instruction(resolver.snapshot, target, record, out);
-            schedules::instruction(resolver.snapshot, target, record.id(), out);
+            instructions::instruction(snapshot, target, record, out);
+            schedules::instruction(snapshot, target, record.id(), out);
         }
         Kind::Register => registers::register(target, record, out),
         Kind::RegisterClass => registers::class(target, record, out),
@@ -262,19 +286,34 @@ fn details(resolver: &Resolver, record: Record, out: &mut Markdown) {
                 registers::subregister_index(target, index, out);
             }
         }
-        _ => {
-            let subtargets = target.subtargets();
-            let Some(feature) = subtargets.feature_of(record.id()) else { return };
-            let implied = subtargets[feature].implies.iter().map(|&it| &subtargets[it].name);
-            let has_it = |name: &&String| {
-                subtargets.enabled(name, "").is_ok_and(|set| set.contains(feature))
-            };
-            let processors = subtargets.processors().iter().map(|it| &it.name).filter(has_it);
-            out.facts([
-                ("Turned on by", code(format!("-mattr=+{}", subtargets[feature].name))),
-                ("Implies", codes(implied)),
-                ("Processors", some(processors.map(code), 8)),
-            ]);
-        }
+        _ => subtargets::record(snapshot, target.subtargets(), record, out),
     }
+}
+
+/// `label` as a link to the statement that made a record.
+fn link(snapshot: &Snapshot, record: RecordId, label: &str) -> String {
+    let place = selection::statement(snapshot.world(), record);
+    Location::of(snapshot, place).map_or_else(|| escape(label), |location| location.link(label))
+}
+
+/// What the keyword of a `def` or `defm` shows: its patterns' fate, or its record if that has no name.
+fn statement(
+    resolver: &Resolver,
+    file: File,
+    token: &Token,
+    out: &mut Markdown,
+) -> Option<TextRange> {
+    let statement = token
+        .parent_as::<ast::Definition>()
+        .filter(|it| it.first_token().as_ref() == Some(&**token))?;
+    let patterns = selection::statement_hover(
+        resolver.snapshot,
+        Place { file, range: statement.text_range() },
+    );
+    match (patterns, &resolver.records_made_by(file, &statement)[..]) {
+        (Some(markdown), _) => out.paragraph(&markdown),
+        (None, &[only]) => record(resolver, resolver.world.record(only), out),
+        _ => return None,
+    }
+    Some(token.text_range())
 }

@@ -1,10 +1,10 @@
 //! The code action that writes a sample for the pattern at the cursor.
 
-use evaluate::{Fix, OriginKind, Place, TextRange};
+use evaluate::{Fix, OriginKind, Place};
 use patterns::PatternId;
 use selector::matcher::{Detail, Settings, Verdict};
 use selector::sample;
-use syntax::SyntaxKind;
+use syntax::ast::{Definition, Navigate};
 
 use super::Session;
 use super::samples::{SampleFile, text_range};
@@ -13,15 +13,8 @@ use project::lines::Unit;
 
 /// An edit that puts the sample above the statement, if that makes a pattern.
 pub fn sample_action(snapshot: &Snapshot, position: Position) -> Option<Fix> {
-    let token = snapshot.tree(position.file).token_at_offset(position.offset).right_biased()?;
-    let statement = token
-        .parent_ancestors()
-        .find(|node| matches!(node.kind(), SyntaxKind::Def | SyntaxKind::Defm))?;
-    let first = statement
-        .descendants_with_tokens()
-        .filter_map(|element| element.into_token())
-        .find(|token| !token.kind().is_trivia())?;
-    let range = TextRange::new(first.text_range().start(), statement.text_range().end());
+    let token = snapshot.tree(position.file).token_after(position.offset)?;
+    let range = token.holder().enclosing::<Definition>()?.text_range();
     let session = Session::new(snapshot)?;
     let patterns =
         session.patterns_within(snapshot.to_evaluated(Place { file: position.file, range })?);

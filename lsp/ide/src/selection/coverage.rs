@@ -1,37 +1,41 @@
-//! Which patterns the samples reach. A pattern here is a record, with all its variants and modes.
+//! Which patterns the samples and recorded blocks reach. A pattern here is a record, with all its variants and modes.
 
 use std::sync::Arc;
 
 use evaluate::{OriginKind, Place, RecordId, World};
 use rustc_hash::FxHashMap;
-use selector::matcher::Verdict;
+use selector::matcher::Reach;
 use serde::Serialize;
 
+use super::recorded::{Hit, recorded};
 use super::samples::{SampleFile, text_range};
 use super::{Location, Session};
 use crate::analysis::Snapshot;
 use project::lines::Unit;
 
-/// How near a pattern comes to being selected, from least to most.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Reach {
-    Unreached,
-    /// It matches, but another always wins.
-    Loses,
-    /// It wins if undecided C++ allows it.
-    Conditional,
-    Selected,
-}
-
-/// One sample that reaches a pattern.
+/// One sample or recorded block that reaches a pattern.
 #[derive(Clone, Debug, Serialize)]
 pub struct Visit {
+    /// How near the pattern comes there.
     pub reach: Reach,
+    /// The text of the sample, or `@` and the name of the function.
     pub sample: String,
+    /// Of the sample, or of the function in its test.
     pub location: Location,
-    /// What the sample selects at that node.
+    /// What is selected at that node. For a block that is said only if the pattern loses.
     pub summary: String,
+    /// `None` for a sample.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub function: Option<String>,
+}
+
+impl From<Hit<'_>> for Visit {
+    fn from(Hit { test, block, reach, winner }: Hit) -> Self {
+        let location =
+            Location { path: test.test.path.clone(), line: block.line, column: 1, place: None };
+        let (sample, function) = (format!("@{}", block.function), Some(block.function.clone()));
+        Self { reach, sample, location, summary: winner.unwrap_or_default().to_owned(), function }
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -58,11 +62,12 @@ pub struct Coverage {
 
 pub(super) type Visits = FxHashMap<RecordId, Vec<Visit>>;
 
-pub(super) fn best_reach(visits: &[Visit]) -> Reach {
+fn best_reach(visits: &[Visit]) -> Reach {
     visits.iter().map(|visit| visit.reach).max().unwrap_or(Reach::Unreached)
 }
 
-fn statement(world: &World, record: RecordId) -> Place {
+/// The outermost `def` or `defm` that made a record.
+pub fn statement(world: &World, record: RecordId) -> Place {
     let record = world.record(record);
     record
         .origin()
@@ -103,32 +108,16 @@ impl Session<'_> {
             let place = file.file.map(|file| Place { file, range: text_range(&written.range) });
             let location =
                 Location { path: file.path.clone(), line: line + 1, column: column + 1, place };
-            let mut best: FxHashMap<RecordId, (Reach, String)> = FxHashMap::default();
-            // Once a user of a node is in doubt, so is whether the node is selected on its own.
-            let mut is_certain = true;
-            for decision in &answer.selection.decisions {
-                is_certain &= decision.verdict() != Verdict::Conditional;
-                let reach = if is_certain { Reach::Selected } else { Reach::Conditional };
-                let contenders =
-                    decision.contenders.iter().map(|contender| (contender.pattern, reach));
-                for (pattern, reach) in
-                    contenders.chain(decision.losers.iter().map(|&loser| (loser, Reach::Loses)))
-                {
-                    let entry = best
-                        .entry(self.patterns.get(pattern).record())
-                        .or_insert((Reach::Unreached, String::new()));
-                    if reach > entry.0 {
-                        *entry = (reach, decision.summary(selector));
-                    }
-                }
-            }
             let sample = written.dag.split_whitespace().collect::<Vec<_>>().join(" ");
-            for (record, (reach, summary)) in best {
+            for (record, (reach, decision)) in answer.selection.reached(selector) {
+                let (sample, location, summary) =
+                    (sample.clone(), location.clone(), decision.summary(selector));
                 visits.entry(record).or_default().push(Visit {
                     reach,
-                    sample: sample.clone(),
-                    location: location.clone(),
+                    sample,
+                    location,
                     summary,
+                    function: None,
                 });
             }
         }
@@ -137,14 +126,17 @@ impl Session<'_> {
 
     /// Every pattern, by file and line.
     pub fn coverage(&self, files: &[Arc<SampleFile>]) -> Vec<PatternCoverage> {
-        let world = self.snapshot.world();
+        let (world, db) = (self.snapshot.world(), self.snapshot.db());
         let mut visits = self.visits(files);
         let mut seen = rustc_hash::FxHashSet::default();
         let mut found = Vec::new();
         for pattern in self.patterns.patterns().filter(|pattern| seen.insert(pattern.record())) {
             let record = world.record(pattern.record());
             let Some(location) = self.location(statement(world, record.id())) else { continue };
-            let samples = visits.remove(&record.id()).unwrap_or_default();
+            let mut samples = visits.remove(&record.id()).unwrap_or_default();
+            samples.extend(
+                recorded(db).into_iter().flat_map(|it| it.hits(db, record.id())).map(Visit::from),
+            );
             let instruction = self.selector().title_of(pattern.id());
             found.push((
                 record.order(),

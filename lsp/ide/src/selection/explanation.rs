@@ -16,6 +16,8 @@ use super::graph::{self, GraphNode};
 use super::samples::{SampleFile, read_subtarget, text_range};
 use crate::analysis::{Position, Snapshot};
 use project::lines::Unit;
+use project::lit::{self, Job, Llc, Lowering};
+use project::settings::with_suggestion;
 
 /// How many chosen patterns are explained if none is a candidate at any node.
 const UNTRIED_PATTERNS: usize = 20;
@@ -54,7 +56,13 @@ pub struct Explanation {
     pub summary: String,
     /// The sample as written, or what a dump is about.
     pub question: String,
+    /// The name of the `Target` record.
+    pub target: String,
+    /// The options of `llc` that the answer is for.
     pub subtarget: String,
+    /// For a block that `llc` has lowered.
+    #[serde(flatten)]
+    pub compiled: Option<Compiled>,
     /// Where the sample is written.
     pub location: Option<Location>,
     pub code: Vec<CodeLine>,
@@ -62,6 +70,15 @@ pub struct Explanation {
     pub decisions: Vec<Decision>,
     pub nodes: Vec<GraphNode>,
     pub notes: Vec<Remark>,
+}
+
+/// What `llc` made of a block of IR.
+#[derive(Clone, Debug, Serialize)]
+pub struct Compiled {
+    /// Without the `@`.
+    pub function: String,
+    /// Its instructions, without copies. `None` if it failed on the block.
+    pub llc: Option<Vec<String>>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -160,6 +177,88 @@ pub fn explain_text(
         .map_err(|problem| problem.message)
 }
 
+/// Which functions of a module a question is about.
+pub enum Functions<'a> {
+    /// Every one.
+    All,
+    /// The one of this name.
+    Named(&'a str),
+    /// The one around this line, counted from 1.
+    AtLine(usize),
+}
+
+/// Has `llc` lower a module, and explains each block. With them comes the failure of `llc`, if it
+/// failed after it had logged some. `given` are the settings that override the module's.
+pub fn explain_ir(
+    session: &Session,
+    text: &str,
+    given: &Settings,
+    llc: &Llc,
+    functions: &Functions,
+    breadth: Breadth,
+    chosen: &[PatternId],
+) -> Result<(Vec<Explanation>, Option<String>), String> {
+    let selector = session.selector();
+    let job = Job::for_question(given, text, llc, selector)?;
+    let wanted = match *functions {
+        Functions::All => None,
+        Functions::AtLine(line) => {
+            Some(job.module().function_at(line).ok_or("the file defines no function")?.to_owned())
+        }
+        Functions::Named(name) if job.module().names().any(|it| it == name) => {
+            Some(name.to_owned())
+        }
+        Functions::Named(name) => {
+            return Err(with_suggestion(
+                format!("the file defines no function `{name}`"),
+                name,
+                job.module().names(),
+            ));
+        }
+    };
+    let (mut lowering, llc) = (Lowering::default(), llc.clone());
+    let log = session.snapshot.db().detached(move || job.run(&llc, lit::TIME_LIMIT));
+    lowering
+        .add(log, selector)
+        .map_err(|_| format!("the file is for another target than {}", selector.target.name()))?;
+    let mut explanations = Vec::new();
+    for (block, dag) in lowering.lowered.blocks.iter().zip(&lowering.dags) {
+        if wanted.as_ref().is_some_and(|name| *name != block.function) {
+            continue;
+        }
+        let subtarget = selector
+            .subtarget(&lowering.lowered.subtargets[block.subtarget])
+            .map_err(|error| error.to_string())?;
+        let found = session.explain_question(&subtarget, dag, breadth, chosen);
+        for mut explanation in
+            found.map_err(|problem| format!("in `{}`: {}", block.function, problem.message))?
+        {
+            let own = || explanation.instructions.iter().map(|it| &**it);
+            if let Some(code) = block
+                .code
+                .as_ref()
+                .filter(|code| !matcher::is_same_code(code.iter().map(|it| &**it), own()))
+            {
+                let text = format!(
+                    "this llc gives other code, from the description that it was built with: {}",
+                    code.join(", ")
+                );
+                explanation.notes.push(Remark { text, location: None });
+            }
+            let compiled =
+                Some(Compiled { function: block.function.clone(), llc: block.code.clone() });
+            explanations.push(Explanation { compiled, ..explanation });
+        }
+    }
+    match (explanations.is_empty(), lowering.failure) {
+        (true, failure) => Err(failure.unwrap_or_else(|| {
+            "llc logged no DAG for it; with -O0 or GlobalISel it makes none".to_owned()
+        })),
+        (false, failure) => Ok((explanations, failure)),
+    }
+}
+
+/// Why a program cannot answer any question.
 pub const NO_TARGET: &str = "the program defines no `Target`, so there is nothing to select with";
 
 impl Session<'_> {
@@ -269,7 +368,9 @@ impl Session<'_> {
             patterns_alone: !selector.has_cpp_files(),
             summary: main.map_or(NOTHING_TO_SELECT.to_owned(), |main| main.summary(selector)),
             question,
+            target: selector.target.name().to_owned(),
             subtarget: subtarget.settings().to_string(),
+            compiled: None,
             location: None,
             code: selection.lines.iter().map(line).collect(),
             decisions,
@@ -328,7 +429,9 @@ impl Session<'_> {
             patterns_alone: !self.selector().has_cpp_files(),
             summary,
             question: name,
+            target: selector.target.name().to_owned(),
             subtarget: subtarget.settings().to_string(),
+            compiled: None,
             location: None,
             code: Vec::new(),
             decisions: vec![decision],
@@ -416,13 +519,23 @@ impl Session<'_> {
 
     /// Where a place of the `World` is now.
     pub fn location(&self, evaluated: Place) -> Option<Location> {
-        let place = self.snapshot.to_current(evaluated)?;
-        let (line, column) = self
-            .snapshot
+        Location::of(self.snapshot, evaluated)
+    }
+}
+
+impl Location {
+    /// Where a place of the `World` is now.
+    pub fn of(snapshot: &Snapshot, evaluated: Place) -> Option<Self> {
+        Self::at(snapshot, snapshot.to_current(evaluated)?)
+    }
+
+    /// Of a place in the current text.
+    pub(crate) fn at(snapshot: &Snapshot, place: Place) -> Option<Self> {
+        let (line, column) = snapshot
             .lines(place.file)?
             .line_and_column(place.range.start().into(), Unit::Character);
-        Some(Location {
-            path: self.snapshot.path(place.file).to_owned(),
+        Some(Self {
+            path: snapshot.path(place.file).to_owned(),
             line: line + 1,
             column: column + 1,
             place: Some(place),

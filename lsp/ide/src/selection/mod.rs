@@ -6,25 +6,39 @@ mod coverage;
 mod explanation;
 mod graph;
 mod hints;
+mod recorded;
 mod render;
 mod samples;
+mod statements;
 #[cfg(test)]
 mod tests;
 
+use std::sync::Arc;
+
 use patterns::PatternSet;
-use selector::matcher::{Selector, Settings};
+use selector::matcher::{Selector, Settings, SettingsError, Subtarget};
 
 use crate::analysis::Snapshot;
 
 pub use action::sample_action;
 pub use assist::{CompletionKind, completions, definition, hover};
-pub use coverage::{PatternCoverage, Reach, coverage};
+pub use coverage::{PatternCoverage, coverage, statement};
 pub use explanation::{
-    Breadth, Explanation, Location, NO_TARGET, cpp_location, explain, explain_text,
+    Breadth, Explanation, Functions, Location, NO_TARGET, cpp_location, explain, explain_ir,
+    explain_text,
 };
 pub use hints::{HintKind, hints};
+pub(crate) use recorded::source as recording_source;
+pub use recorded::{Agreement, Budget, recorded, set_recording};
+pub(crate) use render::prose;
 pub use render::{LEGEND, PATTERNS_ALONE, Palette};
-pub use samples::{SampleFile, code_list, diagnostics, sample_ranges};
+pub use samples::{
+    SampleFile, check_subtarget, code_list, diagnostics, read_subtarget, sample_ranges,
+    subtarget_at,
+};
+pub use selector::matcher::Reach;
+pub use statements::global_isel_hints;
+pub(crate) use statements::statement_hover;
 
 /// A snapshot that has a target, ready for questions.
 pub struct Session<'s> {
@@ -47,6 +61,13 @@ impl<'s> Session<'s> {
             .as_deref()
             .and_then(|text| samples::read_subtarget(text).ok());
         Some(Session { snapshot, patterns, selector, defaults: defaults.unwrap_or_default() })
+    }
+
+    /// The subtarget that the defaults most likely mean.
+    pub fn default_subtarget(&self) -> Result<Arc<Subtarget>, SettingsError> {
+        let given = self.selector.subtarget(&self.defaults)?;
+        let meant = self.selector.meanings(&given).next();
+        Ok(meant.unwrap_or(given))
     }
 
     /// For questions that this has no method for.

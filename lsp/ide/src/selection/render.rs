@@ -6,14 +6,32 @@ use annotate_snippets::renderer::{AnsiColor, Style};
 
 use selector::matcher::{Outcome, Verdict};
 
-use super::explanation::{Candidate, Decision, Explanation, Location};
+use super::explanation::{Candidate, CodeLine, Decision, Explanation, Location};
 use super::{Breadth, counted};
+use crate::markdown::{code, escape, fenced};
 
 pub const LEGEND: &str = "Patterns that can win come first, then the others in LLVM's order, with their complexity: ✓ wins, ? could win, · loses, ✗ fails.";
 
 pub const PATTERNS_ALONE: &str = "The target's C++ was not found, so this is what the patterns alone select; its `Select` may take a node first.";
 
 const CUSTOM_INSERTER: &str = "expanded by a custom inserter";
+
+/// A message as Markdown. What it quotes stays code, and the rest stays text.
+pub(crate) fn prose(message: &str) -> String {
+    let part = |(index, part): (usize, &str)| match index % 2 {
+        1 => code(part),
+        _ => {
+            let space = |is_there| if is_there { " " } else { "" };
+            format!(
+                "{}{}{}",
+                space(part.starts_with(' ')),
+                escape(part).replace('\n', " "),
+                space(part.ends_with(' ') && !part.trim().is_empty())
+            )
+        }
+    };
+    message.split('`').enumerate().map(part).collect()
+}
 
 /// The styles of terminal output. The default has none.
 #[derive(Clone, Copy, Default)]
@@ -63,10 +81,11 @@ impl Location {
         format!("{}:{}", self.path.file_name().unwrap_or_default().display(), self.line)
     }
 
-    pub(super) fn link(&self, label: &str) -> String {
+    pub(crate) fn link(&self, label: &str) -> String {
+        let label = escape(label);
         match url::Url::from_file_path(&self.path) {
             Ok(url) => format!("[{label}](<{url}#L{}>)", self.line),
-            Err(()) => label.to_owned(),
+            Err(()) => label,
         }
     }
 }
@@ -168,8 +187,9 @@ impl Explanation {
     /// The whole explanation without colours, for an editor's window.
     pub fn plain(&self) -> String {
         format!(
-            "{}\n{}",
+            "{}  ({})\n{}",
             self.question,
+            format!("{} {}", self.target, self.subtarget).trim_end(),
             self.text(Palette::default(), Breadth::Notable, usize::MAX)
         )
     }
@@ -239,28 +259,27 @@ impl Explanation {
     pub fn markdown(&self) -> String {
         const CANDIDATES: usize = 15;
         let main = self.decisions.first();
-        let mut out = format!("**{}**", self.summary);
+        let mut out = format!("**{}**", prose(&self.summary));
         if let Some(location) = main.and_then(|main| main.location.as_ref()) {
             _ = write!(out, " · {}", location.link(&location.short()));
         }
+        _ = write!(out, "\n\nfor {}", escape(&self.target));
         if !self.subtarget.is_empty() {
-            _ = write!(out, "\n\nfor `{}`", self.subtarget);
+            _ = write!(out, " with {}", code(&self.subtarget));
         }
         if !self.code.is_empty() {
-            out += "\n\n```mir\n";
-            for line in &self.code {
-                _ = writeln!(
-                    out,
-                    "{}{}",
-                    line.text,
-                    if line.custom_inserter {
-                        format!(" ; {CUSTOM_INSERTER}")
-                    } else {
-                        String::new()
-                    }
-                );
-            }
-            out += "```";
+            let line = |line: &CodeLine| {
+                if line.custom_inserter {
+                    format!("{} ; {CUSTOM_INSERTER}\n", line.text)
+                } else {
+                    format!("{}\n", line.text)
+                }
+            };
+            _ = write!(
+                out,
+                "\n\n{}",
+                fenced("mir", &self.code.iter().map(line).collect::<String>())
+            );
         }
         out += "\n\n";
         let link = |location: &Option<Location>| {
@@ -272,21 +291,24 @@ impl Explanation {
         if let Some(main) = main {
             let (rows, hidden) = main.rows(Breadth::Notable, CANDIDATES);
             for row @ Row { candidate, .. } in &rows {
-                let name =
-                    candidate.location.as_ref().map_or(candidate.instruction.clone(), |location| {
+                let name = candidate
+                    .location
+                    .as_ref()
+                    .map_or(escape(&candidate.instruction), |location| {
                         location.link(&candidate.instruction)
                     });
                 let (mark, Candidate { complexity, reason, cpp, .. }) =
                     (candidate.mark(), candidate);
                 _ = writeln!(
                     out,
-                    "- {mark} {name}{} (complexity {complexity}): {reason}{}",
+                    "- {mark} {name}{} (complexity {complexity}): {}{}",
                     row.suffix(),
+                    prose(reason),
                     link(cpp)
                 );
             }
             if let Some(line) = main.folded_line(Breadth::Notable) {
-                _ = writeln!(out, "- ✗ {line}");
+                _ = writeln!(out, "- ✗ {}", prose(&line));
             }
             let more = hidden + main.omitted;
             if more > 0 {
@@ -295,29 +317,34 @@ impl Explanation {
             for undecided in &main.undecided {
                 _ = write!(
                     out,
-                    "\n`{}` is undecided: {}{}. Settle it with `@assume {0}={}`.\n",
-                    undecided.name,
-                    undecided.reason,
+                    "\n{} is undecided: {}{}. Settle it with {}.\n",
+                    code(&undecided.name),
+                    prose(&undecided.reason),
                     link(&undecided.location),
-                    undecided.likely
+                    code(format!("@assume {}={}", undecided.name, undecided.likely))
                 );
             }
         }
         for other in
             self.decisions.iter().skip(1).filter(|decision| decision.verdict != Verdict::Selected)
         {
-            _ = write!(out, "\n`{}`: {}\n", other.node, other.summary);
+            _ = write!(out, "\n{}: {}\n", code(&other.node), prose(&other.summary));
         }
         for other in
             self.decisions.iter().skip(1).filter(|it| it.by_hand && it.verdict == Verdict::Selected)
         {
-            _ = write!(out, "\n`{}` is selected by hand{}\n", other.node, link(&other.location));
+            _ = write!(
+                out,
+                "\n{} is selected by hand{}\n",
+                code(&other.node),
+                link(&other.location)
+            );
         }
         if self.patterns_alone {
             _ = write!(out, "\n{PATTERNS_ALONE}\n");
         }
         for note in &self.notes {
-            _ = write!(out, "\nNote: {}{}\n", note.text, link(&note.location));
+            _ = write!(out, "\nNote: {}{}\n", prose(&note.text), link(&note.location));
         }
         out.trim_end().to_owned()
     }

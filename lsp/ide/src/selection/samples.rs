@@ -6,17 +6,19 @@ use std::sync::Arc;
 
 use evaluate::{Code, Diagnostic, File, Place, Record, TextRange, TextSize, closest_name};
 use machine::NameKind;
-use selector::matcher::{Decision, Selection, Settings, SettingsError, Verdict};
+use selector::matcher::{
+    Decision, Selection, Settings, SettingsError, Verdict, counted_instructions, is_same_code,
+};
 use selector::sample::codes::{INVALID, MISMATCH, SUSPICIOUS, UNDECIDED};
 use selector::sample::{
     self, Comments, Expectation, Problem, Word, WrittenSample, WrittenSettings,
 };
 use selector::{Answer, SharedAnswer};
 use semantics::{Db, FileInput};
-use syntax::{SyntaxKind, SyntaxNode};
+use syntax::SyntaxNode;
 
 use super::Session;
-use crate::analysis::Snapshot;
+use crate::analysis::{Position, Snapshot};
 use project::lines::Lines;
 
 /// `=> none` expects that no pattern matches.
@@ -45,16 +47,41 @@ fn sample_file(db: &dyn Db, input: FileInput) -> Option<Arc<SampleFile>> {
     }))
 }
 
+#[salsa::tracked(returns(clone), no_eq)]
+fn listed_file(db: &dyn Db, input: FileInput) -> Option<Arc<SampleFile>> {
+    Some(Arc::new(SampleFile::standalone(
+        input.path(db).to_path_buf(),
+        input.contents(db).ok()?.text.clone(),
+    )))
+}
+
 impl SampleFile {
     /// `None` if the file has no directives.
     pub fn of(snapshot: &Snapshot, file: File) -> Option<Arc<SampleFile>> {
         sample_file(snapshot.db(), snapshot.db().input(file))
     }
 
-    /// Those of the root, in the order of inclusion.
+    /// Those of the root in the order of inclusion, and then those of the setting `samples`.
     pub fn all(snapshot: &Snapshot) -> Vec<Arc<SampleFile>> {
         let files: indexmap::IndexSet<File> = snapshot.files().collect();
-        files.into_iter().filter_map(|file| SampleFile::of(snapshot, file)).collect()
+        let (db, mut pending) = (snapshot.db(), snapshot.settings().samples.clone());
+        let mut listed = indexmap::IndexSet::new();
+        let mut folders = rustc_hash::FxHashSet::default();
+        while let Some(path) = pending.pop().map(|path| db.canonical(&path)) {
+            let entries = db
+                .entries(path)
+                .iter()
+                .filter(|it| it.is_folder || project::files::is_tablegen(it.name.as_ref()));
+            pending.extend(
+                entries
+                    .rev()
+                    .map(|entry| path.join(&entry.name))
+                    .filter(|it| folders.insert(db.canonical(it))),
+            );
+            listed.extend(snapshot.file(path).is_none().then(|| db.input_at(path)));
+        }
+        let listed = listed.into_iter().filter_map(|input| listed_file(db, input));
+        files.into_iter().filter_map(|file| SampleFile::of(snapshot, file)).chain(listed).collect()
     }
 
     pub fn standalone(path: PathBuf, text: Arc<str>) -> SampleFile {
@@ -72,23 +99,7 @@ impl SampleFile {
 
 /// Only the tree knows whether `//` starts a comment, or stands in a string or in inactive text.
 fn read_comments(text: &str, tree: &SyntaxNode) -> Comments {
-    let (green, mut comments) = (tree.green(), Vec::new());
-    let mut pending = vec![green.children()];
-    let mut offset = 0;
-    while let Some(children) = pending.last_mut() {
-        match children.next() {
-            Some(syntax::NodeOrToken::Node(node)) => pending.push(node.children()),
-            Some(syntax::NodeOrToken::Token(token)) => {
-                let end = offset + token.text().len();
-                if SyntaxKind::from_raw(token.kind()) == SyntaxKind::LineComment {
-                    comments.push(offset..end);
-                }
-                offset = end;
-            }
-            None => _ = pending.pop(),
-        }
-    }
-    sample::read_comments(text, comments)
+    sample::read_comments(text, syntax::line_comments(tree))
 }
 
 pub(super) fn text_range(range: &Range<usize>) -> TextRange {
@@ -104,25 +115,38 @@ pub fn sample_ranges(snapshot: &Snapshot, file: File) -> Vec<TextRange> {
         .collect()
 }
 
+/// The options in force for a sample at a position, and whether a `@subtarget` line gives them.
+pub fn subtarget_at(snapshot: &Snapshot, position: Position) -> (String, bool) {
+    let file = SampleFile::of(snapshot, position.file);
+    let written = file.as_ref().and_then(|file| {
+        let line = file.lines.range(
+            file.lines.line_and_column(position.offset.into(), project::lines::Unit::Byte).0,
+        );
+        Some(file.comments.settings_at(line.end)).filter(|it| it.subtarget.is_some())
+    });
+    let default = || snapshot.settings().subtarget.clone().unwrap_or_default();
+    (written.map_or_else(default, |it| Settings::from(it).to_string()), written.is_some())
+}
+
 /// Reads the options of a `@subtarget` line.
-pub(super) fn read_subtarget(text: &str) -> Result<Settings, String> {
+pub fn read_subtarget(text: &str) -> Result<Settings, String> {
     let mut written = WrittenSettings::default();
     written.read_subtarget(text, 0).map_err(|problem| problem.message)?;
     Ok(Settings::from(&written))
 }
 
-/// The instructions that `=> [A, B]` tests. These others only say where a value is.
-fn tested<'n>(names: impl Iterator<Item = &'n str>) -> Vec<&'n str> {
-    names
-        .filter(|name| {
-            !["COPY", "COPY_TO_REGCLASS", "EXTRACT_SUBREG", "IMPLICIT_DEF"].contains(name)
-        })
-        .collect()
+/// Says what is wrong with such options. Their names are checked only against a `snapshot`.
+pub fn check_subtarget(snapshot: Option<&Snapshot>, text: &str) -> Result<(), String> {
+    let settings = read_subtarget(text)?;
+    let Some((snapshot, target)) = snapshot.and_then(|it| Some((it, it.db().target()?))) else {
+        return Ok(());
+    };
+    settings.unknown_names(snapshot.world(), target).next().map_or(Ok(()), |it| Err(it.to_string()))
 }
 
 /// What stands after `=>` in a test of all the code.
 pub fn code_list(selection: &Selection) -> String {
-    format!("[{}]", tested(selection.instructions()).join(", "))
+    format!("[{}]", counted_instructions(selection.instructions()).join(", "))
 }
 
 /// A diagnostic that needs no `File`.
@@ -187,7 +211,7 @@ impl Session<'_> {
     }
 
     /// `None` if the sample's settings are at fault.
-    pub(super) fn answer(
+    pub(crate) fn answer(
         &self,
         file: &SampleFile,
         written: &WrittenSample,
@@ -239,10 +263,7 @@ impl Session<'_> {
                             .iter()
                             .map(|problem| Finding::new(&SUSPICIOUS, placed(problem))),
                     );
-                    found.extend(written.expected.as_ref().and_then(|expected| match expected {
-                        Expectation::Root(name) => self.check_root(name, answer.selection.main()?),
-                        Expectation::Code(names, range) => self.check_code(names, range, &answer),
-                    }));
+                    found.extend(self.check_expectation(written, &answer));
                 }
                 Some(Err(problem)) => found.push(Finding::new(&INVALID, placed(&problem))),
                 None if settings.subtarget.is_some() => {}
@@ -321,6 +342,17 @@ impl Session<'_> {
         })
     }
 
+    pub(super) fn check_expectation(
+        &self,
+        written: &WrittenSample,
+        answer: &Answer,
+    ) -> Option<Finding> {
+        match written.expected.as_ref()? {
+            Expectation::Root(name) => self.check_root(name, answer.selection.main()?),
+            Expectation::Code(names, range) => self.check_code(names, range, answer),
+        }
+    }
+
     fn check_name(&self, name: &Word) -> Option<Finding> {
         let world = self.snapshot.world();
         if world.def(&name.text).is_some_and(|record| record.is_a("Instruction")) {
@@ -339,12 +371,8 @@ impl Session<'_> {
             return Some(finding);
         }
         let (selector, selection) = (self.selector(), &answer.selection);
-        let expected = || tested(names.iter().map(|name| name.text.as_str()));
-        let sorted = |mut names: Vec<&str>| {
-            names.sort_unstable();
-            names.join(" ")
-        };
-        let is_equal = sorted(expected()) == sorted(tested(selection.instructions()));
+        let expected = || counted_instructions(names.iter().map(|name| name.text.as_str()));
+        let is_equal = is_same_code(expected(), selection.instructions());
         let (wanted, found) = (expected().join(", "), code_list(selection));
         let with_verdict =
             |verdict| selection.decisions.iter().find(|decision| decision.verdict() == verdict);

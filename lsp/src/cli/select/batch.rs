@@ -34,8 +34,9 @@ pub(super) fn error(message: &str) -> serde_json::Value {
 pub(super) fn serve(session: &Session<'_>, lists_all: bool) -> Outcome {
     let mut out = stdout();
     for line in std::io::stdin().lock().split(b'\n') {
-        let line = line?;
-        if line.trim_ascii().is_empty() {
+        let bytes = line?;
+        let (line, _) = evaluate::decode(&bytes);
+        if line.trim().is_empty() {
             continue;
         }
         match answer(session, &line, lists_all) {
@@ -49,9 +50,9 @@ pub(super) fn serve(session: &Session<'_>, lists_all: bool) -> Outcome {
     Ok(Status::Success)
 }
 
-fn answer(session: &Session<'_>, line: &[u8], lists_all: bool) -> Result<Explanation, String> {
+fn answer(session: &Session<'_>, line: &str, lists_all: bool) -> Result<Explanation, String> {
     let question: Question =
-        serde_json::from_slice(line).map_err(|error| format!("not a question: {error}"))?;
+        serde_json::from_str(line).map_err(|error| format!("not a question: {error}"))?;
     let mut settings = session.defaults.clone();
     if let Some(triple) = question.triple {
         settings = Settings { triple, assumptions: settings.assumptions, ..Settings::default() };

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use clap::builder::PossibleValuesParser;
 use evaluate::Severity;
 use selector::cpp::OPTIONS;
-use selector::matcher::Settings;
+use selector::matcher::{Settings, Subtarget};
 use selector::sample::WrittenSettings;
 
 use crate::cli::{Error, Status, report};
 use ide::analysis::Snapshot;
-use ide::selection::{NO_TARGET, SampleFile, Session};
-use project::files::canonical;
+use ide::selection::{NO_TARGET, SampleFile, Session, read_subtarget};
+use project::files::{Files, below};
 use project::lines::Lines;
 
 const HEADING: &str = "Subtarget (for samples under no @subtarget)";
@@ -64,30 +64,52 @@ impl SubtargetOptions {
         self.mtriple.is_some() || self.mcpu.is_some() || !self.mattr.is_empty()
     }
 
-    /// `--mtriple` replaces the default subtarget, `--mcpu` its processor and features, and the
-    /// others add to it.
-    pub(crate) fn apply(&self, session: &mut Session<'_>) -> Result<(), Error> {
+    fn set(&self, settings: &mut Settings) {
         if let Some(triple) = &self.mtriple {
-            session.defaults = Settings::default().with_triple(triple);
+            *settings = Settings::default().with_triple(triple);
         }
-        let defaults = &mut session.defaults;
         if let Some(cpu) = &self.mcpu {
-            (defaults.cpu, defaults.features) = (cpu.clone(), String::new());
+            (settings.cpu, settings.features) = (cpu.clone(), String::new());
         }
-        *defaults = defaults.with_features(&self.mattr.join(","));
+        *settings = settings.with_features(&self.mattr.join(","));
         let options = [
             ("target-abi", &self.target_abi),
             ("relocation-model", &self.relocation_model),
             ("code-model", &self.code_model),
             ("float-abi", &self.float_abi),
         ];
-        let options =
-            options.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value.clone()?)));
-        defaults.options.extend(options);
+        settings.options.extend(
+            options.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value.clone()?))),
+        );
         for attribute in &self.attribute {
             let (name, value) = attribute.split_once('=').unwrap_or((attribute, ""));
-            defaults.attributes.insert(name.to_owned(), value.to_owned());
+            settings.attributes.insert(name.to_owned(), value.to_owned());
         }
+    }
+
+    /// The setting `subtarget` as these options leave it.
+    pub(crate) fn over(&self, setting: Option<&str>) -> Option<String> {
+        let mut settings = setting.and_then(|text| read_subtarget(text).ok()).unwrap_or_default();
+        self.set(&mut settings);
+        Some(settings.to_string()).filter(|text| !text.is_empty())
+    }
+
+    /// For a command that asks about the subtarget, and has no use for the patterns' errors.
+    pub(crate) fn open<'s>(
+        &self,
+        snapshot: &'s Snapshot<'s>,
+    ) -> Result<(Session<'s>, Arc<Subtarget>), Error> {
+        let mut session = Session::new(snapshot).ok_or_else(|| Error::input(NO_TARGET))?;
+        self.apply(&mut session)?;
+        let subtarget =
+            session.default_subtarget().map_err(|error| Error::input(error.to_string()))?;
+        Ok((session, subtarget))
+    }
+
+    /// `--mtriple` replaces the default subtarget, `--mcpu` its processor and features, and the
+    /// others add to it.
+    pub(crate) fn apply(&self, session: &mut Session<'_>) -> Result<(), Error> {
+        self.set(&mut session.defaults);
         for (name, value) in self.assume.iter().flat_map(|written| &written.assumptions) {
             if let Some(problem) = session.misspelled_assumption(name) {
                 let lines = Lines::new(name.text.as_str().into());
@@ -127,22 +149,11 @@ impl SampleFiles {
     pub(crate) fn read(&self, snapshot: &Snapshot) -> Result<Vec<Arc<SampleFile>>, Error> {
         let mut files = SampleFile::all(snapshot);
         for top in &self.samples {
-            let unreadable = |error: &dyn std::fmt::Display| {
-                Error::usage(format!("cannot read {}: {error}", top.display()))
-            };
-            for entry in walkdir::WalkDir::new(top).sort_by_file_name() {
-                let entry = entry.map_err(|error| {
-                    unreadable(
-                        error.io_error().map_or(&error as &dyn std::fmt::Display, |error| error),
-                    )
-                })?;
-                let path = canonical(entry.path());
-                let is_wanted = entry.depth() == 0
-                    || path.extension().is_some_and(|extension| extension == "td");
-                if is_wanted && !path.is_dir() && files.iter().all(|file| file.path != path) {
-                    let text = snapshot.read(&path).ok_or_else(|| {
-                        Error::usage(format!("cannot read {}", entry.path().display()))
-                    })?;
+            let unreadable =
+                |error| Error::usage(format!("cannot read {}: {error}", top.display()));
+            for path in below(top, "td").map_err(unreadable)? {
+                if files.iter().all(|file| file.path != path) {
+                    let text = Files::default().text(&path).map_err(unreadable)?;
                     files.push(Arc::new(SampleFile::standalone(path, text)));
                 }
             }
@@ -155,7 +166,7 @@ impl SampleFiles {
 pub(crate) fn open<'s>(snapshot: &'s Snapshot<'s>) -> Result<(Session<'s>, Status), Error> {
     let mut errors = snapshot.world().diagnostics().to_vec();
     let session = Session::new(snapshot);
-    errors.extend_from_slice(patterns::diagnostics(snapshot.db()));
+    errors.extend(patterns::errors(snapshot.db()));
     errors.retain(evaluate::Diagnostic::is_error);
     let status = report::diagnostics(snapshot, &errors);
     match session {

@@ -52,12 +52,14 @@ pub(super) fn inlay_hints(
         );
     }
     let wants_selection = options.sample_hints || options.pattern_hints;
-    for found in if wants_selection { selection::hints(snapshot, within) } else { Vec::new() } {
-        if found.kind == HintKind::Sample && !options.sample_hints
-            || found.kind == HintKind::Pattern && !options.pattern_hints
-        {
-            continue;
-        }
+    let mut found = if wants_selection { selection::hints(snapshot, within) } else { Vec::new() };
+    found.retain(|it| {
+        if it.kind == HintKind::Sample { options.sample_hints } else { options.pattern_hints }
+    });
+    if options.global_isel_hints {
+        found.extend(selection::global_isel_hints(snapshot, within));
+    }
+    for found in found {
         let parts = found.parts.into_iter().map(|part| lsp::InlayHintLabelPart {
             value: part.text,
             location: match (part.place, part.cpp) {

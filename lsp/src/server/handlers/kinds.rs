@@ -4,7 +4,19 @@ use tower_lsp::lsp_types::{CompletionItemKind, SymbolKind};
 
 use ide::Kind;
 
-pub(super) fn symbol(kind: Kind) -> SymbolKind {
+/// `supported` is empty for a client that knows only the kinds of the protocol's first version.
+pub(super) fn symbol(kind: Kind, supported: &[SymbolKind]) -> SymbolKind {
+    match exact_symbol(kind) {
+        exact if supported.contains(&exact) => exact,
+        SymbolKind::STRUCT => SymbolKind::CLASS,
+        SymbolKind::TYPE_PARAMETER => SymbolKind::VARIABLE,
+        SymbolKind::ENUM_MEMBER => SymbolKind::CONSTANT,
+        SymbolKind::OPERATOR => SymbolKind::FUNCTION,
+        old => old,
+    }
+}
+
+fn exact_symbol(kind: Kind) -> SymbolKind {
     match kind {
         Kind::Class => SymbolKind::CLASS,
         Kind::Multiclass => SymbolKind::INTERFACE,

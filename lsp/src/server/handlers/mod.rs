@@ -33,6 +33,11 @@ own_requests! {
     Expansion = "tdls/expansion", lsp::TextDocumentPositionParams;
     ExplainSelection = "tdls/explainSelection", lsp::TextDocumentPositionParams;
     Select = "tdls/select", selection::SelectParams;
+    SelectIr = "tdls/selectIr", selection::IrParams;
+    Diff = "tdls/diff", selection::DiffParams;
+    Targets = "tdls/targets", DocumentParams;
+    SubtargetAt = "tdls/subtargetAt", lsp::TextDocumentPositionParams;
+    DefinitionOfName = "tdls/definitionOfName", navigation::NameParams;
     Coverage = "tdls/coverage", DocumentParams;
     Status = "tdls/status", DocumentParams;
     Roots = "tdls/roots", DocumentParams;
@@ -80,6 +85,11 @@ pub(super) fn routes() -> Routes {
         .on_root::<r::CodeActionRequest, _>(Root, Recent, changes::code_actions)
         .try_on_root::<ExplainSelection, _>(Current, selection::explain)
         .try_on_root::<Select, _>(Current, selection::select)
+        .try_on_root::<SelectIr, _>(Current, selection::select_ir)
+        .try_on_root::<Diff, _>(Current, selection::diff)
+        .on_root::<SubtargetAt, _>(Root, Last, selection::subtarget_at)
+        .on_root::<DefinitionOfName, _>(Root, Recent, navigation::definition_of_name)
+        .on_state::<Targets>(extensions::targets)
         .on_root::<Coverage, _>(Root, Current, selection::coverage)
         .on_root::<Subtargets, _>(Root, Last, extensions::subtargets)
         .on_state::<Status>(extensions::status)

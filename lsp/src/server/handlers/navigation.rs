@@ -148,7 +148,7 @@ fn hierarchy_items(
             let range = context
                 .convert
                 .range(Place { range: item.extent.cover(item.place.range), ..item.place })?;
-            let kind = kinds::symbol(item.kind);
+            let kind = kinds::symbol(item.kind, &context.client().document_symbols);
             Some(lsp::TypeHierarchyItem {
                 name: item.name,
                 kind,
@@ -230,7 +230,7 @@ pub(super) fn workspace_symbols(
                     rank,
                     Symbol {
                         name: item.name,
-                        kind: kinds::symbol(item.kind),
+                        kind: kinds::symbol(item.kind, &context.client().workspace_symbols),
                         location,
                         container_name: None,
                     },
@@ -240,4 +240,19 @@ pub(super) fn workspace_symbols(
     }
     ranked.sort_by_key(|(rank, _)| *rank);
     ranked.into_iter().take(MOST_SYMBOLS).map(|(_, symbol)| symbol).collect()
+}
+
+#[derive(serde::Deserialize, serde::Serialize)]
+pub(super) struct NameParams {
+    name: String,
+}
+
+pub(super) fn definition_of_name(
+    context: &Context,
+    NameParams { name }: NameParams,
+) -> Option<lsp::Location> {
+    let world = context.snapshot.world();
+    let place =
+        world.def(&name).map(|it| it.place()).or_else(|| Some(world.class(&name)?.place()))?;
+    context.convert.location(context.snapshot.to_current(place)?)
 }

@@ -9,7 +9,8 @@ use tower_lsp::lsp_types as lsp;
 
 use crate::server::dispatch::{Context, refusal, to_answer};
 use crate::server::extensions::DocumentParams;
-use ide::selection::{self, Explanation};
+use ide::selection::{self, Breadth, Explanation, Functions, NO_TARGET, Session};
+use project::lit::Llc;
 
 pub(super) fn explain(
     context: &Context,
@@ -34,6 +35,53 @@ pub(super) fn select(context: &Context, params: SelectParams) -> Result<Vec<Valu
     let explanations =
         selection::explain_text(&context.snapshot, &params.text, params.subtarget.as_deref());
     explanations.map_err(refusal)?.iter().map(|explanation| to_json(context, explanation)).collect()
+}
+
+#[derive(Deserialize, Serialize)]
+pub(super) struct IrParams {
+    text: String,
+    line: usize,
+}
+
+pub(super) fn select_ir(context: &Context, params: IrParams) -> Result<Vec<Value>> {
+    let session = Session::new(&context.snapshot).ok_or_else(|| refusal(NO_TARGET))?;
+    let settings = match context.options.is_trusted {
+        true => context.snapshot.settings(),
+        false => &context.options.context.settings,
+    };
+    let llc = Llc::find(settings).map_err(refusal)?;
+    // The module says what it is for, better than a choice that was made for samples.
+    let (given, function) = (Default::default(), Functions::AtLine(params.line.saturating_add(1)));
+    let found = selection::explain_ir(
+        &session,
+        &params.text,
+        &given,
+        &llc,
+        &function,
+        Breadth::Notable,
+        &[],
+    );
+    found.map_err(refusal)?.0.iter().map(|explanation| to_json(context, explanation)).collect()
+}
+
+#[derive(Deserialize, Serialize)]
+pub(super) struct DiffParams {
+    base: Option<String>,
+}
+
+pub(super) fn diff(context: &Context, params: DiffParams) -> Result<Value> {
+    let name = params.base.as_deref().unwrap_or("HEAD");
+    let diff = ide::diff::diff(&context.snapshot, context.base, name).map_err(refusal)?;
+    Ok(json!({ "markdown": diff.markdown(false) }))
+}
+
+pub(super) fn subtarget_at(
+    context: &Context,
+    params: lsp::TextDocumentPositionParams,
+) -> Option<Value> {
+    let (subtarget, is_written) =
+        selection::subtarget_at(&context.snapshot, context.position(params.position)?);
+    Some(json!({ "subtarget": subtarget, "isWritten": is_written }))
 }
 
 pub(super) fn coverage(context: &Context, _: DocumentParams) -> Vec<Value> {

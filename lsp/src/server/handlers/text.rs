@@ -32,7 +32,7 @@ fn nested(text: &Text, entries: Vec<Entry>) -> Value {
         let mut symbol = json!({
             "name": entry.name,
             "detail": entry.detail,
-            "kind": kinds::symbol(entry.kind),
+            "kind": kinds::symbol(entry.kind, &text.client.document_symbols),
             "range": text.range(entry.extent),
             "selectionRange": text.range(entry.range),
         });
@@ -48,7 +48,7 @@ fn flatten(text: &Text, entries: Vec<Entry>, container: Option<&str>, symbols: &
         let location = lsp::Location::new(text.uri.clone(), text.range(extent));
         symbols.push(Symbol {
             name: name.clone(),
-            kind: kinds::symbol(kind),
+            kind: kinds::symbol(kind, &text.client.document_symbols),
             location,
             container_name: container.map(str::to_owned),
         });

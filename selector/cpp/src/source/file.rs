@@ -82,7 +82,8 @@ impl SourceFile {
         self.qualified_names_in(0..self.text.len())
     }
 
-    pub(crate) fn qualified_names_in(
+    /// The same in a range.
+    pub fn qualified_names_in(
         &self,
         range: Range<usize>,
     ) -> impl Iterator<Item = QualifiedName<'_>> {

@@ -227,6 +227,11 @@ impl Index {
         &self.files[..self.own_count]
     }
 
+    /// The target's own files, and then the headers that they include.
+    pub fn files(&self) -> &[Arc<SourceFile>] {
+        &self.files
+    }
+
     /// The file at a path, if it is indexed.
     pub fn file(&self, path: &Path) -> Option<&Arc<SourceFile>> {
         self.files.iter().find(|file| file.path() == path)

@@ -9,6 +9,7 @@ use machine::backends::{Backend, Build};
 use machine::{Finding, Target};
 
 use super::PatternSet;
+pub use global_isel::{GlobalIsel, Obstacle, Skip};
 
 /// The mistakes in `set` that only some backend notices, each as severe as `build` makes it.
 pub fn check_backends(
@@ -23,7 +24,7 @@ pub fn check_backends(
         findings.extend(fast_isel::check(world, target, set));
     }
     if build.runs(Backend::GlobalIsel, world) {
-        findings.extend(global_isel::check(world, target, set));
+        findings.extend(global_isel::check(world, set));
     }
     build.weigh(world, findings)
 }

@@ -44,6 +44,16 @@ impl<'w> LlvmFormat<'w> {
         })
     }
 
+    /// The comment of `-gen-global-isel` for a pattern that it imports.
+    pub fn rule(&self, pattern: Pattern) -> impl fmt::Display {
+        fmt::from_fn(move |out| {
+            out.write_str("// ")?;
+            self.write(pattern.source(), out)?;
+            out.write_str("  =>  ")?;
+            self.write(pattern.result(), out)
+        })
+    }
+
     fn write(&self, node: Node, out: &mut fmt::Formatter) -> fmt::Result {
         let name = |record| self.world.record(record).name();
         let symbols = node.symbols();

@@ -113,15 +113,5 @@ impl Reader<'_> {
 
 /// The `Intrinsic::ID` of each intrinsic: those of no target first, then by their name in the IR.
 pub(crate) fn intrinsic_numbers(world: &World) -> FxHashMap<RecordId, usize> {
-    let mut intrinsics: Vec<_> = world.derived_in_order("Intrinsic").collect();
-    intrinsics.sort_by_cached_key(|record| {
-        let name = match record.string("LLVMName").filter(|name| !name.is_empty()) {
-            Some(name) => name.to_owned(),
-            None => {
-                format!("llvm.{}", record.name().get(4..).unwrap_or_default().replace('_', "."))
-            }
-        };
-        (record.string("TargetPrefix").is_some_and(|prefix| !prefix.is_empty()), name)
-    });
-    intrinsics.into_iter().map(Record::id).zip(1..).collect()
+    machine::backends::intrinsics::read(world).into_iter().map(|it| it.record).zip(1..).collect()
 }

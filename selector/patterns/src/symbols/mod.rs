@@ -73,7 +73,7 @@ pub(crate) struct Leaf {
 pub(crate) struct Foundation {
     pub(crate) modes: Arc<HwModes>,
     pub(crate) value_types: Arc<ValueTypes>,
-    register_types: Arc<RegisterTypes>,
+    pub(crate) register_types: Arc<RegisterTypes>,
     pub(crate) dialect: Dialect,
     pub(crate) types: TypeTable,
 }

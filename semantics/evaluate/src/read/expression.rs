@@ -9,11 +9,11 @@ use rowan::TextRange;
 use smallvec::SmallVec;
 use syntax::{Cursor, SyntaxKind, literal};
 
+use crate::codes;
 use crate::engine::{Engine, Operands};
 use crate::explain::report::{Namespace, Report};
 use crate::rewrite::fold::Context;
 use crate::store::*;
-use crate::{Encoding, codes};
 
 /// How an identifier that is not a local name is read.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -93,14 +93,14 @@ impl Engine<'_> {
                     .filter(|token| token.kind == SyntaxKind::String)
                     .map(|token| literal::string(token.text));
                 let joined = parts.reduce(|joined, part| Cow::Owned(joined.into_owned() + &part));
-                self.literal_text(&joined.unwrap_or_default(), false)
+                self.string(joined.unwrap_or_default().as_bytes(), false)
             }
             SyntaxKind::CodeLiteral => match literal::code(text()) {
                 // The records do not depend on how an editor ends lines.
                 code if code.contains('\r') => {
-                    self.literal_text(&code.replace("\r\n", "\n").replace('\r', "\n"), true)
+                    self.string(code.replace("\r\n", "\n").replace('\r', "\n").as_bytes(), true)
                 }
-                code => self.literal_text(code, true),
+                code => self.string(code.as_bytes(), true),
             },
             _ => crate::with_stack(|| self.compound(node, expected, mode)),
         }
@@ -132,15 +132,6 @@ impl Engine<'_> {
             }
             _ => ValueId::FAILED,
         }
-    }
-
-    fn literal_text(&mut self, text: &str, is_code: bool) -> ValueId {
-        if self.encoding() == Encoding::Latin1 {
-            // The bytes of the file, as `llvm-tblgen` would read them.
-            let bytes: Vec<u8> = text.chars().map(|character| character as u8).collect();
-            return self.string(&bytes, is_code);
-        }
-        self.string(text.as_bytes(), is_code)
     }
 
     fn identifier(&mut self, text: &str, range: TextRange, mode: Mode) -> ValueId {

@@ -15,7 +15,7 @@ use crate::explain::report::Report;
 use crate::program::{Includer, Inclusion};
 use crate::reuse::journal::{Effect, Entry};
 use crate::store::{Span, UnitId};
-use crate::{Encoding, File, Place, Program, Source, codes, limits};
+use crate::{File, Place, Program, Source, codes, limits};
 
 /// An entry outlives its statement by this many runs, so that a file which a half-typed comment
 /// or include hides for a moment need not be evaluated again.
@@ -195,10 +195,6 @@ impl Engine<'_> {
         self.reading.as_ref().expect("a file is being read")
     }
 
-    pub(crate) fn encoding(&self) -> Encoding {
-        self.reading().source.encoding
-    }
-
     #[inline]
     pub(crate) fn span(&self, range: TextRange) -> Span {
         let reading = self.reading();
@@ -277,7 +273,7 @@ impl Engine<'_> {
         let first_inactive = inactive.partition_point(|skipped| skipped.end() <= range.start());
         let inactive =
             inactive[first_inactive..].iter().take_while(|skipped| skipped.start() < range.end());
-        let seed = inactive.fold(source.encoding as u64, |seed, skipped| {
+        let seed = inactive.fold(0u64, |seed, skipped| {
             seed.wrapping_mul(0x1_0000_0007)
                 .wrapping_add(u64::from(u32::from(skipped.end() - range.start())))
         });

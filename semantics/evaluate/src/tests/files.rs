@@ -39,10 +39,8 @@ fn line_ends_tabs_and_comments_do_not_matter() {
 }
 
 #[test]
-fn strings_keep_the_bytes_of_the_file() {
-    let mut out = Vec::new();
-    dump::text(&saved(*b"def A { string S = \"caf\xe9\"; int N = !size(S); }"), &mut out).unwrap();
-    assert!(out.ends_with(b"def A {\n  string S = \"caf\xe9\";\n  int N = 4;\n}\n"));
+fn a_byte_that_is_not_utf_8_is_replaced() {
+    assert_eq!(value(&saved(*b"def A { string S = \"caf\xe9\"; }"), "A.S"), "\"caf\u{fffd}\"");
 }
 
 #[test]
@@ -54,13 +52,13 @@ fn byte_order_marks() {
         ["byte-order-mark"]
     );
 
-    for text in [format!("\u{feff}{CLEAN}"), CLEAN.into()] {
-        for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
-            let world = saved(text.encode_utf16().flat_map(to_bytes).collect::<Vec<_>>());
-            assert!(
-                matches!(world.diagnostics(), [only] if only.is_error() && only.message.contains("UTF-16"))
-            );
-        }
+    for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        let world =
+            saved(format!("\u{feff}{CLEAN}").encode_utf16().flat_map(to_bytes).collect::<Vec<_>>());
+        assert!(
+            matches!(world.diagnostics(), [only] if only.is_error() && only.message.contains("UTF-16"))
+        );
+        assert_eq!(records(&world), records(&saved(CLEAN)));
     }
 }
 

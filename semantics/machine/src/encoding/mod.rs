@@ -1,6 +1,7 @@
 //! Encodings: which bits of an instruction are fixed, and which hold its operands.
 
 mod conflicts;
+mod decoder;
 mod decoding;
 mod fields;
 mod variable_length;
@@ -8,6 +9,7 @@ mod variable_length;
 use std::fmt;
 use std::ops::Range;
 
+pub use decoder::{Decoded, Decoder};
 use rustc_hash::FxHashMap;
 
 use super::backends::fields::is_standard;
@@ -49,7 +51,8 @@ pub struct Encoding {
 }
 
 impl Encoding {
-    pub(crate) fn read(record: Record) -> Option<Self> {
+    /// Of a record that has an `Inst`.
+    pub fn read(record: Record) -> Option<Self> {
         Self::read_checked(record, &mut Vec::new())
     }
 

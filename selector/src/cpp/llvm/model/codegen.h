@@ -93,3 +93,36 @@ struct SelectionDAGISel {
            __usually(true, "the alignment of a stack slot is not in the sample");
   }
 };
+
+// What a calling convention asks of an argument without attributes, and of its C function.
+struct __ArgumentFlags {
+  unsigned __Alignment;
+  Align getNonZeroOrigAlign() const { return Align(__Alignment); }
+  bool isByRef() const { return false; }
+  bool isByVal() const { return false; }
+  bool isCFGuardTarget() const { return false; }
+  bool isHva() const { return false; }
+  bool isHvaStart() const { return false; }
+  bool isInAlloca() const { return false; }
+  bool isInConsecutiveRegs() const { return false; }
+  bool isInConsecutiveRegsLast() const { return false; }
+  bool isInReg() const { return false; }
+  bool isNest() const { return false; }
+  bool isPointer() const { return false; }
+  bool isPreallocated() const { return false; }
+  bool isReturned() const { return false; }
+  bool isSExt() const { return false; }
+  bool isSRet() const { return false; }
+  bool isSecArgPass() const { return false; }
+  bool isSplit() const { return false; }
+  bool isSplitEnd() const { return false; }
+  bool isSwiftAsync() const { return false; }
+  bool isSwiftError() const { return false; }
+  bool isSwiftSelf() const { return false; }
+  bool isVarArg() const { return false; }
+  bool isZExt() const { return false; }
+};
+struct __CallState {
+  bool isVarArg() const { return false; }
+  MachineFunction getMachineFunction() const { return MachineFunction(); }
+};

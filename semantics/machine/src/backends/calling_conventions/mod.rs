@@ -2,8 +2,11 @@
 //!
 //! Mirrors the behaviour of `CallingConvEmitter.cpp`.
 
+mod assign;
 pub(super) mod codes;
+mod overflow;
 
+pub use assign::{Argument, Assignment, Destination, Step, assign, describe};
 use rustc_hash::FxHashSet;
 
 use super::fields::{self, Checked, Named};
@@ -33,8 +36,12 @@ const KINDS: &[(&str, &[&str])] = &[
     ("CCCustom", &["FuncName"]),
 ];
 
+fn kind_of(action: Record) -> Option<(&'static str, &'static [&'static str])> {
+    KINDS.iter().copied().find(|(class, _)| action.is_a(*class))
+}
+
 /// The actions of `convention` in their order, each followed by those that it guards.
-pub fn actions(convention: Record<'_>) -> impl Iterator<Item = Record<'_>> {
+fn actions(convention: Record<'_>) -> impl Iterator<Item = Record<'_>> {
     convention.defs("Actions").flat_map(|action| {
         // An action can name itself.
         let mut seen = FxHashSet::default();
@@ -53,12 +60,13 @@ pub(super) fn check(world: &World, target: &Target, _: &Build) -> Vec<Finding> {
             findings.extend(check_action(action, target).err().map(|it| *it));
         }
     }
-    findings.into_iter().map(|it| it.rejected_by(&[Backend::CallingConv])).collect()
+    let rejected = findings.into_iter().map(|it| it.rejected_by(&[Backend::CallingConv]));
+    rejected.chain(overflow::check(world)).collect()
 }
 
 fn check_action(action: Record, target: &Target) -> Checked<()> {
     let code = &codes::BAD_CALLING_CONVENTION;
-    let Some(&(kind, needed)) = KINDS.iter().find(|(class, _)| action.is_a(*class)) else {
+    let Some((kind, needed)) = kind_of(action) else {
         return check_other(action);
     };
     fields::require(action, needed)?;

@@ -29,17 +29,20 @@ pub struct Intrinsic {
     pub target_prefix: Box<str>,
 }
 
+/// As the IR spells an intrinsic, such as `llvm.sqrt`.
+pub fn name_of(record: evaluate::Record) -> String {
+    match record.string("LLVMName").filter(|name| !name.is_empty()) {
+        Some(name) => name.to_owned(),
+        None => ["llvm.", record.name().get(4..).unwrap_or_default()].concat().replace('_', "."),
+    }
+}
+
 /// All intrinsics, in the order of `Intrinsic::ID`: those of no target first, then by name.
 pub fn read(world: &World) -> Vec<Intrinsic> {
-    let [given, prefix] = ["LLVMName", "TargetPrefix"].map(|field| world.name(field));
+    let prefix = world.name("TargetPrefix");
     let read = |record: evaluate::Record| Intrinsic {
         record: record.id(),
-        name: match record.string(given).filter(|name| !name.is_empty()) {
-            Some(name) => name.to_owned(),
-            None => {
-                ["llvm.", record.name().get(4..).unwrap_or_default()].concat().replace('_', ".")
-            }
-        },
+        name: name_of(record),
         target_prefix: record.string(prefix).unwrap_or_default().into(),
     };
     let mut all: Vec<_> = world.derived_in_order("Intrinsic").map(read).collect();

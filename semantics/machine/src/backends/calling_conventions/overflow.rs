@@ -1,0 +1,3 @@
+pub(super) fn check(_: &evaluate::World) -> Vec<crate::Finding> {
+    Vec::new()
+}
