@@ -18,7 +18,18 @@ VIMRUNTIME=$tools/share/nvim/runtime "$tools/bin/lua-language-server" --check . 
   --checklevel Information --logpath "$scratch/log" --metapath "$scratch/meta" | tr '\r' '\n' |
   grep -v -e '^ *$' -e '^[>=]'
 
+# Side by side, since each spends most of its time waiting.
+sessions=()
 for prefix in "$oldest" "$tools"; do
-  "$prefix/bin/nvim" --version | sed -n 1p
-  XDG_STATE_HOME=$scratch "$prefix/bin/nvim" --clean --headless -n -l test/run.lua "$tdls"
+  state=$(mktemp -d "$scratch/session.XXXXXX")
+  "$prefix/bin/nvim" --version | sed -n 1p >"$state/output"
+  XDG_STATE_HOME=$state "$prefix/bin/nvim" --clean --headless -n -l test/run.lua "$tdls" \
+    >>"$state/output" 2>&1 &
+  sessions+=($!)
 done
+status=0
+for session in "${sessions[@]}"; do
+  wait "$session" || status=$?
+done
+cat "$scratch"/session.*/output
+exit "$status"

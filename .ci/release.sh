@@ -4,7 +4,8 @@ set -euo pipefail
 
 usage="usage: $0 [--server TDLS] [--out FOLDER]
   --server TDLS   Pack this program, rather than build one.
-  --out FOLDER    Where the packages go; target/dist by default."
+  --out FOLDER    Where the packages go; target/dist by default.
+CARGO_BUILD_TARGET may name another target of the same platform, such as that of musl."
 
 checkout=$(cd "$(dirname "$0")/.." && pwd)
 out=$checkout/target/dist
@@ -31,7 +32,7 @@ out=$(cd "$out" && pwd)
 
 if [[ -z $server ]]; then
   (cd "$checkout" && cargo build --release --locked --package tdls --target-dir target)
-  server=$checkout/target/release/$program
+  server=$checkout/target/${CARGO_BUILD_TARGET:+$CARGO_BUILD_TARGET/}release/$program
 fi
 version=$("$server" --version)
 version=${version#tdls }
@@ -40,12 +41,20 @@ folder=$stage/$name
 mkdir -p "$folder"/{bin,completions,nvim}
 cp "$server" "$folder/bin/$program"
 
+if [[ $platform == linux-* ]]; then
+  glibc=$(objdump -p "$server" | sed -n 's/.* GLIBC_\([0-9.]*\)$/\1/p' | sort -V | tail -n 1)
+  needs=${glibc:+glibc $glibc or later}
+  echo "The program needs ${needs:-no C library}." >&2
+fi
+
 cd "$checkout"
 for pair in bash:tdls.bash zsh:_tdls fish:tdls.fish; do
   "$folder/bin/$program" completions "${pair%:*}" >"$folder/completions/${pair#*:}"
 done
 cp -R editors/nvim/{doc,ftplugin,lsp,lua,plugin,syntax} "$folder/nvim"
 cp -R ./*.md docs examples "$folder"
+# The example's samples name their winners, so a wrong answer fails.
+(cd "$folder" && "bin/$program" select examples/toy/Toy.td --brief >/dev/null)
 tar -czf "$out/$name.tar.gz" -C "$stage" "$name"
 
 cd editors/vscode

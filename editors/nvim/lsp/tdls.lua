@@ -7,7 +7,7 @@ return {
   root_dir = function(buffer, start)
     local cpp = require('tdls.cpp')
     if not cpp.is_cpp(buffer) or cpp.is_wanted(buffer) then
-      start(vim.fs.root(buffer, { 'tdls.toml', '.git' }))
+      start(vim.fs.root(buffer, require('tdls.server').ROOT_MARKERS))
     end
   end,
   -- One server for all folders: a header must be analysed inside the target that led to it.
@@ -36,8 +36,13 @@ return {
       require('tdls.status').update(require('tdls.server').without_nulls(status))
     end,
   },
+  before_init = function()
+    require('tdls.trouble').expect_answer()
+  end,
   on_init = function(client)
     require('tdls.cpp').restrict(client)
+    require('tdls.trouble').note_answer()
+    vim.api.nvim_exec_autocmds('User', { pattern = 'TdlsStarted', modeline = false })
   end,
   on_exit = vim.schedule_wrap(function(code, signal, id)
     require('tdls.server').report_exit(code, signal, id)

@@ -34,6 +34,15 @@ vim.api.nvim_create_autocmd('LspAttach', {
   end,
 })
 
+vim.api.nvim_create_autocmd('BufReadCmd', {
+  group = group,
+  pattern = 'tdls://*',
+  nested = true,
+  callback = function(event)
+    require('tdls.live').read(event.buf)
+  end,
+})
+
 -- Neovim tells only its log of a server that it cannot find.
 vim.api.nvim_create_autocmd('FileType', {
   group = group,

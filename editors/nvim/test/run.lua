@@ -14,6 +14,17 @@ local copy = vim.system({ 'cp', '-R', tests .. '/../../../examples/toy', project
 assert(copy.code == 0, copy.stderr)
 vim.cmd.cd(project)
 
+---@param command string[]
+local function run(command)
+  local result = vim.system(command):wait()
+  assert(result.code == 0, result.stderr)
+end
+
+run({ 'cp', '-R', tests .. '/../../fixtures/.', project })
+run({ 'git', 'init', '-q' })
+run({ 'git', 'add', '.' })
+run({ 'git', '-c', 'user.name=T', '-c', 'user.email=t@example.com', 'commit', '-qm', 'Start' })
+
 local messages = {}
 ---@diagnostic disable-next-line: duplicate-set-field
 function vim.notify(message)
@@ -126,7 +137,9 @@ local function await_client()
   end)
 end
 
+---Headless, Neovim does not see the cursor move.
 local function await_statusline(text)
+  vim.api.nvim_exec_autocmds('CursorMoved', { buffer = 0 })
   await('the status ' .. text, function()
     return require('tdls').statusline() == text
   end)
@@ -139,6 +152,35 @@ local function add_line(text)
   vim.cmd.normal({ '$', bang = true })
 end
 
+---The text of the buffer that shows an expansion or the effect.
+local function live_text(kind)
+  for _, window in ipairs(vim.api.nvim_list_wins()) do
+    local buffer = vim.api.nvim_win_get_buf(window)
+    if vim.startswith(vim.api.nvim_buf_get_name(buffer), 'tdls://' .. kind) then
+      return table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, true), '\n')
+    end
+  end
+  return ''
+end
+
+local function await_current(kind, part)
+  await(('a current %s with %s'):format(kind, part), function()
+    return contains(live_text(kind), part) and not contains(live_text(kind), 'OUT OF DATE')
+  end)
+end
+
+local function await_outdated(kind, reason)
+  await(('an outdated %s: %s'):format(kind, reason), function()
+    return contains(live_text(kind), 'OUT OF DATE. ' .. reason)
+  end)
+end
+
+local function signal_server(signal)
+  for _, child in ipairs(vim.api.nvim_get_proc_children(vim.fn.getpid())) do
+    vim.uv.kill(child, signal)
+  end
+end
+
 local function syntax_at(marked)
   move_to(marked)
   return vim.fn.synIDattr(vim.fn.synID(vim.fn.line('.'), vim.fn.col('.'), 1), 'name')
@@ -148,6 +190,7 @@ local function test(name, body)
   messages = {}
   vim.cmd('silent only')
   vim.cmd('silent drop Toy.td')
+  vim.api.nvim_win_set_cursor(0, { 1, 0 })
   local ok, problem = xpcall(body, debug.traceback)
   io.write(ok and 'ok      ' or 'FAILED  ', name, '\n')
   if not ok then
@@ -161,13 +204,22 @@ vim.cmd.runtime('plugin/tdls.lua')
 vim.lsp.config('tdls', { cmd = { project .. '/absent' } })
 vim.lsp.enable('tdls')
 
-test('a missing server is reported, and starts once it is named', function()
+test('a missing server is reported', function()
   equal(#vim.lsp.get_clients(), 0)
   vim.cmd('Tdls restart')
   await_message('Cannot find the program')
-  vim.lsp.config('tdls', { cmd = { program } })
+end)
+
+test('a server that never answers is reported, and can be replaced', function()
+  vim.lsp.config('tdls', { cmd = { 'sleep', '60' } })
+  vim.cmd('Tdls restart')
+  await_message('does not answer')
+  await_statusline('tdls does not answer')
+  local settings = { tdls = { llc = project .. '/llc' } }
+  vim.lsp.config('tdls', { cmd = { program }, settings = settings })
   vim.cmd('Tdls restart')
   await_statusline('Toy.td')
+  equal(#vim.api.nvim_get_proc_children(vim.fn.getpid()), 1)
 end)
 
 test('comments and highlighting', function()
@@ -225,7 +277,25 @@ test(':Tdls subtarget changes the hint', function()
   await_hint('ADDrr')
   vim.cmd('Tdls subtarget nonsense')
   await_message('nonsense')
+  vim.cmd('Tdls subtarget -mcpu=toy9')
+  await_message('toy9')
+  vim.cmd('Tdls subtarget +mul,+mac')
+  await_hint('MAC')
+end)
+
+test('the subtarget outlives a restart', function()
+  vim.cmd('Tdls restart')
+  await_statusline('Toy.td -mattr=+mul,+mac')
+  move_to('|// @sample (add i32:$c')
+  await_hint('MAC')
   vim.cmd('Tdls subtarget auto')
+  await_statusline('Toy.td')
+end)
+
+test('the status line has the subtarget that is written above the cursor', function()
+  move_to('|=> MAC')
+  await_statusline('Toy.td -mcpu=toy2')
+  move_to('|def FeatureMul')
   await_statusline('Toy.td')
 end)
 
@@ -254,32 +324,94 @@ test(':Tdls select takes a DAG, or a dump in another buffer', function()
     '  t2: i32,ch = CopyFromReg t0, Register:i32 %0',
     '  t4: i32,ch = CopyFromReg t0, Register:i32 %1',
   })
+  ---@diagnostic disable-next-line: duplicate-set-field
+  function vim.ui.select(roots, _, choose)
+    table.sort(roots)
+    equal(vim.tbl_map(vim.fs.basename, roots), { 'Tiny.td', 'Toy.td' })
+    choose(roots[2])
+  end
   vim.cmd('%Tdls select')
-  assert(contains(await_float(), '+mul'))
+  local text = await_float()
+  assert(contains(text, 'for Toy, ') and contains(text, '+mul would give'), text)
+  assert(not contains(text, 'With +mul'), text)
   vim.cmd.normal('q')
+end)
+
+test('a dump names its target, which need not be open', function()
+  vim.cmd('silent edit tiny-crash.txt')
+  vim.cmd('%Tdls select')
+  local text = await_float()
+  assert(contains(text, 'for Tiny') and contains(text, '✓ FLIP'), text)
+  vim.cmd.normal('q')
+  vim.cmd('bwipeout Tiny.td')
+end)
+
+test(':Tdls explain runs llc on the function at the cursor', function()
+  vim.cmd('silent edit two.ll')
+  equal(vim.fn.filereadable('llc.runs'), 0)
+  move_to('|sub i32')
+  vim.cmd('Tdls explain')
+  local text = await_float()
+  assert(contains(text, '✓ SUBrr') and not contains(text, 'ADDrr'), text)
+  vim.cmd.normal('q')
+  equal(#vim.fn.readfile('llc.runs'), 1)
+end)
+
+test(':Tdls effect follows edits', function()
+  vim.cmd('Tdls effect')
+  await_current('effect', 'Nothing has changed')
+  vim.cmd.wincmd('p')
+  vim.cmd('%substitute/RegReg<0x06/RegReg<0x66/')
+  await_current('effect', 'SUBrr')
+  vim.cmd('%substitute/RegReg<0x66/RegReg<0x06/')
+  await_current('effect', 'Nothing has changed')
 end)
 
 test(':Tdls expand, and its code lens', function()
   local function await_expansion(part)
     await(part, function()
-      return vim.bo.buftype == 'nofile' and contains(buffer_text(), part)
+      return vim.bo.buftype == 'nowrite' and contains(buffer_text(), part)
     end)
     vim.cmd.wincmd('p')
   end
   move_to('defm |XOR')
   vim.cmd('Tdls expand')
   await_expansion('def XORri')
-  move_to('defm |SHL')
-  await_virtual_text('nvim.lsp.codelens', '2 records')
+  move_to('|foreach lane')
+  await_virtual_text('nvim.lsp.codelens', '4 records')
   vim.lsp.codelens.run()
-  await_expansion('def SHLri')
+  await_expansion('def sub_lane3')
   equal(#vim.api.nvim_list_wins(), 2)
+end)
+
+test('an expansion has its name, follows its statement, and leads to definitions', function()
+  move_to('defm |SHL')
+  vim.cmd('Tdls expand')
+  await_current('expansion', 'def SHLri')
+  assert(contains(vim.fn.expand('%:t'), 'SHL'), vim.fn.expand('%'))
+  move_to('|uimm5:$value')
+  vim.cmd.normal('gd')
+  await_line('Toy.td', 'def uimm5')
+  vim.cmd("0put ='// A new first line.'")
+  vim.cmd('%substitute/"shl"/"sll"/')
+  await_current('expansion', 'slli $rd')
+
+  vim.cmd('silent write | mksession! session.vim | only | silent source session.vim')
+  await_current('expansion', 'slli $rd')
+  vim.cmd('silent drop Toy.td')
+  move_to('defm |SHL')
+  -- Otherwise all changes of this script are undone as one.
+  vim.o.undolevels = vim.o.undolevels
+  vim.cmd.delete()
+  await_outdated('expansion', 'The statement is gone.')
+  vim.cmd('silent undo')
+  await_current('expansion', 'slli $rd')
 end)
 
 test(':Tdls coverage follows edits', function()
   move_to('def |SUBrr')
   vim.cmd('Tdls coverage')
-  await_message('Samples select')
+  await_message('tests select')
   await_sign('○')
   add_line('// @sample (sub i32:$a, i32:$b)')
   move_to('def |SUBrr')
@@ -335,16 +467,25 @@ test('C++ navigation can be turned off', function()
   equal(messages, {})
 end)
 
-test('a crash is reported, and a restart keeps unsaved text', function()
-  for _, child in ipairs(vim.api.nvim_get_proc_children(vim.fn.getpid())) do
-    vim.uv.kill(child, 'sigkill')
-  end
+test('a crash is reported and outdates what is shown, and a restart keeps unsaved text', function()
+  move_to('def |SUBrr')
+  vim.cmd('Tdls coverage')
+  await_sign('●')
+  vim.cmd('Tdls expand')
+  await_current('expansion', 'def SUBrr')
+  vim.cmd.wincmd('p')
+  signal_server('sigkill')
   await_message('`:Tdls restart`')
+  await_statusline('tdls has crashed')
+  await_outdated('expansion', 'The server has crashed.')
+  equal(marks('tdls.coverage'), {})
   vim.cmd('Tdls restart')
-  await_client()
+  await_current('expansion', 'def SUBrr')
+  await_sign('●')
   move_to('(|xor i32')
   vim.cmd('substitute/xor/and/')
   await_hint('ANDrr')
+  equal(#vim.fn.readfile('llc.runs'), 1)
 end)
 
 test('health and help', function()

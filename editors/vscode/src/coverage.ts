@@ -1,8 +1,10 @@
-// Marks in the gutter that say which patterns the samples select.
+// Marks in the gutter that say which patterns the samples and recorded tests select.
 
 import * as vscode from "vscode";
+import { isAnalysed, LANGUAGE } from "./client";
+import { Follower } from "./follower";
 import type { Coverage } from "./protocol";
-import { isOvertaken, messageOf, type Server } from "./server";
+import type { Server } from "./server";
 
 const LEVELS = ["covered", "partly-covered", "uncovered"] as const;
 
@@ -23,7 +25,8 @@ function levelOf({ patterns, selected }: Count): (typeof LEVELS)[number] {
 }
 
 function describe({ patterns, selected }: Count): string {
-  return `Samples select ${selected} of ${patterns} ${patterns === 1 ? "pattern" : "patterns"}.`;
+  const noun = patterns === 1 ? "pattern" : "patterns";
+  return `Samples and recorded tests select ${selected} of ${patterns} ${noun}.`;
 }
 
 /** The marks while they are on. They follow edits until they are disposed of. */
@@ -35,7 +38,9 @@ export class CoverageMarks implements vscode.Disposable {
     0,
   );
   private readonly subscriptions: vscode.Disposable;
-  private isDisposed = false;
+  private followers: Follower<Coverage[]>[] = [];
+  /** For each editor, the count of its root, or why there is none. */
+  private readonly totals = new WeakMap<vscode.TextEditor, Count | string>();
 
   constructor(
     private readonly server: Server,
@@ -56,33 +61,34 @@ export class CoverageMarks implements vscode.Disposable {
     this.subscriptions = vscode.Disposable.from(
       this.summary,
       ...this.decorations.map((it) => it.type),
-      server.onDidBecomeReady((uri) => this.refresh(uri)),
-      vscode.window.onDidChangeVisibleTextEditors(() => this.refresh()),
+      vscode.window.onDidChangeVisibleTextEditors(() => this.follow()),
+      vscode.window.onDidChangeActiveTextEditor(() => this.summarize()),
     );
-    this.refresh();
+    this.follow();
   }
 
   dispose(): void {
-    this.isDisposed = true;
-    this.subscriptions.dispose();
+    vscode.Disposable.from(...this.followers, this.subscriptions).dispose();
   }
 
-  private refresh(only?: vscode.Uri): void {
-    for (const editor of vscode.window.visibleTextEditors) {
+  private follow(): void {
+    vscode.Disposable.from(...this.followers).dispose();
+    const editors = vscode.window.visibleTextEditors.filter(
+      ({ document }) => document.languageId === LANGUAGE && isAnalysed(document.uri),
+    );
+    this.followers = editors.map((editor) => {
       const { uri } = editor.document;
-      if (this.server.status(uri) && (only ?? uri).toString() === uri.toString()) {
-        this.server.request("tdls/coverage", uri, {}).then(
-          (statements) => this.draw(editor, statements ?? []),
-          (error: unknown) => isOvertaken(error) || this.server.log.error(messageOf(error)),
-        );
-      }
-    }
+      const follower = new Follower(this.server, uri, {
+        ask: async () => (await this.server.request("tdls/coverage", uri, {})) ?? [],
+        show: (statements) => this.draw(editor, statements, sum(statements)),
+        outdate: (reason) => this.draw(editor, [], reason),
+      });
+      void follower.refresh();
+      return follower;
+    });
   }
 
-  private draw(editor: vscode.TextEditor, statements: Coverage[]): void {
-    if (this.isDisposed) {
-      return;
-    }
+  private draw(editor: vscode.TextEditor, statements: Coverage[], total: Count | string): void {
     const uri = this.server.status(editor.document.uri)?.uri;
     const lines = new Map<number, Count>();
     for (const statement of statements.filter((it) => it.location.uri === uri)) {
@@ -97,9 +103,20 @@ export class CoverageMarks implements vscode.Disposable {
         marks.map(([line]) => new vscode.Range(line, 0, line, 0)),
       );
     }
-    const total = sum(statements);
-    this.summary.text = `$(beaker) ${total.selected}/${total.patterns}`;
-    this.summary.tooltip = `${describe(total)} Click to hide the marks.`;
+    this.totals.set(editor, total);
+    this.summarize();
+  }
+
+  private summarize(): void {
+    const editor = vscode.window.activeTextEditor;
+    const total = editor && this.totals.get(editor);
+    if (total === undefined) {
+      this.summary.hide();
+      return;
+    }
+    const isKnown = typeof total !== "string";
+    this.summary.text = `$(beaker) ${isKnown ? `${total.selected}/${total.patterns}` : "?"}`;
+    this.summary.tooltip = `${isKnown ? describe(total) : total} Click to hide the marks.`;
     this.summary.show();
   }
 }

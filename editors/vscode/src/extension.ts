@@ -1,12 +1,15 @@
 // The entry point: makes the parts and registers the commands.
 
 import * as vscode from "vscode";
+import { isOvertaken, LANGUAGE, messageOf } from "./client";
 import { CoverageMarks } from "./coverage";
+import { EffectReports } from "./effect";
 import { Expansions } from "./expansion";
-import { chooseRoot, chooseSubtarget } from "./pickers";
+import { chooseRoot, chooseSubtarget, chooseTarget } from "./pickers";
+import { checkLlc } from "./program";
 import type { LensArgument, Position } from "./protocol";
 import { SelectionView } from "./selection";
-import { isOvertaken, LANGUAGE, messageOf, Server } from "./server";
+import { Server } from "./server";
 import { StatusBar } from "./status-bar";
 
 let running: Server | undefined;
@@ -20,8 +23,12 @@ function activeEditor(): vscode.TextEditor {
 }
 
 /** A code lens names its place. The palette passes nothing, and the context menu a URI. */
+function isFromLens(argument?: LensArgument | vscode.Uri): argument is LensArgument {
+  return argument !== undefined && "textDocument" in argument;
+}
+
 function placeOf(argument?: LensArgument | vscode.Uri): [vscode.Uri, Position] {
-  if (argument && "textDocument" in argument) {
+  if (isFromLens(argument)) {
     return [vscode.Uri.parse(argument.textDocument.uri), argument.position];
   }
   const { document, selection } = activeEditor();
@@ -41,36 +48,52 @@ async function chosenText(): Promise<string> {
   return text;
 }
 
-export function activate({ extensionUri, subscriptions }: vscode.ExtensionContext): void {
-  const server = new Server(extensionUri);
+/** Only another extension gives IR a language. */
+function isIr({ languageId, uri }: vscode.TextDocument): boolean {
+  return languageId === "llvm" || uri.path.endsWith(".ll");
+}
+
+/** A root may take a while to load. */
+function withProgress(title: string, work: Promise<void>): Thenable<void> {
+  return vscode.window.withProgress(
+    { location: vscode.ProgressLocation.Window, title },
+    () => work,
+  );
+}
+
+export function activate(context: vscode.ExtensionContext): void {
+  const { extensionUri, subscriptions, workspaceState } = context;
+  const server = new Server(context);
   running = server;
-  const expansions = new Expansions(server);
+  const expansions = new Expansions(server, workspaceState);
+  const reports = new EffectReports(server);
   const view = new SelectionView(server, extensionUri);
   let coverage: CoverageMarks | undefined;
-  let lastUsed: vscode.TextDocument | undefined;
 
-  const noteUse = (editor: vscode.TextEditor | undefined) => {
-    const document = editor?.document;
-    if (document?.languageId === LANGUAGE && ["file", "untitled"].includes(document.uri.scheme)) {
-      lastUsed = document;
+  const explainIr = async ({ document, selection }: vscode.TextEditor) => {
+    checkLlc();
+    const target = await chooseTarget(server, document.getText());
+    if (target) {
+      await withProgress("Running llc", view.explainIr(target, document, selection.active.line));
     }
-  };
-  noteUse(vscode.window.activeTextEditor);
-
-  /** A dump may lie in any editor or in the terminal. Its target is the one last worked on. */
-  const targetDocument = () => {
-    const open = vscode.workspace.textDocuments.filter((it) => server.status(it.uri));
-    const document = open.find((it) => it === lastUsed) ?? open[0];
-    if (!document) {
-      throw new Error(server.failure ?? "First open a TableGen file of the target.");
-    }
-    return document;
   };
 
   const commands: Record<string, (argument?: LensArgument | vscode.Uri) => unknown> = {
-    "tdls.explainSelection": (argument) => view.explain(...placeOf(argument)),
-    "tdls.selectDump": async () => view.select(targetDocument(), await chosenText()),
+    "tdls.explainSelection": (argument) => {
+      const editor = vscode.window.activeTextEditor;
+      return editor && isIr(editor.document) && !isFromLens(argument)
+        ? explainIr(editor)
+        : withProgress("Selecting", view.explain(...placeOf(argument)));
+    },
+    "tdls.selectDump": async () => {
+      const text = await chosenText();
+      const target = await chooseTarget(server, text);
+      if (target) {
+        await withProgress("Selecting", view.select(target, text));
+      }
+    },
     "tdls.showExpansion": (argument) => expansions.show(...placeOf(argument)),
+    "tdls.showEffect": () => withProgress("Comparing", reports.show(activeEditor().document.uri)),
     "tdls.toggleCoverage": () => {
       coverage?.dispose();
       coverage = coverage ? undefined : new CoverageMarks(server, extensionUri);
@@ -94,9 +117,9 @@ export function activate({ extensionUri, subscriptions }: vscode.ExtensionContex
     subscriptions.push(vscode.commands.registerCommand(name, reporting));
   }
   subscriptions.push(
-    vscode.window.onDidChangeActiveTextEditor(noteUse),
     new StatusBar(server),
     expansions,
+    reports,
     view,
     { dispose: () => coverage?.dispose() },
     server,

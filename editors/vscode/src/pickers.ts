@@ -1,18 +1,45 @@
-// Choosing a file's root and subtarget.
+// Choosing a text's target, and a file's root and subtarget.
 
 import * as path from "node:path";
 import * as vscode from "vscode";
+import { messageOf } from "./client";
 import type { Subtargets } from "./protocol";
 import type { Server } from "./server";
 
+function rootItem(root: string, remark = "") {
+  const uri = vscode.Uri.parse(root);
+  const description = vscode.workspace.asRelativePath(uri) + remark;
+  return { label: path.posix.basename(uri.path), description, root };
+}
+
+/** A TableGen file of the target that a dump or IR is for. Undefined if the user gives up. */
+export async function chooseTarget(server: Server, text: string): Promise<vscode.Uri | undefined> {
+  const active = vscode.window.activeTextEditor?.document.uri;
+  const files = vscode.workspace.textDocuments.map(({ uri }) => uri);
+  const near = [active, vscode.workspace.workspaceFolders?.[0]?.uri, ...files].find(
+    (uri) => uri?.scheme === "file",
+  );
+  const { roots, sure } = near ? await server.targets(near, text) : { roots: [], sure: false };
+  const own = active && server.status(active)?.root;
+  const [first] = roots;
+  if (own !== undefined && (!sure || own === first)) {
+    return active;
+  } else if (first === undefined) {
+    throw new Error("No target was found. Open its folder, or one of its TableGen files.");
+  } else if (sure || roots.length === 1) {
+    return vscode.Uri.parse(first);
+  }
+  const picked = await vscode.window.showQuickPick(
+    roots.map((root) => rootItem(root)),
+    { placeHolder: "The text does not say which target it is for", matchOnDescription: true },
+  );
+  return picked && vscode.Uri.parse(picked.root);
+}
+
 export async function chooseRoot(server: Server, document: vscode.Uri): Promise<void> {
   const roots = await server.request("tdls/roots", document, {});
-  const items = roots.map((root) => {
-    const uri = vscode.Uri.parse(root);
-    const current = root === server.status(document)?.root ? " (current)" : "";
-    const description = vscode.workspace.asRelativePath(uri) + current;
-    return { label: path.posix.basename(uri.path), description, root };
-  });
+  const current = server.status(document)?.root;
+  const items = roots.map((root) => rootItem(root, root === current ? " (current)" : ""));
   const automatic = { label: "Automatic", description: "Leave it to the server", root: null };
   const picked = await vscode.window.showQuickPick([...items, automatic], {
     placeHolder: "The root inside which this file is analysed",
@@ -64,7 +91,27 @@ async function chooseFeatures(known: Subtargets, current: Subtarget) {
   return format({ ...current, features: [...removed, ...picked.map((it) => `+${it.label}`)] });
 }
 
-/** Its flags: null for the configured ones, and undefined if the user gives up. */
+/** Stays open until the server accepts the flags, so that a slip can be mended. */
+function typeFlags(server: Server, document: vscode.Uri, flags: string): undefined {
+  const box = vscode.window.createInputBox();
+  box.value = flags;
+  box.prompt = "-mcpu=NAME -mattr=+a,-b, or only +a,-b";
+  box.onDidChangeValue(() => (box.validationMessage = undefined));
+  box.onDidHide(() => box.dispose());
+  box.onDidAccept(async () => {
+    box.busy = true;
+    try {
+      await server.setSubtarget(document, box.value.trim() || null);
+      box.hide();
+    } catch (error) {
+      box.busy = false;
+      box.validationMessage = messageOf(error);
+    }
+  });
+  box.show();
+}
+
+/** Its flags: null for the configured ones, and undefined if there is nothing to set. */
 type Choice = string | null | undefined;
 
 export async function chooseSubtarget(server: Server, document: vscode.Uri): Promise<void> {
@@ -82,7 +129,7 @@ export async function chooseSubtarget(server: Server, document: vscode.Uri): Pro
     },
     {
       label: "$(edit) Type Flags…",
-      choose: () => vscode.window.showInputBox({ value: flags, prompt: "-mcpu=NAME -mattr=+a,-b" }),
+      choose: () => typeFlags(server, document, flags),
     },
     { label: "$(discard) Use the Configured Subtarget", choose: () => null },
     { label: "Processors", kind: vscode.QuickPickItemKind.Separator },
@@ -95,8 +142,6 @@ export async function chooseSubtarget(server: Server, document: vscode.Uri): Pro
   const placeHolder = "The subtarget for samples that no @subtarget precedes";
   const subtarget = await (await vscode.window.showQuickPick(items, { placeHolder }))?.choose?.();
   if (subtarget !== undefined) {
-    await server.request("tdls/setSubtarget", document, {
-      subtarget: subtarget === "" ? null : subtarget,
-    });
+    await server.setSubtarget(document, subtarget);
   }
 }

@@ -1,12 +1,17 @@
-// Which program is run as the server.
+// Which programs may be run.
 
+import { execFile } from "node:child_process";
 import { constants } from "node:fs";
 import { access, stat } from "node:fs/promises";
 import { homedir } from "node:os";
 import * as path from "node:path";
+import { promisify } from "node:util";
 import * as vscode from "vscode";
+import { messageOf } from "./client";
 
 const SUFFIX = process.platform === "win32" ? ".exe" : "";
+
+const VERSION_TIMEOUT_MS = 20_000;
 
 async function firstProgram(candidates: string[]): Promise<string | undefined> {
   for (const candidate of candidates) {
@@ -29,13 +34,17 @@ function onPath(name: string): string[] {
   return folders.filter((it) => path.isAbsolute(it)).map((it) => path.join(it, file));
 }
 
+const HOME = /^~[/\\]/;
+
+function isInWorkspace(setting: string): boolean {
+  return !HOME.test(setting) && !path.isAbsolute(setting) && path.basename(setting) !== setting;
+}
+
 function meanings(setting: string): string[] {
-  if (/^~[/\\]/.test(setting)) {
+  if (HOME.test(setting)) {
     return [path.join(homedir(), setting.slice(2))];
-  } else if (path.isAbsolute(setting)) {
-    return [setting];
-  } else if (path.basename(setting) === setting) {
-    return onPath(setting);
+  } else if (!isInWorkspace(setting)) {
+    return path.isAbsolute(setting) ? [setting] : onPath(setting);
   } else if (!vscode.workspace.isTrusted) {
     // The setting is the user's own, but the workspace would supply the file.
     throw new Error(`The TableGen server "${setting}" is in a workspace that is not trusted.`);
@@ -44,18 +53,42 @@ function meanings(setting: string): string[] {
   return folder ? [path.join(folder.uri.fsPath, setting)] : [];
 }
 
+/** The bundled program may be for another processor, or need a newer C library. */
+async function defaultProgram(extension: vscode.Uri, log: vscode.LogOutputChannel) {
+  const bundled = path.join(extension.fsPath, "server", `tdls${SUFFIX}`);
+  try {
+    await promisify(execFile)(bundled, ["--version"], { timeout: VERSION_TIMEOUT_MS });
+    return bundled;
+  } catch (error) {
+    log.warn(`The bundled server cannot start, so PATH is tried. ${messageOf(error)}`);
+    return firstProgram(onPath("tdls"));
+  }
+}
+
 /** The absolute path of the server. What it throws is for the user. */
-export async function findProgram(extension: vscode.Uri): Promise<string> {
+export async function findProgram(
+  extension: vscode.Uri,
+  log: vscode.LogOutputChannel,
+): Promise<string> {
   // VS Code hides an untrusted workspace's value: see `restrictedConfigurations`.
   const setting = vscode.workspace.getConfiguration("tdls").get("server.path", "").trim();
-  const bundled = path.join(extension.fsPath, "server", `tdls${SUFFIX}`);
-  const program = await firstProgram(setting ? meanings(setting) : [bundled, ...onPath("tdls")]);
+  const program = await (setting
+    ? firstProgram(meanings(setting))
+    : defaultProgram(extension, log));
   if (program === undefined) {
     throw new Error(
       setting
         ? `The TableGen server "${setting}" is not a program. Mend or clear tdls.server.path.`
-        : "This package has no TableGen server. Put tdls on PATH, or set tdls.server.path.",
+        : "The bundled TableGen server cannot start. Put tdls on PATH, or set tdls.server.path.",
     );
   }
   return program;
+}
+
+/** Throws if the user's own `llc` would lead into a workspace that is not trusted. */
+export function checkLlc(): void {
+  const setting = vscode.workspace.getConfiguration("tdls").get("llc", "");
+  if (isInWorkspace(setting) && !vscode.workspace.isTrusted) {
+    throw new Error(`The llc "${setting}" is in a workspace that is not trusted.`);
+  }
 }

@@ -26,6 +26,11 @@ export interface Subtargets {
   features: { name: string; description: string | null }[];
 }
 
+export interface Targets {
+  roots: string[];
+  sure: boolean;
+}
+
 export interface Coverage {
   location: Location;
   patterns: number;
@@ -38,6 +43,7 @@ export interface Explanation {
   verdict: Verdict;
   summary: string;
   question: string;
+  target: string;
   subtarget: string;
   location: Location | null;
   code: { text: string; decision: number | null; custom_inserter: boolean }[];
@@ -86,6 +92,10 @@ export interface Requests {
   "tdls/expansion": [{ position: Position }, { title: string; text: string } | null];
   "tdls/explainSelection": [{ position: Position }, Explanation | null];
   "tdls/select": [{ text: string }, Explanation[] | null];
+  "tdls/selectIr": [{ text: string; line: number }, Explanation[] | null];
+  "tdls/subtargetAt": [{ position: Position }, { subtarget: string; isWritten: boolean } | null];
+  "tdls/definitionOfName": [{ name: string }, Location | null];
+  "tdls/diff": [object, { markdown: string }];
   "tdls/coverage": [object, Coverage[] | null];
 }
 
@@ -99,6 +109,8 @@ export interface LensArgument {
 export interface ViewState {
   explanations: Explanation[];
   problem?: string;
+  /** The problem is only that the next answer has not come yet. */
+  isWaiting?: boolean;
 }
 
 export type ViewMessage = { kind: "ready" } | { kind: "open"; location: Location };

@@ -2,11 +2,23 @@
 
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
+import { Anchor, placeAt } from "./anchor";
+import { isOvertaken, messageOf } from "./client";
+import { Follower, WAITING } from "./follower";
 import type { Explanation, Location, Position, ViewMessage, ViewState } from "./protocol";
-import { isOvertaken, messageOf, type Server } from "./server";
+import type { Server } from "./server";
 
-/** What is explained: the sample at an offset, or a text against the document's target. */
-type Question = { document: vscode.TextDocument } & ({ offset: number } | { text: string });
+interface Question {
+  /** A TableGen file of the target. */
+  document: vscode.Uri;
+  /** Of a sample. */
+  anchor?: Anchor;
+  /** Of IR. */
+  module?: vscode.TextDocument;
+  ask(hasChanged: boolean): Promise<Explanation[]>;
+}
+
+const RUN_AGAIN = "This may have changed. Explain Selection runs llc again.";
 
 /** How long the cursor must rest in another sample before the view follows it. */
 const FOLLOW_DELAY_MS = 150;
@@ -27,16 +39,16 @@ function page(webview: vscode.Webview, folder: vscode.Uri): string {
     </html>`;
 }
 
-function toPosition({ line, character }: Position): vscode.Position {
-  return new vscode.Position(line, character);
-}
-
 export class SelectionView implements vscode.Disposable {
   private panel: vscode.WebviewPanel | undefined;
   private question: Question | undefined;
+  private follower: Follower<Explanation[]> | undefined;
   private state: ViewState = { explanations: [] };
-  /** Counts requests, so that a late answer does not replace a newer one. */
-  private latest = 0;
+  /** Count the user's commands and moves, so that a late answer does not replace a newer one. */
+  private commands = 0;
+  private moves = 0;
+  /** The sample that an edit has just put in. The cursor may well end up outside it. */
+  private pasted: { document: vscode.TextDocument; line: number } | undefined;
   private followTimer: NodeJS.Timeout | undefined;
   private readonly subscriptions: vscode.Disposable;
 
@@ -45,24 +57,33 @@ export class SelectionView implements vscode.Disposable {
     private readonly extension: vscode.Uri,
   ) {
     this.subscriptions = vscode.Disposable.from(
-      vscode.workspace.onDidChangeTextDocument((event) => this.shift(event)),
-      vscode.window.onDidChangeTextEditorSelection((event) => this.followSoon(event.textEditor)),
-      server.onDidBecomeReady(async (uri) => {
-        if (this.question?.document.uri.toString() === uri.toString()) {
-          await this.refresh(this.question);
-        }
-      }),
+      vscode.workspace.onDidChangeTextDocument((event) => this.noteEdit(event)),
+      vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => this.followSoon(textEditor)),
     );
   }
 
   async explain(uri: vscode.Uri, position: Position): Promise<void> {
     const document = await vscode.workspace.openTextDocument(uri);
-    const question = { document, offset: document.offsetAt(toPosition(position)) };
-    await this.open(question, "Put the cursor in a // @sample comment.");
+    await this.open(this.sampleAt(document, position), "Put the cursor in a // @sample comment.");
   }
 
-  async select(document: vscode.TextDocument, text: string): Promise<void> {
-    await this.open({ document, text }, "There is no DAG in that text.");
+  async select(document: vscode.Uri, text: string): Promise<void> {
+    const ask = async () => (await this.server.request("tdls/select", document, { text })) ?? [];
+    await this.open({ document, ask }, "There is no DAG in that text.");
+  }
+
+  /** Only the user's command may run llc, so this answer does not follow edits. */
+  async explainIr(document: vscode.Uri, module: vscode.TextDocument, line: number): Promise<void> {
+    const [text, version] = [module.getText(), module.version];
+    let answer: Promise<Explanation[] | null> | undefined;
+    const ask = async (hasChanged: boolean) => {
+      if (hasChanged || module.version !== version) {
+        throw new Error(RUN_AGAIN);
+      }
+      answer ??= this.server.request("tdls/selectIr", document, { text, line });
+      return (await answer) ?? [];
+    };
+    await this.open({ document, module, ask }, "There is no function at the cursor.");
   }
 
   dispose(): void {
@@ -71,89 +92,111 @@ export class SelectionView implements vscode.Disposable {
     this.subscriptions.dispose();
   }
 
-  private async ask(question: Question): Promise<Explanation[]> {
-    const { document } = question;
-    if ("text" in question) {
-      return (
-        (await this.server.request("tdls/select", document.uri, { text: question.text })) ?? []
-      );
-    }
-    const { version } = document;
-    const { line, character } = document.positionAt(question.offset);
-    // A sample starts at its `@`, but its whole line should do.
-    const leader = /^\s*\/\/\s*/.exec(document.lineAt(line).text)?.[0];
-    const position = { line, character: leader?.length ?? character };
-    const explanation = await this.server.request("tdls/explainSelection", document.uri, {
-      position,
-    });
-    if (explanation?.location && document.version === version) {
-      // The start of a sample outlives edits better than the place of the cursor.
-      question.offset = document.offsetAt(toPosition(explanation.location.range.start));
-    }
-    return explanation ? [explanation] : [];
+  private sampleAt(document: vscode.TextDocument, start: Position): Question {
+    const anchor = new Anchor(document.uri, placeAt(document, start));
+    const ask = async () => {
+      const place = await anchor.find();
+      if (!place) {
+        return [];
+      }
+      // A sample starts at its `@`, but its whole line should do.
+      const character = /^\s*\/\/\s*/.exec(place.text)?.[0].length ?? place.character;
+      const explanation = await this.server.request("tdls/explainSelection", document.uri, {
+        position: { line: place.line, character },
+      });
+      if (explanation?.location && anchor.place === place && !document.isClosed) {
+        // The start of a sample outlives edits better than the place of the cursor.
+        anchor.place = placeAt(document, explanation.location.range.start);
+      }
+      return explanation ? [explanation] : [];
+    };
+    return { document: document.uri, anchor, ask };
   }
 
   private async open(question: Question, ifEmpty: string): Promise<void> {
-    const explanations = await this.ask(question);
+    clearTimeout(this.followTimer);
+    this.moves++;
+    const ticket = ++this.commands;
+    let explanations;
+    try {
+      explanations = await question.ask(false);
+    } catch (error) {
+      // The last answer must not pass for the answer to this question.
+      if (this.panel && ticket === this.commands && !isOvertaken(error)) {
+        this.adopt(question.anchor && question, this.outdated(messageOf(error)));
+      }
+      throw error;
+    }
     if (explanations.length === 0) {
       void vscode.window.showInformationMessage(ifEmpty);
+    } else if (ticket === this.commands) {
+      this.panel ??= this.createPanel();
+      if (!this.panel.visible) {
+        this.panel.reveal(undefined, true);
+      }
+      this.adopt(question, { explanations });
+    }
+  }
+
+  private adopt(question: Question | undefined, state: ViewState): void {
+    this.question = question;
+    this.follower?.dispose();
+    this.follower =
+      question &&
+      new Follower(this.server, question.document, {
+        ask: (hasChanged) => question.ask(hasChanged),
+        show: (explanations) =>
+          this.show(
+            explanations.length > 0 ? { explanations } : this.outdated("The sample is gone."),
+          ),
+        outdate: (reason) => this.show(this.outdated(reason)),
+      });
+    this.show(state);
+  }
+
+  private outdated(problem: string): ViewState {
+    return { explanations: this.state.explanations, problem, isWaiting: problem === WAITING };
+  }
+
+  private noteEdit(event: vscode.TextDocumentChangeEvent): void {
+    const { document, contentChanges } = event;
+    this.question?.anchor?.follow(event);
+    if (this.question?.module === document && contentChanges.length > 0) {
+      this.show(this.outdated(RUN_AGAIN));
+    }
+    const editor = vscode.window.activeTextEditor;
+    const [change] = contentChanges;
+    if (editor?.document === document && change) {
+      const index = change.text.split("\n").findLastIndex((line) => line.includes("@sample"));
+      const isPaste = index >= 0 && contentChanges.length === 1 && document.isDirty;
+      this.pasted = isPaste ? { document, line: change.range.start.line + index } : undefined;
+      this.followSoon(editor);
+    }
+  }
+
+  private followSoon(editor: vscode.TextEditor): void {
+    if (this.panel?.visible && this.server.status(editor.document.uri)) {
+      clearTimeout(this.followTimer);
+      const ticket = ++this.moves;
+      this.followTimer = setTimeout(() => void this.follow(editor, ticket), FOLLOW_DELAY_MS);
+    }
+  }
+
+  /** Turns to the sample that was pasted or is at the cursor, if there is one. */
+  private async follow({ document, selection }: vscode.TextEditor, ticket: number): Promise<void> {
+    const line = this.pasted?.document === document ? this.pasted.line : selection.active.line;
+    this.pasted = undefined;
+    if (line >= document.lineCount || !document.lineAt(line).text.includes("//")) {
       return;
     }
-    this.latest++;
-    this.question = question;
-    this.panel ??= this.createPanel();
-    if (!this.panel.visible) {
-      this.panel.reveal(undefined, true);
-    }
-    this.show({ explanations });
-  }
-
-  /** Asks again, or about another sample. The view stays as it is if that turns out to be none. */
-  private async refresh(question: Question): Promise<void> {
-    const ticket = ++this.latest;
-    let state: ViewState = { explanations: this.state.explanations };
-    try {
-      const explanations = await this.ask(question);
-      if (explanations.length > 0) {
-        state = { explanations };
-      } else if (question === this.question) {
-        state.problem = "The sample is gone.";
-      } else {
-        // This request may have displaced one for the current question.
-        await (this.question && ticket === this.latest && this.refresh(this.question));
-        return;
-      }
-    } catch (error) {
-      if (isOvertaken(error)) {
-        return;
-      }
-      state.problem = messageOf(error);
-    }
-    if (ticket === this.latest && this.panel) {
-      this.question = question;
-      this.show(state);
-    }
-  }
-
-  private shift({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {
-    const { question } = this;
-    if (question?.document === document && "offset" in question) {
-      for (const { rangeOffset, rangeLength, text } of contentChanges) {
-        if (rangeOffset + rangeLength < question.offset) {
-          question.offset += text.length - rangeLength;
-        } else {
-          question.offset = Math.min(question.offset, rangeOffset + text.length);
-        }
-      }
-    }
-  }
-
-  private followSoon({ document, selection }: vscode.TextEditor): void {
-    clearTimeout(this.followTimer);
-    const isInComment = document.lineAt(selection.active).text.includes("//");
-    if (this.panel?.visible && isInComment && this.server.status(document.uri)) {
-      const question = { document, offset: document.offsetAt(selection.active) };
-      this.followTimer = setTimeout(() => void this.refresh(question), FOLLOW_DELAY_MS);
+    const character = Math.max(0, document.lineAt(line).text.indexOf("@sample"));
+    const question = this.sampleAt(document, { line, character });
+    const state = await question.ask(false).then(
+      (explanations) => explanations.length > 0 && { explanations },
+      (error: unknown) => !isOvertaken(error) && this.outdated(messageOf(error)),
+    );
+    if (state && ticket === this.moves && this.panel) {
+      this.adopt(question, state);
     }
   }
 
@@ -179,7 +222,7 @@ export class SelectionView implements vscode.Disposable {
     });
     panel.onDidDispose(() => {
       this.panel = undefined;
-      this.question = undefined;
+      this.adopt(undefined, { explanations: [] });
     });
     panel.webview.html = page(panel.webview, folder);
     return panel;
@@ -190,7 +233,7 @@ export class SelectionView implements vscode.Disposable {
     const other = vscode.window.tabGroups.all.find(
       (it) => it.viewColumn !== this.panel?.viewColumn,
     );
-    const start = toPosition(range.start);
+    const start = new vscode.Position(range.start.line, range.start.character);
     await vscode.window.showTextDocument(vscode.Uri.parse(uri), {
       viewColumn: other?.viewColumn ?? vscode.ViewColumn.Beside,
       selection: new vscode.Range(start, start),

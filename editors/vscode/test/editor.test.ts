@@ -1,6 +1,7 @@
 // Drives the VSIX that TDLS_VSIX names on a copy of the example. The steps share one session.
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import * as path from "node:path";
@@ -29,13 +30,32 @@ function placeOf(file: string, text: string): [line: number, column: number] {
 /** The workspace asks for a server of its own, which notes its process id and runs the real one. */
 function prepareProject(): void {
   fs.cpSync("../../examples/toy", project, { recursive: true });
+  fs.cpSync("../fixtures", project, { recursive: true });
   const loser = `let AddedComplexity = -1 in def "${MARKUP}" : RegReg<0x70, "odd", sub>;\n`;
   fs.appendFileSync(path.join(project, "Toy.td"), loser);
   fs.writeFileSync(path.join(project, "Other.td"), 'include "llvm/Target/Target.td"\n');
   const script = `#!/bin/sh\necho $$ > '${scratch}/pid'\nexec '${scratch}'/home/extensions/tdls.*/server/tdls\n`;
   fs.writeFileSync(path.join(project, "own-server"), script, { mode: 0o755 });
   fs.mkdirSync(path.join(project, ".vscode"));
-  configureWorkspace({ "tdls.server.path": path.join(project, "own-server") });
+  fs.writeFileSync(path.join(project, "tdls.toml"), 'llc = "./llc"\n');
+  configureWorkspace({
+    "tdls.server.path": path.join(project, "own-server"),
+    "tdls.llc": path.join(project, "llc"),
+    "tdls.trustWorkspace": true,
+  });
+  const git = (...words: string[]) => execFileSync("git", words, { cwd: project });
+  git("init", "-q");
+  git("add", ".");
+  git("-c", "user.name=T", "-c", "user.email=t@example.com", "commit", "-qm", "Start");
+}
+
+function llcRuns(): number {
+  const notes = path.join(project, "llc.runs");
+  return fs.existsSync(notes) ? fs.readFileSync(notes, "utf8").trim().split("\n").length : 0;
+}
+
+function signalServer(signal: NodeJS.Signals): void {
+  process.kill(Number(fs.readFileSync(path.join(scratch, "pid"), "utf8")), signal);
 }
 
 function configureWorkspace(settings: Record<string, unknown>): void {
@@ -64,6 +84,15 @@ const inView = (selector: string, text: string) =>
 const statusItem = (text: string) => workbench.find(".statusbar-item[id^='tdls.']", text);
 const toast = (text: string) => workbench.find(".notification-toast", text);
 
+const marks = () => workbench.page.locator(".glyph-margin-widgets > div");
+const inExpansion = (text: string) =>
+  workbench.find("[data-uri^='tdls-expansion'] .view-line", text);
+const inReport = (text: string) => workbench.find("[data-uri^='tdls-effect'] .view-line", text);
+const gone = { state: "hidden" } as const;
+
+const SELECT_DUMP = "TableGen: Select Instructions for a DAG or llc Dump";
+const CLEAR_TOASTS = "Notifications: Clear All Notifications";
+
 const STEPS: Record<string, () => Promise<void>> = {
   async "the bundled server starts, not the one that an untrusted workspace names"() {
     await workbench.start(vsix, project, "Toy.td");
@@ -78,7 +107,7 @@ const STEPS: Record<string, () => Promise<void>> = {
     assert(!fs.existsSync(path.join(scratch, "pid")));
     workbench.configureUser({});
     await statusItem("Toy.td").waitFor();
-    await workbench.command("Notifications: Clear All Notifications");
+    await workbench.command(CLEAR_TOASTS);
   },
 
   async "definition of a subregister index that a foreach made"() {
@@ -112,12 +141,32 @@ const STEPS: Record<string, () => Promise<void>> = {
     await awaitHint("ADDrr");
   },
 
-  async "the picker adds a feature"() {
+  async "the status bar has the subtarget that is written above the cursor"() {
+    await workbench.goTo(...placeOf("Toy.td", "=> MAC"));
+    await statusItem("toy2").waitFor();
+    await workbench.goTo(SAMPLE_LINE, 1);
+    await statusItem("No subtarget").waitFor();
+  },
+
+  async "typed flags may be bare features, but not an unknown processor"() {
     await statusItem("No subtarget").click();
+    await workbench.pick("Type Flags");
+    await workbench.find(".quick-input-message", "-mcpu=NAME").waitFor();
+    const box = workbench.page.locator(".quick-input-box input");
+    await box.fill("-mcpu=toy9");
+    await box.press("Enter");
+    await workbench.find(".quick-input-message", "toy9").waitFor();
+    await box.fill("+mul");
+    await box.press("Enter");
+    await statusItem("+mul").waitFor();
+  },
+
+  async "the picker adds a feature"() {
+    await statusItem("+mul").click();
     await workbench.pick("Choose Features");
     await workbench.find(".quick-input-list .monaco-list-row", "vector").click();
     await workbench.page.keyboard.press("Enter");
-    await statusItem("+vector").waitFor();
+    await statusItem("+mul,+vector").waitFor();
   },
 
   async "the picker changes the subtarget"() {
@@ -131,6 +180,7 @@ const STEPS: Record<string, () => Promise<void>> = {
     await workbench.command("TableGen: Explain Selection");
     await inView(".candidate.wins", "MAC").waitFor();
     await inView(".candidate.loses", "ADDrr").waitFor();
+    await inView(".target", "Toy, -mcpu=toy2").waitFor();
     const shaded = await workbench.view
       .locator(".node[data-decision='0'] text:not(.types)")
       .allTextContents();
@@ -146,6 +196,17 @@ const STEPS: Record<string, () => Promise<void>> = {
     await inView("main:not(.outdated) .caption", "SUBrr").waitFor();
     await inView(".candidate.loses", MARKUP).waitFor();
     assert.equal(await workbench.view.locator("img").count(), 0);
+  },
+
+  async "the view follows a pasted sample, though the cursor ends up below it"() {
+    await workbench.copy("// @sample (or i32:$a, i32:$b)\n");
+    await workbench.goTo(SAMPLE_LINE + 1, 1);
+    await workbench.page.keyboard.press("Control+V");
+    await inView("main:not(.outdated) .caption", "ORrr").waitFor();
+    await workbench.page.keyboard.press("Control+Z");
+    await inView(".problem", "The sample is gone").waitFor();
+    await workbench.goTo(SAMPLE_LINE, 1);
+    await inView("main:not(.outdated) .caption", "SUBrr").waitFor();
   },
 
   async "the view follows the theme"() {
@@ -164,17 +225,40 @@ const STEPS: Record<string, () => Promise<void>> = {
     await workbench.awaitCursor(placeOf("Toy.td", "def SUBrr")[0]);
   },
 
-  async "a copied dump is selected"() {
+  async "a dump names its target, which need not be open"() {
+    await workbench.copy(fs.readFileSync(path.join(project, "tiny-crash.txt"), "utf8"));
+    await workbench.command(SELECT_DUMP);
+    await inView(".target", "Tiny, ").waitFor();
+    await inView(".candidate.wins", "FLIP").waitFor();
+  },
+
+  async "an untrusted workspace can neither choose llc nor declare itself trusted"() {
+    await workbench.open("two.ll");
+    await workbench.command("TableGen: Explain Selection");
+    await toast("llc").waitFor();
+    await inView(".problem", "llc").waitFor();
+    assert.equal(llcRuns(), 0);
+    await workbench.command(CLEAR_TOASTS);
+  },
+
+  async "the user is asked for the target of a dump that names none, and told a remedy once"() {
     const dump = [
-      "LLVM ERROR: Cannot select: t5: i32 = sra t2, t2",
+      "LLVM ERROR: Cannot select: t5: i32 = mul t2, t2",
       "  t2: i32,ch = CopyFromReg t0, Register:i32 %0",
-    ].join("\n");
-    await workbench.page.evaluate((text) => navigator.clipboard.writeText(text), dump);
-    await workbench.command("TableGen: Select Instructions for a DAG or llc Dump");
-    await inView(".node.unmatched", "sra").waitFor();
+      "0.\tProgram arguments: llc -mcpu=generic a.ll",
+    ];
+    await workbench.copy(dump.join("\n"));
+    await workbench.command(SELECT_DUMP);
+    await workbench.find(".quick-input-list .monaco-list-row", "Tiny.td").waitFor();
+    await workbench.pick("Toy.td");
+    await inView(".node.unmatched", "mul").waitFor();
+    const text = await workbench.view.locator("main").innerText();
+    assert.equal(text.match(/\+mul would give|With \+mul/g)?.length, 1, text);
+    await workbench.open("Toy.td");
   },
 
   async "coverage shows in the gutter"() {
+    await workbench.goTo(...placeOf("Toy.td", "=> MAC"));
     await workbench.command("TableGen: Toggle Pattern Coverage");
     await workbench.page.waitForFunction(() => {
       const marks = Array.from(document.querySelectorAll(".glyph-margin-widgets > div"));
@@ -182,22 +266,10 @@ const STEPS: Record<string, () => Promise<void>> = {
       return ["/covered", "/uncovered"].every((it) => decodeURIComponent(icons).includes(it));
     });
     await workbench.command("TableGen: Toggle Pattern Coverage");
-    await workbench.page
-      .locator(".glyph-margin-widgets > div")
-      .first()
-      .waitFor({ state: "detached" });
+    await marks().first().waitFor(gone);
   },
 
-  async "a code lens shows an expansion"() {
-    await workbench.page.getByRole("button", { name: "2 records", exact: true }).first().click();
-    await workbench.page
-      .locator("[data-uri^='tdls-expansion'] .view-line")
-      .filter({ hasText: /def\s\w+r[ri]/ })
-      .first()
-      .waitFor();
-  },
-
-  async "a trusted workspace chooses the server, and a crash offers a restart"() {
+  async "a trusted workspace chooses the server, and the subtarget outlives the restart"() {
     await workbench.command("Workspaces: Manage Workspace Trust");
     await workbench.page
       .locator(".workspace-trust-editor")
@@ -206,24 +278,135 @@ const STEPS: Record<string, () => Promise<void>> = {
       .click();
     await workbench.page.keyboard.press("Escape");
     await workbench.open("Toy.td");
-    await statusItem("No subtarget").waitFor();
-    process.kill(Number(fs.readFileSync(path.join(scratch, "pid"), "utf8")), "SIGKILL");
-    await toast("has stopped").getByRole("button", { name: "Restart" }).click();
-    await writeSample("(and i32:$a, i32:$b)");
-    await awaitHint("ANDrr");
+    await writeSample("(add i32:$c, (mul i32:$a, i32:$b))");
+    await awaitHint("MAC");
+    await statusItem("toy2").waitFor();
+    assert(fs.existsSync(path.join(scratch, "pid")));
   },
 
-  async "a missing server is reported, and mending the setting starts it"() {
-    configureWorkspace({ "tdls.server.path": "./absent" });
-    await toast("is not a program").getByRole("button", { name: "Open Setting" }).waitFor();
+  async "llc lowers the function at the cursor, and only on command"() {
+    await workbench.open("two.ll");
+    await workbench.goTo(...placeOf("two.ll", "sub i32"));
+    await workbench.command("TableGen: Explain Selection");
+    await inView("main:not(.outdated) .candidate.wins", "SUBrr").waitFor();
+    assert.equal(await workbench.view.locator("article").count(), 1);
+    await workbench.open("Toy.td");
+    await workbench.goTo(...placeOf("Toy.td", "def FeatureMul"));
+    await workbench.page.keyboard.insertText(" ");
+    await inView(".problem", "runs llc again").waitFor();
+    assert.equal(llcRuns(), 1);
+  },
+
+  async "a silent server and a crash outdate the view and the marks"() {
+    await workbench.goTo(...placeOf("Toy.td", "=> MAC"));
+    await workbench.command("TableGen: Toggle Pattern Coverage");
+    await marks().first().waitFor();
+    await inView("main:not(.outdated) .caption", "MAC").waitFor();
+    signalServer("SIGSTOP");
+    await workbench.page.keyboard.insertText(" ");
+    await inView("main.outdated", "MAC").waitFor();
+    await marks().first().waitFor(gone);
+    await inView(".problem", "does not answer").waitFor();
+    await toast("does not answer").waitFor();
     await statusItem("tdls").waitFor();
-    configureWorkspace({ "tdls.cpp.navigation": false });
-    await statusItem("Toy.td").waitFor();
+    signalServer("SIGKILL");
+    await inView(".problem", "has stopped").waitFor();
+    await toast("has stopped").getByRole("button", { name: "Restart" }).click();
+    await inView("main:not(.outdated) .caption", "MAC").waitFor();
+    await marks().first().waitFor();
+    await workbench.command(CLEAR_TOASTS);
+    await workbench.open("Toy.td");
   },
 
-  async "a change of settings reaches the server"() {
-    configureWorkspace({ "tdls.cpp.navigation": false, "tdls.subtarget": "-mcpu=toy1" });
+  async "the report of the changes follows edits"() {
+    await workbench.command("TableGen: Show Effect of My Changes");
+    await inReport("Changes since").or(inReport("Nothing has changed")).waitFor();
+    assert.equal(await inReport("SUBrr").count(), 0);
+    const [line, column] = placeOf("Toy.td", '06, "sub"');
+    await workbench.goTo(line, column);
+    await workbench.page.keyboard.press("Delete");
+    await workbench.page.keyboard.insertText("6");
+    await inReport("SUBrr").waitFor();
+  },
+
+  async "a code lens shows an expansion"() {
+    await workbench.goTo(...placeOf("Toy.td", "foreach lane"));
+    await workbench.page.getByRole("button", { name: "4 records", exact: true }).first().click();
+    await inExpansion("def sub_lane0").waitFor();
+  },
+
+  async "an expansion has its name, and follows its statement"() {
+    const [line, column] = placeOf("Toy.td", 'shl", shl');
+    await workbench.goTo(line, column);
+    await workbench.command("TableGen: Show Expansion");
+    await workbench.find(".tab.active", "SHL").waitFor();
+    await workbench.page.keyboard.insertText("x");
+    await inExpansion('"xshl"').waitFor();
+    await workbench.page.keyboard.press("Control+Shift+K");
+    await inExpansion("OUT OF DATE. The statement is gone").waitFor();
+    await workbench.page.keyboard.press("Control+Z");
+    await inExpansion("OUT OF DATE").waitFor(gone);
+    await workbench.page.keyboard.press("Control+S");
+    await workbench.page.locator(".tab.dirty").waitFor(gone);
+  },
+
+  async "an expansion and the subtarget outlive a reload"() {
+    const reloaded = workbench.page.waitForEvent("load");
+    await workbench.command("Developer: Reload Window");
+    await reloaded;
+    await inExpansion('"xshl"').waitFor();
+    await workbench.open("Toy.td");
+    await workbench.goTo(1, 1);
+    await statusItem("toy2").click();
+    await workbench.pick("Use the Configured Subtarget");
+    await statusItem("No subtarget").waitFor();
+  },
+
+  async "an expansion leads to definitions"() {
+    await inExpansion("def SHL")
+      .getByText(/^SHLr[ri]$/)
+      .click();
+    await workbench.page.keyboard.press("F12");
+    await workbench.find(".editor-group-container.active .tab.active", "Toy.td").waitFor();
+    await workbench.find(".editor-group-container.active .view-line", "defm SHL").waitFor();
+    await workbench.command("View: Close All Editors");
+    await workbench.open("Toy.td");
+    await workbench.goTo(1, 1);
+  },
+
+  async "a missing server is reported, but not while its path is being typed"() {
+    configureWorkspace({});
+    workbench.configureUser({ "tdls.server.path": "./absent" });
+    const error = toast("is not a program");
+    await error.getByRole("button", { name: "Open Setting" }).click();
+    const box = workbench.page.locator(".settings-editor [data-key='tdls.server.path'] input");
+    for (const typed of ["./ab", "./abs"]) {
+      await box.fill(typed);
+      await workbench.awaitLog(`"${typed}" is not a program`);
+    }
+    assert.equal(await error.count(), 0);
+    await workbench.page.keyboard.press("Escape");
+    await workbench.open("Toy.td");
+    await toast('"./abs" is not a program').waitFor();
+    assert.equal(await toast('"./ab"').count(), 0);
+    await statusItem("tdls").waitFor();
+    await workbench.command(CLEAR_TOASTS);
+  },
+
+  async "if the bundled server cannot start, the one on PATH does"() {
+    const extensions = path.join(scratch, "home", "extensions");
+    const own = fs.readdirSync(extensions).find((name) => name.startsWith("tdls.")) ?? "";
+    const bundled = path.join(extensions, own, "server", "tdls");
+    fs.renameSync(bundled, path.join(workbench.programs, "tdls"));
+    fs.writeFileSync(bundled, "#!/bin/sh\nexit 127\n", { mode: 0o755 });
+    workbench.configureUser({ "tdls.cpp.navigation": false, "tdls.subtarget": "-mcpu=toy1" });
     await statusItem("toy1").waitFor();
+  },
+
+  async "a setting from the start can be cleared, and messages can be traced"() {
+    workbench.configureUser({ "tdls.cpp.navigation": false, "tdls.trace.server": "messages" });
+    await statusItem("No subtarget").waitFor();
+    await workbench.awaitLog("Sending request 'tdls/subtargetAt");
   },
 
   async "C++ navigation can be turned off"() {

@@ -2,8 +2,9 @@
 
 import assert from "node:assert/strict";
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import * as path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import {
   type Browser,
   chromium,
@@ -13,7 +14,7 @@ import {
 } from "playwright-core";
 
 /** Generous, for loaded machines. Nothing waits this long when all is well. */
-const TIMEOUT_MS = 180_000;
+const TIMEOUT_MS = Number(process.env.TDLS_TIMEOUT_MS ?? 180_000);
 
 const SETTINGS = {
   "chat.disableAIFeatures": true,
@@ -47,6 +48,11 @@ export class Workbench {
     return this.openPage;
   }
 
+  /** A folder that is on the editor's PATH. */
+  get programs(): string {
+    return path.join(this.home, "bin");
+  }
+
   /** Opens a folder, which is not trusted, and one file in it. */
   async start(vsix: string, folder: string, file: string): Promise<void> {
     const user = path.join(this.home, "data", "User");
@@ -55,9 +61,7 @@ export class Workbench {
     this.configureUser({});
     const port = await this.startServer(vsix);
     this.browser = await chromium.launch({
-      executablePath: execFileSync("sh", ["-c", "command -v chromium"], {
-        encoding: "utf8",
-      }).trim(),
+      executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium",
       args: [
         "--disable-background-networking",
         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
@@ -149,6 +153,24 @@ export class Workbench {
     await this.page.keyboard.press("Escape");
   }
 
+  /** Waits until the extension has logged a text. */
+  async awaitLog(text: string): Promise<void> {
+    const folder = path.join(this.home, "data", "logs");
+    const isLogged = () =>
+      readdirSync(folder, { recursive: true, encoding: "utf8" })
+        .filter((name) => name.endsWith("TableGen.log"))
+        .some((name) => readFileSync(path.join(folder, name), "utf8").includes(text));
+    const deadline = Date.now() + TIMEOUT_MS;
+    while (!isLogged()) {
+      assert(Date.now() < deadline, `the log lacks ${text}`);
+      await sleep(100);
+    }
+  }
+
+  async copy(text: string): Promise<void> {
+    await this.page.evaluate((text) => navigator.clipboard.writeText(text), text);
+  }
+
   private startServer(vsix: string): Promise<string> {
     const at = (name: string) => path.join(this.home, name);
     const folders = [
@@ -159,7 +181,9 @@ export class Workbench {
       "--extensions-dir",
       at("extensions"),
     ];
-    const env = { ...process.env, EXTENSIONS_GALLERY: "{}", XDG_DATA_HOME: this.home };
+    mkdirSync(this.programs);
+    const PATH = `${this.programs}${path.delimiter}${process.env.PATH ?? ""}`;
+    const env = { ...process.env, PATH, EXTENSIONS_GALLERY: "{}", XDG_DATA_HOME: this.home };
     execFileSync("code-server", [...folders, "--install-extension", vsix], { env });
     const offline = ["--disable-proxy", "--disable-telemetry", "--disable-update-check"];
     const server = spawn(

@@ -7,13 +7,13 @@ import { prose, report } from "./report";
 import "./style.css";
 
 function article(explanation: Explanation): HTMLElement {
-  const { verdict, summary, question, subtarget, location, nodes } = explanation;
+  const { verdict, summary, question, target, subtarget, location, nodes } = explanation;
   const header = html(
     "header",
     "",
     html("h1", "", html("span", `verdict ${verdict}`, verdict), ...prose(summary)),
     leadTo(html("div", "question", question), location),
-    subtarget !== "" && html("div", "question", subtarget),
+    html("div", "question target", `${target}, ${subtarget || "default subtarget"}`),
   );
   const graph =
     drawGraph(explanation) ?? (nodes.length > 0 && `${nodes.length} nodes are too many to draw.`);
@@ -29,8 +29,9 @@ document.body.append(alert, main);
 let drawn = "";
 window.addEventListener(
   "message",
-  ({ data: { explanations, problem } }: MessageEvent<ViewState>) => {
-    alert.replaceChildren(...(problem === undefined ? [] : prose(problem)));
+  ({ data: { explanations, problem, isWaiting } }: MessageEvent<ViewState>) => {
+    // A line that comes and goes with each edit would make the page jump.
+    alert.replaceChildren(...(problem === undefined || isWaiting ? [] : prose(problem)));
     main.classList.toggle("outdated", problem !== undefined);
     // Drawing the same again would close what the user has unfolded.
     const wanted = JSON.stringify(explanations);

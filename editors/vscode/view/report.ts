@@ -54,7 +54,8 @@ function row(candidate: Candidate): HTMLElement {
         ...places,
       ),
       source,
-      html("div", "", ...prose(candidate.reason)),
+      // The tick has said that already.
+      candidate.reason !== "wins" && html("div", "", ...prose(candidate.reason)),
     ),
   );
   return leadTo(element, candidate.location);
@@ -84,20 +85,24 @@ function candidateList(candidates: Candidate[]): HTMLElement {
   return html("ol", "", ...items);
 }
 
-function decisionSection(decision: Decision, index: number): HTMLElement {
-  const { omitted } = decision;
+/** `heading` is what stands above all decisions. Nothing that it says is said again. */
+function decisionSection(decision: Decision, index: number, heading: string): HTMLElement {
+  const { omitted, summary } = decision;
+  const isSummarized = decision.verdict === "none" && summary !== heading;
+  const said = isSummarized || summary === heading ? summary : "";
+  const remedies = decision.remedies.filter(({ features }) => !said.includes(`\`${features}\``));
   const section = html(
     "section",
     "decision",
     html("h2", "", decision.node),
-    decision.verdict === "none" && html("p", "", ...prose(decision.summary)),
+    isSummarized && html("p", "", ...prose(summary)),
     candidateList(decision.candidates),
     omitted > 0 && html("p", "aside", `${omitted} more of other shapes or types`),
     ...decision.undecided.map(({ name, reason, likely, location }) => {
       const text = `Undecided: ${reason}. Settle it with \`@assume ${name}=${likely}\`. `;
       return html("p", "", ...prose(text), place(location));
     }),
-    ...decision.remedies.map((it) =>
+    ...remedies.map((it) =>
       html("p", "", ...prose(`With \`${it.features}\`, ${it.instruction} matches.`)),
     ),
   );
@@ -124,6 +129,6 @@ export function report(explanation: Explanation): HTMLElement {
     ...explanation.notes.map((note) =>
       html("p", "", "Note: ", ...prose(note.text), " ", place(note.location)),
     ),
-    ...explanation.decisions.map(decisionSection),
+    ...explanation.decisions.map((it, index) => decisionSection(it, index, explanation.summary)),
   );
 }

@@ -2,6 +2,7 @@
 
 local cpp = require('tdls.cpp')
 local hints = require('tdls.hints')
+local status = require('tdls.status')
 
 local M = {}
 
@@ -31,6 +32,7 @@ function M.attach(buffer)
     return
   end
   hints.watch(buffer)
+  status.watch(buffer)
   local options = vim.g.tdls or {}
   if options.inlay_hints ~= false then
     vim.lsp.inlay_hint.enable(true, { bufnr = buffer })

@@ -1,10 +1,12 @@
 -- `:Tdls` and its completion.
 
 local coverage = require('tdls.coverage')
+local effect = require('tdls.effect')
 local expansion = require('tdls.expansion')
 local selection = require('tdls.selection')
 local server = require('tdls.server')
 local status = require('tdls.status')
+local trouble = require('tdls.trouble')
 
 local M = {}
 
@@ -15,7 +17,8 @@ local M = {}
 ---@field complete? fun(word: string): string[]
 
 local function warn_of_no_buffer()
-  server.notify('No TableGen file is attached. See `:checkhealth tdls`.', vim.log.levels.WARN)
+  local problem = trouble.with_advice() or 'No TableGen file is attached. See `:checkhealth tdls`.'
+  server.notify(problem, vim.log.levels.WARN)
 end
 
 ---@param action fun(buffer: integer, argument: string, call: tdls.Call)
@@ -45,11 +48,21 @@ local function at_cursor(action)
   end
 end
 
+local function explain()
+  -- Neovim takes some `.ll` files for Lifelines.
+  if vim.bo.filetype == 'llvm' or vim.fn.expand('%:e') == 'll' then
+    selection.explain_ir()
+  else
+    at_cursor(selection.explain)()
+  end
+end
+
 ---@type table<string, tdls.Command>
 local COMMANDS = {
   coverage = { run = with_buffer(coverage.toggle) },
+  effect = { run = with_buffer(effect.show) },
   expand = { run = at_cursor(expansion.show) },
-  explain = { run = at_cursor(selection.explain) },
+  explain = { run = explain },
   log = {
     run = function()
       vim.cmd.tabedit(vim.fn.fnameescape(vim.lsp.log.get_filename()))
@@ -58,14 +71,14 @@ local COMMANDS = {
   restart = { run = server.restart },
   root = { run = with_buffer(status.choose_root), complete = status.root_completions },
   select = {
-    run = with_buffer(function(buffer, text, call)
+    run = function(text, call)
       if call.range > 0 then
         text = table.concat(vim.api.nvim_buf_get_lines(0, call.line1 - 1, call.line2, true), '\n')
       elseif text == '' then
         text = vim.fn.getreg(vim.fn.has('clipboard') == 1 and '+' or '"') --[[@as string]]
       end
-      selection.select(buffer, text)
-    end),
+      selection.select(text)
+    end,
   },
   status = { run = with_buffer(status.show) },
   subtarget = {

@@ -1,5 +1,7 @@
--- Signs that say which patterns the samples select. They follow edits until they are turned off.
+-- Signs that say which patterns the samples and recorded tests select. They follow edits until they
+-- are turned off.
 
+local follower = require('tdls.follower')
 local server = require('tdls.server')
 
 local M = {}
@@ -18,6 +20,9 @@ local PRIORITY = 5
 ---The group of autocommands, while the signs are shown.
 ---@type integer?
 local following
+
+---@type table<integer, tdls.Follower>
+local followers = {}
 
 ---@param buffer integer
 ---@param statements tdls.Coverage[]
@@ -43,28 +48,41 @@ local function draw(buffer, statements)
   end
 end
 
----@param buffer integer
----@param on_drawn? fun(statements: tdls.Coverage[])
-local function refresh(buffer, on_drawn)
-  if vim.bo[buffer].filetype == 'tablegen' and server.client(buffer) then
-    server.request(buffer, 'tdls/coverage', {}, function(statements)
-      if following and vim.api.nvim_buf_is_loaded(buffer) then
-        draw(buffer, statements)
-        if on_drawn then
-          on_drawn(statements)
-        end
-      end
-    end)
-  end
-end
-
 ---@param statements tdls.Coverage[]
 local function summarize(statements)
   local patterns, selected = 0, 0
   for _, statement in ipairs(statements) do
     patterns, selected = patterns + statement.patterns, selected + statement.selected
   end
-  server.notify(('Samples select %d of %d patterns.'):format(selected, patterns))
+  server.notify(('Samples and recorded tests select %d of %d patterns.'):format(selected, patterns))
+end
+
+---@param buffer integer
+local function forget(buffer)
+  if followers[buffer] then
+    followers[buffer].stop()
+    followers[buffer] = nil
+    vim.api.nvim_buf_clear_namespace(buffer, namespace, 0, -1)
+  end
+end
+
+---@param buffer integer
+local function follow(buffer)
+  if followers[buffer] or vim.bo[buffer].filetype ~= 'tablegen' or vim.bo[buffer].buftype ~= '' then
+    return
+  end
+  followers[buffer] = follower.start(buffer, {
+    ask = function(on_answer, on_failure)
+      server.request(buffer, 'tdls/coverage', {}, on_answer, on_failure)
+    end,
+    show = function(statements)
+      draw(buffer, statements)
+    end,
+    outdate = function()
+      draw(buffer, {})
+    end,
+  })
+  followers[buffer].refresh()
 end
 
 ---@param buffer integer
@@ -73,26 +91,21 @@ local function show(buffer)
     vim.api.nvim_set_hl(0, sign.group, { link = sign.default, default = true })
   end
   following = vim.api.nvim_create_augroup('tdls.coverage', {})
-  vim.api.nvim_create_autocmd('User', {
-    group = following,
-    pattern = 'TdlsStatus',
-    callback = function(event)
-      if event.data.status.state == 'ready' and #vim.fn.win_findbuf(event.data.buffer) > 0 then
-        refresh(event.data.buffer)
-      end
-    end,
-  })
   vim.api.nvim_create_autocmd('BufWinEnter', {
     group = following,
     callback = function(event)
-      refresh(event.buf)
+      follow(event.buf)
     end,
   })
-  refresh(buffer, summarize)
-  for _, info in ipairs(vim.fn.getbufinfo({ bufloaded = 1 })) do
-    if info.bufnr ~= buffer and #info.windows > 0 then
-      refresh(info.bufnr)
-    end
+  vim.api.nvim_create_autocmd({ 'BufHidden', 'BufUnload' }, {
+    group = following,
+    callback = function(event)
+      forget(event.buf)
+    end,
+  })
+  server.request(buffer, 'tdls/coverage', {}, summarize)
+  for _, window in ipairs(vim.api.nvim_list_wins()) do
+    follow(vim.api.nvim_win_get_buf(window))
   end
 end
 
@@ -104,8 +117,8 @@ function M.toggle(buffer)
   end
   vim.api.nvim_del_augroup_by_id(following)
   following = nil
-  for _, other in ipairs(vim.api.nvim_list_bufs()) do
-    vim.api.nvim_buf_clear_namespace(other, namespace, 0, -1)
+  for other in pairs(followers) do
+    forget(other)
   end
 end
 

@@ -2,6 +2,7 @@
 
 local server = require('tdls.server')
 local status = require('tdls.status')
+local trouble = require('tdls.trouble')
 
 local M = {}
 
@@ -51,6 +52,10 @@ function M.check()
     vim.health.warn('The configuration is not enabled.', "Call `vim.lsp.enable('tdls')`.")
   end
   check_program()
+  local problem = trouble.with_advice()
+  if problem then
+    vim.health.error(problem)
+  end
   vim.health.start('Files')
   check_buffers()
 end

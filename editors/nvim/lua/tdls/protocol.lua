@@ -25,6 +25,8 @@
 ---@class tdls.Explanation
 ---@field verdict tdls.Verdict
 ---@field summary string
+---@field question string
+---@field target string
 ---@field subtarget string
 ---@field code { text: string, decision?: integer, custom_inserter: boolean }[]
 ---@field decisions tdls.Decision[]

@@ -1,7 +1,8 @@
--- Explains which instructions are selected for a sample or a dump, and why.
+-- Explains which instructions are selected for a sample, a dump or IR, and why.
 
 local float = require('tdls.float')
 local server = require('tdls.server')
+local target = require('tdls.target')
 
 local M = {}
 
@@ -48,7 +49,8 @@ end
 
 ---@param lines tdls.Line[]
 ---@param decision tdls.Decision
-local function add_decision(lines, decision)
+---@param said string A remedy that this names is not named again.
+local function add_decision(lines, decision, said)
   table.insert(lines, {})
   table.insert(lines, { { decision.node, 'Title' }, location = decision.location })
   local width = 0
@@ -83,7 +85,9 @@ local function add_decision(lines, decision)
     add_remark(lines, text:format(it.reason, it.name, it.likely), it.location)
   end
   for _, remedy in ipairs(decision.remedies) do
-    add_remark(lines, ('  With `%s`, %s matches.'):format(remedy.features, remedy.instruction))
+    if not said:find('`' .. remedy.features .. '`', 1, true) then
+      add_remark(lines, ('  With `%s`, %s matches.'):format(remedy.features, remedy.instruction))
+    end
   end
 end
 
@@ -94,9 +98,8 @@ local function add_explanation(lines, explanation)
   local summary = { location = main and main.location }
   add_prose(summary, explanation.summary, VERDICTS[explanation.verdict])
   table.insert(lines, summary)
-  if explanation.subtarget ~= '' then
-    table.insert(lines, { { 'for ' .. explanation.subtarget, 'Comment' } })
-  end
+  local subtarget = explanation.subtarget ~= '' and explanation.subtarget or 'default subtarget'
+  table.insert(lines, { { ('for %s, %s'):format(explanation.target, subtarget), 'Comment' } })
   for _, code in ipairs(explanation.code) do
     local decision = code.decision and explanation.decisions[code.decision + 1]
     table.insert(lines, {
@@ -108,8 +111,8 @@ local function add_explanation(lines, explanation)
   for _, note in ipairs(explanation.notes) do
     add_remark(lines, 'Note: ' .. note.text, note.location)
   end
-  for _, decision in ipairs(explanation.decisions) do
-    add_decision(lines, decision)
+  for index, decision in ipairs(explanation.decisions) do
+    add_decision(lines, decision, index == 1 and explanation.summary or '')
   end
 end
 
@@ -120,6 +123,9 @@ local function show(explanations, client)
   for index, explanation in ipairs(explanations) do
     if index > 1 then
       table.insert(lines, {})
+    end
+    if #explanations > 1 then
+      table.insert(lines, { { explanation.question, 'Title' } })
     end
     add_explanation(lines, explanation)
   end
@@ -145,16 +151,29 @@ function M.explain(buffer, params)
   end)
 end
 
----@param buffer integer Any file of the target.
----@param text string A DAG, or the output of `llc`.
-function M.select(buffer, text)
-  server.request(buffer, 'tdls/select', { text = text }, function(explanations, client)
-    if #explanations > 0 then
-      show(explanations, client)
-    else
-      server.notify('There is no DAG in that text.', vim.log.levels.WARN)
-    end
+---@param method string
+---@param params { text: string }
+local function select_for_target(method, params)
+  target.choose(params.text, function(buffer)
+    server.request(buffer, method, params, function(explanations, client)
+      if #explanations > 0 then
+        show(explanations, client)
+      else
+        server.notify('There is no DAG in that text.', vim.log.levels.WARN)
+      end
+    end)
   end)
+end
+
+---@param text string A DAG, or the output of `llc`.
+function M.select(text)
+  select_for_target('tdls/select', { text = text })
+end
+
+---Has `llc` lower the current buffer, and explains the function at the cursor.
+function M.explain_ir()
+  local text = table.concat(vim.api.nvim_buf_get_lines(0, 0, -1, true), '\n') .. '\n'
+  select_for_target('tdls/selectIr', { text = text, line = vim.fn.line('.') - 1 })
 end
 
 return M

@@ -1,9 +1,13 @@
 -- Finding, asking and restarting the server.
 
+local trouble = require('tdls.trouble')
+
 local M = {}
 
 local CONTENT_MODIFIED = vim.lsp.protocol.ErrorCodes.ContentModified
 local STOP_TIMEOUT_MS = 2000
+
+M.ROOT_MARKERS = { 'tdls.toml', '.git' }
 
 ---The clients that a restart has stopped, so that their end is no crash.
 ---@type table<integer, true>
@@ -72,26 +76,118 @@ function M.recent_buffer()
   return buffers[1] and buffers[1].bufnr
 end
 
----Asks about a buffer. A refusal is shown to the user, and then `on_result` is not called.
+---@param reason string? Nothing if an edit has overtaken the request.
+function M.complain(reason)
+  if reason then
+    M.notify(reason, vim.log.levels.ERROR)
+  end
+end
+
+---@alias tdls.OnResult fun(result: any, client: vim.lsp.Client)
+
+---@param client vim.lsp.Client
+---@param method string
+---@param params table
+---@param on_result tdls.OnResult
+---@param on_failure fun(reason: string?)
+---@param buffer? integer
+local function send(client, method, params, on_result, on_failure, buffer)
+  ---@diagnostic disable-next-line: param-type-mismatch
+  client:request(method, params, function(failure, result)
+    if failure then
+      on_failure(failure.code ~= CONTENT_MODIFIED and failure.message or nil)
+    else
+      on_result(M.without_nulls(result), client)
+    end
+  end, buffer)
+end
+
+---Asks about a buffer.
 ---@param buffer integer
 ---@param method string
 ---@param params table Besides `textDocument`.
----@param on_result fun(result: any, client: vim.lsp.Client)
-function M.request(buffer, method, params, on_result)
+---@param on_result tdls.OnResult
+---@param on_failure? fun(reason: string?) By default, a refusal is shown to the user.
+function M.request(buffer, method, params, on_result, on_failure)
+  on_failure = on_failure or M.complain
   local client = M.client(buffer)
-  if not client then
-    M.notify('Not attached to this buffer. See `:checkhealth tdls`.', vim.log.levels.WARN)
+  if not client or trouble.current then
+    on_failure(trouble.with_advice() or 'Not attached to this buffer. See `:checkhealth tdls`.')
     return
   end
+  trouble.probe(client, buffer)
   local document = { textDocument = vim.lsp.util.make_text_document_params(buffer) }
-  ---@diagnostic disable-next-line: param-type-mismatch
-  client:request(method, vim.tbl_extend('keep', params, document), function(failure, result)
-    if not failure then
-      on_result(M.without_nulls(result), client)
-    elseif failure.code ~= CONTENT_MODIFIED then
-      M.notify(failure.message, vim.log.levels.ERROR)
-    end
-  end, buffer)
+  send(client, method, vim.tbl_extend('keep', params, document), on_result, on_failure, buffer)
+end
+
+---Calls `action` once the server is so far, unless there is trouble first.
+---@param is_so_far fun(): boolean
+---@param action fun()
+local function when(is_so_far, action)
+  if is_so_far() then
+    return action()
+  end
+  vim.api.nvim_create_autocmd('User', {
+    pattern = { 'TdlsStarted', 'TdlsStatus', 'TdlsTrouble' },
+    callback = function(event)
+      local is_done = is_so_far()
+      if is_done or trouble.current then
+        -- Returning true would remove it for only one of the patterns.
+        vim.api.nvim_del_autocmd(event.id)
+      end
+      if is_done then
+        vim.schedule(action)
+      end
+    end,
+  })
+end
+
+---Asks about a file that need not be open or TableGen, and starts the server for it if need be.
+---@param method string
+---@param uri string
+---@param params table Besides `textDocument`.
+---@param on_result tdls.OnResult
+function M.request_anywhere(method, uri, params, on_result)
+  local problem = M.missing_program() or trouble.with_advice()
+  if problem or not M.is_enabled() then
+    return M.complain(problem or 'The server is not enabled. See `:help tdls-install`.')
+  end
+  local config = vim.deepcopy(vim.lsp.config.tdls) --[[@as vim.lsp.Config]]
+  if type(config.root_dir) ~= 'string' then
+    config.root_dir = vim.fs.root(vim.uri_to_fname(uri), M.ROOT_MARKERS)
+  end
+  local id = vim.lsp.start(config, { attach = false, reuse_client = config.reuse_client })
+  local client = id and vim.lsp.get_client_by_id(id)
+  if client then
+    when(function()
+      return client.initialized == true
+    end, function()
+      params = vim.tbl_extend('keep', params, { textDocument = { uri = uri } })
+      send(client, method, params, on_result, M.complain)
+    end)
+  end
+end
+
+---The buffer of a file, which is loaded unseen if need be.
+---@param path string
+---@return integer
+function M.load(path)
+  local buffer = vim.fn.bufadd(path)
+  vim.fn.bufload(buffer)
+  -- Inside an autocommand, Neovim detects only one file's type.
+  if vim.bo[buffer].filetype == '' then
+    vim.bo[buffer].filetype = 'tablegen'
+  end
+  return buffer
+end
+
+---Calls `action` once the server has the buffer's text.
+---@param buffer integer
+---@param action fun()
+function M.when_open(buffer, action)
+  when(function()
+    return M.client(buffer) ~= nil and vim.b[buffer].tdls_status ~= nil
+  end, action)
 end
 
 ---Asks and waits briefly, for the completion of commands.
@@ -112,9 +208,8 @@ end
 ---@param id integer
 function M.report_exit(code, signal, id)
   local is_terminated = signal == vim.uv.constants.SIGTERM
-  if (code ~= 0 or signal ~= 0) and not is_terminated and not stopped[id] then
-    local advice = 'Start it again with `:Tdls restart`. `:Tdls log` may say why.'
-    M.notify('The server has crashed. ' .. advice, vim.log.levels.ERROR)
+  if not stopped[id] then
+    trouble.note_exit((code ~= 0 or signal ~= 0) and not is_terminated)
   end
 end
 
@@ -144,9 +239,11 @@ function M.restart()
     M.notify(problem, vim.log.levels.ERROR)
     return
   end
-  for _, client in ipairs(vim.lsp.get_clients({ name = 'tdls' })) do
+  trouble.note_exit(false)
+  -- One that has never answered is not listed otherwise.
+  for _, client in ipairs(vim.lsp.get_clients({ name = 'tdls', _uninitialized = true })) do
     stopped[client.id] = true
-    client:stop()
+    client:stop(not client.initialized)
     local function is_gone()
       return vim.lsp.get_client_by_id(client.id) == nil
     end
@@ -154,7 +251,9 @@ function M.restart()
       client:stop(true)
     end
   end
+  trouble.note_answer()
   for _, info in ipairs(vim.fn.getbufinfo({ bufloaded = 1 })) do
+    vim.b[info.bufnr].tdls_status = nil
     start(info.bufnr)
   end
 end

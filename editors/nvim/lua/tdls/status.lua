@@ -1,11 +1,16 @@
 -- A buffer's root and subtarget: showing and choosing them.
 
 local server = require('tdls.server')
+local trouble = require('tdls.trouble')
 
 local M = {}
 
 ---The word that undoes a choice.
 local AUTOMATIC = 'auto'
+
+---By root, the subtarget that the user has chosen, as the server has written it.
+---@type table<string, string>
+local chosen = {}
 
 ---@param uri string
 ---@return string
@@ -13,10 +18,87 @@ local function short_path(uri)
   return vim.fn.fnamemodify(vim.uri_to_fname(uri), ':~:.')
 end
 
+M.short_path = short_path
+
 ---@param buffer integer
 ---@return tdls.Status?
 function M.of(buffer)
   return server.client(buffer) and vim.b[buffer].tdls_status
+end
+
+---@param buffer integer
+---@param flags string?
+---@param on_set fun(status: tdls.Status?)
+---@param on_failure fun(reason: string?)
+local function set_subtarget(buffer, flags, on_set, on_failure)
+  -- The new status comes before the answer, and must not be taken for a loss of the choice.
+  local root = vim.tbl_get(M.of(buffer) or {}, 'root') or ''
+  local earlier = chosen[root]
+  chosen[root] = nil
+  server.request(buffer, 'tdls/setSubtarget', { subtarget = flags or vim.NIL }, function(status)
+    if status and flags then
+      chosen[status.root] = status.subtarget
+    end
+    on_set(status)
+  end, function(reason)
+    chosen[root] = earlier
+    on_failure(reason)
+  end)
+end
+
+---The server forgets a subtarget when it restarts, or frees the root.
+---@param buffer integer
+---@param status tdls.Status
+local function restore_subtarget(buffer, status)
+  local flags = chosen[status.root]
+  if flags and flags ~= status.subtarget and not trouble.current and server.client(buffer) then
+    set_subtarget(buffer, flags, function() end, function(reason)
+      if reason then
+        chosen[status.root] = nil
+        local message = 'The subtarget %s is no longer used: %s'
+        server.notify(message:format(flags, reason), vim.log.levels.WARN)
+      end
+    end)
+  end
+end
+
+---Notes the subtarget at the cursor, for the status line.
+local function look_at_cursor()
+  local buffer, line = vim.api.nvim_get_current_buf(), vim.fn.line('.')
+  if M.of(buffer) then
+    local params = { position = { line = line - 1, character = 0 } }
+    server.request(buffer, 'tdls/subtargetAt', params, function(found)
+      if vim.api.nvim_get_current_buf() == buffer and vim.fn.line('.') == line then
+        vim.b[buffer].tdls_written_subtarget = found and found.isWritten and found.subtarget or nil
+        vim.cmd.redrawstatus()
+      end
+    end, function() end)
+  end
+end
+
+---@param buffer integer
+function M.watch(buffer)
+  local group, line = vim.api.nvim_create_augroup('tdls.status.' .. buffer, {}), 0
+  vim.api.nvim_create_autocmd({ 'BufEnter', 'CursorMoved', 'CursorMovedI' }, {
+    group = group,
+    buffer = buffer,
+    callback = function(event)
+      if event.event == 'BufEnter' or vim.fn.line('.') ~= line then
+        line = vim.fn.line('.')
+        look_at_cursor()
+      end
+    end,
+  })
+  vim.api.nvim_create_autocmd('LspNotify', {
+    group = group,
+    buffer = buffer,
+    callback = function(event)
+      local client = server.client(buffer)
+      if client and event.data.method == 'textDocument/didChange' then
+        trouble.probe(client, buffer)
+      end
+    end,
+  })
 end
 
 ---@param status tdls.Status
@@ -24,6 +106,10 @@ function M.update(status)
   local buffer = vim.uri_to_bufnr(status.uri)
   if vim.api.nvim_buf_is_loaded(buffer) then
     vim.b[buffer].tdls_status = status
+    restore_subtarget(buffer, status)
+    if status.state == 'ready' and buffer == vim.api.nvim_get_current_buf() then
+      look_at_cursor()
+    end
     local data = { buffer = buffer, status = status }
     vim.api.nvim_exec_autocmds('User', { pattern = 'TdlsStatus', modeline = false, data = data })
     vim.cmd.redrawstatus({ bang = true })
@@ -96,10 +182,9 @@ end
 ---@param flags string Empty to pick from a list.
 function M.choose_subtarget(buffer, flags)
   local function set(choice)
-    local params = { subtarget = choice ~= AUTOMATIC and choice or vim.NIL }
-    server.request(buffer, 'tdls/setSubtarget', params, function(status)
+    set_subtarget(buffer, choice ~= AUTOMATIC and choice or nil, function(status)
       server.notify('The subtarget is ' .. (status and status.subtarget or 'the default'))
-    end)
+    end, server.complain)
   end
   if flags ~= '' then
     set(flags)
