@@ -160,7 +160,7 @@ fn information_while_typing() {
 fn a_lens_leads_to_the_expansion() {
     let (_tree, mut client) = toy();
     let lenses = client.request("textDocument/codeLens", client.document(TOY));
-    let line = &client.at(TOY, "|defm XOR")["position"]["line"];
+    let line = &client.at(TOY, "|defm ADD")["position"]["line"];
     let lens = lenses
         .as_array()
         .unwrap()
@@ -172,7 +172,7 @@ fn a_lens_leads_to_the_expansion() {
         (&json!("2 records"), &json!("tdls.showExpansion"))
     );
     let expansion = client.request("tdls/expansion", lens["command"]["arguments"][0].clone());
-    assert!(expansion["text"].as_str().unwrap().contains("def XORri"), "{expansion}");
+    assert!(expansion["text"].as_str().unwrap().contains("def ADDri"), "{expansion}");
 }
 
 #[test]

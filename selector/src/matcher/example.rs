@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::remedy::Effort;
 use super::run::Run;
-use super::{Selector, Settings, Stage, Subtarget};
+use super::{Detail, Selector, Settings, Stage, Subtarget};
 use crate::cpp::Answer;
 use crate::dag::{Dag, Extension, Indexing, Opcode, Ordering, Payload, Type, Value};
 use crate::sample::{Sample, attribute_names, read_sample};
@@ -40,10 +40,25 @@ impl Selector<'_> {
         let found = ordered.find_map(|subtarget| self.settings_for(subtarget.settings(), pattern));
         let settings = found.or_else(|| Some(meanings.first()?.settings().clone()))?;
         let subtarget = self.subtarget(&settings).ok()?;
-        Some(Example { dag: self.example_text(&subtarget, pattern), settings })
+        let is_beaten = |dag: &String| {
+            let sample = read_sample(self, &subtarget, dag).ok();
+            let selection = sample.map(|it| self.select(&subtarget, &it, Detail::Winner));
+            selection.is_none_or(|it| it.main().and_then(|main| main.winner()) != Some(pattern))
+        };
+        // The smallest constants often have code of their own.
+        let first = self.example_text(&subtarget, pattern, 0);
+        let has_constant = self
+            .patterns
+            .get(pattern)
+            .source()
+            .descendants()
+            .any(|it| it.opcode() == Some(Opcode::Constant.name()));
+        let second =
+            (has_constant && is_beaten(&first)).then(|| self.example_text(&subtarget, pattern, 2));
+        Some(Example { dag: second.filter(|it| !is_beaten(it)).unwrap_or(first), settings })
     }
 
-    fn example_text(self, subtarget: &Subtarget, pattern: PatternId) -> String {
+    fn example_text(self, subtarget: &Subtarget, pattern: PatternId, skipped: usize) -> String {
         let source = self.patterns.get(pattern).source();
         let write = |extra| {
             let mut writer = Writer {
@@ -53,6 +68,7 @@ impl Selector<'_> {
                 uses: FxHashMap::default(),
                 written: FxHashMap::default(),
                 fresh: 0,
+                skipped,
             };
             for name in source.descendants().filter_map(|node| node.name()) {
                 *writer.uses.entry(name).or_default() += 1;
@@ -113,6 +129,8 @@ struct Writer<'a> {
     /// What to write when a name comes again.
     written: FxHashMap<Name, String>,
     fresh: usize,
+    /// How many of the smallest integers to leave untried.
+    skipped: usize,
 }
 
 impl Writer<'_> {
@@ -192,6 +210,7 @@ impl Writer<'_> {
                 .chain((-16..0).rev())
                 .chain(near_powers)
                 .chain(shifted_masks)
+                .skip(self.skipped)
                 .map(|value| Payload::Integer(ty.wrap(value)))
         };
         let floats =

@@ -211,33 +211,33 @@ fn samples_follow_the_cpp_and_say_what_happens_before_the_matcher() {
         );
     }
     expect![[r#"
-        (i32 (load (add i32:$a, (i32 4000))))
+        (i32 (load (add i32:$a, (i32 4000))))  (Toy -mcpu=generic)
           => LW
              %0:gpr = LW %a, 4000 :: (load (s32))
-        (i32 (load (add i32:$a, (i32 4000))))
+        (i32 (load (add i32:$a, (i32 4000))))  (Toy -mcpu=toy1)
           => LW
              %0:gpr = ADDri %a, 4000
              %1:gpr = LW %0, 0 :: (load (s32))
-        (rotl i32:$a, i32:$b)
+        (rotl i32:$a, i32:$b)  (Toy -mcpu=generic)
           => no pattern matches
           note: `rotl` on `i32` is custom-lowered here, so it may not reach the selector (ToyISelLowering.cpp:23)
           note: the target's `LowerOperation` has a case for `rotl`, which runs before any pattern (ToyISelLowering.cpp:31)
-        (mul i32:$a, i32:$b)
+        (mul i32:$a, i32:$b)  (Toy -mcpu=generic)
           => no pattern matches; `+mul` would give MULrr
           note: `mul` on `i32` is Expand here, so it does not reach the selector (ToyISelLowering.cpp:22)
-        (sdiv i32:$a, i32:$b)
+        (sdiv i32:$a, i32:$b)  (Toy -mcpu=generic)
           => no pattern matches
           note: `sdiv` on `i32` is Expand here, so it does not reach the selector (ToyISelLowering.cpp:19)
           note: `sdiv` on `i32` may be LibCall here; that is not decided: `isOSLinux` depends on the target triple (ToyISelLowering.cpp:21)
-        (xor i32:$a, i32:$b)
+        (xor i32:$a, i32:$b)  (Toy -mcpu=generic)
           => XORrr
              %0:gpr = XORrr %a, %b
              and 1 pattern of other shapes or types
           note: the target's `PerformDAGCombine` has a case for `xor`, which runs before any pattern (ToyISelLowering.cpp:45)
-        (sra i32:$a, i32:$b)
+        (sra i32:$a, i32:$b)  (Toy -mcpu=generic)
           => no pattern matches
           note: `sra` on `i32` is Legal here, and no C++ selects it: a likely "Cannot select"
-        (select i32:$a, i32:$b, i32:$c)
+        (select i32:$a, i32:$b, i32:$c)  (Toy -mcpu=generic)
           => SELECT
              %0:gpr = SELECT %a, %b, %c  ; expanded by a custom inserter
           note: a custom inserter expands SELECT (ToyISelLowering.cpp:81)

@@ -65,10 +65,10 @@ fn hints_show_answers_and_what_each_pattern_wins() {
         _ = writeln!(out, "{} {label} {links:?}", text[..hint.offset.into()].lines().count());
     }
     expect![[r#"
-        3 matches but loses 1 sample ["main.td:10:4 `@sample (add (sub i32:$a, i32:$b),`"]
-        4 wins 1 sample ["main.td:10:4 `@sample (add (sub i32:$a, i32:$b),`"]
-        6 of 2 patterns, 1 wins, 1 matches but loses ["main.td:10:4 `@sample (add (sub i32:$a, i32:$b),`"]
-        7 wins 1 sample ["main.td:10:4 `@sample (add (sub i32:$a, i32:$b),`"]
+        3 matches in 1 sample, always beaten by ADDri ["main.td:10:4 `@sample (add (sub i32:$a, i32:$b),`"]
+        4 wins in 1 sample ["main.td:10:4 `@sample (add (sub i32:$a, i32:$b),`"]
+        6 1 of 2 patterns wins in 1 sample ["main.td:10:4 `@sample (add (sub i32:$a, i32:$b),`"]
+        7 wins in 1 sample ["main.td:10:4 `@sample (add (sub i32:$a, i32:$b),`"]
         11 → ADDri after SUB ["main.td:4:7 `ri`", "main.td:7:5 `SUB`"]
         12 → no pattern matches; +mul would give MUL []
         13 → XOR, unless selectScaled matches (then XORS) ["target.td:15:5 `XOR`"]
@@ -122,7 +122,7 @@ fn hover_gives_the_reasons() {
     expect![[r#"
         **ADDrr** · [main.td:3]
 
-        for `-mcpu=big`
+        for T with `-mcpu=big`
 
         ```mir
         %0 = <no pattern: 1000>
@@ -133,6 +133,8 @@ fn hover_gives_the_reasons() {
         - ✗ [ADDri] (complexity 7): 1000 fails `simm8`
 
         `(i32 1000)`: no pattern matches
+
+        The target's C++ was not found, so this is what the patterns alone select; its `Select` may take a node first.
 
         Note: if the target compiles `imm` on `i32`, it lowers it before selection or selects it in C++"#]].assert_eq(&without_links);
 }

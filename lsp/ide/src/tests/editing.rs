@@ -100,7 +100,7 @@ fn hints_give_a_type_where_it_changes() {
     expect![[r#"
         include "Toy.td"
         def : Pat<(i64 (sext (sra«: i32» GPR:$a, i32:$b))), (COPY (SRLrr«: i32» $a, $b))>;
-        foreach class_ = [GPR, VR] in def : Pat<(ineg«: i32 | v4i32» class_:$a), (COPY $a)>;
+        foreach class_ = [GPR, VR] in def : Pat<(ineg class_:$a), (COPY $a)>;
     "#]]
     .assert_eq(&with_hints(&fixture, hints));
 }

@@ -84,20 +84,20 @@ defvar v = X_x.<|>Size;
     check(
         &Fixture::new(text),
         expect![[r#"
-        ```tablegen
-        // class A
-        int Size = 4
-        ```
+            ```tablegen
+            // class A
+            int Size = 4
+            ```
 
-        In bytes.
+            In bytes.
 
-        In `X_x`: `16`
+            In `X_x`: `16`
 
-        1. `int Size = 4` in `class A` (main.td:3), overridden
-        2. `let Size = 8` in `class B` (main.td:5), overridden
-        3. `let Size = 2` in `def _x` (main.td:6), overridden
-        4. `Size = 16` in an enclosing `let` (main.td:7)
-    "#]],
+            1. `int Size = 4` in `class A` ([main.td:3](<file:///fixture/main.td#L3>)), overridden
+            2. `let Size = 8` in `class B` ([main.td:5](<file:///fixture/main.td#L5>)), overridden
+            3. `let Size = 2` in `def _x` ([main.td:6](<file:///fixture/main.td#L6>)), overridden
+            4. `Size = 16` in an enclosing `let` ([main.td:7](<file:///fixture/main.td#L7>))
+        "#]],
     );
 }
 
@@ -122,24 +122,24 @@ fn a_register_with_its_parts() {
     check(
         &toy("defvar v = <|>V1;"),
         expect![[r#"
-        ```tablegen
-        def V1 : ToyReg
-        ```
+            ```tablegen
+            def V1 : ToyReg
+            ```
 
-        ```text
-        V1 ████████████████████████████████   127-0
-        L7 ████████························  127-96 sub_lane3
-        L6 ········████████················   95-64 sub_lane2
-        L5 ················████████········   63-32 sub_lane1
-        L4 ························████████    31-0 sub_lane0
-        ```
+            ```text
+            V1 ████████████████████████████████   127-0
+            L7 ████████························  127-96 sub_lane3
+            L6 ········████████················   95-64 sub_lane2
+            L5 ················████████········   63-32 sub_lane1
+            L4 ························████████    31-0 sub_lane0
+            ```
 
-        - Assembly: `v1`
-        - Encoding: 1
-        - Classes: `VR`
+            - Assembly: `v1`
+            - Encoding: 1
+            - Classes: `VR`
 
-        Made by `def V#i` (Toy.td).
-    "#]],
+            Made by `def V#i` ([Toy.td](<file:///fixture/Toy.td#L57>)).
+        "#]],
     );
 }
 
@@ -249,15 +249,16 @@ fn a_pattern_node_with_its_type() {
     check(
         &toy("def : Pat<(<|>sra GPR:$a, GPR:$b), (SRLrr $a, $b)>;"),
         expect![[r#"
-        ```tablegen
-        def sra : SDNode<"ISD::SRA", SDTIntShiftOp>
-        ```
+            ```tablegen
+            def sra : SDNode<"ISD::SRA", SDTIntShiftOp>
+            ```
 
-        - Opcode: `ISD::SRA`
-        - Shape: 1 result, 2 operands
+            - Opcode: `ISD::SRA`
+            - Shape: 1 result, 2 operands
+            - Types: the result is integer, the result has the type of operand 0, operand 1 is integer
 
-        Type here: `i32`
-    "#]],
+            Type here: `i32`
+        "#]],
     );
     check(
         &toy("def : Pat<(sra GPR:$a, GPR:$b), (SRLrr $a, $<|>b)>;"),
@@ -276,13 +277,18 @@ fn a_feature() {
     check(
         &toy("defvar v = <|>FeatureMul;"),
         expect![[r#"
-        ```tablegen
-        def FeatureMul : SubtargetFeature<"mul", "HasMul", "true", "Integer multiplication">
-        ```
+            ```tablegen
+            def FeatureMul : SubtargetFeature<"mul", "HasMul", "true", "Integer multiplication">
+            ```
 
-        - Turned on by: `-mattr=+mul`
-        - Processors: `toy1`, `toy2`
-    "#]],
+            Integer multiplication
+
+            - Turned on by: `-mattr=+mul`
+            - Implied by: [mac](<file:///fixture/Toy.td#L11>)
+            - Processors: [toy1](<file:///fixture/Toy.td#L20>), [toy2](<file:///fixture/Toy.td#L21>)
+            - Predicates: [HasMul](<file:///fixture/Toy.td#L15>)
+            - Enables 1 instruction: `MULrr`
+        "#]],
     );
 }
 

@@ -165,10 +165,7 @@ fn expansions_and_their_counts() {
     });
     expect![[r#"
         main.td:3:3 `foreach` 4
-        main.td:4:5 `def` 4
         main.td:6:21 `def` 0
-        main.td:7:1 `defm` 2
-        main.td:8:1 `defm` 2
     "#]]
     .assert_eq(&lenses.collect::<String>());
     expect![[r#"
