@@ -1,16 +1,17 @@
-//! Every diagnostic code, and the reference that lists them.
+//! Every diagnostic code.
 
 use evaluate::Code;
 use machine::backends::Check;
 
 /// The codes of each area, under the heading that it has in the reference.
-fn areas() -> [(&'static str, Vec<&'static Code>); 5] {
+pub fn areas() -> [(&'static str, Vec<&'static Code>); 6] {
     let of_backends = Check::ALL.iter().flat_map(|check| check.codes()).copied();
     [
         ("The language", evaluate::CODES.to_vec()),
         ("[Registers, instructions and subtargets](target-checks.md)", machine::CODES.to_vec()),
         ("[The other backends](backends.md)", of_backends.collect()),
         ("[Patterns](pattern-checks.md)", patterns::CODES.to_vec()),
+        ("[What LLVM accepts in silence](lints.md)", machine::lints::CODES.to_vec()),
         ("[Samples](selection.md)", crate::sample::codes::CODES.to_vec()),
     ]
 }
@@ -18,51 +19,4 @@ fn areas() -> [(&'static str, Vec<&'static Code>); 5] {
 /// The codes of all areas.
 pub fn codes() -> impl Iterator<Item = &'static Code> {
     areas().into_iter().flat_map(|(_, codes)| codes)
-}
-
-#[cfg(test)]
-mod tests {
-    use std::collections::BTreeSet;
-    use std::fmt::Write;
-
-    use super::{areas, codes};
-
-    const INTRODUCTION: &str = "\
-# Diagnostics
-
-<!-- Generated from the tables of codes. Refresh with `UPDATE_EXPECT=1 cargo test -p tdls-selector reference`. -->
-
-Each diagnostic has a code, which never changes. `--allow CODE` turns one off and `--deny CODE` makes it an error. The
-table `diagnostics` of [`tdls.toml` or the editor's settings](configuration.md) does the same.
-
-The checks beyond the language run only if the program defines a `Target`. They leave out a record that an error
-of the language has broken, and what rests on it. In the editor, patterns are checked once a file is open that bears on
-them.
-";
-
-    #[test]
-    fn the_reference_lists_every_code() {
-        let mut text = INTRODUCTION.to_owned();
-        for (heading, codes) in areas() {
-            write!(text, "\n## {heading}\n\n| Code | Severity | Meaning |\n|---|---|---|\n")
-                .unwrap();
-            for code in codes {
-                let severity = format!("{:?}", code.severity).to_lowercase();
-                writeln!(
-                    text,
-                    "| `{}` | {severity} | {} |",
-                    code.name,
-                    code.summary.replace('|', "\\|")
-                )
-                .unwrap();
-            }
-        }
-        expect_test::expect_file!["../../docs/diagnostics.md"].assert_eq(&text);
-    }
-
-    #[test]
-    fn no_two_codes_share_a_name() {
-        let mut names = BTreeSet::new();
-        assert_eq!(codes().map(|code| code.name).find(|name| !names.insert(*name)), None);
-    }
 }

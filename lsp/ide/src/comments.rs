@@ -25,7 +25,7 @@ pub(super) fn starts_line(comment: &Comment) -> bool {
     })
 }
 
-fn above(node: &SyntaxNode) -> Vec<Comment> {
+pub(super) fn above(node: &SyntaxNode) -> Vec<Comment> {
     let before = node.first_token().and_then(|first| Token::new(first).previous());
     let attached = std::iter::successors(before, Token::previous).take_while(|token| match token {
         Token::Whitespace(blank) => line_ends(blank.text()) < 2,
@@ -37,7 +37,7 @@ fn above(node: &SyntaxNode) -> Vec<Comment> {
     comments
 }
 
-fn beside(node: &SyntaxNode) -> Option<Comment> {
+pub(super) fn beside(node: &SyntaxNode) -> Option<Comment> {
     let mut after =
         std::iter::successors(Token::new(node.last_token()?).following(), Token::following);
     let is_gap = |token: &Token| match token {
@@ -51,8 +51,9 @@ fn plain(comments: &[Comment]) -> Option<String> {
     let lines = comments.iter().flat_map(Comment::lines);
 
     let is_rule = |line: &str| line.starts_with("===") || line.starts_with("---");
-    let is_command =
-        |line: &str| ["@sample", "@subtarget", "@assume"].iter().any(|it| line.starts_with(it));
+    let is_command = |line: &str| {
+        ["@sample", "@subtarget", "@assume", "tdls: allow"].iter().any(|it| line.starts_with(it))
+    };
     let mut lines: Vec<_> = lines.filter(|line| !is_rule(line) && !is_command(line)).collect();
     if lines.len() > MOST_LINES {
         lines.truncate(MOST_LINES);

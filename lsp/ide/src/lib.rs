@@ -33,6 +33,7 @@ pub mod selection_ranges;
 pub mod semantic_tokens;
 pub mod show;
 pub mod signature_help;
+pub mod silencing;
 #[cfg(test)]
 mod tests;
 pub mod workspace_symbols;

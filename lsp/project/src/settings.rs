@@ -62,6 +62,7 @@ impl Settings {
             Some(Level::Off) => return None,
             Some(Level::Warning) => diagnostic.severity = Severity::Warning,
             Some(Level::Error) => diagnostic.severity = Severity::Error,
+
             None => {}
         }
         Some(diagnostic)

@@ -20,7 +20,9 @@ const EXCERPT_REACH: usize = 500;
 /// Prints those of `diagnostics` that the settings do not turn off.
 pub(crate) fn diagnostics(snapshot: &Snapshot, diagnostics: &[Diagnostic]) -> Status {
     let mut status = Status::Success;
-    for diagnostic in diagnostics.iter().filter_map(|it| snapshot.settings().adjust(it.clone())) {
+    for diagnostic in
+        diagnostics.iter().filter_map(|it| ide::silencing::shown(snapshot, it.clone()))
+    {
         let mut out = String::new();
         let mut add = |place: Place, severity, message: &str, label| {
             let Some(lines) = snapshot.lines(place.file) else { return };

@@ -40,13 +40,15 @@ pub(super) fn markup(markdown: String, is_supported: bool) -> lsp::MarkupContent
     lsp::MarkupContent { kind: lsp::MarkupKind::PlainText, value: ide::plain(&markdown) }
 }
 
+type Addressed = (Url, Arc<Lines>);
+
 /// Converts the places of one root. Those in files that it no longer includes give `None`.
 pub(super) struct Converter<'db> {
     pub(super) snapshot: Snapshot<'db>,
     pub(super) client: Arc<Client>,
     pub(super) uris: Arc<Uris>,
     /// One answer may name a file thousands of times, and a URI is slow to make.
-    files: RefCell<FxHashMap<File, Option<(Url, Arc<Lines>)>>>,
+    files: RefCell<FxHashMap<File, Option<Addressed>>>,
 }
 
 impl<'db> Converter<'db> {

@@ -105,7 +105,7 @@ impl Findings {
         let layers = self.language.iter().chain(self.areas.values());
         let all =
             program.diagnostics().iter().cloned().chain(layers.flat_map(|it| it.moved_to(program)));
-        all.filter_map(|diagnostic| snapshot.settings().adjust(diagnostic)).collect()
+        all.filter_map(|diagnostic| ide::silencing::shown(snapshot, diagnostic)).collect()
     }
 }
 

@@ -8,6 +8,7 @@ mod manual;
 mod projects;
 mod protocol;
 mod random;
+mod reference;
 mod schedule;
 mod selection;
 mod tree;

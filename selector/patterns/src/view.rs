@@ -93,6 +93,11 @@ impl<'s> Pattern<'s> {
         }
     }
 
+    /// The modes that its types mention, and in which they contradict each other.
+    pub fn lost_modes(self) -> impl Iterator<Item = ModeId> {
+        modes_in(if self.form.is_split() { self.form.modes & !self.form.viable_modes } else { 0 })
+    }
+
     /// With [`Self::added_complexity`].
     pub fn complexity(self) -> i64 {
         self.form.complexity.into()

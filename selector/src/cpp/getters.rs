@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Library;
 use super::host::{Llvm, SUBTARGET};
+use super::library::Classes;
 
 /// Deeper conditions are not decided.
 const MAX_CONDITION_DEPTH: u32 = 32;
@@ -93,6 +94,12 @@ impl Getters {
         self.rules.contains_key(getter)
     }
 
+    /// Those that `llvm-tblgen` writes.
+    pub(crate) fn generated(&self) -> impl Iterator<Item = &str> {
+        let fields = self.rules.iter().filter(|(_, rule)| matches!(rule, Rule::Field { .. }));
+        fields.map(|(name, _)| name.as_str())
+    }
+
     /// The record from which the getter takes its answer.
     pub(crate) fn source(&self, getter: &str) -> Option<RecordId> {
         match self.rules.get(getter)? {
@@ -123,6 +130,11 @@ impl Llvm<'_, '_> {
         let field = match getters.rules.get(call.name).filter(|_| call.arguments.is_empty())? {
             Rule::Field { features, .. } => {
                 self.host.world.get_record(*features.first()?).map(field_name)
+            }
+            _ if self.host.library.has_all_headers()
+                && self.host.library.lacks(self.host.world, call.name) =>
+            {
+                return None;
             }
             _ => None,
         };
@@ -185,6 +197,73 @@ impl Llvm<'_, '_> {
 }
 
 impl Library {
+    /// The expression of a getter of the subtarget that has nothing but a `return`.
+    pub(crate) fn returned_by(&self, getter: &str) -> Option<String> {
+        let getters = self
+            .members(&self.classes().subtarget, getter, |it| matches!(it, Kind::Function { .. }));
+        let Some(defined) = getters.iter().find(|it| it.has_body()) else {
+            return getters.first().map(|_| "?".to_owned());
+        };
+        let body = defined.text().split_once('{')?.1.trim().strip_suffix('}')?.trim();
+        let returned = body.strip_prefix("return").and_then(|it| it.strip_suffix(';'));
+        // What is no expression is opaque.
+        Some(returned.filter(|it| !it.contains(';')).unwrap_or("?").to_owned())
+    }
+
+    /// Whether the files of the selector and the subtarget were read, with all that they include.
+    pub(crate) fn has_all_headers(&self) -> bool {
+        *self.has_all_headers.get_or_init(|| {
+            let Some(index) = self.index() else { return false };
+            let declares = |file: &&std::sync::Arc<cpp::source::SourceFile>, class: &str| {
+                index
+                    .named(cpp::last_name(class))
+                    .any(|it| self.is_own(it) && std::sync::Arc::ptr_eq(it.file, file))
+            };
+            let Classes { selector, subtarget, .. } = self.classes();
+            let is_read = |path: &str| {
+                let name = path.rsplit("../").next().unwrap_or(path);
+                !cpp::source::is_cpp_file(path.as_ref())
+                    || path.starts_with("llvm/Config/")
+                    || path.ends_with(".inc")
+                    || index.files().iter().any(|it| it.path().ends_with(name))
+            };
+            [selector, subtarget].into_iter().all(|class| {
+                let mut files =
+                    index.own_files().iter().filter(|it| declares(it, class)).peekable();
+                files.peek().is_some()
+                    && files.flat_map(|it| &it.outline().includes).all(|it| is_read(&it.path))
+            })
+        })
+    }
+
+    /// Whether neither a file that was read nor a backend of `llvm-tblgen` gives `name` a meaning.
+    pub(crate) fn lacks(&self, world: &World, name: &str) -> bool {
+        let Some(index) = self.index() else { return false };
+        let is_word = |it: char| it.is_alphanumeric() || it == '_';
+        let finder = memchr::memmem::Finder::new(name);
+        let has_word = |text: &str| {
+            finder.find_iter(text.as_bytes()).any(|at| {
+                !text[..at].ends_with(is_word) && !text[at + name.len()..].starts_with(is_word)
+            })
+        };
+        let is_generated = || {
+            let names = |class, field| {
+                world.derived_in_order(class).any(|it| it.string(field) == Some(name))
+            };
+            name.starts_with("Predicate_")
+                || self.getters(world).generated().any(|it| it == name)
+                || world.def(name).is_some()
+                || names("GenericTable", "PrimaryKeyName")
+                || names("TIIPredicate", "FunctionName")
+                || names("STIPredicateDecl", "Name")
+        };
+        !name.is_empty()
+            && name.chars().all(is_word)
+            && index.named(name).next().is_none()
+            && !is_generated()
+            && !index.files().iter().any(|it| has_word(it.text()))
+    }
+
     /// `code`, and then the text of the subtarget's getters that it calls, down to `depth`.
     pub(crate) fn with_getters(&self, mut code: String, depth: usize) -> String {
         let (mut seen, mut start) = (FxHashSet::default(), 0);

@@ -41,6 +41,7 @@ pub struct Library {
     getters: OnceLock<Getters>,
     registrations: OnceLock<Vec<Registration>>,
     labels: Memo<Hook, Arc<[Label]>>,
+    pub(super) has_all_headers: OnceLock<bool>,
     /// Whether each function may change the DAG.
     pub(super) rewriters: Memo<Name, bool>,
     /// By the name of the function that searches it.
@@ -69,6 +70,7 @@ impl Library {
             getters: OnceLock::new(),
             registrations: OnceLock::new(),
             labels: Memo::default(),
+            has_all_headers: OnceLock::new(),
             rewriters: Memo::default(),
             tables: Memo::default(),
         }

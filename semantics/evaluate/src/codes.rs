@@ -55,8 +55,9 @@ crate::declare_codes! {
         "A template argument is never used.";
     SHIFT_COUNT = Warning "shift-count"
         "A shift count is outside 0..63. LLVM 22 and later reject it.";
+    REDECLARED_FIELD = Warning "redeclared-field" "A field is declared again with a value, where `let` would do.";
     REPLACED_PREDICATES = Warning "replaced-predicates"
-        "An enclosing `let` replaces the `Predicates` that a record asked for.";
+        "An enclosing `let` or a later parent replaces the `Predicates` that a record asked for.";
     BREAKS_LLVM = Warning "breaks-llvm-tblgen"
         "The text is valid TableGen, but `llvm-tblgen` crashes on it.";
     DUMP = Note "dump"

@@ -28,7 +28,7 @@ mod tests;
 mod world;
 
 pub use cancellation::{Cancellation, Cancelled};
-pub use codes::CODES;
+pub use codes::{CODES, REDECLARED_FIELD, REPLACED_PREDICATES};
 pub use diagnostic::{Code, Diagnostic, Fix, Note, Place, Severity, closest_name};
 pub use evaluator::{Evaluator, Observer, Progress, evaluate};
 pub use files::{Contents, Encoding, File, Files, Texts, decode};

@@ -15,6 +15,7 @@ mod encoding;
 mod finding;
 mod ids;
 mod instructions;
+pub mod lints;
 mod modes;
 mod registers;
 mod sets;

@@ -32,6 +32,8 @@ pub enum Area {
     OtherSelectors,
     /// Of samples.
     Samples,
+    /// What LLVM accepts in silence.
+    Lints,
 }
 
 /// Checks the areas in parallel, and passes on each when it is done, so that none waits for a
@@ -42,8 +44,10 @@ pub fn check_areas<T: Send>(
     done: impl Fn(Area, Vec<Diagnostic>) -> T + Sync,
 ) -> Vec<T> {
     let areas = match with_patterns {
-        true => &[Area::Patterns, Area::Target, Area::Samples, Area::OtherSelectors][..],
-        false => &[Area::Target],
+        true => {
+            &[Area::Patterns, Area::Target, Area::Samples, Area::OtherSelectors, Area::Lints][..]
+        }
+        false => &[Area::Target, Area::Lints],
     };
     let Snapshot { cancellation, warmth, .. } = snapshot;
     snapshot.db().in_parallel(areas, |db, &area| {
@@ -52,6 +56,7 @@ pub fn check_areas<T: Send>(
         snapshot.check_cancelled();
         let diagnostics = match area {
             Area::Target => db.target_diagnostics().to_vec(),
+            Area::Lints => selector::lints::diagnostics(db, with_patterns),
             _ if snapshot.patterns().is_none() => Vec::new(),
             Area::Patterns => patterns::diagnostics(db).to_vec(),
             Area::OtherSelectors => patterns::backend_diagnostics(db),

@@ -92,7 +92,7 @@ pub(super) fn code_actions(
         })
     };
 
-    let mut actions = Vec::new();
+    let (mut actions, mut silences) = (Vec::new(), Vec::new());
     for diagnostic in context.findings.current(snapshot) {
         if diagnostic.place.file == file && diagnostic.place.range.intersect(within.range).is_some()
         {
@@ -102,12 +102,16 @@ pub(super) fn code_actions(
                     .iter()
                     .filter_map(|fix| action(fix, CodeActionKind::QUICKFIX, Some(&diagnostic))),
             );
+            let silence = ide::silencing::fix(snapshot, &diagnostic);
+            let silence =
+                silence.and_then(|fix| action(&fix, CodeActionKind::QUICKFIX, Some(&diagnostic)));
+            silences.extend(silence.map(|it| lsp::CodeAction { is_preferred: Some(false), ..it }));
         }
     }
     let more = quick_fixes::fixes(snapshot, within)
         .into_iter()
         .filter_map(|fix| action(&fix, CodeActionKind::QUICKFIX, None));
-    for action in more {
+    for action in more.chain(silences) {
         if actions.iter().all(|known| known.edit != action.edit) {
             actions.push(action);
         }

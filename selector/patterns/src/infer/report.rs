@@ -124,7 +124,7 @@ impl Compiler<'_, '_> {
     /// The candidates to offer as casts: first those that the pattern has elsewhere.
     fn likely_types(&mut self, node: DraftId, types: Types) -> Vec<String> {
         let universe = &self.context.symbols.types.universe;
-        let sets = self.cache.get(types);
+        let sets = self.cache.get(types).clone();
         let candidates =
             Some(sets.get(ModeId::DEFAULT)).filter(|set| !set.is_empty()).unwrap_or(sets.all());
         // LLVM allows a constant to be a vector, but the DAG has none.
@@ -139,9 +139,17 @@ impl Compiler<'_, '_> {
         let offered = if is_scalar { scalars } else { candidates };
         let offered =
             (offered & elsewhere).iter().chain((offered - elsewhere).iter()).take(CASTS_OFFERED);
-        offered
-            .map(|id| self.context.world.record(universe[id].record).name().into_owned())
-            .collect()
+        let fixed = offered.map(|id| self.context.world.record(universe[id].record));
+        // A fixed type would remove the pattern from the modes in which it is another.
+        let value_types = &self.context.symbols.value_types;
+        let by_mode = self.context.world.derived_in_order("ValueTypeByHwMode").filter(|it| {
+            let fits = |(mode, &id)| sets.get(mode).contains(id);
+            !it.is_anonymous()
+                && value_types
+                    .of_record(it.id())
+                    .is_some_and(|it| it.simple().is_none() && it.iter().all(fits))
+        });
+        by_mode.take(1).chain(fixed).map(|it| it.name().into_owned()).collect()
     }
 
     /// A literal must fit its type, as a signed or as an unsigned number.

@@ -1,10 +1,12 @@
 //! The body of a class or `def`, and the statements that may stand in one.
 
+use rowan::TextRange;
 use syntax::{Cursor, SyntaxKind};
 
 use super::scope::{Let, LetMode};
 use crate::codes;
 use crate::engine::Engine;
+use crate::explain::report::Report;
 use crate::reuse::journal::Effect;
 use crate::rewrite::fold::Context;
 use crate::rewrite::substitute::Bindings;
@@ -63,6 +65,9 @@ impl Engine<'_> {
             if type_id == TypeId::UNKNOWN { None } else { self.coerce(ValueId::UNSET, type_id) };
         let unset = unset.unwrap_or(ValueId::FAILED);
         if let Some((slot, own)) = self.open_field(name) {
+            if own.type_id == type_id && item.has(SyntaxKind::Equals) {
+                self.warn_of_redeclared_field(item, token.range, name);
+            }
             let value = self.redeclare(own, type_id, unset, span);
             self.set_slot(slot, value);
         } else if let Some(open) = &mut self.scopes.record {
@@ -76,6 +81,14 @@ impl Engine<'_> {
         if item.has(SyntaxKind::Equals) {
             self.assign_open(item, Some(type_id));
         }
+    }
+
+    fn warn_of_redeclared_field(&mut self, item: Cursor<'_>, name_range: TextRange, name: Name) {
+        let name = self.text(name).to_owned();
+        let span = self.span(TextRange::new(item.range().start(), name_range.end()));
+        let message = format!("the record already has the field `{name}`, so this only sets it");
+        let report = Report::new(&codes::REDECLARED_FIELD, span, message);
+        self.report(report.suggest(Some(format!("let {name}"))));
     }
 
     fn field_let(&mut self, item: Cursor<'_>) {

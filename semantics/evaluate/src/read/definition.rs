@@ -83,10 +83,13 @@ impl Engine<'_> {
     /// Parents from left to right, then the enclosing `let`s, then the body.
     fn fill_record(&mut self, statement: Cursor<'_>, name: ValueId) {
         let saved = self.scopes.enter_record();
+        let mut replaced = None;
         let is_head_sound = self.guarded(statement.head(), |engine| {
             engine.declare_parameters(statement);
             for parent in parents(statement) {
+                let before = engine.open_predicates();
                 engine.add_parent(parent, name);
+                replaced = engine.replaced_by_parent(before, engine.here).or(replaced);
             }
         });
         let has_lost_parents = statement
@@ -95,9 +98,10 @@ impl Engine<'_> {
         if !is_head_sound && (has_lost_parents || statement.node(SyntaxKind::Error).is_some()) {
             self.edit_record(Self::inherit_unknown);
         }
-        let mut replaced = None;
         if !self.scopes.lets.is_empty() {
-            self.edit_record(|engine, draft| replaced = engine.apply_lets_and_watch(draft));
+            self.edit_record(|engine, draft| {
+                replaced = engine.apply_lets_and_watch(draft).or(replaced)
+            });
         }
         if let Some(body) = statement.node(SyntaxKind::Body) {
             self.body(body);

@@ -6,21 +6,21 @@ use crate::{Constraint, Operands, Target, codes, instructions};
 use evaluate::{Record, World, closest_name};
 use names::locate::{self, Site};
 
+/// Whether a field with no operand of its name takes the next operand, as before LLVM 17.
+pub(crate) fn is_positional(world: &World, target: &Target) -> bool {
+    let settings = world.record(target.record()).def("InstructionSet");
+    let opt_in = settings.and_then(|it| it.bit("useDeprecatedPositionallyEncodedOperands"));
+    opt_in.unwrap_or_else(|| instructions::is_before_llvm_17(world))
+}
+
 pub(super) struct Checker<'w> {
     world: &'w World,
-    /// Whether a field with no operand of its name takes the next operand, as before LLVM 17.
     is_positional: bool,
 }
 
 impl<'w> Checker<'w> {
     pub(super) fn new(world: &'w World, target: &Target) -> Self {
-        let settings = world.record(target.record()).def("InstructionSet");
-        let opt_in =
-            settings.and_then(|settings| settings.bit("useDeprecatedPositionallyEncodedOperands"));
-        Self {
-            world,
-            is_positional: opt_in.unwrap_or_else(|| instructions::is_before_llvm_17(world)),
-        }
+        Self { world, is_positional: is_positional(world, target) }
     }
 
     pub(super) fn check(&self, entry: &Entry, findings: &mut Vec<Finding>) {

@@ -10,6 +10,7 @@ use std::fmt;
 use std::ops::Range;
 
 pub use decoder::{Decoded, Decoder};
+pub(crate) use fields::is_positional;
 use rustc_hash::FxHashMap;
 
 use super::backends::fields::is_standard;
@@ -65,6 +66,13 @@ impl Encoding {
             value.bits()?.iter().for_each(|bit| encoding.push(bit));
         }
         Some(encoding)
+    }
+
+    /// The bits of the field `name` that the encoding holds.
+    pub fn mask_of(&self, name: &str) -> u64 {
+        let runs = self.fields.iter().filter(|it| it.name == name).flat_map(|it| &it.runs);
+        let bits = runs.flat_map(|(run, first)| *first..first + run.len() as u32);
+        bits.fold(0, |mask, bit| mask | 1 << bit.min(63))
     }
 
     fn push(&mut self, bit: Value) {

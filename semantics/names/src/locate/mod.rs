@@ -55,9 +55,18 @@ pub fn note(world: &World, message: impl Into<String>, site: &Site) -> Note {
 
 /// Whether `place` lies in the `def` of `record` itself, rather than in a class of it.
 pub fn is_in_definition(record: evaluate::Record, place: Place) -> bool {
+    definition(record)
+        .is_some_and(|own| own.file == place.file && own.range.contains_range(place.range))
+}
+
+/// The text of the `def` of `record`.
+pub fn definition_text(record: evaluate::Record<'_>) -> Option<&str> {
+    text_at(record.world(), definition(record)?)
+}
+
+fn definition(record: evaluate::Record) -> Option<Place> {
     let makers = written::Written::makers(&Resolver::new(record.world()), record);
-    let own = makers.last().map(|definition| definition.place());
-    own.is_some_and(|own| own.file == place.file && own.range.contains_range(place.range))
+    makers.last().map(|definition| definition.place())
 }
 
 /// The source text at `place`.

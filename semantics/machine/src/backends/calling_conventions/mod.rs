@@ -7,6 +7,7 @@ pub(super) mod codes;
 mod overflow;
 
 pub use assign::{Argument, Assignment, Destination, Step, assign, describe};
+pub(crate) use overflow::overflows;
 use rustc_hash::FxHashSet;
 
 use super::fields::{self, Checked, Named};
@@ -60,8 +61,7 @@ pub(super) fn check(world: &World, target: &Target, _: &Build) -> Vec<Finding> {
             findings.extend(check_action(action, target).err().map(|it| *it));
         }
     }
-    let rejected = findings.into_iter().map(|it| it.rejected_by(&[Backend::CallingConv]));
-    rejected.chain(overflow::check(world)).collect()
+    findings.into_iter().map(|it| it.rejected_by(&[Backend::CallingConv])).collect()
 }
 
 fn check_action(action: Record, target: &Target) -> Checked<()> {

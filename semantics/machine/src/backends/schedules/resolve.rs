@@ -398,9 +398,21 @@ impl Audit<'_> {
             format!("{model} has no {cure} for {}", describe_all(world, missing))
         };
         let at_model = Site::record(schedules.models[model].record);
-        let is_own = |site: &Site| site.field.as_deref() == Some("SchedRW");
+        // What none of several models defines is new, and so is the instruction that names it.
+        let is_new = |missing: RecordId| {
+            let definers =
+                [("WriteRes", "WriteType"), ("ReadAdvance", "ReadType"), ("SchedAlias", "MatchRW")];
+            let defines = |&(class, field): &(&str, &str)| {
+                world
+                    .derived_in_order(class)
+                    .any(|it| it.def(field).is_some_and(|it| it.id() == missing))
+            };
+            schedules.models.len() > 2 && !definers.iter().any(defines)
+        };
+        let is_own =
+            |missing, site: &Site| site.field.as_deref() == Some("SchedRW") && !is_new(missing);
         let (own, of_rules): (Vec<_>, Vec<_>) =
-            self.undefined.iter().partition(|(_, site)| is_own(site));
+            self.undefined.iter().partition(|(missing, site)| is_own(**missing, site));
         let mut findings: Vec<_> = (of_rules.into_iter())
             .map(|(&missing, site)| {
                 Finding::new(&codes::MISSING_RESOURCES, site.clone(), message(&[missing]))

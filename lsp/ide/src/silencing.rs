@@ -1,0 +1,70 @@
+//! Which diagnostics the user wants to see: by the settings, and by `// tdls: allow CODE`.
+
+use evaluate::{Diagnostic, Fix, Place, Severity, TextRange, TextSize};
+use syntax::SyntaxNode;
+use syntax::ast::{self, Comment, Navigate};
+
+use crate::analysis::Snapshot;
+use crate::comments;
+
+const MARK: &str = "tdls: allow ";
+
+/// With more, fields that are declared again are shown only if a setting asks for them.
+const MOST_REDECLARED: usize = 3;
+
+/// The diagnostic as the user wants to see it, if at all. Its place is in the current text.
+pub fn shown(snapshot: &Snapshot, diagnostic: Diagnostic) -> Option<Diagnostic> {
+    let names_code = |comment: &Comment| {
+        let lists = comment.lines().filter_map(|line| line.trim().strip_prefix(MARK));
+        // A reason may follow a colon.
+        let lists = lists.filter_map(|list| list.split(':').next());
+        lists.flat_map(|list| list.split([',', ' '])).any(|code| code == diagnostic.code.name)
+    };
+    let is_allowed = snapshot
+        .source(diagnostic.place.file)
+        .is_some_and(|it| it.text.contains(MARK))
+        && statements(snapshot, diagnostic.place).any(|it| {
+            comments::above(&it).into_iter().chain(comments::beside(&it)).any(|it| names_code(&it))
+        });
+    let is_hidden = is_allowed || is_house_style(snapshot, &diagnostic);
+    snapshot.settings().adjust(diagnostic).filter(|_| !is_hidden)
+}
+
+/// Many descriptions declare fields again throughout, and so do LLVM's own files.
+fn is_house_style(snapshot: &Snapshot, diagnostic: &Diagnostic) -> bool {
+    let (db, code) = (snapshot.db(), &evaluate::REDECLARED_FIELD);
+    let mut others = snapshot
+        .world()
+        .diagnostics()
+        .iter()
+        .filter(|it| it.code == code && db.is_own(it.place.file));
+    diagnostic.code == code
+        && (!db.is_own(diagnostic.place.file)
+            || !snapshot.settings().levels.contains_key(code.name)
+                && others.nth(MOST_REDECLARED).is_some())
+}
+
+/// The edit that turns a warning off for the statement that has it.
+pub fn fix(snapshot: &Snapshot, diagnostic: &Diagnostic) -> Option<Fix> {
+    let Diagnostic { place, code, severity: Severity::Warning, .. } = diagnostic else {
+        return None;
+    };
+    let text = snapshot.text(place.file);
+    let (start, indentation) = statements(snapshot, *place).find_map(|statement| {
+        let before = &text[..statement.text_range().start().into()];
+        let indentation = before.rsplit('\n').next()?.trim_start_matches('\u{feff}');
+        indentation.trim().is_empty().then_some((TextSize::of(before), indentation))
+    })?;
+    let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    Some(Fix {
+        title: format!("Allow `{}` here", code.name),
+        place: Place { range: TextRange::empty(start), ..*place },
+        replacement: format!("// {MARK}{}{line_end}{indentation}", code.name),
+    })
+}
+
+/// Those around a place, innermost first.
+fn statements(snapshot: &Snapshot, place: Place) -> impl Iterator<Item = SyntaxNode> + use<> {
+    let token = snapshot.tree(place.file).token_after(place.range.start());
+    token.into_iter().flat_map(|it| it.parent_ancestors()).filter(|it| it.is::<ast::Statement>())
+}
