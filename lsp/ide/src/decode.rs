@@ -59,6 +59,9 @@ pub struct Decoding {
     /// How bytes were read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub byte_order: Option<&'static str>,
+    /// What the bytes are if they are read as big-endian, where the order is not known and both fit.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub big_endian: Vec<Match>,
 }
 
 /// One instruction.
@@ -90,11 +93,13 @@ pub struct Field {
     pub register: Option<String>,
 }
 
-/// An error if the records do not hold the target's encodings.
+/// An error if the records do not hold the target's encodings. `is_little_endian` overrides the
+/// data layout.
 pub fn decode(
     session: &Session,
     subtarget: &Subtarget,
     words: &[Word],
+    is_little_endian: Option<bool>,
 ) -> Result<Vec<Decoding>, String> {
     let selector = session.selector();
     let (world, target, features) = (selector.world, selector.target, selector.target.subtargets());
@@ -137,6 +142,7 @@ pub fn decode(
             matches: matches.iter().map(describe).collect(),
             nearest: nearest.iter().take(NEAREST).map(describe).collect(),
             byte_order,
+            big_endian: Vec::new(),
         }
     };
     let of_bytes = |bytes: &[u8], is_little: bool| {
@@ -149,14 +155,13 @@ pub fn decode(
             Some(if is_little { "little-endian" } else { "big-endian" }),
         )
     };
-    let decoding = |word: &Word| match (word, subtarget.is_little_endian()) {
+    let decoding = |word: &Word| match (word, is_little_endian.or(subtarget.is_little_endian())) {
         (Word::Number(word), _) => of_number(*word, None, None),
-        (Word::Bytes(bytes), known) => {
-            let first = of_bytes(bytes, known.unwrap_or(true));
-            let other =
-                (first.matches.is_empty() && known.is_none()).then(|| of_bytes(bytes, false));
-            other.filter(|it| !it.matches.is_empty()).unwrap_or(first)
-        }
+        (Word::Bytes(bytes), Some(is_little)) => of_bytes(bytes, is_little),
+        (Word::Bytes(bytes), None) => match (of_bytes(bytes, true), of_bytes(bytes, false)) {
+            (little, big) if little.matches.is_empty() && !big.matches.is_empty() => big,
+            (little, big) => Decoding { big_endian: big.matches, ..little },
+        },
     };
     Ok(words.iter().map(decoding).collect())
 }

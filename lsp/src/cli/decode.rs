@@ -15,6 +15,9 @@ pub(crate) struct Arguments {
     /// A word in hexadecimal or after `0b`, or its bytes in the order of memory, as in "13 05 a0 00".
     #[arg(required = true, value_name = "WORD")]
     words: Vec<String>,
+    /// The order of the bytes [default: that of the triple's data layout, or else both].
+    #[arg(long, value_name = "ORDER", value_parser = ["little", "big"])]
+    endian: Option<String>,
     /// Print one JSON object for each word.
     #[arg(long)]
     json: bool,
@@ -36,19 +39,22 @@ pub(crate) fn run(mut arguments: Arguments) -> Outcome {
     let snapshot = arguments.input.load()?;
     sound_target(&snapshot, machine::Part::Instructions)?;
     let (session, subtarget) = arguments.subtarget.open(&snapshot)?;
+    let is_little_endian = arguments.endian.map(|it| it == "little");
+    let decodings = decode(&session, &subtarget, &words, is_little_endian).map_err(Error::input)?;
     let mut out = stdout();
-    for (text, decoding) in
-        arguments.words.iter().zip(decode(&session, &subtarget, &words).map_err(Error::input)?)
-    {
+    for (text, decoding) in arguments.words.iter().zip(decodings) {
         if arguments.json {
             writeln!(out, "{}", serde_json::to_string(&decoding)?)?;
             continue;
         }
-        let Decoding { matches, nearest, byte_order } = &decoding;
+        let Decoding { matches, nearest, byte_order, big_endian } = &decoding;
         let order = byte_order.map(|order| format!(", read as {order}")).unwrap_or_default();
         writeln!(out, "{text}{order}{}", if matches.is_empty() { ": no instruction" } else { "" })?;
         for (index, found) in matches.iter().enumerate() {
             writeln!(out, "  {} {}", if index == 0 { "=>" } else { "or" }, line(found))?;
+        }
+        for found in big_endian {
+            writeln!(out, "  or, as big-endian, {}", line(found))?;
         }
         nearest.iter().try_for_each(|found| writeln!(out, "  nearly {}", line(found)))?;
     }

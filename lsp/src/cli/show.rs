@@ -11,7 +11,8 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     input: Input,
     /// A record, or a name such as that of -mcpu or -mattr, a mnemonic, or `llvm.sqrt`.
-    name: String,
+    #[arg(required = true, value_name = "NAME")]
+    names: Vec<String>,
     /// Print one JSON object a line.
     #[arg(long)]
     json: bool,
@@ -32,10 +33,10 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     if arguments.subtarget.is_given() {
         arguments.subtarget.open(&snapshot)?;
     }
+    let found = arguments.names.iter().map(|name| ide::show::show(&snapshot, name));
+    let found: Vec<_> = found.collect::<Result<_, _>>().map_err(Error::input)?;
     let mut out = stdout();
-    for (index, shown) in
-        ide::show::show(&snapshot, &arguments.name).map_err(Error::input)?.iter().enumerate()
-    {
+    for (index, shown) in found.iter().flatten().enumerate() {
         if arguments.json {
             writeln!(out, "{}", serde_json::to_string(shown)?)?;
             continue;

@@ -196,18 +196,18 @@ impl Interpreter {
         })
     }
 
-    /// The `Predicate` of a `CCIf`, for an argument with this number, given type and current type.
+    /// The `Predicate` of a `CCIf`, for an argument with this number, alignment, given type and
+    /// current type.
     pub(crate) fn argument_test(
         &self,
         world: &World,
         code: &str,
         index: usize,
+        alignment: u64,
         types: [dag::Type; 2],
     ) -> Answer {
-        let alignment = types[0].bits().unwrap_or(8).div_ceil(8).next_power_of_two();
-        let text = format!(
-            "__CallState State; __ArgumentFlags ArgFlags; ArgFlags.__Alignment = {alignment}; return {code}\n;"
-        );
+        let test = code.replace("ArgFlags.getNonZeroOrigAlign()", &format!("Align({alignment})"));
+        let text = format!("__CallState State; __ArgumentFlags ArgFlags; return {test}\n;");
         let variables = vec![
             ("ValNo", (index as i32).into()),
             ("ValVT", Value::Type(types[0])),

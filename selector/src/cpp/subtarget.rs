@@ -148,6 +148,11 @@ impl Interpreter {
         Some(self.subtarget.get()?.layout.as_ref()?.is_little_endian)
     }
 
+    /// The alignment in bytes of an integer (`i`), float (`f`) or vector (`v`), if the triple is known.
+    pub(crate) fn alignment(&self, kind: char, bits: u32) -> Option<u32> {
+        Some(self.subtarget.get()?.layout.as_ref()?.alignment(kind, bits))
+    }
+
     /// The width of a pointer in an address space, if the triple is known.
     pub(crate) fn pointer_bits(&self, space: u32) -> Option<u32> {
         Some(self.subtarget.get()?.layout.as_ref()?.pointer_bits(space))

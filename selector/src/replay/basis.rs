@@ -110,6 +110,7 @@ fn basis(db: &dyn Db) -> Arc<Basis> {
 #[derive(Default)]
 pub(super) struct Difference<'a> {
     is_total: bool,
+    has_new_foundations: bool,
     /// The patterns that went, changed or moved.
     gone: FxHashSet<u64>,
     /// Of those that came, changed or moved.
@@ -152,6 +153,7 @@ impl<'a> Difference<'a> {
         });
         Self {
             is_total: false,
+            has_new_foundations: new.foundations.len() > old.foundations.len(),
             gone,
             footprints: new_patterns.map(|it| selector.footprint(it)).collect(),
             kept_instructions,
@@ -163,6 +165,8 @@ impl<'a> Difference<'a> {
         let has = |mark| outcome.footprint.binary_search(mark).is_ok();
         self.is_total
             || outcome.is_stale
+            // A DAG that could not be read may have a node that is new.
+            || self.has_new_foundations && outcome.fails
             || outcome.reached.iter().any(|(pattern, ..)| self.gone.contains(pattern))
             || self.footprints.iter().any(|footprint| footprint.iter().all(has))
             || self

@@ -5,17 +5,17 @@
 //! the difference can reach.
 
 mod basis;
+mod logs;
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use regex::Regex;
-use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::matcher::{Detail, Reach, Selector, Settings, counted_instructions, is_same_code};
 use crate::sample::Question;
 pub use basis::Basis;
 use basis::Difference;
+pub use logs::{ForeignCode, LoggedCode};
 
 /// What `llc` made of one test. Recordings store it as JSON, so its fields keep their names.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -39,6 +39,17 @@ pub struct Block {
     pub is_faithful: bool,
     /// What `llc` selected. `None` if it failed on the block.
     pub code: Option<Vec<String>>,
+    /// What it had selected before the target's `PostprocessISelDAG`, if that differs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub matched: Option<Vec<String>>,
+}
+
+impl Block {
+    /// Whether `llc` selected these instructions.
+    pub fn agrees_with(&self, code: &[String]) -> bool {
+        let mut own = self.code.iter().chain(&self.matched);
+        own.any(|own| is_same_code(own.iter().map(|it| &**it), code.iter().map(|it| &**it)))
+    }
 }
 
 /// A recorded test.
@@ -164,11 +175,9 @@ impl Selector<'_> {
             let inputs = lowered.subtargets.get(block.subtarget).zip(dags.get(index));
             let outcome = inputs.and_then(|(settings, dag)| self.outcome_of(settings, dag));
             let mut outcome = outcome.unwrap_or(Outcome { fails: true, ..Outcome::default() });
-            let agrees = |code: &Vec<String>| {
-                is_same_code(code.iter().map(|it| &**it), outcome.code.iter().map(|it| &**it))
-            };
+
             outcome.has_agreed = old.outcomes[index].has_agreed
-                || !outcome.fails && block.code.as_ref().is_some_and(agrees);
+                || !outcome.fails && block.agrees_with(&outcome.code);
             Arc::new(outcome)
         };
         indices.iter().map(outcome).collect()
@@ -205,37 +214,4 @@ impl Selector<'_> {
             footprint,
         })
     }
-
-    /// The instructions in a DAG that `llc` has logged after selection, without copies. `Err` if
-    /// most of them are unknown here, so that it is another target's.
-    pub fn logged_code(self, listing: &str) -> Result<Vec<String>, ForeignCode> {
-        // A node without operands is printed inside each of its users, as `NAME:types`.
-        static NODE: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"(?m)^\s*t[0-9]+: \S+ = ([A-Za-z0-9_]+)|[ ,]([A-Z][A-Za-z0-9_]*):[a-zU][A-Za-z0-9,]*[a-z0-9]").expect("it is well formed")
-        });
-        let (mut code, mut leaves, mut unknown) = (Vec::new(), FxHashSet::default(), 0);
-        for found in NODE.captures_iter(listing) {
-            let name = found.get(1).or(found.get(2)).map_or("", |it| it.as_str());
-            let name = if name.starts_with("inlineasm") { &name.to_uppercase() } else { name };
-            match self.world.def(name).is_some_and(|it| it.is_a("Instruction")) {
-                true if found.get(1).is_some() || leaves.insert(found[0][1..].to_owned()) => {
-                    code.push(name.to_owned())
-                }
-                true => {}
-                false => {
-                    unknown += usize::from(
-                        name.chars().take(2).all(|it| it.is_ascii_uppercase())
-                            && name != "EH_LABEL"
-                            && found.get(1).is_some(),
-                    )
-                }
-            }
-        }
-        code.retain(|name| !counted_instructions([&**name]).is_empty());
-        if unknown > code.len() { Err(ForeignCode) } else { Ok(code) }
-    }
 }
-
-/// See [`Selector::logged_code`].
-#[derive(Debug)]
-pub struct ForeignCode;

@@ -199,20 +199,44 @@ impl Selector<'_> {
         convention: RecordId,
         types: &[ValueTypeId],
     ) -> Vec<Assignment> {
+        let (interpreter, all) = (&subtarget.interpreter, self.target.value_types());
+        let alignment = |id: ValueTypeId| {
+            let ty = &all[id];
+            let kind = if ty.is_vector {
+                'v'
+            } else if ty.is_float {
+                'f'
+            } else {
+                'i'
+            };
+            interpreter.alignment(kind, ty.size).map(u64::from)
+        };
         let decide = |code: &str, argument: calling_conventions::Argument| {
             let types = [argument.value_type, argument.location_type].map(|ty| self.type_of(ty));
-            match subtarget.interpreter.argument_test(self.world, code, argument.index, types) {
+            let test = |alignment| match interpreter.argument_test(
+                self.world,
+                code,
+                argument.index,
+                alignment,
+                types,
+            ) {
                 Answer::Unknown(undecided) => Err(undecided.to_string()),
                 known => Ok(known.truth() == Some(true)),
+            };
+            if let Some(known) = alignment(argument.value_type) {
+                return test(known);
+            }
+            // Without the data layout it may be anything up to the size.
+            let size = u64::from(all[argument.value_type].size.div_ceil(8)).next_power_of_two();
+            let first = test(1)?;
+            match (1..=size.ilog2()).all(|power| test(1 << power) == Ok(first)) {
+                true => Ok(first),
+                false => Err("the data layout decides its alignment".to_owned()),
             }
         };
-        calling_conventions::assign(
-            self.target,
-            subtarget.mode,
-            self.world.record(convention),
-            types,
-            &decide,
-        )
+        let oracle = calling_conventions::Oracle { decide: &decide, alignment: &alignment };
+        let convention = self.world.record(convention);
+        calling_conventions::assign(self.target, subtarget.mode, convention, types, oracle)
     }
 
     /// How the target treats an opcode on each legal type that its profile allows. Empty without the C++.

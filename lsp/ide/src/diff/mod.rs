@@ -121,7 +121,7 @@ pub fn diff(current: &Snapshot, base: &Base, name: &str) -> Result<Diff, String>
     };
     let has_questions = diff.recording.is_some()
         || !selection::SampleFile::all(current).is_empty()
-        || found.touches_patterns();
+        || pattern_digests(&old) != pattern_digests(current);
     if has_questions && let (Some(old), Some(new)) = (Session::new(&old), Session::new(current)) {
         (diff.contests, diff.untried_contests) = contests::upsets([&old, &new], &found);
         diff.selection = code::of_samples([&old, &new]);
@@ -130,6 +130,14 @@ pub fn diff(current: &Snapshot, base: &Base, name: &str) -> Result<Diff, String>
     (diff.reclassified, diff.records) =
         found.changes.into_iter().partition(|it| it.is_reclassified);
     Ok(diff)
+}
+
+/// Of all that can make a pattern, in the order that breaks ties.
+fn pattern_digests(snapshot: &Snapshot) -> Vec<u64> {
+    let records = ["Pattern", "Instruction"].map(|class| snapshot.world().derived_in_order(class));
+    let mut records: Vec<_> = records.into_iter().flatten().collect();
+    records.sort_by_key(|it| it.order());
+    records.iter().map(|it| snapshot.db().digests().record(it.id()).deep).collect()
 }
 
 /// An incomplete set of records would pass for a change.

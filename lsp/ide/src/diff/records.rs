@@ -67,12 +67,6 @@ pub(super) struct Comparison {
     pub(super) changes: Vec<Change>,
 }
 
-impl Comparison {
-    pub(super) fn touches_patterns(&self) -> bool {
-        self.changes.iter().any(|change| matches!(change.kind, "pattern" | "instruction"))
-    }
-}
-
 fn kind(record: Record) -> &'static str {
     KINDS.iter().find(|(class, _)| record.is_a(*class)).map_or("record", |(_, kind)| kind)
 }

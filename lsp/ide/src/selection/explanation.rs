@@ -233,11 +233,8 @@ pub fn explain_ir(
         for mut explanation in
             found.map_err(|problem| format!("in `{}`: {}", block.function, problem.message))?
         {
-            let own = || explanation.instructions.iter().map(|it| &**it);
-            if let Some(code) = block
-                .code
-                .as_ref()
-                .filter(|code| !matcher::is_same_code(code.iter().map(|it| &**it), own()))
+            if let Some(code) =
+                block.code.as_ref().filter(|_| !block.agrees_with(&explanation.instructions))
             {
                 let text = format!(
                     "this llc gives other code, from the description that it was built with: {}",

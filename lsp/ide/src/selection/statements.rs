@@ -2,7 +2,7 @@
 
 use evaluate::{OriginKind, Place, TextRange, TextSize};
 use indexmap::{IndexMap, IndexSet};
-use patterns::PatternId;
+use patterns::{GlobalIsel, PatternId};
 use rustc_hash::{FxHashMap, FxHashSet};
 use selector::matcher::Reach;
 use semantics::{Db, FileInput};
@@ -202,8 +202,7 @@ impl<'s> Session<'s> {
     }
 
     /// How many of the records GlobalISel skips wholly, and why it skips the first few.
-    fn skipped(&self, patterns: &[PatternId]) -> (usize, Vec<String>) {
-        let importer = patterns::GlobalIsel::new(self.snapshot.world(), self.patterns);
+    fn skipped(&self, importer: &GlobalIsel, patterns: &[PatternId]) -> (usize, Vec<String>) {
         let mut reasons = FxHashMap::<_, usize>::default();
         for skip in patterns.iter().filter_map(|&it| importer.skip(self.patterns.get(it))) {
             *reasons.entry(skip.describe(self.snapshot.world())).or_default() += 1;
@@ -227,8 +226,9 @@ fn skip_label(skipped: usize, total: usize) -> String {
 /// A hint for each statement with a pattern that GlobalISel does not import.
 pub fn global_isel_hints(snapshot: &Snapshot, within: Place) -> Vec<Hint> {
     let Some(session) = Session::new(snapshot) else { return Vec::new() };
+    let importer = GlobalIsel::new(snapshot.world(), session.patterns);
     let hint = |(offset, patterns): (_, &[_])| {
-        let (count, reasons) = session.skipped(patterns);
+        let (count, reasons) = session.skipped(&importer, patterns);
         let text =
             format!("{}: {}", skip_label(count, patterns.len()), reasons.first()?.replace('`', ""));
         let tooltip =
@@ -255,7 +255,8 @@ pub(crate) fn statement_hover(snapshot: &Snapshot, place: Place) -> Option<Strin
         out.paragraph(&details);
     }
     if snapshot.world().derived_in_order("GINodeEquiv").next().is_some() {
-        let (count, reasons) = session.skipped(patterns);
+        let importer = GlobalIsel::new(snapshot.world(), session.patterns);
+        let (count, reasons) = session.skipped(&importer, patterns);
         let reasons = reasons.iter().map(|it| format!("\n- {}", super::render::prose(it)));
         out.paragraph(&format!(
             "{}{}",

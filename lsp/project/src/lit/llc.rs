@@ -9,6 +9,8 @@ use std::{env, thread};
 use super::Invocation;
 use crate::settings::Settings;
 
+/// The second has the nodes that C++ makes by hand.
+const LOGS: &str = "-debug-only=isel,selectiondag";
 const BEFORE_SELECTION: &str = "Optimized legalized selection DAG: ";
 const AFTER_SELECTION: &str = "Selected selection DAG: ";
 
@@ -19,7 +21,7 @@ const LONGEST_LOG: u64 = 512 << 20;
 #[derive(Clone, Debug)]
 pub struct Llc {
     program: PathBuf,
-    version: u32,
+
     pub(super) default_triple: String,
     /// Changes when the program is rebuilt.
     pub(super) identity: String,
@@ -62,7 +64,7 @@ impl Llc {
         let after =
             |label: &str| text.lines().find_map(|line| Some(line.split_once(label)?.1.trim()));
         let version = after("LLVM version")
-            .and_then(|it| it.split('.').next()?.parse().ok())
+            .and_then(|it| it.split('.').next()?.parse::<u32>().ok())
             .filter(|_| failure.is_none());
         let version =
             version.ok_or_else(|| format!("{shown} does not answer `--version` as llc does"))?;
@@ -75,7 +77,6 @@ impl Llc {
         let identity = format!("{version} {file:?}");
         Ok(Self {
             default_triple: after("Default target:").unwrap_or_default().to_owned(),
-            version,
             identity,
             program,
         })
@@ -98,10 +99,8 @@ impl Llc {
                 "O" => format!("-O{value}"),
                 _ => format!("-{name}={value}"),
             });
-        // Since LLVM 18 the DAGs can be had without each step of the matcher.
-        let log = if self.version >= 18 { "-debug-only=isel-dump" } else { "-debug-only=isel" };
         let mut command = Command::new(&self.program);
-        command.args(flags).args(&invocation.passed).args([log, "-filetype=null", "-o", "-"]);
+        command.args(flags).args(&invocation.passed).args([LOGS, "-filetype=null", "-o", "-"]);
         let (log, failure) = capture(&mut command, module, limit, false)
             .unwrap_or_else(|error| (String::new(), Some(error.to_string())));
         let failure = failure.map(|status| self.explain(&log, &settings.triple).unwrap_or(status));
@@ -176,7 +175,8 @@ pub(super) struct Logged<'l> {
     pub(super) title: &'l str,
     /// With its heading.
     pub(super) dag: &'l str,
-    pub(super) selected: Option<&'l str>,
+    /// The steps of selection, and the DAG after them.
+    pub(super) selected: Option<(&'l str, &'l str)>,
 }
 
 pub(super) fn blocks(log: &str) -> Vec<Logged<'_>> {
@@ -193,7 +193,7 @@ pub(super) fn blocks(log: &str) -> Vec<Logged<'_>> {
         Logged {
             title,
             dag: listing(text),
-            selected: text.find(AFTER_SELECTION).map(|at| listing(&text[at..])),
+            selected: text.find(AFTER_SELECTION).map(|at| (&text[..at], listing(&text[at..]))),
         }
     };
     starts.windows(2).map(block).collect()

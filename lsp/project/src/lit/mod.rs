@@ -121,8 +121,12 @@ impl Lowering {
     pub fn add(&mut self, log: Log, selector: Selector) -> Result<(), Skip> {
         let Job { invocation, module, .. } = &log.job;
         let blocks = llc::blocks(&log.text);
-        let codes: Vec<_> =
-            blocks.iter().map(|block| block.selected.map(|it| selector.logged_code(it))).collect();
+        let codes: Vec<_> = blocks
+            .iter()
+            .map(|block| {
+                block.selected.map(|(trace, listing)| selector.logged_code(trace, listing))
+            })
+            .collect();
         if 2 * codes.iter().flatten().filter(|code| code.is_err()).count() > codes.len() {
             return Err(Skip::OtherTarget);
         }
@@ -142,12 +146,15 @@ impl Lowering {
                     subtargets.len() - 1
                 });
             let unnamed = block.title.rsplit_once(':').map_or(block.title, |(name, _)| name);
+            let (code, matched) =
+                code.map(Result::unwrap_or_default).map(|it| (it.code, it.matched)).unzip();
             self.lowered.blocks.push(Block {
                 function: function.map_or(unnamed, |it| &it.name).to_owned(),
                 line: function.map_or(1, |it| it.line),
                 subtarget,
                 is_faithful: invocation.dropped.is_empty(),
-                code: code.map(Result::unwrap_or_default),
+                code,
+                matched: matched.flatten(),
             });
             self.dags.push(block.dag.to_owned());
         }

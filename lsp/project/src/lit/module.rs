@@ -108,8 +108,9 @@ fn read_attributes(
     groups: &FxHashMap<&str, &str>,
     attributes: &mut BTreeMap<String, String>,
 ) {
-    static ATTRIBUTE: LazyLock<Regex> =
-        LazyLock::new(|| regex(r##""([^"]*)"(?:="([^"]*)")?|#[0-9]+|[a-z_]+"##));
+    static ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| {
+        regex(r##"(?:section|partition|gc) "[^"]*"|"([^"]*)"(?:="([^"]*)")?|#[0-9]+|[a-z_]+"##)
+    });
     for found in ATTRIBUTE.captures_iter(list) {
         let value = found.get(2).map_or("", |it| it.as_str());
         match (found.get(1), groups.get(&found[0])) {

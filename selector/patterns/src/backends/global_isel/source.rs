@@ -204,7 +204,7 @@ impl<'a> GlobalIsel<'a> {
                     .register_types
                     .of(record)
                     .iter()
-                    .any(|it| it.simple() == Some(&ty));
+                    .any(|it| it.iter().any(|(_, &own)| own == ty));
                 require(is_held, Obstacle::RegisterClass, node)
             }
             NodeKind::Complex(_) => {

@@ -96,8 +96,6 @@ struct SelectionDAGISel {
 
 // What a calling convention asks of an argument without attributes, and of its C function.
 struct __ArgumentFlags {
-  unsigned __Alignment;
-  Align getNonZeroOrigAlign() const { return Align(__Alignment); }
   bool isByRef() const { return false; }
   bool isByVal() const { return false; }
   bool isCFGuardTarget() const { return false; }

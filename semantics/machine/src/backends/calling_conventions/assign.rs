@@ -10,6 +10,8 @@ use crate::{ModeId, RegisterId, Target, UnitId, ValueTypeId};
 /// Conventions may delegate in a circle.
 const MOST_STEPS: usize = 100_000;
 const DEPTH: usize = 200;
+/// How many ways through undecided conditions are tried for one argument.
+const MOST_WAYS: usize = 64;
 
 /// An argument without attributes, of a C function that has a fixed number of them.
 #[derive(Clone, Copy, Debug)]
@@ -59,55 +61,70 @@ pub struct Assignment {
     pub steps: Vec<Step>,
 }
 
-type Decide<'a> = &'a dyn Fn(&str, Argument) -> Result<bool, String>;
+/// What only the target's C++ knows.
+#[derive(Clone, Copy)]
+pub struct Oracle<'a> {
+    /// Answers the C++ of a condition, or says why it cannot.
+    pub decide: &'a dyn Fn(&str, Argument) -> Result<bool, String>,
+    /// That of the data layout, in bytes.
+    pub alignment: &'a dyn Fn(ValueTypeId) -> Option<u64>,
+}
 
+#[derive(Clone)]
 struct State<'a> {
     world: &'a World,
     target: &'a Target,
     mode: ModeId,
-    decide: Decide<'a>,
+    oracle: Oracle<'a>,
     taken: FxHashSet<UnitId>,
     stack: u64,
     steps: Vec<Step>,
     is_indirect: bool,
     budget: usize,
+    /// How the undecided conditions are taken, in turn. The rest are taken to fail.
+    guesses: Vec<bool>,
+    /// For each of those met: why it is undecided, and the steps up to it.
+    doubts: Vec<(String, Vec<Step>)>,
 }
 
-/// `decide` answers the C++ of a condition, or says why it cannot.
+/// The way of each argument, in order.
 pub fn assign(
     target: &Target,
     mode: ModeId,
     convention: Record,
     types: &[ValueTypeId],
-    decide: Decide,
+    oracle: Oracle,
 ) -> Vec<Assignment> {
-    let (taken, steps) = Default::default();
+    let (taken, steps, guesses, doubts) = Default::default();
+    let (world, stack, is_indirect, budget) = (convention.world(), 0, false, MOST_STEPS);
     let mut state = State {
-        world: convention.world(),
+        world,
         target,
         mode,
-        decide,
+        oracle,
         taken,
-        stack: 0,
+        stack,
         steps,
-        is_indirect: false,
-        budget: 0,
+        is_indirect,
+        budget,
+        guesses,
+        doubts,
     };
     let mut is_lost = false;
     let assign = |(index, &value_type): (usize, &ValueTypeId)| {
-        let mut argument = Argument { index, value_type, location_type: value_type };
-        (state.is_indirect, state.budget) = (false, MOST_STEPS);
-        let destination = match is_lost {
-            true => Destination::Unknown("an earlier argument may have taken any place".to_owned()),
-            false => state.run(convention, &mut argument, 0).unwrap_or(Destination::Unhandled),
+        let argument = Argument { index, value_type, location_type: value_type };
+        let found = match is_lost {
+            true => Err(("an earlier argument may have taken any place".to_owned(), Vec::new())),
+            false => state.place(convention, argument),
         };
-        is_lost = matches!(destination, Destination::Unknown(_));
-        Assignment {
-            destination,
-            location_type: argument.location_type,
-            is_indirect: state.is_indirect,
-            steps: std::mem::take(&mut state.steps),
-        }
+        let assignment = found.unwrap_or_else(|(reason, steps)| Assignment {
+            destination: Destination::Unknown(reason),
+            location_type: value_type,
+            is_indirect: false,
+            steps,
+        });
+        is_lost = matches!(assignment.destination, Destination::Unknown(_));
+        assignment
     };
     types.iter().enumerate().map(assign).collect()
 }
@@ -156,6 +173,43 @@ pub fn describe(rule: Record) -> String {
 }
 
 impl State<'_> {
+    /// Tries each undecided condition both ways. It fails with the one that makes a difference.
+    fn place(
+        &mut self,
+        convention: Record,
+        argument: Argument,
+    ) -> Result<Assignment, (String, Vec<Step>)> {
+        let follow = |guesses| {
+            let (mut state, mut argument) = (Self { guesses, ..self.clone() }, argument);
+            let destination = state.run(convention, &mut argument, 0);
+            (state, argument, destination.unwrap_or(Destination::Unhandled))
+        };
+        let (first, Argument { location_type, .. }, destination) = follow(Vec::new());
+        let mut pending = first.other_guesses();
+        for tried in 0.. {
+            let Some(guesses) = pending.pop() else { break };
+            let (mut other, _, elsewhere) = follow(guesses);
+            let is_same = (&other.taken, other.stack, other.is_indirect, &elsewhere)
+                == (&first.taken, first.stack, first.is_indirect, &destination);
+            if !is_same || tried == MOST_WAYS {
+                return Err(other.doubts.swap_remove(other.guesses.len() - 1));
+            }
+            pending.extend(other.other_guesses());
+        }
+        let State { taken, stack, steps, is_indirect, .. } = first;
+        (self.taken, self.stack) = (taken, stack);
+        Ok(Assignment { destination, location_type, is_indirect, steps })
+    }
+
+    /// The ways that leave this one at a condition for which it had no guess, the earliest last.
+    fn other_guesses(&self) -> Vec<Vec<bool>> {
+        let way = |turn| {
+            let before = self.guesses.iter().copied().chain(std::iter::repeat(false)).take(turn);
+            before.chain([true]).collect()
+        };
+        (self.guesses.len()..self.doubts.len()).rev().map(way).collect()
+    }
+
     /// `None` if no rule takes the argument.
     fn run(
         &mut self,
@@ -201,7 +255,7 @@ impl State<'_> {
                 .any(|it| self.type_of(it) == Some(argument.location_type)))),
             // The numbers of the conventions are in a header that need not be there.
             ("CCIf", code) if action.is_a("CCIfCC") => Some(Ok(code.trim_end().ends_with("::C"))),
-            ("CCIf", code) => Some((self.decide)(code, *argument)),
+            ("CCIf", code) => Some((self.oracle.decide)(code, *argument)),
             _ => None,
         };
         let destination = match (holds, kind) {
@@ -214,7 +268,13 @@ impl State<'_> {
                 );
             }
             (Some(Err(reason)), _) if self.may_apply(action, *argument) => {
-                Some(Destination::Unknown(reason))
+                let holds = self.guesses.get(self.doubts.len()) == Some(&true);
+                self.doubts.push((reason, [&self.steps[..], std::slice::from_ref(&step)].concat()));
+                if holds {
+                    return self.apply(action.def("SubAction")?, step, argument, depth + 1);
+                }
+                step.text += ", which is undecided and changes no place";
+                None
             }
             (Some(Err(_)), _) => return None,
             (None, "CCDelegateTo") => {
@@ -262,7 +322,7 @@ impl State<'_> {
                 _ if inner.is_a("CCIfType") => {
                     inner.defs("VTs").any(|it| self.type_of(it) == Some(argument.location_type))
                 }
-                Some(code) => (self.decide)(code, argument) != Ok(false),
+                Some(code) => (self.oracle.decide)(code, argument) != Ok(false),
                 None => true,
             },
         )
@@ -304,6 +364,9 @@ impl State<'_> {
                 .filter(|&it| it > 0)
                 .map(u64::from)
         });
+        let laid_out = (self.oracle.alignment)(ty);
+        let size = size.or(laid_out.map(|it| natural.next_multiple_of(it)));
+        let alignment = alignment.or(laid_out);
         let offset = self.stack.next_multiple_of(alignment.unwrap_or(natural.next_power_of_two()));
         if alignment.is_none() && offset != self.stack
             || size.is_none() && !natural.is_power_of_two()

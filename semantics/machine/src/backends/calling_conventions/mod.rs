@@ -6,7 +6,7 @@ mod assign;
 pub(super) mod codes;
 mod overflow;
 
-pub use assign::{Argument, Assignment, Destination, Step, assign, describe};
+pub use assign::{Argument, Assignment, Destination, Oracle, Step, assign, describe};
 use rustc_hash::FxHashSet;
 
 use super::fields::{self, Checked, Named};
