@@ -35,6 +35,8 @@ def processors(tables: str) -> dict[str, list[set[str]]]:
     numbers = {name: int(number) for name, number in re.findall(r"(\w+) = (\d+)", enumeration)}
     rows = re.findall(rf'\{{ "([^"]*)", ".*", \w+::(\w+), {MASK}', tables)
     features = {numbers[record]: (name, bits(mask)) for name, record, mask in rows}
+    # One without a name has a bit and no row.
+    features = dict.fromkeys(numbers.values(), ("", set[int]())) | features
 
     def names(mask: str) -> set[str]:
         found = bits(mask)

@@ -7,7 +7,7 @@ use machine::backends::calling_conventions::{Assignment, Destination};
 use project::settings::with_suggestion;
 use serde_json::{Value, json};
 
-use super::input::{Input, sound_target};
+use super::input::{Input, quiet_target};
 use super::select::options::SubtargetOptions;
 use super::{Error, Outcome, Status, stdout};
 
@@ -29,7 +29,7 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: Arguments) -> Outcome {
     let snapshot = arguments.input.load()?;
-    let (world, target) = (snapshot.world(), sound_target(&snapshot, machine::Part::Registers)?);
+    let (world, target) = (snapshot.world(), quiet_target(&snapshot, machine::Part::Registers)?);
     let (name, all_types) = (&arguments.convention, target.value_types());
     let convention = world.def(name).filter(|it| it.is_a("CallingConv")).ok_or_else(|| {
         let known: Vec<_> =

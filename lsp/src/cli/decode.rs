@@ -4,7 +4,7 @@ use std::io::Write;
 
 use ide::decode::{Decoding, Match, Word, decode};
 
-use super::input::{Input, sound_target};
+use super::input::{Input, quiet_target};
 use super::select::options::SubtargetOptions;
 use super::{Error, Outcome, Status, stdout};
 
@@ -37,7 +37,7 @@ pub(crate) fn run(mut arguments: Arguments) -> Outcome {
         .collect::<Result<_, _>>()
         .map_err(Error::Usage)?;
     let snapshot = arguments.input.load()?;
-    sound_target(&snapshot, machine::Part::Instructions)?;
+    quiet_target(&snapshot, machine::Part::Instructions)?;
     let (session, subtarget) = arguments.subtarget.open(&snapshot)?;
     let is_little_endian = arguments.endian.map(|it| it == "little");
     let decodings = decode(&session, &subtarget, &words, is_little_endian).map_err(Error::input)?;

@@ -146,9 +146,28 @@ pub(super) fn sound_target<'db>(
     snapshot: &Snapshot<'db>,
     part: Part,
 ) -> Result<&'db Target, Error> {
-    let require = |diagnostics: &[Diagnostic]| match report::diagnostics(snapshot, diagnostics) {
-        Status::Errors => Err(Error::Reported),
-        Status::Success => Ok(()),
+    checked_target(snapshot, part, |_| true)
+}
+
+/// The same for a question that the warnings have nothing to do with.
+pub(super) fn quiet_target<'db>(
+    snapshot: &Snapshot<'db>,
+    part: Part,
+) -> Result<&'db Target, Error> {
+    checked_target(snapshot, part, Diagnostic::is_error)
+}
+
+fn checked_target<'db>(
+    snapshot: &Snapshot<'db>,
+    part: Part,
+    is_shown: fn(&Diagnostic) -> bool,
+) -> Result<&'db Target, Error> {
+    let require = |all: &[Diagnostic]| {
+        let shown: Vec<_> = all.iter().filter(|it| is_shown(it)).cloned().collect();
+        match report::diagnostics(snapshot, &shown) {
+            Status::Errors => Err(Error::Reported),
+            Status::Success => Ok(()),
+        }
     };
     require(snapshot.world().diagnostics())?;
     let target =

@@ -2,12 +2,18 @@
 
 mod client;
 mod commands;
+mod diff;
 mod disk;
 mod features;
+mod lit;
 mod manual;
 mod projects;
 mod protocol;
+mod questions;
 mod random;
+// The mock of `llc` is a shell script.
+#[cfg(unix)]
+mod recording;
 mod schedule;
 mod selection;
 mod tree;

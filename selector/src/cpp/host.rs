@@ -155,6 +155,10 @@ impl<'a> Host<'a> for Surroundings<'a> {
         self.interpreter.assumed(function)
     }
 
+    fn option(&self, name: &str) -> Option<i64> {
+        self.interpreter.invocation.options.get(name)?.parse().ok()
+    }
+
     fn shape(name: &str, argument: &dyn Fn(usize) -> Shape) -> Option<Shape> {
         Some(match name {
             "StringRef" | "StringLiteral" | "Twine" | "SmallString" => Shape::Text,

@@ -140,6 +140,21 @@ impl Selector<'_> {
         Interpreter::new(self.cache.library.clone(), "", &[], &[]).triples(self.world)
     }
 
+    /// Whether the target's C++ has a `cl::opt` of this name for a number or a switch. Only a name
+    /// that starts with the target's counts, so that no C++ can vouch for one of LLVM's.
+    pub fn has_plain_option(self, name: &str) -> bool {
+        let declared = || {
+            let types = "bool|int|unsigned|u?int[0-9]+_t";
+            let pattern =
+                format!(r#"cl::opt<({types})>\s*\w+\s*[({{]\s*"{}""#, regex::escape(name));
+            let (pattern, files) =
+                (regex::Regex::new(&pattern).ok()?, self.cache.library.index()?.files());
+            Some(files.iter().any(|file| pattern.is_match(file.text())))
+        };
+        name.starts_with(&format!("{}-", self.target.name().to_lowercase()))
+            && declared() == Some(true)
+    }
+
     /// The processor and features that the target lacks. `llc` warns of them, and goes on.
     pub fn unknown_names(self, settings: &Settings) -> impl Iterator<Item = UnknownName> {
         settings.unknown_names(self.world, self.target)

@@ -18,7 +18,8 @@ pub struct Settings {
     pub cpu: String,
     /// As in `-mattr`: `+a,-b`.
     pub features: String,
-    /// The other options of `llc`, by their names in [`crate::cpp::OPTIONS`].
+    /// The other options of `llc`, by their names in [`crate::cpp::OPTIONS`]. A test may also set
+    /// the target's own, to numbers.
     pub options: BTreeMap<String, String>,
     /// Those of the function. One such as `optsize` has an empty value.
     pub attributes: BTreeMap<String, String>,

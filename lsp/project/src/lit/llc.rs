@@ -90,8 +90,13 @@ impl Llc {
         limit: Duration,
     ) -> (String, Option<String>) {
         let settings = &invocation.settings;
-        let main =
-            [("mtriple", &settings.triple), ("mcpu", &settings.cpu), ("mattr", &settings.features)];
+        // Tests often leave out the `+`, which not every build of LLVM forgives.
+        let names = settings.features.split(',').filter(|name| !name.is_empty());
+        let signed = |name: &str| {
+            if name.starts_with(['+', '-']) { name.to_owned() } else { format!("+{name}") }
+        };
+        let features = names.map(signed).collect::<Vec<_>>().join(",");
+        let main = [("mtriple", &settings.triple), ("mcpu", &settings.cpu), ("mattr", &features)];
         let options =
             main.into_iter().chain(settings.options.iter().map(|(name, value)| (&**name, value)));
         let flags =

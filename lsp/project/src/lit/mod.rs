@@ -1,6 +1,7 @@
 //! From LLVM IR and lit tests to basic blocks, by way of the user's `llc`.
 //!
-//! No command of a test is ever run, and no shell. `llc` gets only flags that are listed here.
+//! No command of a test is ever run, and no shell. `llc` gets only flags that are listed here,
+//! and the target's own numeric ones.
 
 mod llc;
 mod module;
@@ -20,6 +21,7 @@ pub use store::{Source, default_recording};
 
 use selector::matcher::{Selector, Settings, SettingsError};
 use selector::replay::{Block, Lowered};
+use selector::sample::split_option;
 
 /// For all runs of one test.
 pub const TIME_LIMIT: Duration = Duration::from_secs(120);
@@ -64,6 +66,11 @@ impl Job {
             .fold(text.to_owned(), |text, (old, new)| text.replace(old, new));
         let module = Module::new(&text);
         let settings = &mut invocation.settings;
+        invocation.dropped.retain(|flag| {
+            let own = numeric_option(flag).filter(|(name, _)| selector.has_plain_option(name));
+            settings.options.extend(own.map(|(name, value)| (name.to_owned(), value.to_string())));
+            own.is_none()
+        });
         if settings.triple.is_empty() {
             settings.triple = module.triple.clone().unwrap_or_else(|| llc.default_triple.clone());
         }
@@ -114,6 +121,17 @@ impl Job {
         let (text, failure) = llc.run(&self.invocation, &self.text, limit);
         Log { job: self, text, failure }
     }
+}
+
+/// The name and the value of a flag that is a switch or has a number.
+fn numeric_option(flag: &str) -> Option<(&str, i64)> {
+    let (name, value) = split_option(flag)?;
+    let number = match value {
+        None | Some("true") => 1,
+        Some("false") => 0,
+        Some(number) => number.parse().ok()?,
+    };
+    Some((name, number))
 }
 
 impl Lowering {

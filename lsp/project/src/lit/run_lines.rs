@@ -8,7 +8,7 @@ use selector::matcher::Settings;
 use selector::sample::{Word, WrittenSettings, is_llc, option_names, split_option};
 
 /// These bear on the code, and neither name a file nor start a program.
-const HARMLESS: [&str; 12] = [
+const HARMLESS: &[&str] = &[
     "data-sections",
     "denormal-fp-math",
     "denormal-fp-math-f32",
@@ -21,10 +21,12 @@ const HARMLESS: [&str; 12] = [
     "fp-contract",
     "frame-pointer",
     "function-sections",
+    "stackrealign",
+    "tailcallopt",
 ];
 
-/// A flag with one of these in its name bears only on what is printed or checked.
-const IMMATERIAL: [&str; 17] = [
+/// A flag with one of these in its name bears only on later passes, or on what is printed or checked.
+const IMMATERIAL: &[&str] = &[
     "alias",
     "asm",
     "debug",
@@ -42,6 +44,15 @@ const IMMATERIAL: [&str; 17] = [
     "syntax",
     "verif",
     "opaque-pointers",
+    "block-placement",
+    "block-section",
+    "fixup",
+    "integrated-as",
+    "isel-abort",
+    "peephole",
+    "section-names",
+    "shrink-wrap",
+    "types-checking",
 ];
 
 /// How a test runs `llc`.

@@ -75,8 +75,9 @@ pub(super) fn print(
         let [_, fault, cure] = obstacle.words();
         writeln!(
             out,
-            "\n{:7}  something {fault}{}{cure}",
+            "\n{:7}  {} {fault}{}{cure}",
             total(culprits),
+            obstacle.subject(),
             if cure.is_empty() { "" } else { "; " }
         )?;
         culprits.sort_by_key(|_, patterns| Reverse(patterns.len()));

@@ -22,6 +22,9 @@ pub trait Host<'a>: Sized {
     /// The user's word on the result of a function.
     fn assumed(&self, function: &str) -> Option<bool>;
 
+    /// The value that the command line gives the `cl::opt` of this name.
+    fn option(&self, name: &str) -> Option<i64>;
+
     /// What a type of this name is, if the interpreter holds its values natively.
     fn shape(name: &str, argument: &dyn Fn(usize) -> Shape) -> Option<Shape>;
 

@@ -116,7 +116,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             Err(Stop::Stuck(cause)) => Value::Unknown(cause),
             value => value?,
         };
-        if !matches!(value, Value::Unknown(_) | Value::Pointer(_) | Value::Object(_)) {
+        // An option is the subtarget's to set.
+        let varies = matches!(item.parsed(), Parsed::Variable(variable) if is_option(variable));
+        if !varies && !matches!(value, Value::Unknown(_) | Value::Pointer(_) | Value::Object(_)) {
             self.program.remember_constant(item, value.clone());
         }
         Ok(value)
@@ -151,8 +153,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 
     fn variable_value(&mut self, item: Item<'a>, variable: &Variable) -> Run<Value> {
-        if (&*variable.ty.path.scope, &*variable.ty.path.name) == ("cl", "opt") {
-            return self.option_default(variable);
+        if is_option(variable) {
+            return self.option_value(variable);
         }
         let shape = self.shape(&variable.ty);
         let is_text = matches!(variable.initializer, Initializer::Value(Expression::Text(_)));
@@ -182,8 +184,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
     }
 
-    /// A command-line option of LLVM has its default value.
-    fn option_default(&mut self, variable: &Variable) -> Run<Value> {
+    /// A command-line option of LLVM has its default value, unless `llc` was given one.
+    fn option_value(&mut self, variable: &Variable) -> Run<Value> {
         let Initializer::Arguments(modifiers) = &variable.initializer else {
             return Ok(self.unknown(format!("the default of `{}` is not known", variable.name)));
         };
@@ -194,6 +196,11 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             }
             _ => Shape::Any,
         };
+        if let Some(Expression::Text(name)) = modifiers.first()
+            && let Some(given) = self.host.option(name)
+        {
+            return self.construct(&shape, &[Value::from(given).into()]);
+        }
         let initial = modifiers.iter().find_map(|modifier| match modifier {
             Expression::Call(path, arguments) if &*path.name == "init" => Some(&arguments[..]),
             _ => None,
@@ -252,4 +259,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let outer = site.scope.match_indices("::").map(|(at, _)| site.scope[..at].into());
         used.chain([&site.scope]).cloned().chain(outer).collect()
     }
+}
+
+fn is_option(variable: &Variable) -> bool {
+    (&*variable.ty.path.scope, &*variable.ty.path.name) == ("cl", "opt")
 }

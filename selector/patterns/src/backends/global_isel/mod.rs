@@ -46,6 +46,20 @@ pub enum Obstacle {
 }
 
 impl Obstacle {
+    /// What kind of thing is in the way.
+    pub fn subject(self) -> &'static str {
+        match self {
+            Self::Ignored => "the pattern",
+            Self::Node => "a node",
+            Self::ComplexPattern => "a `ComplexPattern`",
+            Self::Transform => "an `SDNodeXForm`",
+            Self::Predicate | Self::LeafPredicate => "a fragment",
+            Self::Results => "an instruction or node",
+            Self::Type | Self::BrainFloat | Self::RegisterClass => "a value",
+            Self::SourceOperand | Self::ResultOperand | Self::PhysicalRegister => "an operand",
+        }
+    }
+
     /// A name for programs, what is wrong, and what would help.
     pub fn words(self) -> [&'static str; 3] {
         match self {
@@ -105,11 +119,8 @@ impl Skip {
     /// A sentence without its full stop.
     pub fn describe(self, world: &World) -> String {
         let [_, fault, cure] = self.obstacle.words();
-        let subject = match (self.culprit, self.obstacle) {
-            (Some(record), _) => format!("`{}`", short_name(world.record(record))),
-            (None, Obstacle::Ignored) => "it".to_owned(),
-            (None, _) => "an operand".to_owned(),
-        };
+        let named = self.culprit.map(|it| format!("`{}`", short_name(world.record(it))));
+        let subject = named.as_deref().unwrap_or(self.obstacle.subject());
         format!("{subject} {fault}{}{cure}", if cure.is_empty() { "" } else { "; " })
     }
 }
