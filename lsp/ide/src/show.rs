@@ -59,6 +59,9 @@ pub fn show(snapshot: &Snapshot, name: &str) -> Result<Vec<Shown>, String> {
         (snapshot.world(), Resolver::new(snapshot), other_names(snapshot.db()));
     let wanted = name.trim_start_matches(['+', '@']);
     let named = others.iter().filter(|(other, _)| **other == *wanted).map(|&(_, record)| record);
+    // A feature often shares its name with a mnemonic.
+    let named =
+        named.filter(|&it| !name.starts_with('+') || world.record(it).is_a("SubtargetFeature"));
     let records: IndexMap<_, ()> =
         world.def(name).map(Record::id).into_iter().chain(named).map(|it| (it, ())).collect();
     if records.is_empty() {

@@ -155,7 +155,7 @@ fn an_unknown_name_gets_a_suggestion() {
     assert_fails(&tree, "decode 0xfoo", 2, "is no word");
 }
 
-const EQUIVALENTS: &str = "foreach node = [add, sub, load, imm] in def : GINodeEquiv<G_ANY, node>;";
+const EQUIVALENTS: &str = "foreach node = [add, sub, ld, imm] in def : GINodeEquiv<G_ANY, node>;";
 
 #[test]
 fn global_isel_says_what_a_pattern_lacks() {
@@ -170,7 +170,7 @@ fn global_isel_says_what_a_pattern_lacks() {
     assert_eq!(verdict("LW"), json!([false, "complex-pattern", "Address"]));
     assert_has(
         &output(&tree, "patterns --global-isel"),
-        &["add a `GINodeEquiv`", "toy_swap, as at"],
+        &["add a `GINodeEquiv`", "Address, as at"],
     );
     tree.append("def : GINodeEquiv<G_ANY, toy_swap>;");
     assert_eq!(verdict("SWAP"), json!([true, null, null]));

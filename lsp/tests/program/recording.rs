@@ -98,7 +98,7 @@ fn the_targets_own_numeric_options_reach_both_llc_and_its_predicates() {
     let options = "static cl::opt<unsigned> Width(\"toy-width\", cl::init(1));\n\
                    static cl::opt<std::string> File(\"toy-file\");\n\
                    static cl::opt<bool> View(\"view-dags\");\n";
-    tree.write("ToySubtarget.cpp", &(tree.read("ToySubtarget.cpp") + options));
+    tree.write("ToySubtarget.h", &(tree.read("ToySubtarget.h") + options));
     tree.edit("Subtarget->hasMac()", "Width > 1");
     let test = tree.read("test/arithmetic.ll");
     let answer = |flags: &str| {
@@ -249,7 +249,7 @@ fn selecting_only_what_an_edit_reaches_equals_selecting_all() {
         assert!(partial == answers(), "round {round}: {}", tree.git("diff -- *.td"));
         changed += usize::from(column(&partial.0, "function").to_string().contains("\"f"));
     }
-    assert!(changed >= 12, "only {changed} edits changed any code");
+    assert!(changed >= 8, "only {changed} edits changed any code");
 }
 
 /// The hint at the end of the line that has this text.

@@ -39,6 +39,7 @@ pub fn hover(snapshot: &Snapshot, position: Position) -> Option<Hover> {
     let token = resolver.tree(position.file).word_at(position.offset);
     let range = match (resolver.mention_at(position), &token) {
         (Some(mention), Some(token)) => {
+            out.paragraph(&patterns(snapshot, position.file, token).unwrap_or_default());
             symbols(&resolver, &mention.symbols, position.file, token, &mut out);
             mention.range
         }
@@ -46,11 +47,7 @@ pub fn hover(snapshot: &Snapshot, position: Position) -> Option<Hover> {
             out.paragraph(&number(token)?);
             token.text_range()
         }
-        (_, Some(token))
-            if let Some(range) = statement(&resolver, position.file, token, &mut out) =>
-        {
-            range
-        }
+
         _ if let Some((range, matches)) = instregex::at(&resolver, position) => {
             let names = codes(matches.iter().map(|&id| resolver.world.record(id).name()));
             out.paragraph(&match matches.len() {
@@ -296,24 +293,9 @@ fn link(snapshot: &Snapshot, record: RecordId, label: &str) -> String {
     Location::of(snapshot, place).map_or_else(|| escape(label), |location| location.link(label))
 }
 
-/// What the keyword of a `def` or `defm` shows: its patterns' fate, or its record if that has no name.
-fn statement(
-    resolver: &Resolver,
-    file: File,
-    token: &Token,
-    out: &mut Markdown,
-) -> Option<TextRange> {
-    let statement = token
-        .parent_as::<ast::Definition>()
-        .filter(|it| it.first_token().as_ref() == Some(&**token))?;
-    let patterns = selection::statement_hover(
-        resolver.snapshot,
-        Place { file, range: statement.text_range() },
-    );
-    match (patterns, &resolver.records_made_by(file, &statement)[..]) {
-        (Some(markdown), _) => out.paragraph(&markdown),
-        (None, &[only]) => record(resolver, resolver.world.record(only), out),
-        _ => return None,
-    }
-    Some(token.text_range())
+/// On the keyword of a `def` or `defm`: how its patterns fare.
+fn patterns(snapshot: &Snapshot, file: File, token: &Token) -> Option<String> {
+    let statement =
+        token.parent_as::<ast::Definition>().filter(|_| matches!(token, Token::Keyword(_)))?;
+    selection::statement_hover(snapshot, Place { file, range: statement.text_range() })
 }
