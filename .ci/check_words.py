@@ -10,6 +10,7 @@ import random
 import re
 import sys
 from dataclasses import dataclass
+from typing import Literal
 
 from comparison import chosen, parser_for, run
 
@@ -23,17 +24,22 @@ class Subtarget:
     cpu: str
     features: str = ""
     size: int = 4
-    endian: str = "little"
+    endian: Literal["little", "big"] = "little"
+    # Set in each word, where the first bits give the length.
+    ones: int = 0
+    # objdump prints it in groups of two bytes.
+    has_halfwords: bool = False
 
 
 SUBTARGETS = {
     "ARM": Subtarget("ARM/ARM.td", "armv8a", "cortex-a53"),
     "Thumb": Subtarget("ARM/ARM.td", "thumbv6m", "cortex-m0", size=2),
+    "Thumb2": Subtarget("ARM/ARM.td", "thumbv7m", "cortex-m4", ones=0xF000, has_halfwords=True),
     "LoongArch": Subtarget("LoongArch/LoongArch.td", "loongarch64", "la464"),
     "Mips": Subtarget("Mips/Mips.td", "mips", "mips32r2", endian="big"),
     "Mips64": Subtarget("Mips/Mips.td", "mips64el", "mips64r2", "+msa"),
     "RISCV-C": Subtarget("RISCV/RISCV.td", "riscv32", "generic-rv32", "+c,+f,+d", size=2),
-    "SystemZ": Subtarget("SystemZ/SystemZ.td", "s390x", "z15", size=6, endian="big"),
+    "SystemZ": Subtarget("SystemZ/SystemZ.td", "s390x", "z15", size=6, endian="big", ones=0xC0 << 40),
 }
 
 
@@ -47,14 +53,14 @@ def main() -> int:
         subtarget, generator = SUBTARGETS[name], random.Random(f"{options.seed} {name}")
         flags = [f"-mcpu={subtarget.cpu}", f"-mattr={subtarget.features}"]
         mc = [options.tblgen.with_name("llvm-mc"), "--disassemble", "-show-inst", f"-triple={subtarget.triple}", *flags]
-        words = [generator.randbytes(subtarget.size).hex(" ") for _ in range(options.count)]
-        if name == "SystemZ":
-            # The first two bits give the length.
-            words = [f"{int(word[:2], 16) | 0xC0:x}{word[2:]}" for word in words]
+        numbers = [generator.getrandbits(8 * subtarget.size) | subtarget.ones for _ in range(options.count)]
+        words = [number.to_bytes(subtarget.size, subtarget.endian).hex(" ") for number in numbers]
         text = "".join(f"[0x{word.replace(' ', ' 0x')}]\n" for word in words)
         listing, warnings = run(mc, text, statuses=(0, 1))
         invalid = set(map(int, re.findall(r":(\d+):\d+: warning: invalid", warnings)))
         words = [word for line, word in enumerate(words, 1) if line not in invalid]
+        if subtarget.has_halfwords:
+            words = [re.sub(r"(\w\w) (\w\w)", r"\2\1", word) for word in words]
         wanted = re.findall(r"<MCInst #\d+ (\w+)", listing)
 
         command = [options.tdls, "decode", options.tree / "lib/Target" / subtarget.root, "--json", *words]

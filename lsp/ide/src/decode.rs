@@ -13,6 +13,7 @@ const NEAREST: usize = 5;
 const TOLERANCE: u32 = 2;
 
 /// What the user has given.
+#[derive(Debug, PartialEq, Eq)]
 pub enum Word {
     /// As the disassembler has it after reading.
     Number(u128),
@@ -38,6 +39,18 @@ impl FromStr for Word {
                 u128::from_str_radix(&bits.replace('_', ""), 2).ok().map(Self::Number)
             }
             [only] => u128::from_str_radix(&digits(only), 16).ok().map(Self::Number),
+            // Of halfwords objdump prints the most significant first, and of whole words the least.
+            [first, ..] if let width @ (4 | 8) = digits(first).len() => {
+                let mut groups: Vec<_> = pieces.iter().map(|it| digits(it)).collect();
+                if width == 8 {
+                    groups.reverse();
+                }
+                let is_even = groups.iter().all(|it| it.len() == width);
+                u128::from_str_radix(&groups.concat(), 16)
+                    .ok()
+                    .filter(|_| is_even)
+                    .map(Self::Number)
+            }
             [_, ..] if pieces.len() <= 16 => pieces
                 .iter()
                 .map(|it| u8::from_str_radix(&digits(it), 16).ok())
@@ -164,4 +177,21 @@ pub fn decode(
         },
     };
     Ok(words.iter().map(decoding).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Word;
+
+    #[test]
+    fn a_word_may_be_written_as_objdump_prints_it() {
+        let read = |text: &str| text.parse::<Word>().ok();
+        assert_eq!(read("00a00513"), Some(Word::Number(0x00a0_0513)));
+        assert_eq!(read("0b1010_0000"), Some(Word::Number(0xa0)));
+        assert_eq!(read("0b101000"), Some(Word::Number(0x0b10_1000)));
+        assert_eq!(read("f000 f800"), Some(Word::Number(0xf000_f800)));
+        assert_eq!(read("D1010000 00020501"), Some(Word::Number(0x0002_0501_d101_0000)));
+        assert_eq!(read("[0x13,0x05]"), Some(Word::Bytes(vec![0x13, 0x05])));
+        assert_eq!(["", "f000 f8", "1 234", &"f".repeat(33)].map(read), [None, None, None, None]);
+    }
 }

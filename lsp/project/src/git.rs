@@ -20,6 +20,8 @@ fn git(folder: &Path) -> Command {
     let mut git = Command::new("git");
     // A repository's own configuration must not choose a program.
     git.args(["-c", "core.fsmonitor=false", "--no-optional-locks", "--literal-pathspecs"]);
+    // Nor may a partial clone reach out for what it lacks.
+    git.env("GIT_ALLOW_PROTOCOL", "none");
     git.current_dir(folder).stdin(Stdio::null()).stderr(Stdio::null());
     git
 }

@@ -1,5 +1,7 @@
 //! `tdls select --ir`, `tdls record`, and what a recording tells coverage, diff and the editor.
 
+use std::process::Command;
+
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use serde_json::{Value, json};
@@ -123,6 +125,21 @@ fn only_tests_that_changed_are_run_again() {
     std::fs::remove_file(tree.top.join("test/arithmetic.ll")).unwrap();
     assert_has(&output(&tree, "record test"), &["Recorded 1 test.", "1 recorded block in 1 test"]);
     assert_eq!(visits(&tree, "SUBrr"), ["forth selected"]);
+}
+
+#[test]
+fn a_run_that_is_killed_keeps_what_it_has_stored() {
+    let tree = Tree::with_tests();
+    tree.write("slow.ll", &format!("{RUN}; HANG\n"));
+    let mut record = Command::new(env!("CARGO_BIN_EXE_tdls"));
+    record.args(["record", "Toy.td", "test", "slow.ll"]).current_dir(&tree.top);
+    let mut record = record.spawn().unwrap();
+    while !tdls(&tree, "coverage").1.contains("in 2 tests") {
+        assert_eq!(record.try_wait().unwrap(), None);
+    }
+    record.kill().unwrap();
+    record.wait().unwrap();
+    assert_has(&output(&tree, "record test"), &["Unchanged: 2.", "Of 3 recorded blocks"]);
 }
 
 #[test]
@@ -263,9 +280,12 @@ fn hint(client: &mut Client, text: &str) -> Value {
 
 #[test]
 fn the_editor_counts_tests_and_follows_unsaved_edits() {
-    let tree = recorded();
+    let tree = Tree::with_tests();
     let mut client = Client::start(&tree);
     client.open("Toy.td");
+    client.settle();
+    output(&tree, "record test");
+    client.notify("textDocument/didSave", client.document("Toy.td"));
     let subtraction = "def SUBrr : RegReg<0x06, \"sub\", sub>;";
     let part = hint(&mut client, subtraction)["label"][0].take();
     assert_eq!(part["value"], "wins in 2 functions of 2 tests");
