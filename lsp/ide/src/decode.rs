@@ -13,6 +13,7 @@ const NEAREST: usize = 5;
 const TOLERANCE: u32 = 2;
 
 /// What the user has given.
+#[derive(Debug, PartialEq, Eq)]
 pub enum Word {
     /// As the disassembler has it after reading.
     Number(u128),
@@ -38,6 +39,18 @@ impl FromStr for Word {
                 u128::from_str_radix(&bits.replace('_', ""), 2).ok().map(Self::Number)
             }
             [only] => u128::from_str_radix(&digits(only), 16).ok().map(Self::Number),
+            // Of halfwords objdump prints the most significant first, and of whole words the least.
+            [first, ..] if let width @ (4 | 8) = digits(first).len() => {
+                let mut groups: Vec<_> = pieces.iter().map(|it| digits(it)).collect();
+                if width == 8 {
+                    groups.reverse();
+                }
+                let is_even = groups.iter().all(|it| it.len() == width);
+                u128::from_str_radix(&groups.concat(), 16)
+                    .ok()
+                    .filter(|_| is_even)
+                    .map(Self::Number)
+            }
             [_, ..] if pieces.len() <= 16 => pieces
                 .iter()
                 .map(|it| u8::from_str_radix(&digits(it), 16).ok())
@@ -59,6 +72,9 @@ pub struct Decoding {
     /// How bytes were read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub byte_order: Option<&'static str>,
+    /// What the bytes are if they are read as big-endian, where the order is not known and both fit.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub big_endian: Vec<Match>,
 }
 
 /// One instruction.
@@ -90,11 +106,13 @@ pub struct Field {
     pub register: Option<String>,
 }
 
-/// An error if the records do not hold the target's encodings.
+/// An error if the records do not hold the target's encodings. `is_little_endian` overrides the
+/// data layout.
 pub fn decode(
     session: &Session,
     subtarget: &Subtarget,
     words: &[Word],
+    is_little_endian: Option<bool>,
 ) -> Result<Vec<Decoding>, String> {
     let selector = session.selector();
     let (world, target, features) = (selector.world, selector.target, selector.target.subtargets());
@@ -137,6 +155,7 @@ pub fn decode(
             matches: matches.iter().map(describe).collect(),
             nearest: nearest.iter().take(NEAREST).map(describe).collect(),
             byte_order,
+            big_endian: Vec::new(),
         }
     };
     let of_bytes = |bytes: &[u8], is_little: bool| {
@@ -149,14 +168,30 @@ pub fn decode(
             Some(if is_little { "little-endian" } else { "big-endian" }),
         )
     };
-    let decoding = |word: &Word| match (word, subtarget.is_little_endian()) {
+    let decoding = |word: &Word| match (word, is_little_endian.or(subtarget.is_little_endian())) {
         (Word::Number(word), _) => of_number(*word, None, None),
-        (Word::Bytes(bytes), known) => {
-            let first = of_bytes(bytes, known.unwrap_or(true));
-            let other =
-                (first.matches.is_empty() && known.is_none()).then(|| of_bytes(bytes, false));
-            other.filter(|it| !it.matches.is_empty()).unwrap_or(first)
-        }
+        (Word::Bytes(bytes), Some(is_little)) => of_bytes(bytes, is_little),
+        (Word::Bytes(bytes), None) => match (of_bytes(bytes, true), of_bytes(bytes, false)) {
+            (little, big) if little.matches.is_empty() && !big.matches.is_empty() => big,
+            (little, big) => Decoding { big_endian: big.matches, ..little },
+        },
     };
     Ok(words.iter().map(decoding).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Word;
+
+    #[test]
+    fn a_word_may_be_written_as_objdump_prints_it() {
+        let read = |text: &str| text.parse::<Word>().ok();
+        assert_eq!(read("00a00513"), Some(Word::Number(0x00a0_0513)));
+        assert_eq!(read("0b1010_0000"), Some(Word::Number(0xa0)));
+        assert_eq!(read("0b101000"), Some(Word::Number(0x0b10_1000)));
+        assert_eq!(read("f000 f800"), Some(Word::Number(0xf000_f800)));
+        assert_eq!(read("D1010000 00020501"), Some(Word::Number(0x0002_0501_d101_0000)));
+        assert_eq!(read("[0x13,0x05]"), Some(Word::Bytes(vec![0x13, 0x05])));
+        assert_eq!(["", "f000 f8", "1 234", &"f".repeat(33)].map(read), [None, None, None, None]);
+    }
 }

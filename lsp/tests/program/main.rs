@@ -2,13 +2,19 @@
 
 mod client;
 mod commands;
+mod diff;
 mod disk;
 mod features;
+mod lit;
 mod manual;
 mod projects;
 mod protocol;
+mod questions;
 mod random;
 mod reference;
+// The mock of `llc` is a shell script.
+#[cfg(unix)]
+mod recording;
 mod schedule;
 mod selection;
 mod tree;

@@ -1,6 +1,7 @@
 //! From LLVM IR and lit tests to basic blocks, by way of the user's `llc`.
 //!
-//! No command of a test is ever run, and no shell. `llc` gets only flags that are listed here.
+//! No command of a test is ever run, and no shell. `llc` gets only flags that are listed here,
+//! and the target's own numeric ones.
 
 mod llc;
 mod module;
@@ -20,6 +21,7 @@ pub use store::{Source, default_recording};
 
 use selector::matcher::{Selector, Settings, SettingsError};
 use selector::replay::{Block, Lowered};
+use selector::sample::split_option;
 
 /// For all runs of one test.
 pub const TIME_LIMIT: Duration = Duration::from_secs(120);
@@ -64,6 +66,11 @@ impl Job {
             .fold(text.to_owned(), |text, (old, new)| text.replace(old, new));
         let module = Module::new(&text);
         let settings = &mut invocation.settings;
+        invocation.dropped.retain(|flag| {
+            let own = numeric_option(flag).filter(|(name, _)| selector.has_plain_option(name));
+            settings.options.extend(own.map(|(name, value)| (name.to_owned(), value.to_string())));
+            own.is_none()
+        });
         if settings.triple.is_empty() {
             settings.triple = module.triple.clone().unwrap_or_else(|| llc.default_triple.clone());
         }
@@ -116,13 +123,28 @@ impl Job {
     }
 }
 
+/// The name and the value of a flag that is a switch or has a number.
+fn numeric_option(flag: &str) -> Option<(&str, i64)> {
+    let (name, value) = split_option(flag)?;
+    let number = match value {
+        None | Some("true") => 1,
+        Some("false") => 0,
+        Some(number) => number.parse().ok()?,
+    };
+    Some((name, number))
+}
+
 impl Lowering {
     /// Adds the blocks of a run. A run that turns out to be another target's adds nothing.
     pub fn add(&mut self, log: Log, selector: Selector) -> Result<(), Skip> {
         let Job { invocation, module, .. } = &log.job;
         let blocks = llc::blocks(&log.text);
-        let codes: Vec<_> =
-            blocks.iter().map(|block| block.selected.map(|it| selector.logged_code(it))).collect();
+        let codes: Vec<_> = blocks
+            .iter()
+            .map(|block| {
+                block.selected.map(|(trace, listing)| selector.logged_code(trace, listing))
+            })
+            .collect();
         if 2 * codes.iter().flatten().filter(|code| code.is_err()).count() > codes.len() {
             return Err(Skip::OtherTarget);
         }
@@ -142,12 +164,15 @@ impl Lowering {
                     subtargets.len() - 1
                 });
             let unnamed = block.title.rsplit_once(':').map_or(block.title, |(name, _)| name);
+            let (code, matched) =
+                code.map(Result::unwrap_or_default).map(|it| (it.code, it.matched)).unzip();
             self.lowered.blocks.push(Block {
                 function: function.map_or(unnamed, |it| &it.name).to_owned(),
                 line: function.map_or(1, |it| it.line),
                 subtarget,
                 is_faithful: invocation.dropped.is_empty(),
-                code: code.map(Result::unwrap_or_default),
+                code,
+                matched: matched.flatten(),
             });
             self.dags.push(block.dag.to_owned());
         }

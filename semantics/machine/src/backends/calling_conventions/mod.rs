@@ -6,8 +6,8 @@ mod assign;
 pub(super) mod codes;
 mod overflow;
 
-pub use assign::{Argument, Assignment, Destination, Step, assign, describe};
 pub(crate) use overflow::overflows;
+pub use assign::{Argument, Assignment, Destination, Oracle, Step, assign, describe};
 use rustc_hash::FxHashSet;
 
 use super::fields::{self, Checked, Named};
