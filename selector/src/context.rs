@@ -3,18 +3,22 @@
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use evaluate::World;
-use machine::{ModeId, Target, ValueTypeId};
+use machine::{FeatureId, ModeId, Target, ValueTypeId};
 use patterns::{NodeKind, PatternId, PatternSet};
+use rustc_hash::FxHashMap;
 use semantics::Database;
 
 use crate::cpp::Library;
 use crate::dag::Type;
 use crate::matcher::program;
+use crate::matcher::sieve::Sieves;
 use crate::vocabulary::Vocabulary;
 
 /// What is worked out on first use, for one state of the records and the C++.
 pub(crate) struct Cache {
     pub(crate) library: Arc<Library>,
+    pub(crate) feature_names: OnceLock<FxHashMap<String, Vec<FeatureId>>>,
+    pub(crate) sieves: Sieves,
     types: OnceLock<Vec<Type>>,
     vocabulary: OnceLock<Vocabulary>,
     programs: OnceLock<Vec<OnceLock<Box<program::Program>>>>,
@@ -24,6 +28,8 @@ impl Cache {
     pub(crate) fn new(library: Arc<Library>) -> Cache {
         Cache {
             library,
+            feature_names: OnceLock::new(),
+            sieves: Sieves::default(),
             types: OnceLock::new(),
             vocabulary: OnceLock::new(),
             programs: OnceLock::new(),

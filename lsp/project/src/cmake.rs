@@ -32,6 +32,17 @@ pub fn build(text: &str, root: &str) -> Build {
     runs.filter(|runs| !runs.is_empty()).map_or(Build::Unknown, |runs| Build::Known(runs.into()))
 }
 
+/// Whether `text` seems to make a file of this name: it mentions the name other than as a root,
+/// or hands its stem to a function that adds a double extension such as `.gen.td`.
+pub fn generates(text: &str, name: &str) -> bool {
+    let lines = text.lines().filter(|line| !line.contains(ROOT));
+    let code = lines.flat_map(|line| line.split('#').next());
+    let is_separator = |it: char| !it.is_alphanumeric() && !"_-.".contains(it);
+    let words: Vec<_> = code.flat_map(|line| line.split(is_separator)).collect();
+    let (stem, extensions) = name.split_at(name.find('.').unwrap_or(0));
+    words.contains(&name) || words.contains(&stem) && words.contains(&extensions)
+}
+
 /// Empty if they cannot be told.
 pub(crate) fn calls(text: &str) -> Vec<Call> {
     let mut parser = Parser::new();

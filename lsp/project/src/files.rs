@@ -141,6 +141,14 @@ impl Files {
         }
     }
 
+    /// Whether an editor would save the file with all the bytes that an edit leaves alone. It does
+    /// not if it has to replace some to show the text.
+    pub fn survives_edit(&self, path: &Path) -> bool {
+        let is_shown_whole = self.unsaved(path).is_some_and(|text| !text.contains('\u{fffd}'));
+        is_shown_whole
+            || Self::default().read(path).map_or(true, |bytes| str::from_utf8(&bytes).is_ok())
+    }
+
     /// The canonical path of `path`, if a file is there.
     pub fn find(&self, path: &Path) -> Option<PathBuf> {
         self.watch(|watcher| watcher.add(path));

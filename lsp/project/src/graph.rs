@@ -3,6 +3,7 @@
 //! The scan knows neither `#ifdef` nor block comments. Whoever loads a root learns the truth.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -13,8 +14,13 @@ use super::layout;
 
 /// The names in a text's `include` statements.
 pub fn included_names(text: &[u8]) -> Vec<String> {
+    name_ranges(text).map(|range| String::from_utf8_lossy(&text[range]).into_owned()).collect()
+}
+
+/// Where those names are, without their quotes.
+pub(super) fn name_ranges(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
     const KEYWORD: &[u8] = b"include";
-    let name_at = |start: usize| {
+    let name_at = move |start: usize| {
         let rest = text[start + KEYWORD.len()..].trim_ascii_start().strip_prefix(b"\"")?;
         let line_start = memchr::memrchr2(b'\n', b'\r', &text[..start]).map_or(0, |end| end + 1);
         let before = &text[line_start..start];
@@ -25,9 +31,10 @@ pub fn included_names(text: &[u8]) -> Vec<String> {
             return None;
         }
         let end = memchr::memchr2(b'"', b'\n', rest).filter(|&end| rest[end] == b'"')?;
-        Some(String::from_utf8_lossy(&rest[..end]).into_owned())
+        let first = text.len() - rest.len();
+        Some(first..first + end)
     };
-    memchr::memmem::find_iter(text, KEYWORD).filter_map(name_at).collect()
+    memchr::memmem::find_iter(text, KEYWORD).filter_map(name_at)
 }
 
 /// Reads each file once. It does not follow changes, so it serves one question only.
@@ -102,7 +109,7 @@ impl<'a> Graph<'a> {
         scope.iter().filter(includes).cloned().collect()
     }
 
-    fn resolve(&self, name: &str, folders: &[PathBuf]) -> Option<PathBuf> {
+    pub(super) fn resolve(&self, name: &str, folders: &[PathBuf]) -> Option<PathBuf> {
         folders.iter().find_map(|folder| self.files.find(&folder.join(name)))
     }
 

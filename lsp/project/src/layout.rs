@@ -6,7 +6,6 @@ use std::{env, fs};
 use walkdir::WalkDir;
 
 use super::files::{Files, canonical, is_tablegen};
-use super::settings::OLDEST_LLVM;
 
 /// How far above a file the files that include it are looked for.
 const NEARBY_LEVELS: usize = 4;
@@ -94,12 +93,11 @@ pub(super) fn llvm_version(include_folder: &Path) -> Option<u32> {
         ("../CMakeLists.txt", "set(LLVM_VERSION_MAJOR"),
         ("../../llvm/CMakeLists.txt", "set(LLVM_VERSION_MAJOR"),
     ];
-    let version = places.into_iter().find_map(|(file, prefix)| {
+    places.into_iter().find_map(|(file, prefix)| {
         let text = Files::default().text(&include_folder.join(file)).ok()?;
         let values = text.lines().filter_map(|line| line.trim().strip_prefix(prefix));
         values.filter_map(|rest| rest.trim_end_matches(')').trim().parse::<u32>().ok()).next()
-    });
-    version.map(|version| version.max(OLDEST_LLVM))
+    })
 }
 
 /// The TableGen files below `tree`, without those of tests, builds and hidden folders.

@@ -13,6 +13,7 @@ mod layout;
 pub mod lines;
 pub mod lit;
 mod manifest;
+mod moves;
 pub mod settings;
 pub mod targets;
 #[cfg(test)]
@@ -28,7 +29,8 @@ use files::Files;
 use graph::Graph;
 pub use graph::included_names;
 use manifest::Manifest;
-use settings::Settings;
+pub use moves::{Edit, includes_after};
+use settings::{Host, OLDEST_LLVM, Settings};
 
 use crate::lines::{Lines, Unit};
 
@@ -51,7 +53,8 @@ impl Recipe {
     pub fn root_settings(&self) -> semantics::RootSettings {
         let Settings { include_folders, macros, llvm_version, build, .. } = self.settings.clone();
         let path = self.path.clone();
-        semantics::RootSettings { path, include_folders, macros, version: llvm_version, build }
+        let version = llvm_version.map(|version| version.max(OLDEST_LLVM));
+        semantics::RootSettings { path, include_folders, macros, version, build }
     }
 }
 
@@ -150,7 +153,47 @@ impl<'a> Project<'a> {
 
     /// How `root` is to be read.
     pub fn recipe(&mut self, root: &Path) -> Recipe {
-        self.recipe_and_reach(root).0
+        let (mut recipe, reach) = self.recipe_and_reach(root);
+        recipe.settings.host = self.host(root, &reach);
+        recipe
+    }
+
+    /// The root near `file` that it may be meant for, unless it is a root itself or shares a file
+    /// with that one.
+    fn host(&mut self, file: &Path, reach: &BTreeSet<PathBuf>) -> Option<Host> {
+        if is_main(file) || self.built_roots.iter().any(|(path, _)| path == file) {
+            return None;
+        }
+        let folders = layout::nearby_folders(file);
+        let mut roots: Vec<_> = self.listed_roots().collect();
+        roots.sort_by_key(|root| std::cmp::Reverse(shared_depth(root, file)));
+        roots.extend(folders.iter().flat_map(|folder| targets::built_in(folder, self.files)));
+        if roots.iter().any(|root| root == file) {
+            return None;
+        }
+        if roots.is_empty() {
+            let neighbours = self.files.list(folders.first()?);
+            let common = self.common_folders();
+            roots.extend(
+                neighbours
+                    .iter()
+                    .filter(|it| {
+                        !reach.contains(*it)
+                            && !self.graph.names(it).is_empty()
+                            && (is_main(it)
+                                || self.graph.includers(it, &neighbours, &common).is_empty())
+                    })
+                    .cloned(),
+            );
+            roots.sort_by_key(|root| !is_main(root));
+            // Among equals, any choice would be a guess.
+            if roots.len() > 1 && !is_main(&roots[0]) {
+                return None;
+            }
+        }
+        let (Recipe { path: root, settings }, files) = self.recipe_and_reach(roots.first()?);
+        let name = include_name(file, &settings.include_folders)?;
+        files.is_disjoint(reach).then_some(Host { root, files, name })
     }
 
     /// A file and line that spell `name`, in any root that includes the file.
@@ -194,8 +237,9 @@ impl<'a> Project<'a> {
             let tops = includers.iter().flat_map(|includer| self.nearby_tops(includer)).collect();
             roots.splice(..0, self.those_that_reach(tops));
         }
-        if !roots.iter().any(|root| root.path == self.file) {
-            roots.push(self.recipe(self.file));
+        match roots.iter().position(|root| root.path == self.file) {
+            Some(own) => roots[own] = self.recipe(self.file),
+            None => roots.push(self.recipe(self.file)),
         }
         roots
     }
@@ -353,6 +397,14 @@ fn with_version(root: &Path, mut settings: Settings) -> Recipe {
     let from_layout = || settings.include_folders.iter().find_map(|it| layout::llvm_version(it));
     settings.llvm_version = settings.llvm_version.or_else(from_layout);
     Recipe { path: root.to_owned(), settings }
+}
+
+/// What an `include` calls `file`: its path from the first folder that holds it, or else from the first.
+fn include_name(file: &Path, folders: &[PathBuf]) -> Option<String> {
+    let folder = folders.iter().find(|folder| file.starts_with(folder)).or(folders.first())?;
+    let path = pathdiff::diff_paths(file, folder)?;
+    let parts: Option<Vec<_>> = path.iter().map(|part| part.to_str()).collect();
+    Some(parts?.join("/").replace('"', "\\\""))
 }
 
 fn shared_depth(left: &Path, right: &Path) -> usize {

@@ -1,6 +1,6 @@
 //! What the user can set for a root, whether in `tdls.toml`, in the editor or by a flag.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use evaluate::{Diagnostic, Severity};
@@ -17,7 +17,7 @@ pub struct Settings {
     pub include_folders: Vec<PathBuf>,
     /// Defined before the first line.
     pub macros: Vec<String>,
-    /// The major version.
+    /// The major version. That of a checkout may be older than [`OLDEST_LLVM`].
     pub llvm_version: Option<u32>,
     /// `-mtriple`, `-mcpu` and the like, for samples that no `@subtarget` precedes.
     pub subtarget: Option<String>,
@@ -33,6 +33,19 @@ pub struct Settings {
     pub recording: Option<PathBuf>,
     /// Files of samples that the root does not include, and folders of them.
     pub samples: Vec<PathBuf>,
+    /// The root that probably lacks an `include` of this one, which is then no real root.
+    pub host: Option<Host>,
+}
+
+/// A root beside a file that no root includes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Host {
+    /// Canonical.
+    pub root: PathBuf,
+    /// All that it includes.
+    pub files: BTreeSet<PathBuf>,
+    /// What it would call the file in an `include`.
+    pub name: String,
 }
 
 impl Settings {

@@ -5,7 +5,7 @@ use super::progress::ProgressLine;
 use super::select::options;
 use super::{Error, Outcome, report};
 use evaluate::Diagnostic;
-use ide::analysis::{Snapshot, backend_diagnostics};
+use ide::analysis::{Snapshot, backend_diagnostics, is_flooded};
 use ide::diff::{Base, without_old};
 use ide::selection::{SampleFile, Session};
 
@@ -35,8 +35,11 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
         drop(progress);
         report::diagnostics(&snapshot, &diagnostics)
     };
-    let status = report(|it| it.world().diagnostics().to_vec())
-        .max(report(|it| backend_diagnostics(it, true)));
+    let status = report(|it| it.world().diagnostics().to_vec());
+    if is_flooded(&snapshot) {
+        return Ok(status);
+    }
+    let status = status.max(report(|it| backend_diagnostics(it, true)));
     let listed: Vec<_> = SampleFile::all(&snapshot)
         .into_iter()
         .filter(|it| it.file.is_none() && base.is_none())

@@ -10,7 +10,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use evaluate::{Diagnostic, Place, Severity};
 
 use super::Status;
-use ide::analysis::Snapshot;
+use ide::analysis::{Snapshot, shown};
 use project::Problem;
 use project::lines::{Lines, Unit};
 
@@ -20,7 +20,7 @@ const EXCERPT_REACH: usize = 500;
 /// Prints those of `diagnostics` that the settings do not turn off.
 pub(crate) fn diagnostics(snapshot: &Snapshot, diagnostics: &[Diagnostic]) -> Status {
     let mut status = Status::Success;
-    for diagnostic in diagnostics.iter().filter_map(|it| snapshot.settings().adjust(it.clone())) {
+    for diagnostic in shown(snapshot, diagnostics.iter().cloned()) {
         let mut out = String::new();
         let mut add = |place: Place, severity, message: &str, label| {
             let Some(lines) = snapshot.lines(place.file) else { return };

@@ -113,7 +113,13 @@ pub(super) fn initialize_result(client: &Client) -> Value {
             "codeActionProvider": if client.code_action_literals { json!({ "codeActionKinds": ["quickfix", "refactor"] }) } else { json!(false) },
             "documentFormattingProvider": true,
             "documentRangeFormattingProvider": true,
-            "workspace": { "workspaceFolders": { "supported": true, "changeNotifications": true } },
+            "workspace": {
+                "workspaceFolders": { "supported": true, "changeNotifications": true },
+                "fileOperations": { "willRename": { "filters": [
+                    { "scheme": "file", "pattern": { "glob": "**/*.td", "matches": "file" } },
+                    { "scheme": "file", "pattern": { "glob": "**", "matches": "folder" } },
+                ] } },
+            },
         },
     })
 }

@@ -12,7 +12,7 @@ use tower_lsp::lsp_types::{self as lsp, Url};
 
 use super::convert::{Converter, range_in};
 use super::state::State;
-use ide::analysis::{Area, Shift, Snapshot};
+use ide::analysis::{Area, Shift, Snapshot, shown};
 use project::lines::Lines;
 
 /// Diagnostics, and the text that their places refer to.
@@ -105,7 +105,7 @@ impl Findings {
         let layers = self.language.iter().chain(self.areas.values());
         let all =
             program.diagnostics().iter().cloned().chain(layers.flat_map(|it| it.moved_to(program)));
-        all.filter_map(|diagnostic| snapshot.settings().adjust(diagnostic)).collect()
+        shown(snapshot, all)
     }
 }
 

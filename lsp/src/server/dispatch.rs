@@ -19,6 +19,7 @@ use super::convert::Converter;
 use super::diagnostics::Findings;
 use super::documents::Language;
 use super::options::Options;
+use super::outbox::Outbox;
 use super::root::{Root, RootId};
 use super::routes::{Handler, Needs, OnRoots, OnText, Scope};
 use super::state::State;
@@ -50,6 +51,7 @@ pub(super) struct Context<'a> {
     pub(super) files: &'a Files,
     pub(super) findings: &'a Findings,
     pub(super) base: &'a Base,
+    pub(super) outbox: &'a Outbox,
     /// The document that the request names.
     pub(super) subject: Subject,
 }
@@ -260,7 +262,8 @@ impl State {
         };
         let (client, uris, options) =
             (self.client.clone(), self.uris.clone(), self.options.clone());
-        let (files, events) = (self.files.clone(), self.events.clone());
+        let (files, events, outbox) =
+            (self.files.clone(), self.events.clone(), self.outbox.clone());
         self.running += 1;
         self.workers.spawn_blocking(move || {
             let Waiting { request, run, subject, .. } = &waiting;
@@ -287,6 +290,7 @@ impl State {
                         files: &files,
                         findings,
                         base,
+                        outbox: &outbox,
                         subject,
                     }
                 });

@@ -39,6 +39,7 @@ impl Options {
                 .collect()
         };
         let settings = Settings {
+            host: None,
             include_folders: reader
                 .get("includeFolders", |list: Vec<String>| Ok(list.into_iter().map(path).collect()))
                 .unwrap_or_default(),

@@ -35,10 +35,11 @@ impl Outbox {
     }
 
     pub(super) fn show_error(&self, message: String) {
-        self.notify::<notification::ShowMessage>(lsp::ShowMessageParams {
-            typ: lsp::MessageType::ERROR,
-            message,
-        });
+        self.show(lsp::MessageType::ERROR, message);
+    }
+
+    pub(super) fn show(&self, typ: lsp::MessageType, message: String) {
+        self.notify::<notification::ShowMessage>(lsp::ShowMessageParams { typ, message });
     }
 
     /// `then` runs if the client answers without an error.

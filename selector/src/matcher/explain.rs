@@ -7,7 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::checks::{Obstacle, folding_obstacle};
 use super::program::{Check, Stage};
-use super::remedy::Effort;
+use super::remedy::{Effort, Searches};
 use super::run::{Doubt, Failure, Run, Trial, path};
 use super::{Contender, Decision, Detail, Remedy, Selector, Subtarget, Verdict, text};
 use crate::cpp::CppPlace;
@@ -82,10 +82,27 @@ impl Candidate {
 }
 
 fn conditions(doubts: &[Doubt]) -> String {
-    let phrase = |doubt: &Doubt| {
-        format!("`{}` {}", doubt.name, if doubt.is_complex { "matches" } else { "holds" })
+    let phrase = |doubt: &Doubt| match (doubt.is_complex, doubt.is_negated()) {
+        (true, _) => format!("`{}` matches", doubt.name),
+        (false, false) => format!("`{}` holds", doubt.name),
+        (false, true) => format!("`{}` does not hold", doubt.name),
     };
-    doubts.iter().map(phrase).collect::<IndexSet<_>>().into_iter().collect::<Vec<_>>().join(" and ")
+    joined(doubts.iter().map(phrase), " and ")
+}
+
+/// "if `A` holds", or "unless `B` holds".
+fn proviso(doubts: &[Doubt]) -> String {
+    match doubts.iter().all(Doubt::is_negated) {
+        true => format!(
+            "unless {}",
+            joined(doubts.iter().map(|it| format!("`{}` holds", it.name)), " or ")
+        ),
+        false => format!("if {}", conditions(doubts)),
+    }
+}
+
+fn joined(phrases: impl Iterator<Item = String>, separator: &str) -> String {
+    phrases.collect::<IndexSet<_>>().into_iter().collect::<Vec<_>>().join(separator)
 }
 
 impl Decision {
@@ -144,7 +161,7 @@ impl Decision {
         let title = |contender: &Contender| selector.title_of(contender.pattern);
         let mut summary = title(likeliest);
         if !likeliest.doubts.is_empty() {
-            summary += &format!(", if {}", conditions(&likeliest.doubts));
+            summary += &format!(", {}", proviso(&likeliest.doubts));
             let others = self.contenders[self.likeliest + 1..]
                 .iter()
                 .map(title)
@@ -214,7 +231,7 @@ impl Selector<'_> {
         let mut run =
             Run { selector: self, subtarget, dag: &mut sample.dag.clone(), root: decision.node };
         let trial = run.try_pattern(pattern);
-        let mut candidate = self.explain(&run, sample, decision, &trial);
+        let mut candidate = self.explain(&run, sample, decision, &trial, &mut Searches::default());
         if candidate.outcome > Outcome::Fails(Stage::Shape)
             && !self.candidates(&sample.dag, decision.node).contains(&pattern)
         {
@@ -233,10 +250,12 @@ impl Selector<'_> {
         subtarget: &Subtarget,
         intrinsic: RecordId,
     ) -> (Vec<Candidate>, Vec<Remedy>) {
-        let mut remedies: Vec<Remedy> = Vec::new();
+        let (mut remedies, mut searches) = (Vec::<Remedy>::new(), Searches::default());
         let explain = |&pattern: &PatternId| {
             let unmet = self.first_unmet(subtarget, &self.program(pattern).requirements);
-            let features = unmet.and_then(|_| self.features_for(subtarget, pattern));
+            let features = unmet
+                .filter(|_| searches.allow(self, pattern))
+                .and_then(|_| self.features_for(subtarget, pattern));
             let progress = usize::MAX - features.as_ref().map_or(0, String::len);
             let (outcome, reason) = match unmet {
                 Some(requirement) => {
@@ -312,8 +331,11 @@ impl Selector<'_> {
                 *entry = (rating, trial);
             }
         }
-        let mut candidates: Vec<_> =
-            best.values().map(|(_, trial)| self.explain(run, sample, decision, trial)).collect();
+        let mut searches = Searches::default();
+        let mut candidates: Vec<_> = best
+            .values()
+            .map(|(_, trial)| self.explain(run, sample, decision, trial, &mut searches))
+            .collect();
         candidates.sort_by_key(|candidate| candidate.pattern);
         candidates
     }
@@ -344,6 +366,7 @@ impl Selector<'_> {
         sample: &Sample,
         decision: &Decision,
         trial: &Trial,
+        searches: &mut Searches,
     ) -> Candidate {
         let outcome = self.outcome(decision, trial);
         let place = match &trial.failure {
@@ -352,7 +375,7 @@ impl Selector<'_> {
             None => trial.doubts.first().and_then(|doubt| doubt.place.clone()),
         };
         let reason = match (&trial.failure, outcome) {
-            (Some(failure), _) => self.failure(run, sample, trial, failure),
+            (Some(failure), _) => self.failure(run, sample, trial, failure, searches),
             (None, Outcome::Loses) => {
                 let is_beaten_by = |earlier: &&Contender| {
                     earlier
@@ -373,7 +396,7 @@ impl Selector<'_> {
                     if trial.doubts.is_empty() { "matches" } else { "may match" }
                 )
             }
-            _ if !trial.doubts.is_empty() => format!("wins if {}", conditions(&trial.doubts)),
+            _ if !trial.doubts.is_empty() => format!("wins {}", proviso(&trial.doubts)),
             _ if let Some(doubt) = decision.hook_doubts.first() => {
                 format!("wins unless `{}` takes the node", doubt.name)
             }
@@ -401,7 +424,14 @@ impl Selector<'_> {
         }
     }
 
-    fn failure(self, run: &Run<'_>, sample: &Sample, trial: &Trial, failure: &Failure) -> String {
+    fn failure(
+        self,
+        run: &Run<'_>,
+        sample: &Sample,
+        trial: &Trial,
+        failure: &Failure,
+        searches: &mut Searches,
+    ) -> String {
         let program = self.program(trial.pattern);
         let step = &program.steps[failure.step];
         let dag = &*run.dag;
@@ -471,6 +501,9 @@ impl Selector<'_> {
                 "`{}` rejects {subject}",
                 self.world.record(*record).string("SelectFunc").unwrap_or_default()
             ),
+            &Check::Subtarget(requirement) if !searches.allow(self, trial.pattern) => {
+                self.needs(requirement, None)
+            }
             &Check::Subtarget(requirement) => {
                 match self.enable(run.subtarget, trial.pattern, Effort::Mentioned) {
                     Ok((features, _)) => self.needs(requirement, Some(&features)),

@@ -21,6 +21,7 @@ mod remarks;
 mod remedy;
 mod run;
 mod select;
+pub(crate) mod sieve;
 #[cfg(test)]
 mod tests;
 mod text;

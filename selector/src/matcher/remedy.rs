@@ -3,10 +3,12 @@
 //! A `Predicate` is C++, so the search is by experiment: change a feature, and run it again. Only
 //! the features are tried that it mentions, or that the getters which it calls do.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use evaluate::{RecordId, Value};
 use machine::FeatureId;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::program::Stage;
 use super::run::Run;
@@ -20,6 +22,23 @@ use patterns::PatternId;
 
 /// How many getters may lie between a predicate and a feature.
 const GETTER_DEPTH: usize = 4;
+
+/// For how many different lists of requirements features are sought at one node. Each search makes
+/// subtargets, whose cost grows with the number of features.
+const MOST_SEARCHES: usize = 100;
+
+/// The requirements for which features were sought at one node.
+#[derive(Default)]
+pub(super) struct Searches(FxHashSet<Vec<Requirement>>);
+
+impl Searches {
+    /// Whether features may be sought for this pattern too.
+    pub(super) fn allow(&mut self, selector: Selector<'_>, pattern: PatternId) -> bool {
+        let requirements = &selector.program(pattern).requirements;
+        self.0.contains(requirements)
+            || self.0.len() < MOST_SEARCHES && self.0.insert(requirements.clone())
+    }
+}
 
 /// A pattern that would match with other features.
 #[derive(Clone, Debug)]
@@ -49,13 +68,14 @@ impl Selector<'_> {
         if illegal_type.is_some_and(is_too_wide) {
             return Vec::new();
         }
-        let mut found = Vec::new();
+        let (mut found, mut searches) = (Vec::new(), Searches::default());
         for &pattern in patterns {
             let stage = run
                 .try_pattern(pattern)
                 .failure
                 .map(|failure| self.program(pattern).steps[failure.step].check.stage());
             if stage == Some(Stage::Subtarget)
+                && searches.allow(self, pattern)
                 && let Ok((features, changed)) = self.enable(run.subtarget, pattern, Effort::All)
                 && let trial =
                     (Run { selector: self, subtarget: &changed, dag: run.dag, root: run.root })
@@ -69,7 +89,7 @@ impl Selector<'_> {
             }
         }
         found.sort_by_key(|(rating, _)| *rating);
-        let mut seen = rustc_hash::FxHashSet::default();
+        let mut seen = FxHashSet::default();
         found
             .into_iter()
             .map(|(_, remedy)| remedy)
@@ -188,6 +208,19 @@ impl Selector<'_> {
         mentioned.any(|feature| is_architectural(&self.target.subtargets()[feature].name))
     }
 
+    /// The features by each name that C++ may have for them, in lower case.
+    fn feature_names(self) -> FxHashMap<String, Vec<FeatureId>> {
+        let mut names = FxHashMap::<_, Vec<_>>::default();
+        for (id, feature) in self.target.subtargets().features() {
+            for name in [&*self.name_of(feature.record), &feature.field_name, &feature.value] {
+                if name.len() > 2 && !["true", "false"].contains(&name) {
+                    names.entry(name.to_lowercase()).or_default().push(id);
+                }
+            }
+        }
+        names
+    }
+
     /// The features that a `Predicate` or `HwMode` names, as records or within its C++, whose calls
     /// are followed to this depth.
     fn mentioned(self, record: RecordId, depth: usize) -> Vec<FeatureId> {
@@ -214,19 +247,12 @@ impl Selector<'_> {
             listed.filter_map(|name| all.feature_named(name.trim().trim_start_matches(['+', '-']))),
         );
         let code = self.cache.library.with_getters(code, depth).to_lowercase();
-        let words: Vec<&str> =
-            code.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').collect();
-        let is_named = |name: &str| {
-            name.len() > 2
-                && !["true", "false"].contains(&name)
-                && words.iter().any(|word| word.ends_with(name))
-        };
-        let named = all.features().filter(|(_, feature)| {
-            is_named(&self.name_of(feature.record).to_lowercase())
-                || is_named(&feature.field_name.to_lowercase())
-                || is_named(&feature.value.to_lowercase())
-        });
-        found.extend(named.map(|(id, _)| id));
+        let names = self.cache.feature_names.get_or_init(|| self.feature_names());
+        let words = code.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        // A getter puts `has` or `is` before the name.
+        let endings = words.flat_map(|word| (0..word.len()).map(move |start| &word[start..]));
+        let named: BTreeSet<_> = endings.filter_map(|ending| names.get(ending)).flatten().collect();
+        found.extend(named);
         found.into_iter().collect::<indexmap::IndexSet<_>>().into_iter().collect()
     }
 }

@@ -42,6 +42,11 @@ impl Doubt {
         Doubt { name, reason, record: None, place, is_likely, is_complex: false, question }
     }
 
+    /// Whether the match needs what `name` stands for to be false, as that of a default mode does.
+    pub fn is_negated(&self) -> bool {
+        matches!(self.question, Question::Subtarget(Requirement::Mode(_, false)))
+    }
+
     pub(super) fn asks_the_same_as(&self, other: &Doubt) -> bool {
         self.question == other.question
     }

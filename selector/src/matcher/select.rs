@@ -6,7 +6,6 @@ use evaluate::RecordId;
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
-use super::emit::value_count;
 use super::listing::Line;
 use super::run::{Doubt, Run, Trial};
 use super::{Candidate, Remedy, Selector, Subtarget, text};
@@ -273,34 +272,24 @@ impl<'a> Selector<'a> {
         decision: &mut Decision,
         detail: Detail,
     ) -> Option<Trial> {
-        let ty = dag.type_of(decision.node.into());
-        let has_value = value_count(&dag[decision.node]) > 0;
         let (mut contenders, mut others): (Vec<Trial>, Vec<Trial>) = Default::default();
         let mut disabled = Vec::new();
         let is_taken = decision.hand.is_some() && decision.hook_doubts.is_empty();
-        let candidates = self.candidates(dag, decision.node);
+        let candidates = match detail {
+            Detail::Reasons => self.candidates(dag, decision.node).to_vec(),
+            _ => self.plausible(dag, decision.node),
+        };
         let mut run = Run { selector: self, subtarget, dag, root: decision.node };
-        for &id in candidates {
+        for id in candidates {
             let is_settled = contenders.last().is_some_and(|last| last.doubts.is_empty());
             if is_settled && detail == Detail::Winner {
                 break;
             }
-            // Most patterns are for another type or subtarget, and need never be compiled or run.
-            if detail < Detail::Reasons {
-                let pattern = self.patterns.get(id);
-                let wanted = pattern
-                    .source()
-                    .types()
-                    .first()
-                    .filter(|&&wanted| has_value && !self.is_pointer(wanted));
-                if wanted.is_some_and(|&wanted| ![ty, Type::CHAIN].contains(&self.type_of(wanted)))
-                {
-                    continue;
-                }
-                if self.first_unmet(subtarget, &self.program(id).requirements).is_some() {
-                    disabled.push(id);
-                    continue;
-                }
+            if detail < Detail::Reasons
+                && self.first_unmet(subtarget, &self.program(id).requirements).is_some()
+            {
+                disabled.push(id);
+                continue;
             }
             let before = run.dag.checkpoint();
             let trial = run.try_pattern(id);

@@ -11,6 +11,8 @@ crate::declare_codes! {
         "The file starts with a UTF-8 byte-order mark, which `llvm-tblgen` rejects.";
     MISSING_INCLUDE = Error "missing-include"
         "An included file is in none of the include folders, or cannot be read.";
+    NOT_INCLUDED = Error "not-included"
+        "The file uses the names of a root that does not include it.";
     INCLUDE_CYCLE = Error "include-cycle"
         "A file includes itself, with no guard to stop it.";
     UNKNOWN_NAME = Error "unknown-name"
@@ -48,7 +50,7 @@ crate::declare_codes! {
     ASSERTION = Error "assertion-failed"
         "The condition of an `assert` is false.";
     UNSUPPORTED = Error "unsupported-in-version"
-        "The project's LLVM version does not have this feature.";
+        "The project's LLVM version does not have this feature, or is too old.";
     LIMIT = Error "limit-exceeded"
         "The input passes one of the limits that stop runaway evaluation.";
     UNUSED_ARGUMENT = Warning "unused-template-argument"

@@ -8,7 +8,7 @@
 //! and `reuse`.
 
 mod cancellation;
-mod codes;
+pub mod codes;
 mod construct;
 mod diagnostic;
 pub mod dump;
@@ -22,6 +22,7 @@ mod program;
 mod read;
 mod reuse;
 mod rewrite;
+mod splice;
 mod store;
 #[cfg(test)]
 mod tests;

@@ -7,8 +7,9 @@ use std::sync::{Arc, OnceLock};
 
 use rowan::{TextRange, TextSize};
 use rustc_hash::{FxHashMap, FxHashSet};
-use syntax::{ErrorKind, Event, EventKind, Macro, Parse};
+use syntax::{ErrorKind, Event, EventKind, Macro, Parse, SyntaxError};
 
+use crate::splice::{self, Spliced};
 use crate::{Code, Contents, Diagnostic, Encoding, File, Files, Place, codes, limits};
 
 /// What `llvm-tblgen` would be given on its command line.
@@ -71,16 +72,13 @@ impl PartialEq for Source {
 
 impl Source {
     fn without_tree(&self) -> Self {
-        let parse =
-            Tree { parse: OnceLock::new(), text: self.text.clone(), macros: self.macros.clone() };
-        Self {
-            parse,
-            path: self.path.clone(),
-            canonical_path: self.canonical_path.clone(),
-            text: self.text.clone(),
-            macros: self.macros.clone(),
-            ..*self
-        }
+        self.with_text(self.text.clone(), self.macros.clone())
+    }
+
+    pub(crate) fn with_text(&self, text: Arc<str>, macros: Vec<Macro>) -> Self {
+        let parse = Tree { parse: OnceLock::new(), text: text.clone(), macros: macros.clone() };
+        let (path, canonical_path) = (self.path.clone(), self.canonical_path.clone());
+        Self { parse, path, canonical_path, text, macros, ..*self }
     }
 
     /// Whether a mistake keeps the rest of the file from being read.
@@ -102,6 +100,8 @@ pub(crate) struct Inclusion {
     pub(crate) from: Includer,
     /// `None` if the `include` failed.
     pub(crate) source: Option<Arc<Source>>,
+    /// What is evaluated in its place, if it has an `include` inside a statement.
+    pub(crate) spliced: Option<Spliced>,
 }
 
 /// The files of a root, parsed. It does not borrow them.
@@ -181,8 +181,16 @@ pub(crate) fn load_with<'a>(
         diagnostics: Vec::new(),
     };
     let defined = root.macros.iter().cloned().collect();
-    let mut loader =
-        Loader { files, program, defined, open: Vec::new(), unsettled: 0, announced: 0, announce };
+    let mut loader = Loader {
+        files,
+        program,
+        defined,
+        open: Vec::new(),
+        unsettled: 0,
+        splicing: 0,
+        announced: 0,
+        announce,
+    };
     loader.read(root.file, files.path(root.file).to_path_buf(), None);
 
     let mut program = loader.program;
@@ -204,8 +212,11 @@ struct Loader<'a> {
     defined: BTreeSet<String>,
     /// The files that are being read, each with the number of macros that were defined at its start.
     open: Vec<(File, usize)>,
-    /// How many of them test a macro after an `include`, which may yet change their trees.
+    /// How many reasons there are that their trees may yet change: a test of a macro after an
+    /// `include`, or an `include` that may be spliced.
     unsettled: usize,
+    /// How many of them are included inside a statement.
+    splicing: usize,
     announced: usize,
     announce: Option<&'a mut dyn FnMut(Inclusion)>,
 }
@@ -220,7 +231,7 @@ impl Loader<'_> {
         let Some(announce) = self.announce.as_mut().filter(|_| self.unsettled == 0) else { return };
         for kept in &mut self.program.inclusions[self.announced..] {
             let source = kept.source.as_ref().map(|source| Arc::new(source.without_tree()));
-            announce(std::mem::replace(kept, Inclusion { source, ..*kept }));
+            announce(std::mem::replace(kept, Inclusion { source, spliced: None, ..*kept }));
         }
         self.announced = self.program.inclusions.len();
     }
@@ -260,21 +271,26 @@ impl Loader<'_> {
         let mut is_unsettled =
             events.any(|event| event.kind == EventKind::Include) && events.any(is_test);
         let index = self.program.inclusions.len();
-        self.unsettled += usize::from(is_unsettled);
-        self.add(Inclusion { from, source: Some(source.clone()) });
+        let mut may_splice = splice::may_be_needed(&source.parse);
+        self.unsettled += usize::from(is_unsettled) + usize::from(may_splice);
+        self.add(Inclusion { from, source: Some(source.clone()), spliced: None });
 
         if self.announce.is_none() {
             self.files.parse_ahead(&|| self.likely_trees(source.parse.events()));
         }
         self.open.push((file, self.defined.len()));
-        let (mut position, mut last_include) = (0, TextSize::new(0));
+        let (mut position, mut last_include, mut inner) = (0, TextSize::new(0), Vec::new());
         while let Some(event) = source.parse.events().get(position).cloned() {
             let was_test = is_test(&event);
             match event.kind {
                 EventKind::Define => _ = self.defined.insert(event.name),
                 EventKind::Include => {
                     last_include = event.range.end();
+                    let is_inner = may_splice && self.is_inside_statement(&source.parse, &event);
+                    inner.extend(is_inner.then_some(event.range));
+                    self.splicing += usize::from(is_inner);
                     self.include(index, Place { file, range: event.range }, &event);
+                    self.splicing -= usize::from(is_inner);
                 }
                 // An included file has defined it. The events before this one stay as they are.
                 EventKind::Test { defined: false }
@@ -285,6 +301,10 @@ impl Loader<'_> {
                         [&source.macros[..], &[Macro { name: event.name, from: last_include }]]
                             .concat();
                     source = self.parse(file, &path, macros);
+                    if !may_splice && splice::may_be_needed(&source.parse) {
+                        may_splice = true;
+                        self.unsettled += 1;
+                    }
                     continue;
                 }
                 EventKind::Test { .. } => {}
@@ -297,7 +317,38 @@ impl Loader<'_> {
         }
         self.open.pop();
 
-        self.check(&source);
+        let is_whole = self.splicing == 0;
+        if is_whole && !inner.is_empty() {
+            self.splice(index, file, &inner);
+        }
+        self.check(&source, is_whole && inner.is_empty());
+        if may_splice {
+            self.settle(index, source);
+        }
+    }
+
+    fn is_inside_statement(&self, parse: &Parse, include: &Event) -> bool {
+        let is_fragment =
+            |(file, _)| splice::is_fragment(&self.files.parse(file, self.relevant_macros(file)));
+        splice::is_in_body(parse, include.range)
+            || !parse.errors().is_empty() && self.find(&include.name).is_ok_and(is_fragment)
+    }
+
+    fn splice(&mut self, index: usize, file: File, paths: &[TextRange]) {
+        let Some(spliced) = splice::splice(&self.program.inclusions, index, paths) else {
+            let message = format!(
+                "with its includes, this file has more than the limit of {} bytes",
+                limits::FILE_SIZE
+            );
+            let place = Place { file, range: paths[0] };
+            return self.program.diagnostics.push(Diagnostic::new(&codes::LIMIT, place, message));
+        };
+        let errors = spliced.source.parse.errors().iter().take(limits::DIAGNOSTICS);
+        let errors = errors.filter(|error| error.kind != ErrorKind::Directive);
+        self.program
+            .diagnostics
+            .extend(errors.map(|it| syntax_error(it, |range| spliced.pieces.place(range))));
+        self.program.inclusions[index].spliced = Some(spliced);
     }
 
     /// The trees of the included files, on the guess that none defines a macro for another.
@@ -324,7 +375,7 @@ impl Loader<'_> {
             Ok((file, path)) => crate::with_stack(|| self.read(file, path, from)),
             Err((code, message)) => {
                 self.program.diagnostics.push(Diagnostic::new(code, place, message));
-                self.add(Inclusion { from, source: None });
+                self.add(Inclusion { from, source: None, spliced: None });
             }
         }
     }
@@ -388,8 +439,8 @@ impl Loader<'_> {
         Ok(())
     }
 
-    /// Reports what is wrong with the file alone.
-    fn check(&mut self, source: &Source) {
+    /// Reports what is wrong with the file alone. Its grammar counts only if it `stands_alone`.
+    fn check(&mut self, source: &Source, stands_alone: bool) {
         let at = |range| Place { file: source.file, range };
         let diagnostics = &mut self.program.diagnostics;
         if source.encoding == Encoding::Utf16 {
@@ -413,21 +464,9 @@ impl Loader<'_> {
                 false => diagnostic.with_fix("Remove the byte-order mark", place, ""),
             });
         }
-        for error in source.parse.errors().iter().take(limits::DIAGNOSTICS) {
-            let code = match error.kind {
-                ErrorKind::Directive => &codes::PREPROCESSOR,
-                ErrorKind::MisplacedStatement => &codes::MISPLACED_STATEMENT,
-                ErrorKind::Operands => &codes::OPERAND_COUNT,
-                ErrorKind::NestingLimit => &codes::LIMIT,
-                _ => &codes::SYNTAX,
-            };
-            let diagnostic = Diagnostic::new(code, at(error.range), &error.message);
-            diagnostics.push(
-                error.note.into_iter().fold(diagnostic, |diagnostic, (range, note)| {
-                    diagnostic.with_note(at(range), note)
-                }),
-            );
-        }
+        let errors = source.parse.errors().iter().take(limits::DIAGNOSTICS);
+        let errors = errors.filter(|error| stands_alone || error.kind == ErrorKind::Directive);
+        diagnostics.extend(errors.map(|error| syntax_error(error, at)));
         let end = TextSize::of(&*source.text);
         let ends_skipped = source
             .parse
@@ -452,4 +491,19 @@ impl Loader<'_> {
             ));
         }
     }
+}
+
+fn syntax_error(error: &SyntaxError, at: impl Fn(TextRange) -> Place) -> Diagnostic {
+    let code = match error.kind {
+        ErrorKind::Directive => &codes::PREPROCESSOR,
+        ErrorKind::MisplacedStatement => &codes::MISPLACED_STATEMENT,
+        ErrorKind::Operands => &codes::OPERAND_COUNT,
+        ErrorKind::NestingLimit => &codes::LIMIT,
+        _ => &codes::SYNTAX,
+    };
+    let diagnostic = Diagnostic::new(code, at(error.range), &error.message);
+    error
+        .note
+        .into_iter()
+        .fold(diagnostic, |diagnostic, (range, note)| diagnostic.with_note(at(range), note))
 }

@@ -5,6 +5,7 @@
 
 mod checks;
 pub mod fixture;
+mod floods;
 mod shift;
 
 use std::path::Path;
@@ -13,6 +14,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use checks::{Area, backend_diagnostics, bears_on_patterns, check_areas};
 use evaluate::{Cancellation, File, Place, Program, Root, Source, TextRange, TextSize, World};
+pub use floods::{is_flooded, shown};
 use machine::Target;
 use patterns::PatternSet;
 use project::Recipe;

@@ -5,8 +5,11 @@
 //! program is evaluated, and must have no new error and as many records as before.
 
 mod obstacles;
+mod samples;
 
+use std::collections::BTreeSet;
 use std::fmt;
+use std::path::PathBuf;
 
 use evaluate::{File, Place, TextRange, Texts, World};
 use names::DeclarationKind;
@@ -48,7 +51,8 @@ pub fn prepare(snapshot: &Snapshot, position: Position) -> Result<TextRange, Ref
     Ok(subject(&Resolver::new(snapshot), position)?.range)
 }
 
-/// The places to replace with `new_name`. Those of a `$name` leave out the `$`.
+/// The places to replace with `new_name`. Those of a `$name` leave out the `$`. Some may be in
+/// files of samples that the root does not include.
 pub fn rename(
     snapshot: &Snapshot,
     position: Position,
@@ -74,7 +78,21 @@ pub fn rename(
     if !matches!(subject.symbol, Symbol::Operand(..)) {
         check_by_evaluation(snapshot, &subject.places, new_name)?;
     }
-    Ok(subject.places)
+    let in_samples = subject.symbol.record().map(|_| samples::mentions(snapshot, &subject.name));
+    Ok(subject.places.into_iter().chain(in_samples.into_iter().flatten()).collect())
+}
+
+/// The target's C++ files that use the record at a cursor, and that a rename leaves as they are.
+pub fn cpp_users(snapshot: &Snapshot, position: Position) -> BTreeSet<PathBuf> {
+    let symbols = Resolver::new(snapshot).mention_at(position).map(|mention| mention.symbols);
+    let Some(id) = symbols.and_then(|symbols| symbols.first()?.record()) else {
+        return BTreeSet::new();
+    };
+    let record = snapshot.world().record(id);
+    // C++ knows a node by its opcode and a `ComplexPattern` by its function, which both stay.
+    let is_named_apart = record.is_a("SDNode") || record.is_a("ComplexPattern");
+    let uses = (!is_named_apart).then(|| crate::cpp::uses(snapshot, id));
+    uses.into_iter().flatten().map(|location| location.path).collect()
 }
 
 fn subject(resolver: &Resolver, position: Position) -> Result<Subject, Refusal> {

@@ -468,7 +468,7 @@ impl Session<'_> {
                 undecided.push(Undecided {
                     name: doubt.name.clone(),
                     reason: doubt.reason.clone(),
-                    likely: doubt.is_likely,
+                    likely: doubt.is_likely != doubt.is_negated(),
                     location,
                 });
             }

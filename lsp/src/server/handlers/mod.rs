@@ -82,6 +82,7 @@ pub(super) fn routes() -> Routes {
         .on_root::<r::SemanticTokensRangeRequest, _>(Root, Recent, decorations::tokens_in_range)
         .try_on_root::<r::PrepareRenameRequest, _>(Current, changes::prepare_rename)
         .try_on_root::<r::Rename, _>(Reread, changes::rename)
+        .on_state::<r::WillRenameFiles>(changes::rename_files)
         .on_root::<r::CodeActionRequest, _>(Root, Recent, changes::code_actions)
         .try_on_root::<ExplainSelection, _>(Current, selection::explain)
         .try_on_root::<Select, _>(Current, selection::select)

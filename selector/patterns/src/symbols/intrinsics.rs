@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use evaluate::{Record, RecordId, World};
+use machine::backends::intrinsics::{followed_type, is_overloaded};
 use rustc_hash::FxHashMap;
 
 use super::{Properties, Property, Reader};
@@ -41,6 +42,27 @@ impl IntrinsicInfo {
     }
 }
 
+/// The places that an intrinsic may read, or write.
+#[derive(PartialEq)]
+enum Memory<'w> {
+    All,
+    /// By the names of their `IntrinsicMemoryLocation` records.
+    Only(Vec<&'w str>),
+}
+
+impl<'w> Memory<'w> {
+    fn confine(&mut self, places: &[&'w str]) {
+        match self {
+            Self::All => *self = Self::Only(places.to_vec()),
+            Self::Only(own) => own.retain(|place| places.contains(place)),
+        }
+    }
+
+    fn is_empty(&self) -> bool {
+        matches!(self, Self::Only(places) if places.is_empty())
+    }
+}
+
 impl Reader<'_> {
     pub(super) fn intrinsic(&mut self, record: Record) -> Option<IntrinsicInfo> {
         let is_void =
@@ -48,32 +70,44 @@ impl Reader<'_> {
         let results: Vec<_> =
             record.defs("RetTypes").filter(|declared| !is_void(declared)).collect();
         let declared = || results.iter().copied().chain(record.defs("ParamTypes"));
-        let overloaded: Vec<_> =
-            declared().filter(|each| each.bit("isAny") == Some(true)).collect();
+        let overloaded: Vec<_> = declared().filter(|&each| is_overloaded(each)).collect();
         let mut types = Vec::new();
         for each in declared() {
             // LLVM gives a matching type the same choice as its model, and does not tie the two.
-            let model = match each.is_a("LLVMMatchType") {
-                true => *overloaded.get(usize::try_from(each.int("Number")?).ok()?)?,
-                false => each,
+            let model = match followed_type(each) {
+                Some(number) => *overloaded.get(usize::try_from(number.int()?).ok()?)?,
+                None => each,
             };
-            types.push(self.value_type(model.def("VT")?));
+            // A class that has no value type of its own works it out in a way that is not known here.
+            let value_type = model.def("VT")?;
+            let is_derived = value_type.given_name() == "OtherVT"
+                && model.parents().any(|class| class.name() != "LLVMType");
+            types.push(if is_derived {
+                self.named_type("Any")
+            } else {
+                self.value_type(value_type)
+            });
         }
         let parameters = types.split_off(results.len());
 
-        let (mut reads, mut writes, mut is_confined) = (true, true, false);
+        let (mut read, mut written) = (Memory::All, Memory::All);
         let (mut has_side_effects, mut is_commutative) = (false, false);
         let mut immediates = Vec::new();
         for property in record.defs("IntrProperties") {
+            let mut confine = |places: &[&'static str]| {
+                read.confine(places);
+                written.confine(places);
+            };
+            let listed = || property.defs("MemLoc").map(Record::given_name).collect::<Vec<_>>();
             match property.given_name() {
-                "IntrNoMem" => (reads, writes) = (false, false),
-                "IntrReadMem" => writes = false,
-                "IntrWriteMem" => reads = false,
-                "IntrArgMemOnly"
-                | "IntrInaccessibleMemOnly"
-                | "IntrInaccessibleMemOrArgMemOnly" => {
-                    is_confined = true;
-                }
+                "IntrNoMem" => confine(&[]),
+                "IntrArgMemOnly" => confine(&["ArgMem"]),
+                "IntrInaccessibleMemOnly" => confine(&["InaccessibleMem"]),
+                "IntrInaccessibleMemOrArgMemOnly" => confine(&["ArgMem", "InaccessibleMem"]),
+                "IntrReadMem" => written.confine(&[]),
+                "IntrWriteMem" => read.confine(&[]),
+                _ if property.is_a("IntrRead") => read.confine(&listed()),
+                _ if property.is_a("IntrWrite") => written.confine(&listed()),
                 "IntrHasSideEffects" => has_side_effects = true,
                 "Commutative" => is_commutative = true,
                 _ if property.is_a("ImmArg") => {
@@ -81,9 +115,11 @@ impl Reader<'_> {
                     immediates
                         .extend(usize::try_from(property.int("ArgNo")?.saturating_sub(1)).ok());
                 }
-                _ => is_confined |= property.is_a("IntrRead") || property.is_a("IntrWrite"),
+                _ => {}
             }
         }
+        let (reads, writes) = (!read.is_empty(), !written.is_empty());
+        let is_confined = read != Memory::All || written != Memory::All;
 
         let has_chain = types.is_empty() || reads || writes || has_side_effects;
         let (node_name, opcode) = match (types.is_empty(), has_chain) {
@@ -98,7 +134,7 @@ impl Reader<'_> {
         let memory = Properties::default()
             .with(Property::MayLoad, reads)
             .with(Property::MayStore, writes)
-            .with(Property::SideEffect, has_side_effects || reads && writes && !is_confined);
+            .with(Property::SideEffect, has_side_effects || !is_confined);
         Some(IntrinsicInfo {
             opcode: opcode.into(),
             properties,

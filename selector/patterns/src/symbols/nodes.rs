@@ -291,6 +291,10 @@ impl Reader<'_> {
         };
         let types = match &kind {
             ConstraintKind::Type(types) | ConstraintKind::ElementType(types) => self.types([types]),
+            // Where LLVM knows capabilities, a legal one may be an address too.
+            ConstraintKind::Pointer if self.symbols.value_types.named("cPTR").is_some() => {
+                self.named_type("pAny")
+            }
             ConstraintKind::Pointer => self.named_type("iPTR"),
             _ => Types::UNKNOWN,
         };

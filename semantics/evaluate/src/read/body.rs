@@ -5,6 +5,7 @@ use syntax::{Cursor, SyntaxKind};
 use super::scope::{Let, LetMode};
 use crate::codes;
 use crate::engine::Engine;
+use crate::explain::lost::LostName;
 use crate::reuse::journal::Effect;
 use crate::rewrite::fold::Context;
 use crate::rewrite::substitute::Bindings;
@@ -19,12 +20,9 @@ impl Engine<'_> {
                 SyntaxKind::FieldLet => engine.field_let(item),
                 SyntaxKind::Defvar => engine.defvar(item),
                 SyntaxKind::Assert | SyntaxKind::Dump => engine.check(item),
+                // One that finds its file is spliced, so this has failed.
                 SyntaxKind::Include => {
-                    engine.error(
-                        &codes::SYNTAX,
-                        engine.here,
-                        "tdls does not read an `include` inside the body of a record".into(),
-                    );
+                    engine.lose(LostName::Anything);
                     engine.mark_broken();
                 }
                 _ => engine.mark_broken(),

@@ -14,6 +14,7 @@ use crate::explain::lost::LostName;
 use crate::explain::report::Report;
 use crate::program::{Includer, Inclusion};
 use crate::reuse::journal::{Effect, Entry};
+use crate::splice::{Pieces, Spliced};
 use crate::store::{Span, UnitId};
 use crate::{File, Place, Program, Source, codes, limits};
 
@@ -101,7 +102,7 @@ pub(crate) struct Feed<'o> {
     incoming: Box<dyn Iterator<Item = Inclusion> + 'o>,
     count: usize,
     /// Each with its index, until its `include` is met.
-    arrived: FxHashMap<Includer, (usize, Option<Arc<Source>>)>,
+    arrived: FxHashMap<Includer, (usize, Inclusion)>,
 }
 
 impl<'o> Feed<'o> {
@@ -114,14 +115,18 @@ impl<'o> Feed<'o> {
         self.incoming.by_ref().for_each(drop);
     }
 
-    fn take(&mut self, from: Includer) -> Option<(usize, Arc<Source>)> {
+    fn take(&mut self, from: Includer) -> Option<Reading> {
         while !self.arrived.contains_key(&from) {
             let inclusion = self.incoming.next()?;
-            self.arrived.insert(inclusion.from, (self.count, inclusion.source));
+            self.arrived.insert(inclusion.from, (self.count, inclusion));
             self.count += 1;
         }
-        let (index, source) = self.arrived.remove(&from)?;
-        Some((index, source?))
+        let (inclusion, Inclusion { source, spliced, .. }) = self.arrived.remove(&from)?;
+        let (source, pieces) = match spliced {
+            Some(Spliced { source, pieces }) => (source, Some(pieces)),
+            None => (source?, None),
+        };
+        Some(Reading { inclusion, source, pieces, unit: UnitId::new(0), start: 0.into() })
     }
 }
 
@@ -130,8 +135,16 @@ impl<'o> Feed<'o> {
 pub(crate) struct Reading {
     inclusion: usize,
     source: Arc<Source>,
+    /// Of a text that is spliced.
+    pieces: Option<Pieces>,
     unit: UnitId,
     start: TextSize,
+}
+
+impl Reading {
+    fn place(&self, range: TextRange) -> Place {
+        self.pieces.as_ref().map_or(Place { file: self.source.file, range }, |it| it.place(range))
+    }
 }
 
 /// How far a run has come.
@@ -166,20 +179,21 @@ impl Engine<'_> {
     }
 
     pub(crate) fn include(&mut self, statement: Cursor<'_>) {
+        let (reading, place) = (self.reading(), self.reading().place(statement.range()));
+        // Of the includes in text that was spliced in, only those that failed are left.
         let from =
-            self.reading.as_ref().map(|reading| (reading.inclusion, statement.range().end()));
+            (place.file == reading.source.file).then_some((reading.inclusion, place.range.end()));
         // A unit's text does not say what it includes.
         self.log.is_volatile = true;
         self.read_file(from);
     }
 
     fn read_file(&mut self, from: Includer) {
-        let Some((inclusion, source)) = self.feed.take(from) else {
+        let Some(reading) = self.feed.take(from) else {
             return self.lost.add(Arc::new(LostName::Anything));
         };
+        let source = reading.source.clone();
         let whole = TextRange::up_to(TextSize::of(&*source.text));
-        let reading =
-            Reading { inclusion, source: source.clone(), unit: UnitId::new(0), start: 0.into() };
         let outer = self.reading.replace(reading);
         if self.progress.nesting > 0 {
             self.enter_unit(whole);
@@ -261,6 +275,7 @@ impl Engine<'_> {
         };
         if let Some(reading) = &mut self.reading {
             self.tables.units.set(id.index(), (reading.source.file, range.start()));
+            self.tables.splices.extend(reading.pieces.clone().map(|pieces| (id.index(), pieces)));
             (reading.unit, reading.start) = (id, range.start());
         }
         (entry, slot)
@@ -299,7 +314,7 @@ impl Engine<'_> {
         let mut entry = entry.unwrap_or_default();
         let is_damaged = self.has_syntax_error(range);
         if is_damaged || !self.replay(&mut entry) {
-            self.note_evaluation(is_new, entry.is_reusable(), Place { file, range });
+            self.note_evaluation(is_new, entry.is_reusable(), self.reading().place(range));
             self.here = self.span(range);
             self.record_entry(self.reading().unit, &mut entry, |engine| {
                 // Recovery looks beyond the statement, so its text does not fix its tree.

@@ -481,7 +481,9 @@ impl Engine<'_> {
                 }
                 is_changed | self.substitute_all(&mut operands[1..], pass)
             }
-            Kind::Cond if self.is_since(24) => self.substitute_until_true(operands, pass),
+            Kind::Cond if self.is_since(24) => {
+                return self.substitute_cond(value, type_id, operands, pass);
+            }
             Kind::Cast | Kind::Exists | Kind::Instances => {
                 self.substitute_all(operands, pass) || pass.context().is_final
             }
@@ -507,22 +509,35 @@ impl Engine<'_> {
         }
     }
 
-    /// Leaves the arms of a `!cond` alone that cannot be chosen.
+    /// A `!cond` loses the arms after one whose condition holds, without a look at them.
     #[inline(never)]
-    fn substitute_until_true(&mut self, arms: &mut [ValueId], pass: &mut Pass) -> bool {
-        let (mut is_changed, mut is_decided) = (false, true);
+    fn substitute_cond(
+        &mut self,
+        value: ValueId,
+        type_id: TypeId,
+        arms: &mut [ValueId],
+        pass: &mut Pass,
+    ) -> ValueId {
+        let (mut is_changed, mut kept) = (false, 0);
         for arm in arms.chunks_mut(2) {
-            is_changed |= self.substitute_all(&mut arm[..1], pass);
-            let condition = self.store.numeric(arm[0]);
-            is_decided &= condition.is_some();
-            if !is_decided || condition != Some(0) {
-                is_changed |= self.substitute_all(&mut arm[1..], pass);
-                if is_decided {
-                    break;
-                }
+            is_changed |= self.substitute_all(arm, pass);
+            kept += arm.len();
+            if self.store.numeric(arm[0]).is_some_and(|condition| condition != 0) {
+                is_changed = true;
+                break;
             }
         }
-        is_changed
+        if !is_changed {
+            return value;
+        }
+        self.substitutions.folding = value;
+        match self.fold(Kind::Cond, type_id, &arms[..kept], pass.context()) {
+            Some(result) => {
+                self.note_dropped(None, &arms[..kept], pass);
+                result
+            }
+            None => self.node(Kind::Cond, type_id, &arms[..kept]),
+        }
     }
 
     /// Notes the variables of operands that are about to be folded away.

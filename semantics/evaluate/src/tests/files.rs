@@ -97,3 +97,56 @@ fn an_include_cycle_is_one_error() {
     "#]],
     );
 }
+
+pub(super) const SPLICED: &str = r#"//- main.td
+#define WIDE
+class Op<int n> {
+  include "fields.td"
+  list<int> L = [0, include "numbers.td" 9];
+}
+def A : include "parent.td" { let Size = Twice; }
+include "last.td"
+//- fields.td
+#ifdef WIDE
+int Size = 8;
+#else
+int Size = 4;
+#endif
+int Twice = !mul(include "name.td", 2); // No line end follows.
+//- name.td
+n
+//- numbers.td
+1, 2,
+//- parent.td
+Op<3>
+//- last.td
+def B : Op<5>;
+"#;
+
+/// The values are those of `llvm-tblgen` 21.
+#[test]
+fn an_include_may_stand_in_a_body_a_value_or_a_head() {
+    let world = fixture::world(SPLICED);
+    assert_eq!(diagnostics(&world), "");
+    let values = ["A.Size", "A.L", "B.Size", "B.Twice"].map(|path| value(&world, path));
+    assert_eq!(values, ["6", "[0, 1, 2, 9]", "8", "10"]);
+    assert_eq!(fixture::position(&world, world.def("A").unwrap().place()), "main.td:6:5");
+}
+
+#[test]
+fn a_mistake_in_spliced_text_is_placed_in_its_own_file() {
+    let places = |text: &str| {
+        let world = fixture::world(text);
+        let found = world.diagnostics().iter();
+        found
+            .map(|it| format!("{} {}", fixture::position(&world, it.place), it.code.name))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(places(&SPLICED.replace("1, 2,", "1, Two,")), ["numbers.td:1:4 unknown-name"]);
+    assert_eq!(places(&SPLICED.replace("= 8;", "= 8 8;")), ["fields.td:2:14 syntax"]);
+    assert_eq!(places(&SPLICED.replace("= Twice", "= Thrice")), ["main.td:6:42 unknown-name"]);
+    let missing = "class C { include \"gone.td\" }\ndef A : C { let X = 1; }";
+    assert_eq!(places(missing), ["main.td:1:19 missing-include"]);
+    let endless = "def A { include \"main.td\" }";
+    assert_eq!(places(endless), ["main.td:1:17 include-cycle"]);
+}

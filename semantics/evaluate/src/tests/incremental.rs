@@ -160,3 +160,14 @@ proptest! {
         editor.edit(original);
     }
 }
+
+#[test]
+fn an_edit_of_spliced_text_reaches_its_includer() {
+    let mut editor = Editor::new(super::files::SPLICED);
+    let main = &fixture::split(super::files::SPLICED)[0].1;
+    editor.files.set("numbers.td", "7,");
+    assert_eq!(value(&editor.edit(main), "B.L"), "[0, 7, 9]");
+    // Each half-typed text splices other includes.
+    (0..main.len()).for_each(|end| _ = editor.edit(&main[..end]));
+    (0..main.len()).for_each(|start| _ = editor.edit(&main[start..]));
+}

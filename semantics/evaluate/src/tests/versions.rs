@@ -89,3 +89,30 @@ fn results_that_changed() {
     assert!(world(later_arm, Some(22)).has_errors());
     assert_eq!(value(&world(later_arm, Some(24)), "A.X"), "0");
 }
+
+/// Clang's OpenCL builtins give a `!cond` that an argument decides to a class in a multiclass.
+#[test]
+fn a_cond_drops_the_arms_after_a_true_one() {
+    let text = r#"class Extension<string name> { string Name = name; }
+        class Join<Extension base, string more> {
+          Extension Joined = Extension<!cond(!empty(more): base.Name, !empty(base.Name): more,
+                                             true: base.Name # " " # more)>;
+        }
+        class Image<string kind, Extension own> {
+          Extension Needs = !cond(!eq(kind, "3d"): Extension<"writes">, true: own);
+        }
+        def None : Extension<"">;
+        def Half : Extension<"half">;
+        multiclass M<Extension base> {
+          def _a { string Name = Join<base, "atomic">.Joined.Name; }
+          def _b { string Name = Image<"2d", base>.Needs.Name; }
+        }
+        defm N : M<None>;
+        defm H : M<Half>;"#;
+    for version in [22, 24] {
+        let world = world(text, Some(version));
+        let names = ["N_a.Name", "H_a.Name", "H_b.Name"].map(|path| value(&world, path));
+        assert_eq!(names, [r#""atomic""#, r#""half atomic""#, r#""half""#]);
+        assert!(!world.has_errors());
+    }
+}

@@ -8,6 +8,7 @@ use fixedbitset::FixedBitSet;
 use rowan::TextSize;
 use rustc_hash::FxHashMap;
 
+use crate::splice::Pieces;
 use crate::store::*;
 use crate::{File, Place};
 
@@ -65,6 +66,8 @@ pub(crate) struct Tables {
     pub(crate) holders: Slots<RecordId>,
     /// By unit, where it starts.
     pub(crate) units: Slots<(File, TextSize)>,
+    /// For the units whose start is one in a spliced text.
+    pub(crate) splices: FxHashMap<usize, Pieces>,
 }
 
 const ANONYMOUS: &[u8] = b"anonymous_";
@@ -93,7 +96,8 @@ impl Tables {
 
     pub(crate) fn place(&self, span: Span) -> Option<Place> {
         let (file, start) = self.units.get(span.unit.index())?;
-        Some(Place { file, range: span.range + start })
+        let (range, pieces) = (span.range + start, self.splices.get(&span.unit.index()));
+        Some(pieces.map_or(Place { file, range }, |pieces| pieces.place(range)))
     }
 
     /// Whether a record with these direct parents derives from `class`.

@@ -6,7 +6,7 @@ mod signature;
 
 use super::{Backend, Build};
 use crate::Finding;
-use evaluate::{RecordId, World};
+use evaluate::{Record, RecordId, Value, World};
 
 /// The backends that read all intrinsics.
 const READERS: &[Backend] = &[
@@ -17,6 +17,19 @@ const READERS: &[Backend] = &[
     Backend::GlobalIsel,
     Backend::FastIsel,
 ];
+
+/// Whether an `LLVMType` takes a number among the overloaded types of its intrinsic.
+pub fn is_overloaded(declared: Record) -> bool {
+    declared.is_a("LLVMAnyType")
+        || declared.is_a("LLVMPartiallyDependentType")
+        || declared.bit("isAny") == Some(true)
+}
+
+/// The field that numbers the overloaded type which an `LLVMType` follows, if it follows one.
+pub fn followed_type(declared: Record) -> Option<Value> {
+    let is_dependent = declared.is_a("LLVMDependentType") || declared.is_a("LLVMMatchType");
+    is_dependent.then(|| declared.get("OverloadIndex").or_else(|| declared.get("Number")))?
+}
 
 /// An `Intrinsic` record.
 #[derive(Clone, Debug, PartialEq, Eq)]

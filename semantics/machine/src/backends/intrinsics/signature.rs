@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Intrinsic, READERS, codes};
+use super::{Intrinsic, READERS, codes, followed_type, is_overloaded};
 use crate::Finding;
 use crate::backends::node_info::unknown_properties;
 use crate::backends::required::{is_before_llvm, unset_fields};
@@ -63,13 +63,15 @@ fn check_results(record: Record, most: Option<usize>) -> Option<Finding> {
 }
 
 fn check_matches(record: Record) -> Option<Finding> {
-    let [is_any, matching] = ["isAny", "LLVMMatchType"].map(|name| record.world().name(name));
     let types = ["RetTypes", "ParamTypes"].into_iter().flat_map(|field| {
         record.defs(field).enumerate().map(move |(index, declared)| (field, index, declared))
     });
-    let overloaded = types.clone().filter(|(_, _, it)| it.bit(is_any) == Some(true)).count();
-    types.filter(|(_, _, declared)| declared.is_a(matching)).find_map(|(field, index, declared)| {
-        let number = declared.int("Number").filter(|it| !(0..overloaded as i64).contains(it))?;
+    let overloaded = types.clone().filter(|&(_, _, it)| is_overloaded(it)).count();
+    // Since this class exists, the numbers are checked only if some type is overloaded.
+    let mut types = types.filter(|(_, _, it)| overloaded > 0 || !it.is_a("LLVMDependentType"));
+    types.find_map(|(field, index, declared)| {
+        let number =
+            followed_type(declared)?.int().filter(|it| !(0..overloaded as i64).contains(it))?;
         let message = format!(
             "this type follows overloaded type number {number}, counted from 0, but the intrinsic \
              has {}, such as `llvm_any_ty`",
@@ -85,14 +87,13 @@ fn check_matches(record: Record) -> Option<Finding> {
 
 /// Each type works out its own part of the table, which a `?` in its arguments leaves unknown.
 fn check_encoding(record: Record) -> Option<Finding> {
-    let [encoding, number, matching] =
-        ["Sig", "Number", "LLVMMatchType"].map(|name| record.world().name(name));
+    let encoding = record.world().name("Sig");
     let is_known =
         |codes: Value| codes.list().is_some_and(|it| it.iter().all(|it| it.int().is_some()));
     let is_whole = |declared: Record| {
         declared.is_broken()
             || declared.get(encoding).is_none_or(is_known)
-                && !(declared.is_a(matching) && declared.int(number).is_none())
+                && followed_type(declared).is_none_or(|number| number.int().is_some())
     };
     ["RetTypes", "ParamTypes"].into_iter().find_map(|field| {
         let site =
