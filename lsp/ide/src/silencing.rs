@@ -13,7 +13,7 @@ const MARK: &str = "tdls: allow ";
 const MOST_REDECLARED: usize = 3;
 
 /// The diagnostic as the user wants to see it, if at all. Its place is in the current text.
-pub fn shown(snapshot: &Snapshot, diagnostic: Diagnostic) -> Option<Diagnostic> {
+pub(crate) fn adjusted(snapshot: &Snapshot, diagnostic: Diagnostic) -> Option<Diagnostic> {
     let names_code = |comment: &Comment| {
         let lists = comment.lines().filter_map(|line| line.trim().strip_prefix(MARK));
         // A reason may follow a colon.

@@ -6,8 +6,8 @@ mod assign;
 pub(super) mod codes;
 mod overflow;
 
-pub(crate) use overflow::overflows;
 pub use assign::{Argument, Assignment, Destination, Oracle, Step, assign, describe};
+pub(crate) use overflow::overflows;
 use rustc_hash::FxHashSet;
 
 use super::fields::{self, Checked, Named};
