@@ -38,7 +38,7 @@ syntax match tablegenComment +//.*+ contains=tablegenTodo,@Spell
 syntax region tablegenSample matchgroup=tablegenComment start=+//\ze\s*@\%(sample\|subtarget\|assume\)\>+ end=/$/
       \ contains=tablegenSampleDirective,tablegenSampleArrow,tablegenSampleFlag,tablegenBoolean,@tablegenSampleParts
 syntax region tablegenSampleDag start=/(/ excludenl end=/)\|$/ contained
-      \ skip=+\n\s*//\%(\s*@\%(sample\|subtarget\|assume\)\>\)\@!+
+      \ skip=+\n\s*//\%(\s*@\%(sample\|subtarget\|assume\)\>\)\@!\%(\s\s\|\s*(\|.*\$\|[^(]*)\)\@=+
       \ contains=@tablegenSampleParts,tablegenSampleNode
 syntax cluster tablegenSampleParts
       \ contains=tablegenSampleDag,tablegenSampleRemark,tablegenSampleLeader,tablegenNumber,tablegenOperand

@@ -4,7 +4,8 @@
 --
 -- The tests run in order, in one session. PLUGIN is an installed copy of the plugin.
 
-local TIMEOUT_MS = 30000
+-- Generous, for loaded machines. Nothing waits this long when all is well.
+local TIMEOUT_MS = 60000
 
 local tests = vim.fs.dirname(vim.fs.abspath(arg[0]))
 local program = vim.fs.abspath(assert(arg[1], 'usage: run.lua TDLS [PLUGIN]'))
@@ -236,12 +237,14 @@ test('comments and highlighting', function()
     '//   (mul $b, 2)) // why',
     '// prose',
     '// @sample (open',
+    '// Wider (by 2) than that.',
     'def A { code C = [{ f(a[{ }]; }',
     '/* a /* b */ still */ let',
   })
   equal(syntax_at('|mul'), 'tablegenSampleNode')
   equal(syntax_at('|why'), 'tablegenSampleRemark')
   equal(syntax_at('|prose'), 'tablegenComment')
+  equal(syntax_at('|Wider'), 'tablegenComment')
   equal(syntax_at('|def'), 'tablegenKeyword')
   equal(syntax_at('|still'), 'tablegenBlockComment')
   equal(syntax_at('|let'), 'tablegenKeyword')
@@ -326,9 +329,8 @@ test(':Tdls select takes a DAG, or a dump in another buffer', function()
   })
   ---@diagnostic disable-next-line: duplicate-set-field
   function vim.ui.select(roots, _, choose)
-    table.sort(roots)
-    equal(vim.tbl_map(vim.fs.basename, roots), { 'Tiny.td', 'Toy.td' })
-    choose(roots[2])
+    equal(vim.tbl_map(vim.fs.basename, roots), { 'Toy.td', 'Tiny.td' })
+    choose(roots[1])
   end
   vim.cmd('%Tdls select')
   local text = await_float()

@@ -33,7 +33,7 @@ function prepareProject(): void {
   fs.cpSync("../fixtures", project, { recursive: true });
   const loser = `let AddedComplexity = -1 in def "${MARKUP}" : RegReg<0x70, "odd", sub>;\n`;
   fs.appendFileSync(path.join(project, "Toy.td"), loser);
-  fs.writeFileSync(path.join(project, "Other.td"), 'include "llvm/Target/Target.td"\n');
+  fs.writeFileSync(path.join(project, "Unrelated.td"), 'include "llvm/Target/Target.td"\n');
   const script = `#!/bin/sh\necho $$ > '${scratch}/pid'\nexec '${scratch}'/home/extensions/tdls.*/server/tdls\n`;
   fs.writeFileSync(path.join(project, "own-server"), script, { mode: 0o755 });
   fs.mkdirSync(path.join(project, ".vscode"));
@@ -120,8 +120,8 @@ const STEPS: Record<string, () => Promise<void>> = {
 
   async "the picker changes the root"() {
     for (const [from, to] of [
-      ["Toy.td", "Other.td"],
-      ["Other.td", "Toy.td"],
+      ["Toy.td", "Unrelated.td"],
+      ["Unrelated.td", "Toy.td"],
     ] as const) {
       await statusItem(from).click();
       await workbench.pick(to);

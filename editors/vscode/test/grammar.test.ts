@@ -89,3 +89,8 @@ test("an unclosed sample ends with its comment, or at the next sample", () =>
     "@assume": "keyword.control.sample",
     def: "storage.type",
   }));
+
+test("an unclosed sample leaves the next comment alone", () =>
+  check(["// @sample (add $a", "// Wider (by 2) than that."], {
+    Wider: "comment.line.double-slash",
+  }));
