@@ -22,7 +22,7 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     let snapshot = arguments.input.load()?;
     let base = arguments
         .base
-        .map(|name| Base::default().open(&snapshot, &name))
+        .map(|name| Base::of(&snapshot.db().root_settings().path).open(&snapshot, &name))
         .transpose()
         .map_err(Error::input)?;
     let base = base.as_ref().map(Snapshot::new);

@@ -40,7 +40,7 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     }
     let progress = ProgressLine::start(&format!("Comparing with {}", arguments.base));
     // The process is about to end, and freeing the older records would only delay that.
-    let base = Box::leak(Box::new(Base::default()));
+    let base = Box::leak(Box::new(Base::of(&snapshot.db().root_settings().path)));
     let diff = diff(&snapshot, base, &arguments.base).map_err(Error::input)?;
     drop(progress);
     let text = match (arguments.json, arguments.markdown) {

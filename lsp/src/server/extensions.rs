@@ -167,7 +167,7 @@ pub(super) fn set_subtarget(state: &mut State, request: Request) {
 
 fn choose_subtarget(state: &mut State, params: &Value) -> Answer {
     let (uri, flags) = (document_uri(params)?, parameters::<Option<String>>(&params["subtarget"])?);
-    let root = state.documents.get(&uri).and_then(|document| state.roots.get_mut(&document.root?));
+    let root = state.documents.get(&uri).and_then(|document| state.roots.get(&document.root?));
     let root = root.ok_or_else(|| refusal("The file is not open."))?;
     // As a remedy spells them.
     let bare =
@@ -177,8 +177,12 @@ fn choose_subtarget(state: &mut State, params: &Value) -> Answer {
         let snapshot = root.database.has_world().then(|| root.snapshot());
         ide::selection::check_subtarget(snapshot.as_ref(), flags).map_err(refusal)?;
     }
-    root.subtarget = flags;
-    root.is_outdated = true;
+    // An open file of samples has a copy of the root.
+    let path = root.recipe.path.clone();
+    for root in state.roots.values_mut().filter(|root| root.recipe.path == path) {
+        root.subtarget = flags.clone();
+        root.is_outdated = true;
+    }
     state.synchronize();
     to_answer(&state.status(&uri))
 }

@@ -18,6 +18,7 @@ mod outbox;
 mod reference;
 mod root;
 mod routes;
+mod samples;
 mod state;
 mod transport;
 mod uris;

@@ -16,6 +16,7 @@ use semantics::Database;
 
 use super::background::{self, Check, Report, Reporter, Worker};
 use super::diagnostics::Findings;
+use super::samples::inputs;
 
 /// A statement that is half typed would take all its users down with it. So an edit that adds a
 /// syntax error is evaluated only once the typing pauses.
@@ -27,6 +28,8 @@ pub(super) struct RootId(pub(super) u64);
 
 pub(super) struct Root {
     pub(super) recipe: Recipe,
+    /// The open file of samples that this copy of the root is for.
+    pub(super) samples: Option<PathBuf>,
     /// The user's choice, in place of the recipe's.
     pub(super) subtarget: Option<String>,
     /// Each root has one of its own, so that closing the root frees all that it used.
@@ -55,15 +58,16 @@ impl Root {
     /// Starts on the root, unless it turns out not to include `wanted`.
     pub(super) fn open(
         recipe: Recipe,
+        samples: Option<PathBuf>,
         files: &Files,
         interruption: Cancellation,
         wanted: Option<&Path>,
         reporter: Reporter,
     ) -> io::Result<Option<Self>> {
         let _span = tracing::debug_span!("open").entered();
-        let mut database =
-            Database::new(Arc::new(files.clone()), recipe.root_settings(), interruption);
-        configure(&mut database, &recipe);
+        let (read, seen) = inputs(&recipe, samples.as_deref(), files);
+        let mut database = Database::new(Arc::new(seen), read.root_settings(), interruption);
+        configure(&mut database, &read);
         load_recording(&mut database, &recipe, files);
         let program = database.program().map_err(|it| io::Error::other(it.to_string()))?.clone();
         if wanted.is_some_and(|path| program.file(path).is_none()) {
@@ -72,13 +76,14 @@ impl Root {
         let mut evaluator = background::evaluator(reporter.clone())?;
         evaluator.submit(program.clone(), Duration::ZERO);
         Ok(Some(Self {
+            base: Base::of(&recipe.path),
             recipe,
+            samples,
             subtarget: None,
             database,
             program,
             warmth: Warmth::default(),
             findings: Findings::default(),
-            base: Base::default(),
             is_outdated: false,
             is_deferred: false,
             is_evaluated: false,
@@ -107,19 +112,21 @@ impl Root {
     /// Whether it only adds to the main root of its folder, which the files of both then prefer.
     pub(super) fn is_wrapper(&self) -> bool {
         let mut paths = self.program.sources().iter().skip(1).map(|source| &source.canonical_path);
-        paths.any(|path| is_main(path) && path.parent() == self.recipe.path.parent())
+        self.samples.is_some()
+            || paths.any(|path| is_main(path) && path.parent() == self.recipe.path.parent())
     }
 
     /// Takes in what has changed at `paths`, in the editor or on the disk.
     pub(super) fn refresh(&mut self, files: &Files, paths: &[PathBuf]) {
-        self.is_outdated |= self.database.refresh(Arc::new(files.clone()), paths);
+        let (_, seen) = inputs(&self.recipe, self.samples.as_deref(), files);
+        self.is_outdated |= self.database.refresh(Arc::new(seen), paths);
         self.is_outdated |= load_recording(&mut self.database, &self.recipe, files);
     }
 
     /// Starts the work that the changed inputs call for. False if the root's own file is gone.
     pub(super) fn reload(&mut self, files: &Files) -> bool {
         let _span = tracing::debug_span!("load").entered();
-        let mut recipe = self.recipe.clone();
+        let (mut recipe, _) = inputs(&self.recipe, self.samples.as_deref(), files);
         recipe.settings.subtarget = self.subtarget.clone().or(recipe.settings.subtarget);
         configure(&mut self.database, &recipe);
         load_recording(&mut self.database, &recipe, files);

@@ -8,6 +8,7 @@ use tower_lsp::lsp_types::{self as lsp, Url};
 use super::background::Reporter;
 use super::documents::{Document, Language};
 use super::root::{Root, RootId};
+use super::samples::sampled_root;
 use super::state::State;
 use project::lines::{Lines, Unit};
 use project::{self, Project, Recipe};
@@ -114,8 +115,14 @@ impl State {
         for id in self.roots.keys().copied().collect::<Vec<_>>() {
             let path = self.roots[&id].recipe.path.clone();
             let is_chosen = self.is_chosen(&path);
+            let (samples, files) = (self.roots[&id].samples.clone(), self.files.clone());
             let recipe = self.ask_project(&path, &old_problems, |project| {
-                (is_chosen || project.is_root()).then(|| project.recipe(&path))
+                let is_wanted = match &samples {
+                    Some(file) => sampled_root(project, &files, file).as_ref() == Some(&path),
+                    None if is_chosen => true,
+                    None => project.is_root() && sampled_root(project, &files, &path).is_none(),
+                };
+                is_wanted.then(|| project.recipe(&path))
             });
             match self.roots.get_mut(&id).zip(recipe) {
                 Some((root, recipe)) => {
@@ -176,7 +183,7 @@ impl State {
         if let Some(chosen) = document.chosen_root.clone() {
             let id = self.root_at(&chosen).or_else(|| {
                 let recipe = self.ask_project(&chosen, &[], |project| project.recipe(&chosen));
-                self.open_root(recipe, Some(&path))
+                self.open_root(recipe, None, Some(&path))
             });
             match id.filter(|id| self.roots[id].includes(&path)) {
                 Some(id) => return Some(id),
@@ -191,13 +198,21 @@ impl State {
             .filter_map(|it| it.root)
             .chain(self.roots.keys().copied());
         let suitable = in_use.filter(includes).find(|id| !self.roots[id].is_wrapper());
-        current.filter(includes).or(suitable).or_else(|| {
+        current.filter(includes).or(suitable).or_else(|| self.open_samples(&path)).or_else(|| {
             let recipes = self.ask_project(&path, &[], |project| project.roots());
             recipes.into_iter().find_map(|recipe| match self.root_at(&recipe.path) {
                 Some(id) => self.roots[&id].includes(&path).then_some(id),
-                None => self.open_root(recipe, Some(&path)),
+                None => self.open_root(recipe, None, Some(&path)),
             })
         })
+    }
+
+    fn open_samples(&mut self, file: &Path) -> Option<RootId> {
+        let files = self.files.clone();
+        let recipe = self.ask_project(file, &[], |project| {
+            sampled_root(project, &files, file).map(|root| project.recipe(&root))
+        })?;
+        self.open_root(recipe, Some(file.to_owned()), Some(file))
     }
 
     /// A C++ file gets its root with its first request, so that merely opening one loads nothing.
@@ -209,16 +224,22 @@ impl State {
         let last_used = self.documents.values().rev().find_map(|document| document.root);
         let root = project::targets::root_of_cpp(&path, &self.files).and_then(|file| {
             let recipe = self.ask_project(&file, &[], |project| project.roots().swap_remove(0));
-            self.root_at(&recipe.path).or_else(|| self.open_root(recipe, None))
+            self.root_at(&recipe.path).or_else(|| self.open_root(recipe, None, None))
         });
         self.documents[uri].root = root.or(last_used);
     }
 
     fn root_at(&self, path: &Path) -> Option<RootId> {
-        self.roots.iter().find(|(_, root)| root.recipe.path == path).map(|(&id, _)| id)
+        let is_it = |root: &Root| root.recipe.path == path && root.samples.is_none();
+        self.roots.iter().find(|(_, root)| is_it(root)).map(|(&id, _)| id)
     }
 
-    fn open_root(&mut self, recipe: Recipe, wanted: Option<&Path>) -> Option<RootId> {
+    fn open_root(
+        &mut self,
+        recipe: Recipe,
+        samples: Option<PathBuf>,
+        wanted: Option<&Path>,
+    ) -> Option<RootId> {
         // The root may lie under another `tdls.toml` than the file that led to it.
         let recipe = self.ask_project(&recipe.path, &[], |project| project.recipe(&recipe.path));
         let id = self.next_root;
@@ -227,11 +248,18 @@ impl State {
         let outbox = self.client.progress.then(|| self.outbox.clone());
         let reporter =
             Reporter { root: id, name: name.clone(), events: self.events.clone(), outbox };
-        let root = Root::open(recipe, &self.files, self.interruption.clone(), wanted, reporter);
-        let root = root.unwrap_or_else(|error| {
+        let twin = self.roots.values().find(|root| root.recipe.path == recipe.path);
+        let subtarget = twin.and_then(|twin| twin.subtarget.clone());
+        let root =
+            Root::open(recipe, samples, &self.files, self.interruption.clone(), wanted, reporter);
+        let mut root = root.unwrap_or_else(|error| {
             self.show_error_once(format!("Cannot load {name}: {error}"));
             None
         })?;
+        if subtarget.is_some() {
+            root.subtarget = subtarget;
+            root.reload(&self.files);
+        }
         self.roots.insert(id, root);
         Some(id)
     }

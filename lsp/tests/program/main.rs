@@ -12,6 +12,7 @@ mod protocol;
 mod questions;
 mod random;
 mod reference;
+mod samples;
 // The mock of `llc` is a shell script.
 #[cfg(unix)]
 mod recording;
@@ -19,3 +20,4 @@ mod schedule;
 mod selection;
 mod tree;
 mod triples;
+mod windows;

@@ -14,11 +14,14 @@ fn page(name: &str) -> String {
     std::fs::read_to_string(project().join(name)).unwrap()
 }
 
+/// Their steps build on one another.
+const WALKS: [&str; 2] = ["docs/adding-an-instruction.md", "docs/starting-a-target.md"];
+
 fn pages() -> Vec<String> {
     let names = project().join("docs").read_dir().unwrap().map(|entry| entry.unwrap().file_name());
     let names = names.map(|name| format!("docs/{}", name.display()));
     let names = names.filter(|name| name.ends_with(".md")).chain(["README.md".to_owned()]);
-    names.map(|name| page(&name)).collect()
+    names.filter(|name| !WALKS.contains(&name.as_str())).map(|name| page(&name)).collect()
 }
 
 /// The fenced blocks of a language.
@@ -48,6 +51,40 @@ fn run(folder: &Path, command: &str, status: i32, shown: &str) -> String {
         assert!(printed.contains(line.trim()), "{command} lacks `{line}`:\n{printed}");
     }
     printed
+}
+
+/// Puts the `+` lines of a block in the place of its `-` lines, or else at the end of its file.
+fn apply(tree: &Tree, diff: &str) {
+    let (name, lines) = diff.strip_prefix("+++ ").unwrap().split_once('\n').unwrap();
+    let [old, new] = ['-', '+'].map(|sign| {
+        lines.lines().filter_map(|line| line.strip_prefix(sign)).collect::<Vec<_>>().join("\n")
+    });
+    let text = std::fs::read_to_string(tree.top.join(name)).unwrap_or_default();
+    if old.is_empty() {
+        return tree.write(name, &format!("{text}\n{new}\n"));
+    }
+    assert_eq!(text.matches(&old).count(), 1, "{old}");
+    tree.write(name, &text.replace(&old, &new));
+}
+
+#[test]
+fn each_walk_through_goes_as_told() {
+    for name in WALKS {
+        let (tree, page) = (Tree::example(), page(name));
+        tree.commit();
+        for block in page.split("```").skip(1).step_by(2) {
+            if let Some(diff) = block.strip_prefix("diff\n") {
+                apply(&tree, diff);
+                continue;
+            }
+            let commands = block.strip_prefix("console\n$ tdls ").expect("each block is a step");
+            for example in commands.split("$ tdls ") {
+                let (command, shown) = example.split_once('\n').unwrap();
+                let printed = run(&tree.top, command, shown.contains("error:").into(), shown);
+                assert_eq!(printed.is_empty(), shown.is_empty(), "{command}:\n{printed}");
+            }
+        }
+    }
 }
 
 #[test]

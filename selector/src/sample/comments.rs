@@ -84,14 +84,23 @@ pub fn read_comments(text: &str, comments: impl IntoIterator<Item = Range<usize>
                 let mut dag = without_remark(&text[rest.clone()]).to_owned();
                 let mut last = line;
                 let mut depth = nesting(&dag);
+                // Where the sample ends if it turns out never to close.
+                let mut before_prose = None;
                 while depth > 0
                     && let Some(next) = bodies.next_if(|next| continues(text, &last, next))
                 {
                     let more = without_remark(&text[next.clone()]);
+                    if before_prose.is_none() && may_be_prose(&text[..next.start], more) {
+                        before_prose = Some((last.clone(), dag.len()));
+                    }
                     dag.extend(std::iter::repeat_n(' ', next.start - rest.start - dag.len()));
                     dag.push_str(more);
                     depth += nesting(more);
                     last = next;
+                }
+                if let Some((line, length)) = before_prose.filter(|_| depth > 0) {
+                    last = line;
+                    dag.truncate(length);
                 }
                 found.add_sample(directive.start..last.end, rest.start, dag);
             }
@@ -184,6 +193,12 @@ fn nesting(text: &str) -> isize {
     text.bytes().map(step).sum()
 }
 
+/// Whether a comment starts with a word or a rule, is not indented, and names no value.
+fn may_be_prose(before: &str, line: &str) -> bool {
+    let indentation = before.len() - before.trim_end_matches([' ', '\t']).len();
+    indentation <= 1 && !line.starts_with('(') && !line.contains('$')
+}
+
 /// Whether `next` stands alone on the line after `last`, and starts nothing new.
 fn continues(text: &str, last: &Range<usize>, next: &Range<usize>) -> bool {
     let between = &text[last.end..next.start];
@@ -235,6 +250,16 @@ mod tests {
         let comments = read("// @sample (a\n// @sample (b\ndef X; // c)\n// @sample (d\n\n// e)\n");
         let dags: Vec<_> = comments.samples.iter().map(|sample| sample.dag.as_str()).collect();
         assert_eq!(dags, ["(a", "(b", "(d"]);
+    }
+
+    #[test]
+    fn a_sample_that_never_closes_leaves_prose_alone() {
+        let text =
+            "// @sample (a (b,\n//   1) => A\n// The next (one) is wide.\n// @sample (c\n// 2)\n";
+        let comments = read(text);
+        let written: Vec<_> = comments.samples.iter().map(|it| &text[it.range.clone()]).collect();
+        assert_eq!(written, ["@sample (a (b,\n//   1) => A", "@sample (c\n// 2)"]);
+        assert_eq!(comments.problems, []);
     }
 
     #[test]

@@ -7,6 +7,7 @@ mod diagnostics;
 mod records;
 mod render;
 
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub use diagnostics::without_old;
@@ -52,21 +53,28 @@ impl Diff {
 type Key = (Revision, Recipe, Option<Source>);
 
 /// The database of the revision that a root was last compared with. Clones share it.
-#[derive(Clone, Default)]
-pub struct Base(Arc<Mutex<Option<(Key, Database)>>>);
+#[derive(Clone)]
+pub struct Base {
+    root: PathBuf,
+    slot: Arc<Mutex<Option<(Key, Database)>>>,
+}
 
 impl Base {
+    /// For the root file at this path.
+    pub fn of(root: &Path) -> Self {
+        Self { root: root.to_owned(), slot: Arc::default() }
+    }
+
     /// The root of `current` as the revision has it, evaluated.
     pub fn open(&self, current: &Snapshot, name: &str) -> Result<Database, String> {
         let db = current.db();
-        let recipe =
-            Recipe { path: db.root_settings().path.clone(), settings: current.settings().clone() };
+        let recipe = Recipe { path: self.root.clone(), settings: current.settings().clone() };
         let key = (
             Revision::named(name, db.root_folder())?,
             recipe,
             selection::recording_source(db).cloned(),
         );
-        let (slot, name) = (self.0.clone(), name.to_owned());
+        let (slot, name) = (self.slot.clone(), name.to_owned());
         // No edit can cancel this, so it must not hold the current database.
         db.detached(move || {
             let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);

@@ -1,7 +1,7 @@
 //! The samples of a file, their answers, and the diagnostics that follow from both.
 
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use evaluate::{Code, Diagnostic, File, Place, Record, TextRange, TextSize, closest_name};
@@ -80,7 +80,15 @@ impl SampleFile {
             );
             listed.extend(snapshot.file(path).is_none().then(|| db.input_at(path)));
         }
-        let listed = listed.into_iter().filter_map(|input| listed_file(db, input));
+        // One setting may serve several roots, and a file's `include` says which it is for.
+        let is_for_this_root = |file: &Arc<SampleFile>| {
+            project::included_names(file.lines.text().as_bytes()).iter().all(|name| {
+                let name = Path::new(name).file_name();
+                snapshot.files().any(|own| snapshot.path(own).file_name() == name)
+            })
+        };
+        let listed =
+            listed.into_iter().filter_map(|input| listed_file(db, input)).filter(is_for_this_root);
         files.into_iter().filter_map(|file| SampleFile::of(snapshot, file)).chain(listed).collect()
     }
 
