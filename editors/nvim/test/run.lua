@@ -348,6 +348,9 @@ test('a dump names its target, which need not be open', function()
   vim.cmd('bwipeout Tiny.td')
 end)
 
+-- One command may take several, since the server starts again if a file changes meanwhile.
+local llc_runs
+
 test(':Tdls explain runs llc on the function at the cursor', function()
   vim.cmd('silent edit two.ll')
   equal(vim.fn.filereadable('llc.runs'), 0)
@@ -356,7 +359,7 @@ test(':Tdls explain runs llc on the function at the cursor', function()
   local text = await_float()
   assert(contains(text, '✓ SUBrr') and not contains(text, 'ADDrr'), text)
   vim.cmd.normal('q')
-  equal(#vim.fn.readfile('llc.runs'), 1)
+  llc_runs = #vim.fn.readfile('llc.runs')
 end)
 
 test(':Tdls effect follows edits', function()
@@ -424,6 +427,57 @@ test(':Tdls coverage follows edits', function()
   equal(marks('tdls.coverage'), {})
 end)
 
+test("a listed file of samples has its target's coverage", function()
+  local function count()
+    vim.cmd('Tdls coverage')
+    local found = await('the count', function()
+      return table.concat(messages):match('select %d+ of %d+')
+    end)
+    messages = {}
+    vim.cmd('Tdls coverage')
+    return found
+  end
+  vim.fn.mkdir('samples')
+  vim.fn.writefile(
+    { 'include "Toy.td"', '// @sample (srl i32:$a, i32:$b) => SRLrr', '// @sample (or i32:$a' },
+    'samples/more.td'
+  )
+  vim.fn.writefile({ '// Prose, which is no part of that.' }, 'samples/more.td', 'a')
+  vim.fn.writefile({ 'samples = ["samples"]' }, 'tdls.toml')
+  move_to('defm |SRL')
+  await_hint('1 of 2 patterns wins in 1 sample')
+  local of_target = count()
+  vim.cmd('silent edit samples/more.td')
+  move_to('|=> SRLrr')
+  await_hint('✓')
+  equal(count(), of_target)
+  local problem = await('the open sample', function()
+    return vim.diagnostic.get(0)[1]
+  end)
+  equal({ problem.lnum, problem.end_lnum }, { 2, 2 })
+  vim.cmd.bwipeout()
+end)
+
+test('a field that is declared again is an override, and becomes a let', function()
+  vim.fn.writefile({ 'class A { int Width = 1; }', 'def B : A {', '  int Width = 2;', '}' }, 'B.td')
+  vim.cmd('silent edit B.td')
+  await('the warning', function()
+    return vim.diagnostic.get(0)[1]
+  end)
+  move_to('|Width = 1')
+  vim.lsp.buf.implementation()
+  await_line('B.td', 'int Width = 2')
+  vim.lsp.buf.code_action({
+    apply = true,
+    filter = function(action)
+      return contains(action.title, 'let Width')
+    end,
+  })
+  await_line('B.td', 'let Width = 2')
+  vim.cmd('bwipeout!')
+  vim.fn.delete('B.td')
+end)
+
 test(':Tdls root and status', function()
   vim.fn.writefile({ 'include "llvm/Target/Target.td"' }, 'Other.td')
   vim.cmd('silent edit include/llvm/Target/Target.td')
@@ -487,7 +541,7 @@ test('a crash is reported and outdates what is shown, and a restart keeps unsave
   move_to('(|xor i32')
   vim.cmd('substitute/xor/and/')
   await_hint('ANDrr')
-  equal(#vim.fn.readfile('llc.runs'), 1)
+  equal(#vim.fn.readfile('llc.runs'), llc_runs)
 end)
 
 test('health and help', function()

@@ -58,7 +58,12 @@ export class SelectionView implements vscode.Disposable {
   ) {
     this.subscriptions = vscode.Disposable.from(
       vscode.workspace.onDidChangeTextDocument((event) => this.noteEdit(event)),
-      vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => this.followSoon(textEditor)),
+      vscode.window.onDidChangeTextEditorSelection(({ textEditor, kind }) => {
+        // Without a kind, a tab has only got its old cursor back.
+        if (kind !== undefined) {
+          this.followSoon(textEditor);
+        }
+      }),
     );
   }
 

@@ -134,7 +134,13 @@ export class Server implements vscode.Disposable {
 
   private async send<Result>(method: string, uri: vscode.Uri, parameters: object): Promise<Result> {
     const client = await this.running();
-    return client.sendRequest(method, { textDocument: { uri: uri.toString() }, ...parameters });
+    const textDocument = { uri: uri.toString() };
+    try {
+      return await client.sendRequest<Result>(method, { textDocument, ...parameters });
+    } catch (error) {
+      // The client's own words for a lost connection tell the user nothing.
+      throw this.failure === undefined ? error : new Error(this.failure);
+    }
   }
 
   private async running(): Promise<lsp.LanguageClient> {

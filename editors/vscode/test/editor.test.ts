@@ -34,6 +34,9 @@ function prepareProject(): void {
   const loser = `let AddedComplexity = -1 in def "${MARKUP}" : RegReg<0x70, "odd", sub>;\n`;
   fs.appendFileSync(path.join(project, "Toy.td"), loser);
   fs.writeFileSync(path.join(project, "Unrelated.td"), 'include "llvm/Target/Target.td"\n');
+  const samples = 'include "Toy.td"\n// @sample (srl i32:$a, i32:$b) => SRLrr\n';
+  fs.mkdirSync(path.join(project, "samples"));
+  fs.writeFileSync(path.join(project, "samples", "more.td"), samples);
   const script = `#!/bin/sh\necho $$ > '${scratch}/pid'\nexec '${scratch}'/home/extensions/tdls.*/server/tdls\n`;
   fs.writeFileSync(path.join(project, "own-server"), script, { mode: 0o755 });
   fs.mkdirSync(path.join(project, ".vscode"));
@@ -290,11 +293,13 @@ const STEPS: Record<string, () => Promise<void>> = {
     await workbench.command("TableGen: Explain Selection");
     await inView("main:not(.outdated) .candidate.wins", "SUBrr").waitFor();
     assert.equal(await workbench.view.locator("article").count(), 1);
+    // One command may take several, since the server starts again if a file changes meanwhile.
+    const runs = llcRuns();
     await workbench.open("Toy.td");
     await workbench.goTo(...placeOf("Toy.td", "def FeatureMul"));
     await workbench.page.keyboard.insertText(" ");
     await inView(".problem", "runs llc again").waitFor();
-    assert.equal(llcRuns(), 1);
+    assert.equal(llcRuns(), runs);
   },
 
   async "a silent server and a crash outdate the view and the marks"() {
@@ -351,9 +356,7 @@ const STEPS: Record<string, () => Promise<void>> = {
   },
 
   async "an expansion and the subtarget outlive a reload"() {
-    const reloaded = workbench.page.waitForEvent("load");
-    await workbench.command("Developer: Reload Window");
-    await reloaded;
+    await workbench.reload();
     await inExpansion('"xshl"').waitFor();
     await workbench.open("Toy.td");
     await workbench.goTo(1, 1);
@@ -372,6 +375,37 @@ const STEPS: Record<string, () => Promise<void>> = {
     await workbench.command("View: Close All Editors");
     await workbench.open("Toy.td");
     await workbench.goTo(1, 1);
+  },
+
+  async "a listed file of samples has its target's coverage"() {
+    fs.appendFileSync(path.join(project, "tdls.toml"), 'samples = ["samples"]\n');
+    await workbench.goTo(...placeOf("Toy.td", "defm SRL"));
+    await workbench.line("defm SRL").filter({ hasText: "wins" }).waitFor();
+    await workbench.command("TableGen: Toggle Pattern Coverage");
+    const count = statusItem("/");
+    const ofTarget = (await count.innerText()).trim();
+    await workbench.open("more.td");
+    await awaitHint("✓");
+    await statusItem(ofTarget).waitFor();
+    await workbench.command("TableGen: Toggle Pattern Coverage");
+    await workbench.open("Toy.td");
+    await workbench.goTo(1, 1);
+  },
+
+  async "a field that is declared again becomes a let, and is an override"() {
+    const text = "class A { int Width = 1; }\ndef B : A {\n  int Width = 2;\n}\n";
+    fs.writeFileSync(path.join(project, "Unrelated.td"), text);
+    await workbench.open("Unrelated.td");
+    await workbench.find(".editor-group-container.active .view-line", "Width = 2").waitFor();
+    await workbench.page.locator(".squiggly-warning").first().waitFor();
+    await workbench.goTo(1, 16);
+    await workbench.command("Go to Implementations");
+    await workbench.awaitCursor(3);
+    await workbench.command("Quick Fix");
+    await workbench.find(".action-widget .monaco-list-row.focused", "let").waitFor();
+    await workbench.page.keyboard.press("Enter");
+    await workbench.line("let Width = 2").waitFor();
+    await workbench.open("Toy.td");
   },
 
   async "a missing server is reported, but not while its path is being typed"() {

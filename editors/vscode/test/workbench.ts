@@ -79,6 +79,16 @@ export class Workbench {
     await this.page.goto(`http://${host}/?${new URLSearchParams({ folder, payload }).toString()}`);
   }
 
+  async reload(): Promise<void> {
+    // With a file to open in its address, the window would restore no tabs.
+    const address = new URL(this.page.url());
+    address.searchParams.delete("payload");
+    await this.page.evaluate((it) => history.replaceState(null, "", it), address.href);
+    const reloaded = this.page.waitForEvent("load");
+    await this.command("Developer: Reload Window");
+    await reloaded;
+  }
+
   /** Replaces the user's own settings for the machine that the folder is on. */
   configureUser(settings: Record<string, unknown>): void {
     const folder = path.join(this.home, "data", "Machine");
@@ -183,7 +193,14 @@ export class Workbench {
     ];
     mkdirSync(this.programs);
     const PATH = `${this.programs}${path.delimiter}${process.env.PATH ?? ""}`;
-    const env = { ...process.env, PATH, EXTENSIONS_GALLERY: "{}", XDG_DATA_HOME: this.home };
+    const env = {
+      ...process.env,
+      PATH,
+      // Otherwise extensions get the PATH of a login shell.
+      VSCODE_CLI: "1",
+      EXTENSIONS_GALLERY: "{}",
+      XDG_DATA_HOME: this.home,
+    };
     execFileSync("code-server", [...folders, "--install-extension", vsix], { env });
     const offline = ["--disable-proxy", "--disable-telemetry", "--disable-update-check"];
     const server = spawn(
