@@ -7,7 +7,7 @@ use expect_test::expect;
 
 use crate::tree::Tree;
 
-fn command(tree: &Tree, arguments: &str) -> Command {
+pub fn command(tree: &Tree, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_tdls"));
     command.args(arguments.split_whitespace()).current_dir(&tree.top);
     command.env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
@@ -15,7 +15,7 @@ fn command(tree: &Tree, arguments: &str) -> Command {
 }
 
 /// The exit status, standard output and standard error.
-fn run(tree: &Tree, arguments: &str) -> (i32, String, String) {
+pub fn run(tree: &Tree, arguments: &str) -> (i32, String, String) {
     let output = command(tree, arguments).output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     (output.status.code().unwrap(), text(output.stdout), text(output.stderr))

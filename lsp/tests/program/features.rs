@@ -25,7 +25,7 @@ fn place(client: &Client, marked: &str) -> String {
     format!("{TOY}:{}:{}", position["line"], position["character"])
 }
 
-fn with(mut params: Value, key: &str, value: Value) -> Value {
+pub fn with(mut params: Value, key: &str, value: Value) -> Value {
     params[key] = value;
     params
 }
@@ -44,7 +44,7 @@ fn hint_labels(client: &mut Client) -> Vec<String> {
 }
 
 /// Applies edits that do not overlap, to a text whose columns are bytes.
-fn apply(text: &str, edits: &Value) -> String {
+pub fn apply(text: &str, edits: &Value) -> String {
     let offset = |position: &Value| {
         let lines = text.split_inclusive('\n').take(position["line"].as_u64().unwrap() as usize);
         lines.map(str::len).sum::<usize>() + position["character"].as_u64().unwrap() as usize

@@ -15,7 +15,9 @@ mod reference;
 // The mock of `llc` is a shell script.
 #[cfg(unix)]
 mod recording;
+mod renames;
 mod schedule;
 mod selection;
+mod setup;
 mod tree;
 mod triples;
