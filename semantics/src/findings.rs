@@ -14,7 +14,8 @@ fn findings(db: &dyn Db, _: (), part: Part) -> Vec<Finding> {
     if part == Part::Registers {
         db.infer_registers(|registers| _ = registers.hierarchy());
     }
-    db.read(|world| target.findings(world, part))
+    let build = &db.root_settings().build;
+    db.read(|world| build.weigh(world, target.findings(world, part)))
 }
 
 #[salsa::tracked(returns(deref))]

@@ -171,8 +171,11 @@ impl<'a> Project<'a> {
         if roots.iter().any(|root| root == file) {
             return None;
         }
-        if roots.is_empty() {
-            let neighbours = self.files.list(folders.first()?);
+        for folder in folders {
+            if !roots.is_empty() {
+                break;
+            }
+            let neighbours = self.files.list(folder);
             let common = self.common_folders();
             roots.extend(
                 neighbours

@@ -97,9 +97,13 @@ fn an_assumption_follows_its_record() {
 fn the_cpp_that_uses_a_feature_is_named_even_through_its_getter() {
     let tree = Tree::example();
     tree.write("ToyCosts.cpp", "bool isCheap(const ToySubtarget &ST) { return ST.hasMac(); }\n");
-    tree.write("ToyOther.cpp", "// hasMac\nbool isWide(const ToySubtarget &ST) { return ST.hasVector(); }\n");
-    let (client, response) = rename(&tree, "Toy.td", "def |FeatureMac", "FeatureMadd");
+    tree.write(
+        "ToyOther.cpp",
+        "// hasMac\nbool isWide(const ToySubtarget &ST) { return ST.hasVector(); }\n",
+    );
+    let (mut client, response) = rename(&tree, "Toy.td", "def |FeatureMac", "FeatureMadd");
     assert!(response["result"]["changes"].is_object(), "{response}");
+    client.wait_until(|it| it.heard("window/showMessage").next().is_some());
     let message = client.heard("window/showMessage").next().unwrap()["message"].as_str().unwrap();
     assert!(message.contains("ToyCosts.cpp") && !message.contains("ToyOther.cpp"), "{message}");
 }

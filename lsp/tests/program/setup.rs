@@ -83,7 +83,7 @@ fn an_llvm_that_is_too_old_is_one_error_unless_it_works() {
     let tree = Tree::new(&[
         ("CMakeLists.txt", "set(LLVM_VERSION_MAJOR 3)\n"),
         ("include/llvm/Old.td", "class Old { int a = \"\"; int b = \"\"; }\n"),
-        ("lib/Wren/Wren.td", "include \"llvm/Old.td\"\ndef A : Old { int c = \"\"; }\n"),
+        ("lib/Wren/Wren.td", "include \"llvm/Old.td\"\nmulticlass M { def #NAME# : Old; }\n"),
     ]);
     expect![[r#"
         lib/Wren/Wren.td:1:9: error: these headers are those of LLVM 3, and tdls can check only LLVM 14 and later; to port the target, name the headers of a newer LLVM with `-I`, or in the include folders of `tdls.toml` [unsupported-in-version]
@@ -113,7 +113,9 @@ fn cmake_decides_the_root_of_a_part_and_of_cpp() {
         tablegen(LLVM BigGenRegisterInfo.inc -gen-register-info)\n\
         set(LLVM_TARGET_DEFINITIONS Small.td)\n\
         tablegen(LLVM SmallGenInstrInfo.inc -gen-instr-info)\n";
-    let instruction = |name| format!("class Instruction;\ndef {name} : Instruction {{ string Namespace = \"Wren\"; }}\n");
+    let instruction = |name| {
+        format!("class Instruction;\ndef {name} : Instruction {{ string Namespace = \"Wren\"; }}\n")
+    };
     let tree = Tree::new(&[
         ("Wren/CMakeLists.txt", cmake),
         ("Wren/Big.td", &format!("class Base;\ninclude \"Wren.td\"\n{}", instruction("ADD"))),
@@ -129,4 +131,17 @@ fn cmake_decides_the_root_of_a_part_and_of_cpp() {
     assert_eq!(client.root_of("Wren/Part.td"), "Wren/Big.td");
     let found = client.request("textDocument/definition", client.at("Wren/Lowering.cpp", "|ADD"));
     assert_eq!(client.places(&found), ["Wren/Small.td:1:4"]);
+}
+
+#[test]
+fn a_target_of_features_alone_is_wrong_only_for_a_build_that_needs_more() {
+    let tree = Tree::example();
+    tree.write("Bare.td", "include \"llvm/Target/Target.td\"\ndef Bare : Target;\n");
+    for (backend, is_accepted) in
+        [("subtarget", true), ("register-info", false), ("emitter", false)]
+    {
+        let call = format!("tablegen(LLVM Bare.inc -gen-{backend})");
+        tree.write("CMakeLists.txt", &format!("set(LLVM_TARGET_DEFINITIONS Bare.td)\n{call}\n"));
+        assert_eq!(errors(&tree, "Bare.td").is_empty(), is_accepted, "{backend}");
+    }
 }

@@ -81,9 +81,11 @@ pub fn pasted_settings(text: &str) -> Option<WrittenSettings> {
         while let Some(word) = arguments.next().filter(|word| !["|", "&&", ";"].contains(&&**word))
         {
             let Some((name, value)) = split_option(&word) else { continue };
-            if option_names().any(|known| known == name) {
-                let value = value.map(str::to_owned).or_else(|| arguments.next())?;
-                settings.set(name, Word::at(&value, 0)).ok()?;
+            if option_names().any(|known| known == name)
+                && let Some(value) = value.map(str::to_owned).or_else(|| arguments.next())
+            {
+                // That `llc` took the value, so it is a fork's own, and the other options hold.
+                _ = settings.set(name, Word::at(&value, 0));
             }
         }
         Some(settings).filter(|settings| *settings != WrittenSettings::default())

@@ -158,18 +158,32 @@ impl Target {
     }
 
     fn check_target(&self, world: &World) -> Vec<Finding> {
+        use backends::Backend::*;
         let mut findings = Vec::new();
-        let mut lacks = |what: &str| {
+        let mut lacks = |what: &str, backends| {
             let message = format!("`{}` has no {what}", self.name);
-            findings.push(Finding::new(&codes::BAD_TARGET, Site::record(self.record), message));
+            let finding = Finding::new(&codes::BAD_TARGET, Site::record(self.record), message);
+            findings.push(finding.rejected_by(backends));
         };
         // After an error in the language, what is missing may only have been left out.
         if !world.has_errors() {
             if world.record(self.record).get("InstructionSet").is_some_and(Value::is_unset) {
-                lacks("`InstructionSet`");
+                let backends = &[InstrInfo, DagIsel, FastIsel, GlobalIsel, Emitter, Disassembler];
+                lacks("`InstructionSet`", &backends[..]);
             }
             if !self.registers.classes().any(|(_, class)| class.is_allocatable) {
-                lacks("allocatable `RegisterClass`");
+                let backends = &[
+                    RegisterInfo,
+                    InstrInfo,
+                    DagIsel,
+                    FastIsel,
+                    GlobalIsel,
+                    AsmMatcher,
+                    AsmWriter,
+                    CallingConv,
+                    RegisterBank,
+                ];
+                lacks("allocatable `RegisterClass`", &backends[..]);
             }
         }
         for other in world.derived_in_order("Target").skip(1) {
@@ -182,6 +196,7 @@ impl Target {
 
     /// Type inference starts from the legal integer types, even for LLVM's own fragments.
     fn check_legal_types(&self, world: &World) -> Option<Finding> {
+        use backends::Backend::*;
         let mut types = self.legal_types().iter().flat_map(ByMode::iter);
         if types.any(|(_, &id)| self.value_types[id].is_integer) || world.has_errors() {
             return None;
@@ -190,6 +205,7 @@ impl Target {
         let message = "no register class holds an integer type, so the target has no legal one \
                        and patterns cannot be typed";
         let site = Site::field(class.record, "RegTypes");
-        Some(Finding::new(&codes::NO_LEGAL_INTEGER, site, message))
+        let finding = Finding::new(&codes::NO_LEGAL_INTEGER, site, message);
+        Some(finding.rejected_by(&[DagIsel, InstrInfo, FastIsel, GlobalIsel]))
     }
 }

@@ -20,9 +20,11 @@ pub fn shown(snapshot: &Snapshot, all: impl IntoIterator<Item = Diagnostic>) -> 
     let adjust = |diagnostic| silencing::adjusted(snapshot, diagnostic);
     let mut all: Vec<_> = all.into_iter().filter_map(adjust).collect();
     if let Some(cause) = cause(snapshot, &all) {
-        // What is wrong with the text of the user's own files is wrong in any case.
+        // What is wrong with the text of the user's own files is wrong in any case, unless the text
+        // is for an LLVM with another grammar.
         let is_about_text = |it: &Diagnostic| {
-            it.code != &codes::MISSING_INCLUDE
+            old_version(snapshot).is_none()
+                && it.code != &codes::MISSING_INCLUDE
                 && it.place != cause.place
                 && is_own(snapshot, it.place)
                 && snapshot.program().diagnostics().contains(it)
@@ -140,9 +142,13 @@ fn not_included(snapshot: &Snapshot, host: &Host, errors: &[&Diagnostic]) -> Opt
     ))
 }
 
+fn old_version(snapshot: &Snapshot) -> Option<u32> {
+    snapshot.settings().llvm_version.filter(|&version| version < OLDEST_LLVM)
+}
+
 /// LLVM's own headers have errors, since they are older than any rules that are known here.
 fn too_old(snapshot: &Snapshot, errors: &[&Diagnostic]) -> Option<Diagnostic> {
-    let version = snapshot.settings().llvm_version.filter(|&version| version < OLDEST_LLVM)?;
+    let version = old_version(snapshot)?;
     errors.iter().find(|error| !is_own(snapshot, error.place))?;
     let message = format!(
         "these headers are those of LLVM {version}, and tdls can check only LLVM {OLDEST_LLVM} and \

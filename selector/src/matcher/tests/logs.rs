@@ -43,6 +43,7 @@ fn prefixes_colours_and_other_output_change_nothing() {
         let pasted: String = log.lines().map(|line| format!("{prefix}{line}\r\n")).collect();
         assert_eq!(instructions("", &pasted), "ADDI OR", "{prefix}");
     }
+    assert_eq!(instructions("", &log.replace(' ', "\u{a0}")), "ADDI OR");
 }
 
 #[test]
@@ -142,6 +143,9 @@ fn text_that_is_not_understood_is_an_error() {
         "t2: i32 = add sometimes t1, t1",
         "t2: i32 = add t1,",
         "t2: i32",
+        "t2: i32 add t1, t1",
+        "t2: i32 = add t1\n, t1",
+        "t2: i32 = add\n t1, t1",
         "t2: i32 = add t1, Constant:i32<12",
         "t2: i32 = add t1, Constant:i32<x>",
         "t2: i32 = add<7> t1, t1",
@@ -154,6 +158,9 @@ fn text_that_is_not_understood_is_an_error() {
         `t2: i32 = add sometimes t1, t1`: expected an operand, found `sometimes t1, t1`
         `t2: i32 = add t1,`: expected an operand, found the end of the line
         `t2: i32`: expected `=`, found the end of the line
+        `t2: i32 add t1, t1`: expected `=`, found `add t1, t1`
+        `, t1`: these operands belong to the line above; join the two lines
+        `t1, t1`: these operands belong to the line above; join the two lines
         `t2: i32 = add t1, Constant:i32<12`: expected a closing `>`, found `<12`
         `t2: i32 = add t1, Constant:i32<x>`: cannot read `x` as the details of `Constant`
         `t2: i32 = add<7> t1, t1`: cannot read `7` as the details of `add`
@@ -169,5 +176,6 @@ fn a_command_line_is_read_as_llc_would() {
     let command = "In function: smallcopy\n0.\tProgram arguments: \"C:\\bin\\llc.exe\" -mcpu one --mcpu=two \
                    -mattr=+a -mattr '-b' -O1 -o - -march x -target-abi=y f.ll | tool -mcpu=three";
     assert_eq!(read(command).unwrap(), "-mcpu=two -mattr=+a,-b -O1 -march=x -target-abi=y");
+    assert_eq!(read("llc -code-model=own -mcpu=one -mattr").unwrap(), "-mcpu=one");
     assert_eq!(read("smallc -mcpu=one\nllc f.ll"), None);
 }

@@ -38,6 +38,13 @@ fn prefix_kind(prefix: &str) -> String {
     prefix.chars().filter(|c| !c.is_whitespace() && !c.is_ascii_digit()).collect()
 }
 
+/// Whether a terminal wrapped the end of a node onto this line.
+fn has_only_operands(line: &str, prefix: Option<&str>) -> bool {
+    let kind = prefix_kind(line);
+    let rest = prefix.and_then(|prefix| kind.strip_prefix(prefix)).unwrap_or(&kind);
+    rest == "t" || [",", "t,", "t:,"].iter().any(|start| rest.starts_with(start))
+}
+
 impl Plain {
     pub(in crate::sample) fn new(pasted: &str) -> Plain {
         let mut plain = Plain { text: String::with_capacity(pasted.len()), lines: Vec::new() };
@@ -45,7 +52,9 @@ impl Plain {
         for line in pasted.split_inclusive('\n') {
             end += line.len();
             let (start, first) = (plain.text.len(), end - line.trim_start().len());
-            plain.text.extend(anstream::adapter::strip_str(line.trim_end()));
+            // A web page keeps the indentation with no-break spaces.
+            let pieces = anstream::adapter::strip_str(line.trim_end());
+            plain.text.extend(pieces.map(|piece| piece.replace('\u{a0}', " ")));
             plain.lines.push(Line {
                 plain: start..plain.text.len(),
                 pasted: first..first + line.trim().len(),
@@ -139,6 +148,11 @@ impl Plain {
             let Some(start) = syntax::node_start(line) else {
                 if [HEADING, "===== ", "In function:"].iter().any(|end| line.contains(end)) {
                     break;
+                }
+                if !nodes.is_empty() && !is_after_gap && has_only_operands(line, prefix.as_deref())
+                {
+                    let message = "these operands belong to the line above; join the two lines";
+                    return Err(Problem::new(pasted.clone(), message));
                 }
                 (index, is_after_gap) = (index + 1, !nodes.is_empty());
                 continue;

@@ -56,8 +56,14 @@ pub(super) fn node_start(line: &str) -> Option<usize> {
         // A line that was cut short or mangled still counts, so that it is reported.
         let is_typed = after_types.len() < rest.len()
             && (after_types.trim().is_empty() || after_types.trim_start().starts_with('='));
-        (is_id(&line[start..colon]) && is_typed).then_some(start)
+        (is_id(&line[start..colon]) && (is_typed || starts_with_type(rest))).then_some(start)
     })
+}
+
+fn starts_with_type(text: &str) -> bool {
+    let word = text.split(|c| !is_in_word(c)).next().unwrap_or_default();
+    let letters = word.trim_end_matches(|c: char| c.is_ascii_digit());
+    ["ch", "glue", "Untyped"].contains(&word) || letters != word && letters.ends_with(['i', 'f'])
 }
 
 /// Reads the node at `start`. An error is what was expected, and where.
