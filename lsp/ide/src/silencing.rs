@@ -33,15 +33,13 @@ pub(crate) fn adjusted(snapshot: &Snapshot, diagnostic: Diagnostic) -> Option<Di
 /// Many descriptions declare fields again throughout, and so do LLVM's own files.
 fn is_house_style(snapshot: &Snapshot, diagnostic: &Diagnostic) -> bool {
     let (db, code) = (snapshot.db(), &evaluate::REDECLARED_FIELD);
-    let mut others = snapshot
-        .world()
-        .diagnostics()
-        .iter()
-        .filter(|it| it.code == code && db.is_own(it.place.file));
+    let is_common = || {
+        let all = snapshot.world().diagnostics().iter();
+        all.filter(|it| it.code == code && db.is_own(it.place.file)).nth(MOST_REDECLARED).is_some()
+    };
     diagnostic.code == code
         && (!db.is_own(diagnostic.place.file)
-            || !snapshot.settings().levels.contains_key(code.name)
-                && others.nth(MOST_REDECLARED).is_some())
+            || !snapshot.settings().levels.contains_key(code.name) && is_common())
 }
 
 /// The edit that turns a warning off for the statement that has it.
