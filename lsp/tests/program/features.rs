@@ -200,6 +200,27 @@ fn rename_and_quick_fix() {
 }
 
 #[test]
+fn a_quick_fix_silences_a_warning_for_one_statement() {
+    let text = "class A<int x>;\r\nlet y = 1 in {\r\n  class B<int x> { int y; }\r\n}\r\n";
+    let tree = Tree::new(&[("main.td", text)]);
+    let mut client = Client::start(&tree);
+    client.open("main.td");
+    client.settle();
+    let range = client.diagnostics()["main.td"][1]["range"].clone();
+    let params = with(client.document("main.td"), "range", range);
+    let params = with(params, "context", json!({ "diagnostics": [] }));
+    let actions = client.request("textDocument/codeAction", params);
+    let edits = &actions.as_array().unwrap().last().unwrap()["edit"]["changes"];
+    let silenced = apply(text, &edits[client.uri("main.td").as_str().unwrap()]);
+    let comment = "// tdls: allow unused-template-argument\r\n  class B";
+    assert_eq!(silenced, text.replace("class B", comment));
+    client.edit("main.td", 0..text.len(), &silenced);
+    client.settle();
+    let left = client.diagnostics()["main.td"].clone();
+    assert_eq!((&left[0]["range"]["start"]["line"], &left[1]), (&json!(0), &json!(null)));
+}
+
+#[test]
 fn a_name_that_a_closed_root_uses_is_not_renamed_by_half() {
     let tree = Tree::new(&[
         ("include/base/Shared.td", "include \"base/Part.td\"\nclass Base;\nclass Spare;\n"),

@@ -2,6 +2,7 @@
 //!
 //! In `examples.txt`, `=== PRELUDE` names what the examples below it follow, and `--- CODE FLAG...`
 //! starts one, with the backends that its build runs. `«wrong¦right»` marks where the two differ.
+//! The page shows the first example of a code.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
@@ -49,15 +50,15 @@ struct Example {
     text: &'static str,
 }
 
-fn examples() -> BTreeMap<&'static str, Example> {
-    let mut examples = BTreeMap::new();
+fn examples() -> Vec<(&'static str, Example)> {
+    let mut examples = Vec::new();
     for group in include_str!("reference/examples.txt").split("=== ").skip(1) {
         let mut parts = group.split("\n--- ");
         let prelude = parts.next().unwrap().trim();
         for (heading, text) in parts.map(|it| it.split_once('\n').unwrap()) {
             let (code, backends) = heading.split_once(' ').unwrap_or((heading, ""));
             let backends = backends.split(", ").filter(|it| !it.is_empty()).collect();
-            examples.insert(code, Example { prelude, backends, text: text.trim_end() });
+            examples.push((code, Example { prelude, backends, text: text.trim_end() }));
         }
     }
     examples
@@ -94,14 +95,14 @@ fn diagnostics(code: &str, example: &Example, is_right: bool) -> Vec<String> {
         _ => {}
     }
     let version = if code == "unsupported-in-version" { 16 } else { 21 };
+    let folders = r#"include-folders = ["llvm", "own"]"#;
+    let backends = &example.backends;
     tree.write(
         "tdls.toml",
-        &format!("llvm-version = {version}\nbackends = {:?}\n", example.backends),
+        &format!("{folders}\nllvm-version = {version}\nbackends = {backends:?}\n"),
     );
     let mut tdls = Command::new(env!("CARGO_BIN_EXE_tdls"));
-    tdls.args(["check", "own/main.td", "-I", "llvm", "-I", "own"])
-        .current_dir(&tree.top)
-        .env_remove("CLICOLOR_FORCE");
+    tdls.args(["check", "own/main.td"]).current_dir(&tree.top).env_remove("CLICOLOR_FORCE");
     let printed = String::from_utf8(tdls.output().unwrap().stderr).unwrap();
     let is_shown =
         |line: &&str| line.contains("error: ") || line.starts_with("own") && line.ends_with(']');
@@ -123,7 +124,7 @@ fn each_wrong_example_gets_its_code_and_each_right_one_gets_none() {
 #[test]
 fn the_page_has_every_code_with_its_example() {
     let (mut tables, mut shown) = (INTRODUCTION.to_owned(), EXAMPLES_INTRODUCTION.to_owned());
-    let mut examples = examples();
+    let mut examples = BTreeMap::from_iter(examples().into_iter().rev());
     for (heading, codes) in selector::areas() {
         write!(tables, "\n## {heading}\n\n| Code | Severity | Meaning |\n|---|---|---|\n").unwrap();
         for evaluate::Code { name, severity, summary } in codes {

@@ -113,6 +113,9 @@ impl<'a> Immediates<'a> {
             return (is_dense && (high - low) >> mask.count_ones().min(62) > 0)
                 .then_some([low, high]);
         }
+        // An instruction may hold a multiple of a stride as the number of strides.
+        let stride = taken.iter().fold(0, |all, it| all | it).trailing_zeros() % i64::BITS;
+        let mask = if mask & 1 == 1 { mask << stride } else { mask };
         let mut seen = FxHashMap::default();
         taken
             .into_iter()

@@ -1,7 +1,7 @@
 //! Whether a pattern guarantees what its instructions need, and a predicate what it says.
 
 use evaluate::{Record, RecordId};
-use machine::lints::{MISSING_PREDICATE, Needs, PREDICATE_MISMATCH};
+use machine::lints::{MISSING_PREDICATE, Needs, PREDICATE_MISMATCH, is_young};
 use machine::{Condition, Finding, ModeId, ValueTypeId};
 use names::locate::Site;
 use patterns::{ModeCondition, Node, NodeKind, Pattern};
@@ -22,7 +22,7 @@ impl<'a> Conditions<'a> {
         let getter = |name: &str| subject.library.returned_by(name);
         let read = |it: Record| (it.id(), Condition::of_code(it, subtargets, &getter));
         let by_predicate = subject.world.derived_in_order("Predicate").map(read).collect();
-        Self { subject, by_predicate, needs: Needs::new(subtargets) }
+        Self { subject, by_predicate, needs: Needs::new(subject.world, subtargets) }
     }
 
     pub(super) fn of(&self, predicate: RecordId) -> &Condition {
@@ -59,13 +59,26 @@ pub(super) fn is_generic(source: Node) -> bool {
     source.descendants().all(|it| it.opcode().is_none_or(|opcode| opcode.starts_with("ISD::")))
 }
 
+/// What a target's lowering can make illegal.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Part<'a> {
+    Type(ValueTypeId),
+    /// With the type of its first operand.
+    Operation(&'a str, Option<ValueTypeId>),
+}
+
+fn operation<'a>(source: Node<'a>) -> Option<Part<'a>> {
+    let opcode = source.opcode().filter(|it| !it.contains("INTRINSIC"))?;
+    Some(Part::Operation(opcode, source.child(0).and_then(|it| it.types().first().copied())))
+}
+
 pub(super) fn check(subject: Subject) -> Vec<Finding> {
     let conditions = Conditions::new(subject);
     let mut findings = mismatches(&conditions);
     let (mut lacking, field) = (FxHashMap::default(), subject.world.name("Predicates"));
     let mut suspects = Vec::new();
-    // For each type, the predicates of the patterns that are in order.
-    let mut sound = FxHashMap::<ValueTypeId, FxHashSet<&[RecordId]>>::default();
+    // The predicates of the patterns that are in order.
+    let mut sound = FxHashMap::<Part, FxHashSet<&[RecordId]>>::default();
     for pattern in subject.written() {
         let (predicates, mode) = (pattern.predicates(), mode_of(pattern));
         let mut has_needs = !predicates.is_empty();
@@ -90,30 +103,31 @@ pub(super) fn check(subject: Subject) -> Vec<Finding> {
         match suspect {
             Some(suspect) => suspects.push(suspect),
             None if has_needs || has_instruction => {
-                if let Some(&ty) = pattern.source().types().first() {
-                    sound.entry(ty).or_default().insert(predicates);
+                let ty = pattern.source().types().first().copied().map(Part::Type);
+                for part in ty.into_iter().chain(operation(pattern.source())) {
+                    sound.entry(part).or_default().insert(predicates);
                 }
             }
             None => {}
         }
     }
-    let mut is_legal = FxHashMap::default();
+    let (mut is_legal, is_young) = (FxHashMap::default(), is_young(subject.world, subject.target));
     for (pattern, node, instruction, predicate) in suspects {
         let (predicates, mode) = (pattern.predicates(), mode_of(pattern));
-        // A type whose patterns all need more is taken to be illegal without that.
-        let mut is_legal = |ty: ValueTypeId| {
-            *is_legal.entry((ty, predicates, mode)).or_insert_with(|| {
+        // A part that no pattern selects under these predicates is taken to be illegal.
+        let is_legal = |part| {
+            *is_legal.entry((part, predicates, mode)).or_insert_with(|| {
                 let given = conditions.given(predicates, mode);
                 let is_met = |list: &&[RecordId]| {
                     let needed = conditions.given(list, mode);
                     needed.is_transparent() && !conditions.needs.may_lack(&given, &needed)
                 };
-                sound.get(&ty).is_none_or(|lists| lists.iter().any(is_met))
+                sound.get(&part).map_or(is_young, |lists| lists.iter().any(is_met))
             })
         };
         let source = pattern.source();
-        if is_generic(source) && source.descendants().flat_map(Node::types).all(|&ty| is_legal(ty))
-        {
+        let types = source.descendants().flat_map(Node::types).copied().map(Part::Type);
+        if is_generic(source) && types.chain(operation(source)).all(is_legal) {
             let message = format!(
                 "this pattern selects `{}` without `{}`, which that instruction needs",
                 instruction.name(),
@@ -133,7 +147,10 @@ fn mismatches(conditions: &Conditions) -> Vec<Finding> {
     let mismatch = |predicate: Record| {
         let (code, assembler) =
             (conditions.of(predicate.id()), Condition::of_assembler(predicate, subtargets)?);
-        let is_at_odds = !code.features().is_empty() && conditions.needs.may_lack(code, &assembler);
+        let is_at_odds = !code.features().is_empty()
+            && conditions.needs.may_lack(code, &assembler)
+            // An assembler may ask for more, to choose between encodings.
+            && conditions.needs.may_lack(&assembler, code);
         (is_at_odds && !predicate.is_broken()).then(|| {
             let message = format!(
                 "the C++ of `{}` asks for {}, but the assembler asks for {}",

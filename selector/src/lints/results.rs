@@ -136,12 +136,17 @@ impl Checker<'_> {
         let has_other_code = source
             .descendants()
             .any(|it| it.children().len() > 0 && it.predicates().any(|it| it.predicate.has_code));
-        if leaves.is_empty() && !is_free || has_other_code {
+        // The vector limits the number of a lane.
+        let is_lane = parent.is_some_and(|it| it.ends_with("_VECTOR_ELT"));
+        if leaves.is_empty() && !is_free || has_other_code || is_lane {
             return None;
         }
         let ty = &self.subject.target.value_types()[*constant.types().first()?];
         let is_shift = parent.is_some_and(|it| SHIFTS.contains(&it));
-        let values = probes(ty.size).filter(|it| !is_shift || (0..ty.size.into()).contains(it));
+        // An operation with zero is mostly folded away before selection.
+        let values = probes(ty.size).filter(|&it| it != 0);
+        let values = values.filter(|it| !is_shift || (0..ty.size.into()).contains(it));
+        let values = values.chain((is_free && !is_shift).then_some(0));
         let ty = Some(Type::named(&ty.name)).filter(|_| ty.size > 1)?;
         for value in values {
             if leaves.iter().all(|&it| self.immediates.accepts(it, value, ty) == Some(true))
@@ -158,9 +163,17 @@ impl Checker<'_> {
         let (world, target) = (self.subject.world, self.subject.target);
         let holder = match (instruction, node.child(0).map(Node::kind)) {
             ("REG_SEQUENCE", Some(NodeKind::RegisterClass(class))) => Some(Ok(class)),
-            ("EXTRACT_SUBREG", _) => {
-                node.child(0).and_then(|it| it.types().first()).map(|&it| Err(it))
-            }
+            ("EXTRACT_SUBREG", _) => node.child(0).and_then(|whole| {
+                match (whole.kind(), whole.child(1).map(Node::kind)) {
+                    // A copy to a class, whatever type it is given.
+                    (NodeKind::Instruction(_), Some(NodeKind::RegisterClass(class)))
+                        if whole.child(1)?.name().is_none() =>
+                    {
+                        Some(Ok(class))
+                    }
+                    _ => whole.types().first().map(|&it| Err(it)),
+                }
+            }),
             ("INSERT_SUBREG" | "SUBREG_TO_REG", _) => node.types().first().map(|&it| Err(it)),
             _ => None,
         };

@@ -99,9 +99,14 @@ fn is_implied(
         || class.is_some_and(|class| class.members.len() < 2)
 }
 
-/// How many exceptions to a habit are still slips. A young target has no habits yet.
+/// Whether the target is only begun, and has no habits yet.
+pub fn is_young(world: &World, target: &Target) -> bool {
+    real_instructions(world, target).nth(YOUNG).is_none()
+}
+
+/// How many exceptions to a habit are still slips.
 fn tolerated(world: &World, target: &Target) -> usize {
-    if real_instructions(world, target).nth(YOUNG).is_none() { usize::MAX } else { 2 }
+    if is_young(world, target) { usize::MAX } else { 2 }
 }
 
 fn has_text(record: Record, field: &str) -> bool {

@@ -13,14 +13,21 @@ pub struct Needs<'a> {
     subtargets: &'a Subtargets,
     universal: Vec<FeatureId>,
     processors: Vec<FixedBitSet>,
+    /// The features that no processor has and that the assembler tests both ways. The triple sets them.
+    modes: Vec<FeatureId>,
 }
 
 impl<'a> Needs<'a> {
     /// For the features and processors of a target.
-    pub fn new(subtargets: &'a Subtargets) -> Self {
+    pub fn new(world: &World, subtargets: &'a Subtargets) -> Self {
         let features = |it: &Processor| subtargets.implied(it.features.iter().copied());
-        let processors = subtargets.processors().iter().map(features).collect();
-        Self { subtargets, universal: subtargets.universal(), processors }
+        let processors: Vec<_> = subtargets.processors().iter().map(features).collect();
+        let tests = world.derived_in_order("Predicate");
+        let tests = tests.filter_map(|it| Condition::of_assembler(it, subtargets));
+        let is_rare = |it: FeatureId| processors.iter().all(|on| !on.contains(it.index()));
+        let modes = tests.flat_map(|it| it.features()).filter(|&(it, is_on)| !is_on && is_rare(it));
+        let modes = modes.map(|(it, _)| it).collect();
+        Self { subtargets, universal: subtargets.universal(), processors, modes }
     }
 
     /// Whether `given` surely can hold while a feature that `needed` asks for is off.
@@ -44,6 +51,7 @@ impl<'a> Needs<'a> {
             // What no processor has is a mode or an option, which the other needs then bring.
             let is_switch = || has_part && !self.processors.iter().any(|on| holds(needed, on));
             self.may_lack(given, needed)
+                && !needed.features().iter().all(|it| it.1 && self.modes.contains(&it.0))
                 && (fitting().next().is_none()
                     || !fitting().all(|on| holds(needed, on)) && !is_switch())
         };
@@ -53,7 +61,7 @@ impl<'a> Needs<'a> {
 
 pub(super) fn check(world: &World, target: &Target) -> Vec<Finding> {
     let (subtargets, mut findings) = (target.subtargets(), Vec::new());
-    let needs = Needs::new(subtargets);
+    let needs = Needs::new(world, subtargets);
     let list = |record: Record| record.get("Predicates").map(Value::id);
 
     let mut lacking = FxHashMap::default();
