@@ -25,7 +25,7 @@ fn place(client: &Client, marked: &str) -> String {
     format!("{TOY}:{}:{}", position["line"], position["character"])
 }
 
-fn with(mut params: Value, key: &str, value: Value) -> Value {
+pub fn with(mut params: Value, key: &str, value: Value) -> Value {
     params[key] = value;
     params
 }
@@ -44,7 +44,7 @@ fn hint_labels(client: &mut Client) -> Vec<String> {
 }
 
 /// Applies edits that do not overlap, to a text whose columns are bytes.
-fn apply(text: &str, edits: &Value) -> String {
+pub fn apply(text: &str, edits: &Value) -> String {
     let offset = |position: &Value| {
         let lines = text.split_inclusive('\n').take(position["line"].as_u64().unwrap() as usize);
         lines.map(str::len).sum::<usize>() + position["character"].as_u64().unwrap() as usize
@@ -197,6 +197,27 @@ fn rename_and_quick_fix() {
         with(with(client.document(TOY), "range", range), "context", json!({ "diagnostics": [] }));
     let actions = client.request("textDocument/codeAction", params);
     assert_eq!(apply(client.text(TOY), &actions[0]["edit"]["changes"][&uri]), original);
+}
+
+#[test]
+fn a_quick_fix_silences_a_warning_for_one_statement() {
+    let text = "class A<int x>;\r\nlet y = 1 in {\r\n  class B<int x> { int y; }\r\n}\r\n";
+    let tree = Tree::new(&[("main.td", text)]);
+    let mut client = Client::start(&tree);
+    client.open("main.td");
+    client.settle();
+    let range = client.diagnostics()["main.td"][1]["range"].clone();
+    let params = with(client.document("main.td"), "range", range);
+    let params = with(params, "context", json!({ "diagnostics": [] }));
+    let actions = client.request("textDocument/codeAction", params);
+    let edits = &actions.as_array().unwrap().last().unwrap()["edit"]["changes"];
+    let silenced = apply(text, &edits[client.uri("main.td").as_str().unwrap()]);
+    let comment = "// tdls: allow unused-template-argument\r\n  class B";
+    assert_eq!(silenced, text.replace("class B", comment));
+    client.edit("main.td", 0..text.len(), &silenced);
+    client.settle();
+    let left = client.diagnostics()["main.td"].clone();
+    assert_eq!((&left[0]["range"]["start"]["line"], &left[1]), (&json!(0), &json!(null)));
 }
 
 #[test]

@@ -16,8 +16,10 @@ mod samples;
 // The mock of `llc` is a shell script.
 #[cfg(unix)]
 mod recording;
+mod renames;
 mod schedule;
 mod selection;
+mod setup;
 mod tree;
 mod triples;
 mod windows;
