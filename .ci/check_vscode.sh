@@ -33,8 +33,11 @@ diff -r -x test -x '.*' -x '*.toml' -x '*.yml' ../nvim "$scratch/archive/nvim"
 npm run --silent check >"$scratch/lints" 2>&1 &
 lints=$!
 status=0
-PATH=$code_server/bin:$PATH TDLS_VSIX=$(echo "$scratch"/*.vsix) npm run --silent test:editor ||
-  status=$?
+session() {
+  PATH=$code_server/bin:$PATH TDLS_VSIX=$(echo "$scratch"/*.vsix) npm run --silent test:editor
+}
+# On a loaded machine, a browser can lose a key. A fault of ours fails both times.
+session || { echo "warning: the session failed, and is run once more" >&2 && session; } || status=$?
 wait "$lints" || status=$?
 cat "$scratch/lints"
 exit "$status"

@@ -6,7 +6,7 @@ import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import * as path from "node:path";
 import { test } from "node:test";
-import { Workbench } from "./workbench";
+import { persist, Workbench } from "./workbench";
 
 const vsix = process.env.TDLS_VSIX;
 assert(vsix, "set TDLS_VSIX to the package to test");
@@ -85,6 +85,11 @@ async function jump(from: [string, string], to: [string, string]): Promise<void>
 const inView = (selector: string, text: string) =>
   workbench.view.locator(selector).filter({ hasText: text }).first();
 const statusItem = (text: string) => workbench.find(".statusbar-item[id^='tdls.']", text);
+const openPicker = (text: string) =>
+  persist(async (briefly) => {
+    await statusItem(text).click(briefly);
+    await workbench.page.locator(".quick-input-box input").waitFor(briefly);
+  });
 const toast = (text: string) => workbench.find(".notification-toast", text);
 
 const marks = () => workbench.page.locator(".glyph-margin-widgets > div");
@@ -126,7 +131,7 @@ const STEPS: Record<string, () => Promise<void>> = {
       ["Toy.td", "Unrelated.td"],
       ["Unrelated.td", "Toy.td"],
     ] as const) {
-      await statusItem(from).click();
+      await openPicker(from);
       await workbench.pick(to);
       await statusItem(to).waitFor();
     }
@@ -152,7 +157,7 @@ const STEPS: Record<string, () => Promise<void>> = {
   },
 
   async "typed flags may be bare features, but not an unknown processor"() {
-    await statusItem("No subtarget").click();
+    await openPicker("No subtarget");
     await workbench.pick("Type Flags");
     await workbench.find(".quick-input-message", "-mcpu=NAME").waitFor();
     const box = workbench.page.locator(".quick-input-box input");
@@ -165,7 +170,7 @@ const STEPS: Record<string, () => Promise<void>> = {
   },
 
   async "the picker adds a feature"() {
-    await statusItem("+mul").click();
+    await openPicker("+mul");
     await workbench.pick("Choose Features");
     await workbench.find(".quick-input-list .monaco-list-row", "vector").click();
     await workbench.page.keyboard.press("Enter");
@@ -173,7 +178,7 @@ const STEPS: Record<string, () => Promise<void>> = {
   },
 
   async "the picker changes the subtarget"() {
-    await statusItem("+vector").click();
+    await openPicker("+vector");
     await workbench.pick("toy2");
     await statusItem("toy2").waitFor();
     await awaitHint("MAC");
@@ -224,8 +229,11 @@ const STEPS: Record<string, () => Promise<void>> = {
   },
 
   async "a click in the view goes to the pattern"() {
-    await inView(".node", "sub").click();
-    await workbench.awaitCursor(placeOf("Toy.td", "def SUBrr")[0]);
+    const [line] = placeOf("Toy.td", "def SUBrr");
+    await persist(async (briefly) => {
+      await inView(".node", "sub").click(briefly);
+      await workbench.awaitCursor(line, briefly);
+    });
   },
 
   async "a dump names its target, which need not be open"() {
@@ -336,8 +344,11 @@ const STEPS: Record<string, () => Promise<void>> = {
 
   async "a code lens shows an expansion"() {
     await workbench.goTo(...placeOf("Toy.td", "foreach lane"));
-    await workbench.page.getByRole("button", { name: "4 records", exact: true }).first().click();
-    await inExpansion("def sub_lane0").waitFor();
+    const lens = workbench.page.getByRole("button", { name: "4 records", exact: true }).first();
+    await persist(async (briefly) => {
+      await lens.click(briefly);
+      await inExpansion("def sub_lane0").waitFor(briefly);
+    });
   },
 
   async "an expansion has its name, and follows its statement"() {
@@ -360,18 +371,18 @@ const STEPS: Record<string, () => Promise<void>> = {
     await inExpansion('"xshl"').waitFor();
     await workbench.open("Toy.td");
     await workbench.goTo(1, 1);
-    await statusItem("toy2").click();
+    await openPicker("toy2");
     await workbench.pick("Use the Configured Subtarget");
     await statusItem("No subtarget").waitFor();
   },
 
   async "an expansion leads to definitions"() {
-    await inExpansion("def SHL")
-      .getByText(/^SHLr[ri]$/)
-      .click();
-    await workbench.page.keyboard.press("F12");
-    await workbench.find(".editor-group-container.active .tab.active", "Toy.td").waitFor();
-    await workbench.find(".editor-group-container.active .view-line", "defm SHL").waitFor();
+    const name = inExpansion("def SHL").getByText(/^SHLr[ri]$/);
+    await persist(async (briefly) => {
+      await name.click(briefly);
+      await workbench.page.keyboard.press("F12");
+      await workbench.awaitCursor(placeOf("Toy.td", "defm SHL")[0], briefly);
+    });
     await workbench.command("View: Close All Editors");
     await workbench.open("Toy.td");
     await workbench.goTo(1, 1);
@@ -445,11 +456,11 @@ const STEPS: Record<string, () => Promise<void>> = {
 
   async "C++ navigation can be turned off"() {
     const isOffered = async () => {
-      await workbench.page
-        .locator(".editor-group-container.active .view-line")
-        .first()
-        .click({ button: "right" });
-      await workbench.page.getByRole("menuitem", { name: "Copy" }).first().waitFor();
+      const line = workbench.page.locator(".editor-group-container.active .view-line").first();
+      await persist(async (briefly) => {
+        await line.click({ button: "right", ...briefly });
+        await workbench.page.getByRole("menuitem", { name: "Copy" }).first().waitFor(briefly);
+      });
       const count = await workbench.page
         .getByRole("menuitem", { name: "Go to Definition" })
         .count();

@@ -14,7 +14,7 @@ import {
 } from "playwright-core";
 
 /** Generous, for loaded machines. Nothing waits this long when all is well. */
-const TIMEOUT_MS = Number(process.env.TDLS_TIMEOUT_MS ?? 180_000);
+const TIMEOUT_MS = Number(process.env.TDLS_TIMEOUT_MS ?? 120_000);
 
 const SETTINGS = {
   "chat.disableAIFeatures": true,
@@ -33,6 +33,23 @@ const SETTINGS = {
 /** The editor draws spaces as no-break spaces. */
 function loosely(text: string): RegExp {
   return new RegExp(text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replaceAll(" ", "\\s+"));
+}
+
+/**
+ * Repeats a gesture until it takes. The editor loses a click on something that it is just drawing
+ * anew, and closes a menu when a late tab takes the focus.
+ */
+export async function persist(gesture: (briefly: { timeout: number }) => Promise<void>) {
+  const deadline = Date.now() + TIMEOUT_MS;
+  for (;;) {
+    try {
+      return await gesture({ timeout: 10_000 });
+    } catch (error) {
+      if (Date.now() > deadline) {
+        throw error;
+      }
+    }
+  }
 }
 
 export class Workbench {
@@ -132,27 +149,22 @@ export class Workbench {
   }
 
   async command(title: string): Promise<void> {
-    await this.page.keyboard.press("F1");
-    await this.pick(`>${title}`, title);
+    await this.quickAccess(`>${title}`, title);
   }
 
   async open(name: string): Promise<void> {
-    await this.page.keyboard.press("F1");
-    await this.pick(name);
+    await this.quickAccess(name, name);
     await this.find(".editor-group-container.active .tab.active", name).waitFor();
   }
 
   /** Lines and columns count from 1. */
   async goTo(line: number, column: number): Promise<void> {
-    await this.page.keyboard.press("F1");
-    await this.page.locator(".quick-input-box input").fill(`:${line}:${column}`);
-    await this.find(".quick-input-list .monaco-list-row", `line ${line}`).waitFor();
-    await this.page.keyboard.press("Enter");
+    await this.quickAccess(`:${line}:${column}`, `line ${line}`, "");
     await this.awaitCursor(line);
   }
 
-  async awaitCursor(line: number): Promise<void> {
-    await this.find(".statusbar-item", `Ln ${line},`).waitFor();
+  async awaitCursor(line: number, options?: { timeout: number }): Promise<void> {
+    await this.find(".statusbar-item", `Ln ${line},`).waitFor(options);
   }
 
   /** Replaces the cursor's line, without the closing brackets that typing would add. */
@@ -179,6 +191,15 @@ export class Workbench {
 
   async copy(text: string): Promise<void> {
     await this.page.evaluate((text) => navigator.clipboard.writeText(text), text);
+  }
+
+  private async quickAccess(typed: string, label: string, row = ".focused"): Promise<void> {
+    await persist(async (briefly) => {
+      await this.page.keyboard.press("F1");
+      await this.page.locator(".quick-input-box input").fill(typed, briefly);
+      await this.find(`.quick-input-list .monaco-list-row${row}`, label).waitFor(briefly);
+    });
+    await this.page.keyboard.press("Enter");
   }
 
   private startServer(vsix: string): Promise<string> {

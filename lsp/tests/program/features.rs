@@ -157,6 +157,15 @@ fn information_while_typing() {
 }
 
 #[test]
+fn a_question_has_a_lens_and_a_test_has_none() {
+    let (_tree, mut client) = toy();
+    let lenses = client.request("textDocument/codeLens", client.document(TOY));
+    let starts: Vec<_> = each(&lenses, "range").into_iter().map(|it| &it["start"]).collect();
+    let has_lens = |marked| starts.contains(&&client.at(TOY, marked)["position"]);
+    assert!(has_lens("|@sample (truncstorei8") && !has_lens("|@sample (i64 (zext"));
+}
+
+#[test]
 fn a_lens_leads_to_the_expansion() {
     let (_tree, mut client) = toy();
     let lenses = client.request("textDocument/codeLens", client.document(TOY));

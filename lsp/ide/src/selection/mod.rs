@@ -33,7 +33,7 @@ pub use recorded::{Agreement, Budget, recorded, set_recording};
 pub(crate) use render::prose;
 pub use render::{LEGEND, PATTERNS_ALONE, Palette};
 pub use samples::{
-    SampleFile, check_subtarget, code_list, diagnostics, read_subtarget, sample_ranges,
+    SampleFile, check_subtarget, code_list, diagnostics, question_ranges, read_subtarget,
     subtarget_at,
 };
 pub use selector::matcher::Reach;

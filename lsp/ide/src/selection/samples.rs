@@ -114,11 +114,12 @@ pub(super) fn text_range(range: &Range<usize>) -> TextRange {
     TextRange::new((range.start as u32).into(), (range.end as u32).into())
 }
 
-/// Where the samples of a file are.
-pub fn sample_ranges(snapshot: &Snapshot, file: File) -> Vec<TextRange> {
+/// Where the samples of a file are that ask a question. Tests come in rows, and say their answer.
+pub fn question_ranges(snapshot: &Snapshot, file: File) -> Vec<TextRange> {
     let file = SampleFile::of(snapshot, file);
     file.iter()
         .flat_map(|file| &file.comments.samples)
+        .filter(|sample| sample.expected.is_none())
         .map(|sample| text_range(&sample.range))
         .collect()
 }

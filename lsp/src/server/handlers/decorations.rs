@@ -99,7 +99,7 @@ pub(super) fn code_lenses(
         .filter_map(|it| lens(it.range, counted(it.count, "record"), SHOW_EXPANSION))
         .collect();
     if context.client().implements(EXPLAIN_SELECTION) {
-        let samples = selection::sample_ranges(&context.snapshot, file).into_iter();
+        let samples = selection::question_ranges(&context.snapshot, file).into_iter();
         lenses
             .extend(samples.filter_map(|range| {
                 lens(range, "Explain selection".to_owned(), EXPLAIN_SELECTION)
