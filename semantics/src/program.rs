@@ -38,7 +38,12 @@ pub(crate) struct RootInput {
 /// The tree of a file, given the macros that other files define for it.
 #[salsa::tracked(returns(clone), no_eq)]
 fn parse(db: &dyn Db, input: FileInput, macros: Vec<Macro>) -> Parse {
-    syntax::parse_lazily(db.contents(input.file(db)).text, &macros)
+    let (file, text) = (input.file(db), db.contents(input.file(db)).text);
+    // The result is the same without the older tree, so the query does not depend on that.
+    match db.world.as_ref().and_then(|world| world.program().source(file)) {
+        Some(older) => older.parse.reparse(text, &macros),
+        None => syntax::parse_lazily(text, &macros),
+    }
 }
 
 #[salsa::tracked(returns(ref), no_eq)]

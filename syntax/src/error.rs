@@ -22,6 +22,11 @@ impl SyntaxError {
         SyntaxError { kind, range, message: message.into(), note: None, missing: None }
     }
 
+    pub(crate) fn moved(&self, place: impl Fn(TextRange) -> TextRange) -> Self {
+        let note = self.note.map(|(range, message)| (place(range), message));
+        Self { range: place(self.range), note, ..self.clone() }
+    }
+
     pub(crate) fn with_note(mut self, range: TextRange, message: &'static str) -> Self {
         self.note = Some((range, message));
         self

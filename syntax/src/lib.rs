@@ -5,8 +5,6 @@
 //! [`Cursor`] is a cheaper view, for those who need no trivia and no way up.
 //! This crate knows nothing of files, databases or what names mean.
 
-#![warn(missing_docs)]
-
 pub mod ast;
 mod bang;
 mod cursor;
@@ -18,6 +16,7 @@ mod lexer;
 pub mod literal;
 mod parse;
 mod parser;
+mod reparse;
 mod skeleton;
 #[cfg(test)]
 mod tests;

@@ -45,17 +45,19 @@ pub enum EventKind {
 
 /// A parsed text. Clones share their data.
 #[derive(Clone, Debug)]
-pub struct Parse(Arc<Parsed>);
+pub struct Parse(pub(crate) Arc<Parsed>);
 
 #[derive(Debug)]
 pub(crate) struct Parsed {
     pub(crate) text: Arc<str>,
     pub(crate) skeleton: Skeleton,
-    macros: Vec<Macro>,
-    green: OnceLock<GreenNode>,
-    errors: Vec<SyntaxError>,
-    inactive: Vec<TextRange>,
-    events: Vec<Event>,
+    pub(crate) macros: Vec<Macro>,
+    pub(crate) green: OnceLock<GreenNode>,
+    pub(crate) errors: Vec<SyntaxError>,
+    pub(crate) inactive: Vec<TextRange>,
+    pub(crate) events: Vec<Event>,
+    /// Whether no mistake has had an effect beyond its own statement.
+    pub(crate) is_local: bool,
 }
 
 /// Parses any text of less than 4 GiB.
@@ -72,13 +74,15 @@ pub fn parse_lazily(text: Arc<str>, macros: &[Macro]) -> Parse {
 
 fn parse_and_lex(text: Arc<str>, macros: &[Macro]) -> (Parse, Vec<lexer::Token>) {
     let lexed = lexer::lex(&text, macros);
-    let (skeleton, mut errors) = parser::parse(&text, &lexed);
+    let (skeleton, mut errors, is_local) = parser::parse(&text, &lexed);
     let Lexed { tokens, token_errors, directive_errors, inactive, events, .. } = lexed;
+    let is_local = is_local && token_errors.is_empty() && directive_errors.is_empty();
     errors.extend(token_errors);
     errors.extend(directive_errors);
     errors.sort_by_key(|error| error.range.start());
     let (macros, green) = (macros.to_vec(), OnceLock::new());
-    (Parse(Arc::new(Parsed { text, skeleton, macros, green, errors, inactive, events })), tokens)
+    let parsed = Parsed { text, skeleton, macros, green, errors, inactive, events, is_local };
+    (Parse(Arc::new(parsed)), tokens)
 }
 
 impl Parse {

@@ -3,9 +3,12 @@
 //! A target has megabytes of text that only the evaluator reads. This form takes no allocation for
 //! each node, and keeps a statement in one stretch of memory. `green` makes the lossless tree of it.
 
+use std::ops::Range;
+
 use rowan::TextRange;
 
 use crate::SyntaxKind::{self, *};
+use crate::reparse::moved;
 
 /// A token, a node of one token, or a node with children.
 #[derive(Clone, Copy, Debug)]
@@ -72,7 +75,7 @@ impl Skeleton {
         if count == MANY {
             self.0.push(Element { first: children.len() as u32, ..node });
         }
-        let first = self.0.len() as u32;
+        let first = if count == 0 { 0 } else { self.0.len() as u32 };
         self.0.extend_from_slice(children);
         Element { first, count, ..node }
     }
@@ -82,6 +85,46 @@ impl Skeleton {
         self.0.push(root);
         // A copy, since an allocator may shrink a block without freeing any of it.
         Self(self.0.to_vec())
+    }
+
+    /// A copy with the statements of `piece`, which starts at `offset`, in place of some of these.
+    /// Those after them move by `growth`.
+    pub(crate) fn splice(
+        &self,
+        replaced: Range<usize>,
+        piece: &Self,
+        offset: u32,
+        growth: u32,
+    ) -> Self {
+        let (old, new) = (self.children(self.root()), piece.children(piece.root()));
+        let [start, end, all] =
+            [replaced.start, replaced.end, old.len()].map(|it| self.extent(&old[..it]));
+        let added = piece.extent(new);
+        let shift = |text: u32, index: usize| {
+            move |it: &Element| Element {
+                range: moved(it.range, text),
+                first: if it.count == 0 { it.first } else { it.first.wrapping_add(index as u32) },
+                ..*it
+            }
+        };
+        let (inside, after) =
+            (shift(offset, start), shift(growth, (start + added).wrapping_sub(end)));
+        let mut spliced = Self::with_capacity(self.0.len() + piece.0.len());
+        spliced.0.extend_from_slice(&self.0[..start]);
+        spliced.0.extend(piece.0[..added].iter().map(inside));
+        spliced.0.extend(self.0[end..all].iter().map(after));
+        let mut statements = old[..replaced.start].to_vec();
+        statements.extend(new.iter().map(inside).chain(old[replaced.end..].iter().map(after)));
+        let length = u32::from(self.root().range.end()).wrapping_add(growth);
+        let root = spliced.node(SourceFile, TextRange::up_to(length.into()), &statements);
+        spliced.0.push(root);
+        spliced
+    }
+
+    /// How many elements lie below the first `statements`.
+    fn extent(&self, statements: &[Element]) -> usize {
+        let last = statements.iter().rfind(|it| it.count > 0);
+        last.map_or(0, |it| it.first as usize + self.children(it).len())
     }
 
     pub(crate) fn root(&self) -> &Element {

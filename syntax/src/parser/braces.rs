@@ -27,6 +27,10 @@ impl Braces {
         self.blamed.binary_search(&block).is_ok()
     }
 
+    pub(super) fn all_match(&self) -> bool {
+        self.rounds == 0
+    }
+
     pub(super) fn leave_open(&mut self, block: usize) {
         self.left_open.push(block);
     }

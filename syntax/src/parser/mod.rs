@@ -24,14 +24,16 @@ use builder::{Builder, Marker};
 /// Trees are walked and dropped recursively, so this bounds the stack that any user needs.
 pub const NESTING_LIMIT: usize = 256;
 
-pub(crate) fn parse(text: &str, lexed: &Lexed) -> (Skeleton, Vec<SyntaxError>) {
+/// The last result is whether each statement was parsed without regard to distant ones.
+pub(crate) fn parse(text: &str, lexed: &Lexed) -> (Skeleton, Vec<SyntaxError>, bool) {
     let mut braces = Braces::default();
     loop {
         let mut parser = Parser::new(text, lexed, braces);
         parser.source_file();
         braces = parser.braces;
         if lexed.is_cut_short || !braces.blame() {
-            return (parser.builder.finish(TextSize::of(text)), parser.errors);
+            let is_local = !lexed.is_cut_short && braces.all_match() && !parser.reported_nesting;
+            return (parser.builder.finish(TextSize::of(text)), parser.errors, is_local);
         }
     }
 }

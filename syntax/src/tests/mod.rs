@@ -3,6 +3,7 @@
 mod grammar;
 mod preprocessor;
 mod recovery;
+mod reparse;
 mod robustness;
 mod tokens;
 

@@ -6,7 +6,7 @@ use proptest::test_runner::{Config, RngSeed};
 use super::parse;
 use crate::{ErrorKind, NESTING_LIMIT, SyntaxKind};
 
-fn fragment() -> impl Strategy<Value = &'static str> {
+pub(super) fn fragment() -> impl Strategy<Value = &'static str> {
     let others = [
         " ",
         " ",

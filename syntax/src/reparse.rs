@@ -1,0 +1,132 @@
+//! Parses an edited text by redoing only the statements around the edit.
+//!
+//! The piece that is parsed again has an unchanged statement at each end, or ends the text. If those come out as
+//! before, the parser is in the same state there as in a whole parse, and so the rest is too.
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use rowan::{GreenNode, TextRange, TextSize};
+
+use crate::parse::Parsed;
+use crate::skeleton::Element;
+use crate::{Macro, Parse, parse_lazily};
+
+/// These can change the meaning of text that is far away.
+const DIRECTIVES: [&str; 4] = ["#if", "#else", "#endif", "#define"];
+
+impl Parse {
+    /// Equal to [`parse_lazily`], and quicker if this is the parse of nearly the same text.
+    pub fn reparse(&self, text: Arc<str>, macros: &[Macro]) -> Parse {
+        match spliced(&self.0, &text, macros) {
+            Some(parsed) => Parse(Arc::new(parsed)),
+            None => parse_lazily(text, macros),
+        }
+    }
+}
+
+/// The part of `old` that `new` replaces.
+fn difference(old: &[u8], new: &[u8]) -> Range<usize> {
+    // Whole blocks compare far quicker than single bytes.
+    const BLOCK: usize = 256;
+    fn shared<T: PartialEq>(pairs: impl Iterator<Item = (T, T)>) -> usize {
+        pairs.take_while(|(old, new)| old == new).count()
+    }
+    let start = BLOCK * shared(old.chunks_exact(BLOCK).zip(new.chunks_exact(BLOCK)));
+    let start = start + shared(old[start..].iter().zip(&new[start..]));
+    let (rest, new) = (&old[start..], &new[start..]);
+    let end = BLOCK * shared(rest.rchunks_exact(BLOCK).zip(new.rchunks_exact(BLOCK)));
+    let end = end + shared(rest.iter().rev().skip(end).zip(new.iter().rev().skip(end)));
+    start..old.len() - end
+}
+
+pub(crate) fn spliced(old: &Parsed, text: &Arc<str>, macros: &[Macro]) -> Option<Parsed> {
+    if !old.is_local || old.macros != macros {
+        return None;
+    }
+    let edit = difference(old.text.as_bytes(), text.as_bytes());
+    // The line on which the edit ends may have got another indentation.
+    let rest = &old.text.as_bytes()[edit.end..];
+    let line_end = edit.end + memchr::memchr(b'\n', rest).unwrap_or(rest.len());
+    let statements = old.skeleton.children(old.skeleton.root());
+    let before = statements.partition_point(|it| usize::from(it.range.end()) < edit.start);
+    let first = statements[..before].iter().rposition(|it| it.kind.is_statement())?;
+    let last = statements.partition_point(|it| usize::from(it.range.start()) <= line_end);
+    let (head, tail) = (statements[first], statements.get(last));
+
+    let start = old.text[..head.range.start().into()].trim_end_matches([' ', '\t']);
+    let starts_line = start.is_empty() || start.ends_with('\n');
+    let end = tail.map_or(TextSize::of(&*old.text), |tail| tail.range.end());
+    let region = TextRange::new(TextSize::of(start), end);
+    let growth = u32::from(TextSize::of(&**text)).wrapping_sub(TextSize::of(&*old.text).into());
+    let piece = &text[start.len()..text.len() - (old.text.len() - usize::from(region.end()))];
+    let has_directive = |text: &str| DIRECTIVES.iter().any(|it| text.contains(it));
+    if !starts_line
+        || has_directive(piece)
+        || has_directive(&old.text[region])
+        || old.events.iter().any(|it| region.contains_range(it.range))
+        || macros.iter().any(|it| it.from > region.start())
+    {
+        return None;
+    }
+
+    let parse = parse_lazily(piece.into(), &[]);
+    let (new, offset) = (&*parse.0, u32::from(region.start()));
+    let is_as_before = |tail: &Element| {
+        let range = moved(tail.range, growth.wrapping_sub(offset));
+        let last = new.skeleton.children(new.skeleton.root()).last();
+        tail.kind.is_statement()
+            && last.is_some_and(|it| (it.kind, it.range) == (tail.kind, range))
+            && old.errors.iter().all(|it| !tail.range.contains(it.range.start()))
+            && new.errors.iter().all(|it| it.range.end() <= range.start())
+    };
+    if !new.is_local || !new.events.is_empty() || !tail.is_none_or(is_as_before) {
+        return None;
+    }
+
+    let shift =
+        |range: TextRange| if range.start() < region.end() { range } else { moved(range, growth) };
+    let earlier = old.errors.iter().filter(|it| it.range.start() < region.start()).cloned();
+    let inside = new.errors.iter().map(|it| it.moved(|range| moved(range, offset)));
+    let later = old.errors.iter().filter(|it| tail.is_some() && it.range.start() >= region.end());
+    let mut events = old.events.clone();
+    events.iter_mut().for_each(|event| event.range = shift(event.range));
+    let replaced = TextRange::new(head.range.start(), region.end());
+    let green = old.green.get().map(|green| splice_green(green, replaced, &parse));
+    Some(Parsed {
+        text: text.clone(),
+        skeleton: old.skeleton.splice(
+            first..last + usize::from(tail.is_some()),
+            &new.skeleton,
+            offset,
+            growth,
+        ),
+        macros: macros.to_vec(),
+        green: green.map_or_else(OnceLock::new, OnceLock::from),
+        errors: earlier.chain(inside).chain(later.map(|it| it.moved(shift))).collect(),
+        inactive: old.inactive.iter().map(|&range| shift(range)).collect(),
+        events,
+        is_local: true,
+    })
+}
+
+/// `distance` wraps around if it is negative.
+pub(crate) fn moved(range: TextRange, distance: u32) -> TextRange {
+    let [start, end] = [range.start(), range.end()].map(|it| u32::from(it).wrapping_add(distance));
+    TextRange::new(start.into(), end.into())
+}
+
+fn splice_green(old: &GreenNode, replaced: TextRange, piece: &Parse) -> GreenNode {
+    let ends = old.children().scan(TextSize::new(0), |end, child| {
+        *end += child.text_len();
+        Some(*end)
+    });
+    let ends: Vec<_> = ends.collect();
+    let [first, last] =
+        [replaced.start(), replaced.end()].map(|at| ends.partition_point(|&end| end <= at));
+    let piece = piece.syntax();
+    let piece = piece.green();
+    // The indentation before the first statement is part of a token that stays.
+    let children = piece.children().skip_while(|it| it.as_token().is_some());
+    old.splice_children(first..last, children.map(|it| it.to_owned()))
+}
