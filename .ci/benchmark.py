@@ -4,10 +4,10 @@
     benchmark.py --tree llvm-project/llvm --tblgen llvm-tblgen [SUITE...]
 
     cold       evaluating and checking a target from a new process
-    edits      opening a file, and edits of a statement, a pattern, a sample and a base class
+    edits      opening a file, and edits of a statement, pattern, alias, schedule, sample and base class
     largest    typing in the tree's largest .td file
     endurance  memory over many edits, and after the files are closed
-    growth     ten times the records, patterns and encodings
+    growth     ten times the instructions, patterns, aliases and scheduling entries
 
 A "run" is one `llvm-tblgen --null-backend` of the same target. Every answer is checked before its
 time counts. Prints a Markdown table, and exits 1 if a goal is missed. It needs Linux, and a quiet machine.
@@ -16,6 +16,7 @@ time counts. Prints a Markdown table, and exits 1 if a goal is missed. It needs 
 import argparse
 import json
 import os
+import random
 import re
 import shutil
 import statistics
@@ -41,6 +42,8 @@ class Workload:
     features: str
     samples: tuple[tuple[str, str], tuple[str, str]]
     ill_typed_pattern: str
+    wrong_alias: str
+    wrong_schedule: str
 
 
 WORKLOADS = {
@@ -50,6 +53,8 @@ WORKLOADS = {
         "+64bit,+m,+zbb",
         (("(smax i64:$a, i64:$b)", "MAX"), ("(smin i64:$a, i64:$b)", "MIN")),
         "def : Pat<(add FPR32:$a, FPR32:$b), (ADD $a, $b)>;",
+        'def : InstAlias<"twice $rd", (ADD GPR:$rd, GPR:$rd)>;',
+        'let SchedModel = RocketModel in def : InstRW<[WriteIALU], (instregex "NoSuch")>;',
     ),
     "X86": Workload(
         "X86InstrCompiler.td",
@@ -57,6 +62,8 @@ WORKLOADS = {
         "+64bit-mode",
         (("(fadd v4f32:$a, v4f32:$b)", "ADDPSrr"), ("(fmul v4f32:$a, v4f32:$b)", "MULPSrr")),
         "def : Pat<(add RFP80:$a, RFP80:$b), (ADD32rr $a, $b)>;",
+        'def : InstAlias<"twice $r", (MOV32rr GR32:$r)>;',
+        'let SchedModel = AtomModel in def : InstRW<[WriteALU], (instregex "NoSuch")>;',
     ),
 }
 
@@ -125,15 +132,15 @@ class Benchmark:
     def cold(self) -> None:
         inputs = self.inputs(self.root(self.target))
         jobs = [
-            ("records --count", "--null-backend", self.run_of(self.target), 4),
-            ("check", "-gen-dag-isel", self.median([self.tblgen, "-gen-dag-isel", "-o", os.devnull, *inputs]), 5),
+            ("records --count", "--null-backend", self.run_of(self.target), 5),
+            ("check", "-gen-dag-isel", self.median([self.tblgen, "-gen-dag-isel", "-o", os.devnull, *inputs]), 10),
         ]
         for ours, theirs, (their_seconds, their_mib), goal in jobs:
             seconds, mib = self.median([self.tdls, *ours.split(), *inputs])
             self.row(f"`llvm-tblgen {theirs}`", f"{their_seconds:.2f} s, {their_mib:.0f} MiB")
             ratio = f"{their_seconds / seconds:.1f}x speed, {mib / their_mib:.2f}x memory"
-            is_met = their_seconds / seconds >= goal and mib / their_mib <= 0.5
-            self.row(f"`tdls {ours}`", f"{seconds:.2f} s, {mib:.0f} MiB", ratio, f"{goal}x, 0.5x", is_met)
+            is_met = their_seconds / seconds >= goal and mib / their_mib <= 0.4
+            self.row(f"`tdls {ours}`", f"{seconds:.2f} s, {mib:.0f} MiB", ratio, f"{goal}x, 0.4x", is_met)
 
     def mistake(self, editor: Editor, path: Path, offset: int, text: Callable[[int], str]) -> float:
         """The median time from inserting a line to its diagnostic."""
@@ -203,17 +210,24 @@ class Benchmark:
         with Editor(self.tdls, self.tree) as editor:
             editor.open(self.file)
             editor.reach(self.file, "checking", "ready")
-            self.time_row("Open a file, to all records", time.monotonic() - started, 2)
+            self.time_row("Open a file, to all records", time.monotonic() - started, 4)
             editor.reach(self.file, "ready")
             self.time_row("Open a file, to all checks", time.monotonic() - started)
             end = len(editor.texts[self.file])
-            self.time_row("A wrong statement, to its error", self.mistake(editor, self.file, end, bad_cast), 30)
+            self.time_row("A wrong statement, to its error", self.mistake(editor, self.file, end, bad_cast), 100)
             seconds = self.mistake(editor, self.file, end, lambda _: self.workload.ill_typed_pattern)
-            self.time_row("A wrong pattern, to its type error", seconds, 30)
-            self.time_row("An edited sample, to its hint", self.sample_edit(editor), 30)
+            self.time_row("A wrong pattern, to its type error", seconds, 100)
+            seconds = self.mistake(editor, self.file, end, lambda _: self.workload.wrong_alias)
+            self.time_row("A wrong alias, to its error", seconds, 100)
+            # The scheduling models come late in the root.
+            root = self.root(self.target)
+            editor.open(root)
+            seconds = self.mistake(editor, root, len(editor.texts[root]), lambda _: self.workload.wrong_schedule)
+            self.time_row("A wrong scheduling entry, to its error", seconds, 100)
+            self.time_row("An edited sample, to its hint", self.sample_edit(editor), 100)
             peak, theirs = editor.memory_mib("VmHWM"), self.run_of(self.target)[1]
             ratio = f"{peak / theirs:.2f}x a run's"
-            self.row("The server's peak memory", f"{peak:.0f} MiB", ratio, "1x", peak <= theirs)
+            self.row("The server's peak memory", f"{peak:.0f} MiB", ratio, "0.7x", peak <= 0.7 * theirs)
             self.base_class_edit(editor)
         self.time_row("Selecting one sample, warm", self.warm_selection(), 1000)
 
@@ -234,21 +248,41 @@ class Benchmark:
                 times.append(time.monotonic() - started)
                 time.sleep(0.1)
             assert "Instruction" in [item["label"] for item in answer["items"]]
-            self.time_row("A keystroke there, to its completions", statistics.median(times), target=path.parent.name)
+            self.time_row("A keystroke there, to its completions", statistics.median(times), 100, path.parent.name)
+
+    def varied(self, generator: random.Random, serial: int) -> str:
+        workload = self.workload
+        dag = workload.samples[serial % 2][0].replace("$a", f"$a{serial}")
+        texts = [
+            f'def Edit{serial} {{ list<string> Names = ["a{serial}", "b{serial}"]; }}',
+            f"class Edit{serial}<int size> {{ int Size = size; }}\nforeach i = 1...20 in def : Edit{serial}<i>;",
+            f"def Edit{serial} : ",
+            bad_cast(serial),
+            workload.ill_typed_pattern.replace("$a", f"$a{serial}"),
+            workload.wrong_alias.replace("twice", f"twice{serial}"),
+            f"// @subtarget -mcpu={workload.cpu} -mattr={workload.features}\n// @sample {dag}",
+        ]
+        return "\n".join(generator.sample(texts, generator.randint(1, 2))) + "\n"
 
     def endurance(self) -> None:
         with Editor(self.tdls, self.tree) as editor:
             editor.open(self.file)
-            start, memory = len(editor.texts[self.file]), []
+            editor.reach(self.file, "ready")
+            start, early, generator = len(editor.texts[self.file]), editor.memory_mib(), random.Random(1)
             for serial in range(self.edit_count):
-                editor.reach(self.file, "ready")
-                memory.append(editor.memory_mib())
-                text = f'def Edit{serial} {{ list<string> Names = ["a{serial}", "b{serial}"]; }}\n'
-                editor.edit(self.file, start, len(editor.texts[self.file]), text)
-            tenth = max(1, self.edit_count // 10)
-            early, late = statistics.median(memory[tenth : 2 * tenth]), statistics.median(memory[-tenth:])
+                editor.edit(self.file, start, len(editor.texts[self.file]), self.varied(generator, serial))
+                place = editor.at(self.file, generator.randrange(len(editor.texts[self.file])))
+                span = {"start": editor.position(self.file, 0), "end": editor.position(self.file, start)}
+                method = generator.choice(["hover", "completion", "definition", "inlayHint", "documentSymbol"])
+                editor.ask(f"textDocument/{method}", {**place, "range": span})
+                # Most edits interrupt the work on the one before, as typing does.
+                time.sleep(generator.random() / 50)
+                if serial % 25 == 0:
+                    editor.reach(self.file, "ready")
+            editor.reach(self.file, "ready")
+            late = editor.memory_mib()
             figure, ratio = f"{early:.0f} to {late:.0f} MiB", f"{late / early:.2f}x"
-            self.row(f"Memory over {self.edit_count} edits", figure, ratio, "1.1x", late <= 1.1 * early)
+            self.row(f"Memory over {self.edit_count} varied edits", figure, ratio, "1.5x", late <= 1.5 * early)
             editor.close(self.file)
             time.sleep(10)
             rest = editor.memory_mib()
@@ -257,16 +291,17 @@ class Benchmark:
     def growth(self) -> None:
         with tempfile.TemporaryDirectory() as scratch:
 
-            def seconds(command: str, count: int) -> float:
+            def cost(command: str, text: str, count: int) -> tuple[float, float]:
                 root = Path(scratch, "Grown.td")
-                root.write_text(GROWN_TARGET.replace("COUNT", str(count)))
-                return self.median([self.tdls, *command.split(), *self.inputs(root)])[0]
+                root.write_text((GROWN_TARGET + text).replace("COUNT", str(count)))
+                return self.median([self.tdls, *command.split(), *self.inputs(root)])
 
-            for command in ("records --count", "check"):
-                fixed, small, large = (seconds(command, count) for count in (1, 10_000, 100_000))
-                factor = (large - fixed) / (small - fixed)
-                work = f"`tdls {command}`, from 10,000 to 100,000 instructions with patterns"
-                self.row(work, f"{small - fixed:.2f} to {large - fixed:.2f} s", f"{factor:.1f}x", "15x", factor <= 15)
+            for command, what, text in GROWTHS:
+                fixed, small, large = (cost(command, text, count) for count in (1, 10_000, 100_000))
+                factors = [(large[index] - fixed[index]) / (small[index] - fixed[index]) for index in (0, 1)]
+                work = f"`tdls {command}`, from 10,000 to 100,000 {what}"
+                ratio = f"{factors[0]:.1f}x time, {factors[1]:.1f}x memory"
+                self.row(work, f"{small[0] - fixed[0]:.2f} to {large[0] - fixed[0]:.2f} s", ratio, "15x", max(factors) <= 15)
 
 
 def bad_cast(serial: int) -> str:
@@ -300,6 +335,25 @@ foreach i = 1...COUNT in {
 }
 """
 
+GROWN_ALIASES = """
+foreach i = 1...COUNT in def : InstAlias<"a"#i#" $rd", (!cast<Instruction>("I"#i) GPR:$rd, GPR:$rd)>;
+"""
+GROWN_SCHEDULES = """
+def Model : SchedMachineModel { let CompleteModel = false; }
+def : ProcessorModel<"grown", Model, []>;
+let SchedModel = Model in {
+  def Unit : ProcResource<1>;
+  def Write : SchedWriteRes<[Unit]>;
+  foreach i = 1...COUNT in def : InstRW<[Write], (instregex "I"#i#"$")>;
+}
+"""
+GROWTHS = [
+    ("records --count", "instructions with patterns", ""),
+    ("check", "instructions with patterns", ""),
+    ("check", "of those, each with an alias", GROWN_ALIASES),
+    ("check", "of those, each with a scheduling entry", GROWN_SCHEDULES),
+]
+
 SUITES = ("cold", "edits", "largest", "endurance", "growth")
 
 
@@ -311,7 +365,7 @@ def main() -> int:
     parser.add_argument("--tdls", type=Path, default=PROJECT / "target/release/tdls")
     parser.add_argument("--target", choices=WORKLOADS, default="RISCV")
     parser.add_argument("--repeat", type=int, default=9, help="samples of each edit (9)")
-    parser.add_argument("--edits", type=int, default=2000, help="for the endurance suite (2000)")
+    parser.add_argument("--edits", type=int, default=10_000, help="for the endurance suite (10000)")
     options = parser.parse_args()
     if unknown := set(options.suites) - set(SUITES):
         parser.error(f"no suite is called {', '.join(sorted(unknown))}")

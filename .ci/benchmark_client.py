@@ -68,9 +68,13 @@ class Editor:
             elif method == "tdls/statusChanged":
                 self._statuses[params["uri"]] = params
 
-    def request(self, method: str, params: Json) -> Json:
+    def ask(self, method: str, params: Json) -> None:
+        """Sends a request, and does not wait for its answer."""
         self._last_id += 1
         self._send({"id": self._last_id, "method": method, "params": params})
+
+    def request(self, method: str, params: Json) -> Json:
+        self.ask(method, params)
         self.wait(lambda: self._last_id in self._responses)
         response = self._responses.pop(self._last_id)
         if "error" in response:
