@@ -41,8 +41,11 @@ impl Cache {
 #[derive(Clone, Copy)]
 pub struct Selector<'a> {
     pub(crate) db: &'a Database,
+    /// The records.
     pub world: &'a World,
+    /// What they describe.
     pub target: &'a Target,
+    /// Their patterns, ranked.
     pub patterns: &'a PatternSet,
     pub(crate) cache: &'a Cache,
 }

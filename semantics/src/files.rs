@@ -3,6 +3,8 @@
 //! Each is read when a query first asks for it, and is an input from then on, also if it is
 //! missing. [`Database::refresh`] reads again those that may have changed.
 
+#![expect(missing_docs, reason = "salsa generates a constructor without any")]
+
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};

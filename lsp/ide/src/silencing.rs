@@ -1,6 +1,7 @@
 //! Which diagnostics the user wants to see: by the settings, and by `// tdls: allow CODE`.
 
 use evaluate::{Diagnostic, Fix, Place, Severity, TextRange, TextSize};
+use semantics::{Db, FileInput};
 use syntax::SyntaxNode;
 use syntax::ast::{self, Comment, Navigate};
 
@@ -20,14 +21,17 @@ pub(crate) fn adjusted(snapshot: &Snapshot, diagnostic: Diagnostic) -> Option<Di
         let lists = lists.filter_map(|list| list.split(':').next());
         lists.flat_map(|list| list.split([',', ' '])).any(|code| code == diagnostic.code.name)
     };
-    let is_allowed = snapshot
-        .source(diagnostic.place.file)
-        .is_some_and(|it| it.text.contains(MARK))
+    let is_allowed = has_mark(snapshot.db(), snapshot.db().input(diagnostic.place.file))
         && statements(snapshot, diagnostic.place).any(|it| {
             comments::above(&it).into_iter().chain(comments::beside(&it)).any(|it| names_code(&it))
         });
     let is_hidden = is_allowed || is_house_style(snapshot, &diagnostic);
     snapshot.settings().adjust(diagnostic).filter(|_| !is_hidden)
+}
+
+#[salsa::tracked(returns(copy))]
+fn has_mark(db: &dyn Db, input: FileInput) -> bool {
+    input.contents(db).is_ok_and(|it| it.text.contains(MARK))
 }
 
 /// Many descriptions declare fields again throughout, and so do LLVM's own files.

@@ -8,6 +8,7 @@ use machine::backends::{Build, Run};
 use rustc_hash::FxHashMap;
 use tree_sitter::{Node, Parser};
 
+/// Of the file that lists a target's calls of `llvm-tblgen`.
 pub const NAME: &str = "CMakeLists.txt";
 
 const ROOT: &str = "LLVM_TARGET_DEFINITIONS";

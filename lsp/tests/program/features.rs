@@ -201,7 +201,7 @@ fn rename_and_quick_fix() {
 
 #[test]
 fn a_quick_fix_silences_a_warning_for_one_statement() {
-    let text = "class A<int x>;\r\nlet y = 1 in {\r\n  class B<int x> { int y; }\r\n}\r\n";
+    let text = "class A<int x>;\r\ndefset list<A> All = {\r\n  class B<int x>;\r\n}\r\n";
     let tree = Tree::new(&[("main.td", text)]);
     let mut client = Client::start(&tree);
     client.open("main.td");

@@ -24,7 +24,9 @@ impl NodeId {
 /// One result of a node: LLVM's `SDValue`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct NodeValue {
+    /// The node.
     pub node: NodeId,
+    /// Which of its results.
     pub result: u32,
 }
 

@@ -54,7 +54,7 @@ pub use kind::{Extension, NodeKind};
 pub use llvm_format::LlvmFormat;
 pub use mentions::TypedSite;
 pub use print::short_name;
-pub use queries::{backend_diagnostics, diagnostics, errors, pattern_set};
+pub use queries::{backend_diagnostics, errors, pattern_set, warnings};
 pub use symbols::{
     AtomicOrdering, BuiltinCheck, ComplexInfo, ConstraintKind, IntrinsicInfo, NodeInfo,
     NodePredicate, Properties, Property, TypeConstraint,

@@ -173,10 +173,11 @@ fn backend_findings(db: &dyn Db) -> Vec<machine::Finding> {
 }
 
 #[salsa::tracked(returns(deref))]
-fn pattern_diagnostics(db: &dyn Db) -> Vec<Diagnostic> {
+fn pattern_warnings(db: &dyn Db) -> Vec<Diagnostic> {
     let Some(set) = assembled(db) else { return Vec::new() };
     let shadowed = shadow::problems(db.world(), set, beaten(db));
-    problem::report_all(db.world(), &problems(db).iter().chain(&shadowed).collect::<Vec<_>>())
+    let warnings = problems(db).iter().filter(|it| !it.is_error()).chain(&shadowed);
+    problem::report_all(db.world(), &warnings.collect::<Vec<_>>())
 }
 
 /// What only some backend rejects in the patterns, placed in the text of the world.
@@ -189,13 +190,14 @@ pub fn pattern_set(db: &Database) -> Option<&Arc<PatternSet>> {
     assembled(db).as_ref()
 }
 
-/// Every mistake in the patterns, fragments and nodes, placed in the text of the world.
-pub fn diagnostics(db: &Database) -> &[Diagnostic] {
-    pattern_diagnostics(db)
+/// The errors in the patterns, fragments and nodes, placed in the text of the world. They need no
+/// ranking, so they are known before the warnings.
+pub fn errors(db: &Database) -> Vec<Diagnostic> {
+    let problems = db.target().into_iter().flat_map(|_| problems(db));
+    problem::report_all(db.world(), &problems.filter(|it| it.is_error()).collect::<Vec<_>>())
 }
 
-/// Only the errors among them, which spares the search for shadowed patterns.
-pub fn errors(db: &Database) -> Vec<Diagnostic> {
-    let problems = assembled(db).iter().flat_map(|_| problems(db));
-    problem::report_all(db.world(), &problems.filter(|it| it.is_error()).collect::<Vec<_>>())
+/// The warnings about them.
+pub fn warnings(db: &Database) -> &[Diagnostic] {
+    pattern_warnings(db)
 }

@@ -22,6 +22,7 @@ const STEPS_FOR_A_NODE: usize = 10_000;
 pub enum Following {
     /// It runs all arms, and fails if a change of the DAG hangs on the branch.
     Exactly,
+    /// Each unknown condition goes its likelier way.
     Likeliest,
 }
 
@@ -39,6 +40,7 @@ pub struct Hooks<'a> {
 pub struct Effects {
     /// The machine nodes.
     pub made: Vec<(NodeId, CppPlace)>,
+    /// Each node that the code replaced, and the line that did it.
     pub replaced: Vec<(NodeId, CppPlace)>,
 }
 
@@ -95,6 +97,7 @@ impl Library {
 }
 
 impl<'a> Hooks<'a> {
+    /// For one subtarget's C++.
     pub fn new(
         interpreter: &'a Interpreter,
         world: &'a World,

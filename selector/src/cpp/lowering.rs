@@ -17,6 +17,7 @@ use cpp::syntax::Name;
 
 /// LLVM's `LegalizeAction`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "named as in LLVM")]
 pub enum Action {
     Legal,
     Promote,
@@ -39,7 +40,9 @@ impl fmt::Display for Action {
 /// An action, and the call that sets it. LLVM's defaults have no place.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Setting {
+    /// What legalization does.
     pub action: Action,
+    /// The call that says so, unless it is LLVM's default.
     pub place: Option<CppPlace>,
 }
 

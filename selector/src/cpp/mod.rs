@@ -50,8 +50,11 @@ const MAX_OUTPUTS: i64 = 64;
 /// Whether some C++ holds. The place is the line of a C++ file that decided, if one did.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Answer {
+    /// With the `return` that says so.
     Yes(Option<CppPlace>),
+    /// Likewise.
     No(Option<CppPlace>),
+    /// The code could not be followed.
     Unknown(Undecided),
 }
 
@@ -60,10 +63,12 @@ impl Answer {
         if holds { Answer::Yes(place) } else { Answer::No(place) }
     }
 
+    /// Why there is no answer, if there is none.
     pub fn undecided(self) -> Option<Undecided> {
         if let Answer::Unknown(undecided) = self { Some(undecided) } else { None }
     }
 
+    /// `None` if it is not known.
     pub fn truth(&self) -> Option<bool> {
         match self {
             Answer::Yes(_) => Some(true),
@@ -96,6 +101,7 @@ impl fmt::Display for Undecided {
 /// The operands that a `ComplexPattern` gives.
 #[derive(Clone, Debug, Default)]
 pub struct Outputs {
+    /// `None` for one that is not known.
     pub values: Vec<Option<dag::Value>>,
     /// What they hang on, although the pattern surely matches. They are then the likeliest.
     pub undecided: Option<Undecided>,
@@ -181,6 +187,7 @@ impl Interpreter {
         }
     }
 
+    /// The C++ that it runs.
     pub fn library(&self) -> &Library {
         &self.library
     }

@@ -11,6 +11,7 @@ use cpp::{Items, last_name};
 
 /// A function through which LLVM hands a node or an instruction to the target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "named as in LLVM")]
 pub enum Hook {
     LowerOperation,
     ReplaceNodeResults,
@@ -25,6 +26,7 @@ impl Hook {
     pub const OF_NODES: [Hook; 4] =
         [Hook::LowerOperation, Hook::ReplaceNodeResults, Hook::PerformDagCombine, Hook::Select];
 
+    /// Its name in C++.
     pub fn function(self) -> &'static str {
         match self {
             Hook::LowerOperation => "LowerOperation",

@@ -13,8 +13,11 @@ const DEPTH: u32 = 6;
 /// For a vector, the bits that all elements share.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct KnownBits {
+    /// The bits that are surely clear.
     pub zero: u128,
+    /// The bits that are surely set.
     pub one: u128,
+    /// Of the value, in bits.
     pub width: u32,
     /// LLVM knows exactly these bits. If false, it may know more.
     pub is_complete: bool,

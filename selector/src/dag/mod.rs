@@ -24,8 +24,11 @@ pub use patterns::Extension;
 /// Operand number `operand` of `user` is result number `result` of the used node: LLVM's `SDUse`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Use {
+    /// The node that has the operand.
     pub user: NodeId,
+    /// Which of its operands.
     pub operand: u32,
+    /// Which result of the used node that is.
     pub result: u32,
 }
 
@@ -130,6 +133,7 @@ impl Dag {
         self.leaf(Opcode::Register, ty, Payload::Register(name.map(Into::into)))
     }
 
+    /// The undefined value of a type.
     pub fn undef(&mut self, ty: Type) -> Value {
         self.leaf(Opcode::Undef, ty, Payload::None)
     }
@@ -149,6 +153,7 @@ impl Dag {
         self.nodes.len()
     }
 
+    /// The node that all others lead to.
     pub fn root(&self) -> NodeId {
         self.root
     }

@@ -11,22 +11,28 @@ use super::{Opcode, Type, Value};
 /// LLVM's `SDNode`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Node {
+    /// What it does.
     pub opcode: Opcode,
     /// The values, then the chain, then glue.
     pub types: SmallVec<[Type; 2]>,
+    /// With the chain and glue, as in LLVM.
     pub operands: SmallVec<[Value; 4]>,
+    /// What a leaf or a special node holds.
     pub payload: Payload,
+    /// Such as `nsw`.
     pub flags: Flags,
     /// Those of a symbol, which say how it is relocated.
     pub target_flags: u32,
     /// LLVM does not fold this constant.
     pub is_opaque_constant: bool,
+    /// Of a node that accesses memory.
     pub memory: Option<Memory>,
     /// Whether the threads of a GPU may see different values, if that is known.
     pub divergence: Option<bool>,
 }
 
 impl Node {
+    /// Without a payload, flags or memory.
     pub fn new(
         opcode: Opcode,
         types: impl IntoIterator<Item = Type>,
@@ -45,10 +51,12 @@ impl Node {
         }
     }
 
+    /// The same node with a payload.
     pub fn with(self, payload: Payload) -> Node {
         Node { payload, ..self }
     }
 
+    /// Whether it has this opcode.
     pub fn is(&self, opcode: Opcode) -> bool {
         self.opcode == opcode
     }
@@ -61,6 +69,7 @@ impl Node {
             && (self.is_machine() || self == other)
     }
 
+    /// Whether it is an instruction.
     pub fn is_machine(&self) -> bool {
         matches!(self.opcode, Opcode::Machine(_))
     }
@@ -89,6 +98,7 @@ impl Node {
 
 /// What the subclasses of `SDNode` add.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the names say it")]
 pub enum Payload {
     None,
     /// Sign-extended from the width of the node's type.
@@ -131,6 +141,7 @@ pub enum Payload {
 pub struct Flags(u16);
 
 impl Flags {
+    /// As logs print them, in the order of their bits.
     pub const NAMES: [&str; 15] = [
         "nuw",
         "nsw",
@@ -153,6 +164,7 @@ impl Flags {
         Flags::NAMES.iter().position(|&known| known == name).map_or(0, |index| 1 << index)
     }
 
+    /// Whether the flag of this name is set.
     pub fn has(self, name: &str) -> bool {
         self.0 & Flags::bit(name) != 0
     }
@@ -172,6 +184,7 @@ impl Flags {
         Flags(bits)
     }
 
+    /// Those that are set.
     pub fn names(self) -> impl Iterator<Item = &'static str> {
         Flags::NAMES.into_iter().filter(move |name| self.has(name))
     }
@@ -182,16 +195,25 @@ impl Flags {
 pub struct Memory {
     /// The type in memory.
     pub ty: Type,
+    /// Of a load.
     pub extension: Extension,
+    /// Of a store.
     pub is_truncating: bool,
+    /// Whether the address is updated.
     pub indexing: Indexing,
     /// In bytes.
     pub alignment: u64,
+    /// Of the pointer.
     pub address_space: u32,
+    /// Of an atomic access.
     pub ordering: Ordering,
+    /// `volatile` in a log.
     pub is_volatile: bool,
+    /// `non-temporal` in a log.
     pub is_non_temporal: bool,
+    /// `invariant` in a log.
     pub is_invariant: bool,
+    /// `dereferenceable` in a log.
     pub is_dereferenceable: bool,
     /// An expanding load or a compressing store.
     pub is_packed: bool,
@@ -228,6 +250,7 @@ impl Memory {
 
 /// `ISD::MemIndexedMode`, in its order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "named as in LLVM")]
 pub enum Indexing {
     Unindexed,
     PreIncrement,
@@ -251,6 +274,7 @@ impl Indexing {
 
 /// `AtomicOrdering`, with its numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "named as in LLVM")]
 pub enum Ordering {
     NotAtomic = 0,
     Unordered = 1,
@@ -295,6 +319,7 @@ impl Ordering {
         }
     }
 
+    /// Whether it is at least `Acquire`.
     pub fn acquires(self) -> bool {
         matches!(
             self,
@@ -302,6 +327,7 @@ impl Ordering {
         )
     }
 
+    /// Whether it is at least `Release`.
     pub fn releases(self) -> bool {
         matches!(
             self,

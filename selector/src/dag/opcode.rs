@@ -94,6 +94,7 @@ impl Opcode {
         }
     }
 
+    /// Whether it is one of LLVM's own, in `ISD`.
     pub fn is_generic(&self) -> bool {
         self.generic_name().is_some()
     }

@@ -14,10 +14,12 @@ use crate::sample::{Sample, attribute_names, read_sample};
 use crate::subtarget::Requirement;
 use patterns::{BuiltinCheck, ConstraintKind, Node, NodeKind, PatternId};
 
+/// A sample that is made from a pattern.
 #[derive(Clone, Debug)]
 pub struct Example {
     /// The given settings, with the features that the pattern needs.
     pub settings: Settings,
+    /// Its text.
     pub dag: String,
 }
 

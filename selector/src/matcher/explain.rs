@@ -16,8 +16,10 @@ use crate::sample::Sample;
 use crate::subtarget::Requirement;
 use patterns::{BuiltinCheck, PatternId};
 
+/// How a pattern fares at a node. Greater is better.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Outcome {
+    /// A check of this stage refuses it.
     Fails(Stage),
     /// It matches, or may, but an earlier pattern always wins.
     Loses,
@@ -25,6 +27,7 @@ pub enum Outcome {
     Possible,
     /// It is the likeliest of several that could win, or wins only if its doubts hold.
     Likeliest,
+    /// It is selected.
     Wins,
 }
 
@@ -54,7 +57,9 @@ impl serde::Serialize for Outcome {
 /// How one pattern fared at one node.
 #[derive(Clone, Debug)]
 pub struct Candidate {
+    /// The pattern that was tried.
     pub pattern: PatternId,
+    /// How it fared.
     pub outcome: Outcome,
     /// A phrase, with names in backquotes.
     pub reason: String,

@@ -14,6 +14,7 @@ use crate::sample::LIVE_OUT;
 /// One line of selected code.
 #[derive(Clone, Debug)]
 pub struct Line {
+    /// Without a line end.
     pub text: String,
     /// `None` for a copy that the selector adds, and for a node that no pattern matches.
     pub instruction: Option<String>,

@@ -13,6 +13,7 @@ use patterns::{NodeKind, PatternId};
 /// From least to most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Support {
+    /// No pattern selects it.
     Nothing,
     /// Only for special operands, such as a constant, or as the root of a larger pattern.
     Partial,
@@ -22,8 +23,10 @@ pub enum Support {
     Pattern,
 }
 
+/// One operation on one type.
 #[derive(Clone, Debug)]
 pub struct Cell {
+    /// What selects it.
     pub support: Support,
     /// The first pattern that gives this support.
     pub pattern: Option<PatternId>,
@@ -47,6 +50,7 @@ pub enum Treatment {
 }
 
 impl Cell {
+    /// What becomes of the operation there.
     pub fn treatment(&self) -> Treatment {
         match &self.lowering {
             Some(lowering) if lowering.setting.action != Action::Legal => {
@@ -74,6 +78,7 @@ impl Cell {
     }
 }
 
+/// LLVM's operations by the target's legal types.
 #[derive(Clone, Debug)]
 pub struct Matrix {
     /// The types for which the subtarget has any pattern.
@@ -150,6 +155,7 @@ fn is_expected(opcode: &str, ty: Type, legal: &[Type]) -> bool {
 }
 
 impl Selector<'_> {
+    /// Tries each operation on each legal type.
     pub fn matrix(self, subtarget: &Subtarget) -> Matrix {
         let mut rows: BTreeMap<String, (&str, BTreeMap<ValueTypeId, Cell>)> = BTreeMap::new();
         let mut types = BTreeSet::new();

@@ -23,6 +23,7 @@ pub(crate) type Slot = usize;
 pub enum Stage {
     /// Opcodes and operands.
     Shape,
+    /// The value types.
     Types,
     /// Literal constants, condition codes and repeated names.
     Values,
@@ -30,7 +31,9 @@ pub enum Stage {
     Fields,
     /// The C++ of fragments.
     Code,
+    /// The predicates and the hardware mode.
     Subtarget,
+    /// The C++ of complex patterns.
     ComplexPatterns,
     /// Whether chained nodes may become one instruction.
     Folding,

@@ -9,11 +9,14 @@ use crate::sample::Sample;
 /// A sentence without its full stop, with names in backquotes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Remark {
+    /// For the user.
     pub text: String,
+    /// The C++ that it is about.
     pub place: Option<CppPlace>,
 }
 
 impl Selector<'_> {
+    /// What the user should know beside a selection.
     pub fn remarks(
         self,
         subtarget: &Subtarget,

@@ -43,6 +43,7 @@ impl Searches {
 /// A pattern that would match with other features.
 #[derive(Clone, Debug)]
 pub struct Remedy {
+    /// The pattern that would then match.
     pub pattern: PatternId,
     /// What to append to `-mattr`.
     pub features: String,

@@ -19,7 +19,9 @@ pub struct Doubt {
     pub reason: String,
     /// The predicate, fragment or `ComplexPattern` whose check it is.
     pub record: Option<RecordId>,
+    /// The C++ that could not be followed.
     pub place: Option<CppPlace>,
+    /// Whether it is taken to hold.
     pub is_likely: bool,
     /// The check is a `ComplexPattern`, which matches, and not a condition, which holds.
     pub is_complex: bool,

@@ -17,6 +17,7 @@ use patterns::PatternId;
 /// How much to find out at each node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Detail {
+    /// Only what wins.
     Winner,
     /// Also the patterns that match but lose.
     Losers,
@@ -28,6 +29,7 @@ pub enum Detail {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
+    /// One pattern surely wins.
     Selected,
     /// It hangs on C++ that was not decided.
     Conditional,
@@ -38,7 +40,9 @@ pub enum Verdict {
 /// A pattern that wins if those before it fail and its doubts hold.
 #[derive(Clone, Debug)]
 pub struct Contender {
+    /// The pattern that may win.
     pub pattern: PatternId,
+    /// What that hangs on.
     pub doubts: Vec<Doubt>,
 }
 
@@ -54,17 +58,22 @@ pub struct Hand {
 /// C++ turned a node into others, which were then selected in its place.
 #[derive(Clone, Debug)]
 pub struct Rewrite {
+    /// The node that was replaced.
     pub node: NodeId,
+    /// The function that did it.
     pub hook: Hook,
+    /// The line that did it.
     pub place: CppPlace,
 }
 
 /// What was selected for one node.
 #[derive(Clone, Debug)]
 pub struct Decision {
+    /// The node that is selected.
     pub node: NodeId,
     /// The node as DAG text.
     pub text: String,
+    /// What `Select()` made of it.
     pub hand: Option<Hand>,
     /// The hooks that may take the node, and could not be followed.
     pub hook_doubts: Vec<Doubt>,
@@ -94,6 +103,7 @@ pub struct Decision {
 }
 
 impl Decision {
+    /// How sure the answer is.
     pub fn verdict(&self) -> Verdict {
         match self.contenders.first() {
             _ if !self.hook_doubts.is_empty() || !self.other_readings.is_empty() => {
@@ -106,6 +116,7 @@ impl Decision {
         }
     }
 
+    /// The likeliest pattern, if a pattern selects the node.
     pub fn winner(&self) -> Option<PatternId> {
         self.contenders.get(self.likeliest).filter(|_| self.hand.is_none()).map(|it| it.pattern)
     }
@@ -152,6 +163,7 @@ impl Decision {
     }
 }
 
+/// What became of a whole DAG.
 #[derive(Clone, Debug)]
 pub struct Selection {
     /// In the order of selection, users first.
@@ -160,6 +172,7 @@ pub struct Selection {
     pub focus: Option<usize>,
     /// The selected code, on the likeliest path.
     pub lines: Vec<Line>,
+    /// What C++ changed before the patterns were tried.
     pub rewrites: Vec<Rewrite>,
     /// The triple could not be applied, or the log leaves something unsaid that matters.
     pub has_gaps: bool,

@@ -26,6 +26,7 @@ const OF_MEMORY: [&str; 10] = [
 /// More users than this tell no pattern anything new.
 const USE_LIMIT: usize = 100;
 
+/// What may stand in a node's square brackets.
 pub fn attribute_names() -> impl Iterator<Item = &'static str> {
     let orderings = Ordering::NAMES.map(|(name, _)| name);
     let indexings = Indexing::NAMES.map(|(name, _)| name);

@@ -11,6 +11,7 @@ use std::ops::Range;
 
 use super::{Problem, Word, WrittenSettings};
 
+/// What a comment can start with.
 pub const DIRECTIVES: [&str; 3] = ["@sample", "@subtarget", "@assume"];
 
 /// What stands after `=>`.
@@ -45,16 +46,20 @@ pub struct WrittenSample {
     pub start: usize,
     /// The text of the file with comment markers blanked, so that offsets carry over.
     pub dag: String,
+    /// What follows `=>`.
     pub expected: Option<Expectation>,
     /// An index into [`Comments::settings`].
     pub settings: usize,
 }
 
+/// The directives of one file.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Comments {
+    /// In the order of the text.
     pub samples: Vec<WrittenSample>,
     /// The state after each `@subtarget` and `@assume`, with the offset from which it holds.
     pub settings: Vec<(usize, WrittenSettings)>,
+    /// The mistakes in the directives.
     pub problems: Vec<Problem>,
     /// Words that look like misspelled directives. Other `@` words are left to other tools.
     pub misspellings: Vec<Problem>,

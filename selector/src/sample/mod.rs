@@ -38,13 +38,17 @@ pub const OPERATOR_CLASSES: [&str; 4] = ["SDNode", "PatFrags", "Intrinsic", "Val
 /// The classes of the records that may stand alone as an operand.
 pub const OPERAND_CLASSES: [&str; 4] = ["ValueType", "CondCode", "RegisterClass", "Register"];
 
+/// A piece of a sample's text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Word {
+    /// As it is written.
     pub text: String,
+    /// In bytes.
     pub range: Range<usize>,
 }
 
 impl Word {
+    /// One that starts at this offset.
     pub fn at(text: &str, start: usize) -> Word {
         Word { text: text.to_owned(), range: start..start + text.len() }
     }
@@ -53,17 +57,21 @@ impl Word {
 /// A mistake in a sample or its settings.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem {
+    /// In bytes.
     pub range: Range<usize>,
+    /// For the user.
     pub message: String,
     /// What probably belongs in `range`. The message already mentions it.
     pub suggestion: Option<String>,
 }
 
 impl Problem {
+    /// Without a suggestion.
     pub fn new(range: Range<usize>, message: impl Into<String>) -> Problem {
         Problem { range, message: message.into(), suggestion: None }
     }
 
+    /// Adds the name that was probably meant.
     #[must_use]
     pub fn suggest(mut self, suggestion: Option<&str>) -> Problem {
         if let Some(suggestion) = suggestion {
@@ -77,6 +85,7 @@ impl Problem {
 /// A DAG as selection starts.
 #[derive(Clone, Debug)]
 pub struct Sample {
+    /// With its types inferred.
     pub dag: Dag,
     /// The node that the answer is about. A whole basic block has none.
     pub focus: Option<NodeId>,
@@ -112,6 +121,7 @@ pub(crate) struct Judgement {
     pub instructions: Vec<String>,
 }
 
+/// What a user can ask to have selected.
 #[derive(Clone, Debug)]
 pub enum Question {
     /// One DAG, or one for each basic block of a dump.

@@ -13,12 +13,15 @@ use crate::subtarget::Settings;
 /// What holds for a sample. The ranges are those of the text that the settings came from.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct WrittenSettings {
+    /// Of `-mtriple`.
     pub triple: Option<Word>,
+    /// Of `-mcpu`.
     pub cpu: Option<Word>,
     /// Each with its sign.
     pub features: Vec<Word>,
     options: BTreeMap<String, String>,
     attributes: BTreeMap<String, String>,
+    /// Each name of an `@assume`, with its value.
     pub assumptions: Vec<(Word, bool)>,
     /// The options of the `@subtarget` that is in force. If none is, the user's default applies.
     pub subtarget: Option<std::ops::Range<usize>>,

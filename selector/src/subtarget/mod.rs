@@ -41,6 +41,7 @@ pub(crate) enum Effort {
     AnyArchitecture,
 }
 
+/// A target with its triple, processor and features, as `llc` makes it.
 pub struct Subtarget {
     settings: Settings,
     /// Why the triple could not be applied, so that only the other settings hold.
@@ -52,6 +53,7 @@ pub struct Subtarget {
 }
 
 impl Subtarget {
+    /// What it was made from.
     pub fn settings(&self) -> &Settings {
         &self.settings
     }

@@ -45,6 +45,7 @@ impl Settings {
         Settings { features: format!("{}{separator}{more}", self.features), ..self.clone() }
     }
 
+    /// With nothing else given.
     #[must_use]
     pub fn with_triple(&self, triple: &str) -> Settings {
         Settings { triple: triple.to_owned(), ..self.clone() }
@@ -85,6 +86,7 @@ impl fmt::Display for Settings {
 
 /// Why settings give no subtarget.
 #[derive(Clone, Debug)]
+#[expect(missing_docs, reason = "the names say it")]
 pub enum SettingsError {
     UnknownName(UnknownName),
     ForeignTriple {

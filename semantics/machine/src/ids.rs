@@ -8,10 +8,12 @@ macro_rules! define_id {
         pub struct $name($width);
 
         impl $name {
+            /// The handle of this position.
             pub const fn from_index(index: usize) -> Self {
                 Self(index as $width)
             }
 
+            /// Its position in its table.
             pub const fn index(self) -> usize {
                 self.0 as usize
             }

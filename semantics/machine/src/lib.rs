@@ -99,30 +99,37 @@ impl Target {
         Self { record, name, modes, value_types, registers, instructions, subtargets }
     }
 
+    /// The `Target` record.
     pub fn record(&self) -> RecordId {
         self.record
     }
 
+    /// That record's name.
     pub fn name(&self) -> &str {
         &self.name
     }
 
+    /// Its hardware modes.
     pub fn modes(&self) -> &HwModes {
         &self.modes
     }
 
+    /// The value types that it knows.
     pub fn value_types(&self) -> &ValueTypes {
         &self.value_types
     }
 
+    /// Its registers, indices and classes.
     pub fn registers(&self) -> &Registers {
         &self.registers
     }
 
+    /// Its instructions.
     pub fn instructions(&self) -> &Instructions {
         &self.instructions
     }
 
+    /// Its features and processors.
     pub fn subtargets(&self) -> &Subtargets {
         &self.subtargets
     }

@@ -1,4 +1,6 @@
 //! Hardware modes, and values that differ by mode.
+//!
+//! Mirrors `llvm/utils/TableGen/Common/CodeGenHwModes.cpp` and `InfoByHwMode.cpp`.
 
 use smallvec::SmallVec;
 
@@ -8,13 +10,16 @@ use super::{ModeId, codes};
 use evaluate::{Record, RecordId, World};
 use names::locate::Site;
 
+/// A set of subtargets in which types, sizes or encodings differ.
 #[derive(Clone, Debug)]
 pub struct HwMode {
     /// `None` for the default mode of a program that does not define it.
     pub record: Option<RecordId>,
+    /// Of its record.
     pub name: String,
     /// The features that turn the mode on, as in `-mattr`. LLVM 22 has only predicates.
     pub features: String,
+    /// What must hold in it.
     pub predicates: Vec<RecordId>,
 }
 
@@ -27,6 +32,7 @@ pub struct HwModes {
 index_by!(HwModes, modes: ModeId => HwMode);
 
 impl HwModes {
+    /// Reads every `HwMode`.
     pub fn read(world: &World) -> Self {
         let default = HwMode {
             record: world.def("DefaultMode").map(Record::id),
@@ -54,10 +60,12 @@ impl HwModes {
         self.modes.len()
     }
 
+    /// The default mode comes first.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (ModeId, &HwMode)> + Clone {
         self.modes.iter().enumerate().map(|(index, mode)| (ModeId::from_index(index), mode))
     }
 
+    /// `None` if the record is no mode.
     pub fn of_record(&self, record: RecordId) -> Option<ModeId> {
         self.modes.iter().position(|mode| mode.record == Some(record)).map(ModeId::from_index)
     }
@@ -125,6 +133,7 @@ impl<T> ByMode<T> {
         [(ModeId::DEFAULT, value)].into_iter().collect()
     }
 
+    /// The entry for a mode, or else the default one.
     pub fn get(&self, mode: ModeId) -> Option<&T> {
         let entry = |wanted| self.entries.iter().find(|(mode, _)| *mode == wanted);
         entry(mode).or_else(|| entry(ModeId::DEFAULT)).map(|(_, value)| value)
@@ -143,6 +152,7 @@ impl<T> ByMode<T> {
         self.entries.iter().map(|(mode, value)| (*mode, value))
     }
 
+    /// Whether no mode has an entry.
     pub fn is_empty(&self) -> bool {
         self.entries.is_empty()
     }

@@ -1,4 +1,6 @@
 //! Subtarget features and processors, and the features that `-mcpu` and `-mattr` turn on.
+//!
+//! Mirrors `llvm/utils/TableGen/SubtargetEmitter.cpp` and `llvm/lib/MC/MCSubtargetInfo.cpp`.
 
 use std::fmt;
 
@@ -10,8 +12,10 @@ use super::FeatureId;
 use super::ids::index_by;
 use evaluate::{Record, RecordId, World, closest_name};
 
+/// A `SubtargetFeature`.
 #[derive(Clone, Debug)]
 pub struct Feature {
+    /// Its record.
     pub record: RecordId,
     /// As spelled in `-mattr`.
     pub name: String,
@@ -19,44 +23,58 @@ pub struct Feature {
     pub field_name: String,
     /// What it sets that member to.
     pub value: String,
+    /// `Desc`.
     pub description: String,
     /// The features that it implies directly.
     pub implies: Vec<FeatureId>,
 }
 
+/// A CPU, as `-mcpu` names it.
 #[derive(Clone, Debug)]
 pub struct Processor {
+    /// Its record.
     pub record: RecordId,
     /// As spelled in `-mcpu`.
     pub name: String,
+    /// As listed, without what they imply.
     pub features: Vec<FeatureId>,
+    /// Those that `-mtune` takes from it.
     pub tune_features: Vec<FeatureId>,
 }
 
+/// Features of one target.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct FeatureSet(FixedBitSet);
 
 impl FeatureSet {
+    /// Whether it is on.
     pub fn contains(&self, feature: FeatureId) -> bool {
         self.0.contains(feature.index())
     }
 
+    /// Those that are on.
     pub fn iter(&self) -> impl Iterator<Item = FeatureId> {
         self.0.ones().map(FeatureId::from_index)
     }
 }
 
+/// What a name was meant to be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NameKind {
+    /// One for `-mcpu`.
     Processor,
+    /// One for `-mattr`.
     Feature,
 }
 
 /// A name in `-mcpu` or `-mattr` that the target does not define.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct UnknownName {
+    /// What it was meant to be.
     pub kind: NameKind,
+    /// As it was given.
     pub name: String,
+    /// The nearest that exists.
     pub suggestion: Option<String>,
 }
 
@@ -86,6 +104,7 @@ impl fmt::Display for UnknownName {
 
 impl std::error::Error for UnknownName {}
 
+/// The features and processors of a target.
 #[derive(Debug, Default)]
 pub struct Subtargets {
     features: Vec<Feature>,
@@ -99,6 +118,7 @@ pub struct Subtargets {
 index_by!(Subtargets, features: FeatureId => Feature);
 
 impl Subtargets {
+    /// Reads every `SubtargetFeature` and `Processor`.
     pub fn read(world: &World) -> Self {
         let records = world.derived("SubtargetFeature");
         let ids = (0..records.len()).map(FeatureId::from_index);
@@ -142,6 +162,7 @@ impl Subtargets {
         this
     }
 
+    /// All of them.
     pub fn features(&self) -> impl ExactSizeIterator<Item = (FeatureId, &Feature)> + Clone {
         self.features.iter().enumerate().map(|(index, item)| (FeatureId::from_index(index), item))
     }
@@ -159,6 +180,7 @@ impl Subtargets {
         })
     }
 
+    /// `None` if the record is no feature.
     pub fn feature_of(&self, record: RecordId) -> Option<FeatureId> {
         self.by_record.get(&record).copied()
     }

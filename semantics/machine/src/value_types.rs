@@ -1,4 +1,6 @@
 //! Machine value types.
+//!
+//! Mirrors `llvm/utils/TableGen/Basic/VTEmitter.cpp`.
 
 use rustc_hash::FxHashMap;
 
@@ -6,8 +8,10 @@ use super::ids::index_by;
 use super::{ByMode, HwModes, ValueTypeId};
 use evaluate::{Record, RecordId, World};
 
+/// A machine type, such as `i32` or `v4f32`.
 #[derive(Clone, Debug)]
 pub struct ValueType {
+    /// Its `ValueType` record.
     pub record: RecordId,
     /// The name in LLVM's `MVT`, which for a few types is not the record's: `Other`, `Untyped`.
     pub name: String,
@@ -21,7 +25,9 @@ pub struct ValueType {
     pub is_integer: bool,
     /// A floating-point number, or a vector of them.
     pub is_float: bool,
+    /// Whether it has elements.
     pub is_vector: bool,
+    /// Whether its length is a multiple of `vscale`.
     pub is_scalable: bool,
     /// A placeholder such as `iAny`.
     pub is_overloaded: bool,
@@ -111,6 +117,7 @@ impl ValueTypes {
     /// No more distinct types are told apart, so that a set of them has a fixed size.
     pub const CAPACITY: usize = 512;
 
+    /// Reads every `ValueType`, and those that vary by mode.
     pub fn read(world: &World, modes: &HwModes) -> Self {
         let (tables, mut plain): (Vec<_>, Vec<_>) =
             world.derived_in_order("ValueType").partition(|record| record.is_a("HwModeSelect"));
@@ -168,14 +175,17 @@ impl ValueTypes {
         }
     }
 
+    /// How many there are.
     pub fn len(&self) -> usize {
         self.types.len()
     }
 
+    /// Whether there are none.
     pub fn is_empty(&self) -> bool {
         self.types.is_empty()
     }
 
+    /// All of them.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (ValueTypeId, &ValueType)> + Clone {
         self.types.iter().enumerate().map(|(index, item)| (ValueTypeId::from_index(index), item))
     }
@@ -195,6 +205,7 @@ impl ValueTypes {
         self.address_spaces.get(&record).copied()
     }
 
+    /// The vector type with these elements, if there is one.
     pub fn vector_of(
         &self,
         element: ValueTypeId,

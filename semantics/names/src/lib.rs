@@ -4,8 +4,6 @@
 //! answers the second. It reads syntax trees and a `World`. It knows nothing of salsa, targets or
 //! editors.
 
-#![warn(missing_docs)]
-
 pub mod locate;
 mod resolve;
 

@@ -26,8 +26,10 @@ pub fn bears_on_patterns(snapshot: &Snapshot, file: File) -> bool {
 pub enum Area {
     /// Of the target's model, and of each backend that reads no patterns.
     Target,
-    /// Of patterns, fragments and nodes.
+    /// The errors in patterns, fragments and nodes.
     Patterns,
+    /// The warnings about them, which need all patterns ranked.
+    Rivals,
     /// What only FastISel or GlobalISel rejects in a pattern.
     OtherSelectors,
     /// Of samples.
@@ -44,9 +46,14 @@ pub fn check_areas<T: Send>(
     done: impl Fn(Area, Vec<Diagnostic>) -> T + Sync,
 ) -> Vec<T> {
     let areas = match with_patterns {
-        true => {
-            &[Area::Patterns, Area::Target, Area::Samples, Area::OtherSelectors, Area::Lints][..]
-        }
+        true => &[
+            Area::Patterns,
+            Area::Target,
+            Area::Samples,
+            Area::Rivals,
+            Area::OtherSelectors,
+            Area::Lints,
+        ][..],
         false => &[Area::Target, Area::Lints],
     };
     let Snapshot { cancellation, warmth, .. } = snapshot;
@@ -57,8 +64,9 @@ pub fn check_areas<T: Send>(
         let diagnostics = match area {
             Area::Target => db.target_diagnostics().to_vec(),
             Area::Lints => selector::lints::diagnostics(db, with_patterns),
+            Area::Patterns => patterns::errors(db),
             _ if snapshot.patterns().is_none() => Vec::new(),
-            Area::Patterns => patterns::diagnostics(db).to_vec(),
+            Area::Rivals => patterns::warnings(db).to_vec(),
             Area::OtherSelectors => patterns::backend_diagnostics(db),
             Area::Samples => {
                 // The hints are asked for again once this area is done.

@@ -76,6 +76,7 @@ impl Fixture {
         self.snapshot.file(&self.path(name)).expect("the root includes the file")
     }
 
+    /// The place of the `<|>` marker.
     pub fn cursor(&self) -> Position {
         let [(name, offset)] = &self.markers[..] else { panic!("the fixture needs one cursor") };
         Position { file: self.file(name), offset: *offset }

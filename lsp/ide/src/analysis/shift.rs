@@ -56,6 +56,7 @@ impl Shift {
         self.carry(range, OLD, NEW)
     }
 
+    /// Where a range of the new text was in the old one. `None` if the edit touches it.
     pub fn backward(&self, range: TextRange) -> Option<TextRange> {
         self.carry(range, NEW, OLD)
     }

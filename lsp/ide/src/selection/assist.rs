@@ -12,10 +12,14 @@ use super::{Breadth, Session};
 use crate::analysis::{Position, Snapshot};
 use project::lines::Unit;
 
+/// What a completion in a sample is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CompletionKind {
+    /// A word of the samples' own syntax.
     Keyword,
+    /// The name of a record.
     Record,
+    /// A `$name`.
     Variable,
     /// A processor, a feature or an assumption.
     Setting,
@@ -160,6 +164,7 @@ pub(super) fn assumable_names(world: &World) -> indexmap::IndexSet<String> {
         .collect()
 }
 
+/// What can be written at a place in a sample. `None` outside samples.
 pub fn completions(snapshot: &Snapshot, position: Position) -> Option<Completions> {
     let file = SampleFile::of(snapshot, position.file);
     let cursor = cursor(snapshot, file.as_deref(), position)?;
@@ -221,6 +226,7 @@ pub fn completions(snapshot: &Snapshot, position: Position) -> Option<Completion
     Some(Completions { range: text_range(&cursor.word), items })
 }
 
+/// The definitions of the name at a place in a sample. `None` outside samples.
 pub fn definition(snapshot: &Snapshot, position: Position) -> Option<Vec<Place>> {
     let file = SampleFile::of(snapshot, position.file)?;
     let cursor = cursor(snapshot, Some(&file), position)?;

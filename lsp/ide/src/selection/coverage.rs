@@ -38,15 +38,21 @@ impl From<Hit<'_>> for Visit {
     }
 }
 
+/// How one pattern fares in the samples and the recorded tests.
 #[derive(Clone, Debug, Serialize)]
 pub struct PatternCoverage {
+    /// The pattern.
     #[serde(skip)]
     pub pattern: patterns::PatternId,
+    /// The name of its record.
     pub record: String,
+    /// What it emits, for display.
     pub instruction: String,
     /// The outermost `defm` or `def` that made it.
     pub location: Location,
+    /// How the recorded blocks reach it.
     pub reach: Reach,
+    /// The samples that reach it.
     pub samples: Vec<Visit>,
 }
 

@@ -29,30 +29,40 @@ pub enum Breadth {
     Winner,
     /// Those whose shape and types fit, or else the nearest misses.
     Notable,
+    /// Every pattern that was tried.
     All,
 }
 
 /// Lines and columns count from 1.
 #[derive(Clone, Debug, Serialize)]
 pub struct Location {
+    /// The file.
     pub path: PathBuf,
+    /// For display.
     pub line: usize,
+    /// For display, as `line` is.
     pub column: usize,
     /// In the current text. `None` outside the root's files.
     #[serde(skip)]
     pub place: Option<Place>,
 }
 
+/// What is selected for one DAG, and why.
 #[derive(Clone, Debug, Serialize)]
 pub struct Explanation {
+    /// That of the node that the answer is about.
     pub verdict: Verdict,
+    /// The instruction that this node most likely becomes.
     pub root: Option<String>,
+    /// All that it may become.
     pub possible: Vec<String>,
+    /// The code of the whole DAG.
     pub instructions: Vec<String>,
     /// Nothing in `instructions` hangs on anything undecided.
     pub certain: bool,
     /// The target's C++ was not found, so its hand-written selection is left out.
     pub patterns_alone: bool,
+    /// The answer in one line.
     pub summary: String,
     /// The sample as written, or what a dump is about.
     pub question: String,
@@ -65,10 +75,13 @@ pub struct Explanation {
     pub compiled: Option<Compiled>,
     /// Where the sample is written.
     pub location: Option<Location>,
+    /// The same code, with its operands.
     pub code: Vec<CodeLine>,
     /// The one that the answer is about comes first.
     pub decisions: Vec<Decision>,
+    /// The DAG, each node after its operands.
     pub nodes: Vec<GraphNode>,
+    /// What else the user should know.
     pub notes: Vec<Remark>,
 }
 
@@ -284,6 +297,7 @@ impl Session<'_> {
         })
     }
 
+    /// Selects what a question asks for, and explains it.
     pub fn explain_question(
         &self,
         subtarget: &Arc<Subtarget>,
@@ -510,6 +524,7 @@ impl Session<'_> {
         }
     }
 
+    /// Where a pattern is written.
     pub fn pattern_location(&self, pattern: PatternId) -> Option<Location> {
         self.location(self.snapshot.world().record(self.patterns.get(pattern).record()).place())
     }
@@ -542,6 +557,7 @@ impl Location {
 
 pub(super) const NOTHING_TO_SELECT: &str = "nothing to select";
 
+/// The same for a place in C++.
 pub fn cpp_location(place: &CppPlace) -> Location {
     Location { path: place.path.to_path_buf(), line: place.line as usize, column: 1, place: None }
 }

@@ -14,7 +14,9 @@ use crate::markdown;
 /// What a hint is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum HintKind {
+    /// What a sample selects.
     Sample,
+    /// How the patterns of a statement fare.
     Pattern,
 }
 
@@ -47,6 +49,7 @@ impl HintPart {
     }
 }
 
+/// The hints on samples and patterns in a part of a file.
 pub fn hints(snapshot: &Snapshot, within: Place) -> Vec<Hint> {
     let files = SampleFile::all(snapshot);
     if files.iter().all(|file| file.comments.samples.is_empty())

@@ -42,6 +42,7 @@ pub(crate) use statements::statement_hover;
 
 /// A snapshot that has a target, ready for questions.
 pub struct Session<'s> {
+    /// What the questions are asked of.
     pub snapshot: &'s Snapshot<'s>,
     patterns: &'s PatternSet,
     selector: Selector<'s>,

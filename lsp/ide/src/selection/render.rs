@@ -10,8 +10,10 @@ use super::explanation::{Candidate, CodeLine, Decision, Explanation, Location};
 use super::{Breadth, counted};
 use crate::markdown::{code, escape, fenced};
 
+/// Explains the table of patterns.
 pub const LEGEND: &str = "Patterns that can win come first, then the others in LLVM's order, with their complexity: ✓ wins, ? could win, · loses, ✗ fails.";
 
+/// Said once where there is no C++ to run.
 pub const PATTERNS_ALONE: &str = "The target's C++ was not found, so this is what the patterns alone select; its `Select` may take a node first.";
 
 const CUSTOM_INSERTER: &str = "expanded by a custom inserter";
@@ -36,10 +38,15 @@ pub(crate) fn prose(message: &str) -> String {
 /// The styles of terminal output. The default has none.
 #[derive(Clone, Copy, Default)]
 pub struct Palette {
+    /// For the answer.
     pub strong: Style,
+    /// For what matters less.
     pub faint: Style,
+    /// For a pattern that wins.
     pub good: Style,
+    /// For one that may.
     pub doubtful: Style,
+    /// For one that fails.
     pub bad: Style,
 }
 
@@ -256,6 +263,7 @@ impl Explanation {
         out
     }
 
+    /// The whole explanation, with links.
     pub fn markdown(&self) -> String {
         const CANDIDATES: usize = 15;
         let main = self.decisions.first();

@@ -28,8 +28,11 @@ const NOTHING: &str = "none";
 pub struct SampleFile {
     /// `None` for a file of samples that the root does not include.
     pub file: Option<File>,
+    /// Where it is.
     pub path: PathBuf,
+    /// Its text.
     pub lines: Arc<Lines>,
+    /// Its directives.
     pub comments: Comments,
 }
 
@@ -84,6 +87,7 @@ impl SampleFile {
         files.into_iter().filter_map(|file| SampleFile::of(snapshot, file)).chain(listed).collect()
     }
 
+    /// For a file that the root does not include.
     pub fn standalone(path: PathBuf, text: Arc<str>) -> SampleFile {
         let comments = read_comments(&text, &syntax::parse(&text, &[]).syntax());
         SampleFile { file: None, path, lines: Arc::new(Lines::new(text)), comments }

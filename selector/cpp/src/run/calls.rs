@@ -20,8 +20,11 @@ fn referred(result: Value) -> Operand {
 /// The arguments of one call.
 #[derive(Clone, Copy)]
 pub struct Call<'c> {
+    /// Of the function, without its scope.
     pub name: &'c str,
+    /// The template arguments.
     pub templates: &'c [Value],
+    /// As evaluated.
     pub arguments: &'c [Operand],
 }
 

@@ -8,6 +8,7 @@ use super::{ApInt, Host, Machine, Operand, Run, Value};
 
 /// LLVM's `fltSemantics`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "named as in LLVM")]
 pub enum FloatFormat {
     Half,
     BFloat,

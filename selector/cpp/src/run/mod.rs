@@ -83,6 +83,7 @@ struct Frame {
 /// What a run does with what it does not know.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
+    /// Takes no unknown condition for granted.
     Exact,
     /// Follows the usual arm of each unknown branch. Its result only orders what is possible.
     Likely,
@@ -93,9 +94,13 @@ pub enum Mode {
 
 /// One run.
 pub struct Machine<'a, H> {
+    /// Stands in for LLVM.
     pub host: H,
+    /// Where names are looked up.
     pub program: &'a Program,
+    /// How unknown conditions are met.
     pub mode: Mode,
+    /// All variables.
     pub memory: Vec<Cell>,
     /// The `return` that gave the last result.
     pub decided: Option<(&'a Arc<SourceFile>, Range<usize>)>,

@@ -12,7 +12,9 @@ use crate::{NodeId, NodeValue, ValueType};
 /// Why something is unknown.
 #[derive(Clone, Debug)]
 pub struct Cause {
+    /// For the user.
     pub reason: String,
+    /// The code that could not be followed.
     pub place: Option<CppPlace>,
     /// The call in the `.td` code that led here.
     pub call: Option<Name>,
@@ -21,7 +23,9 @@ pub struct Cause {
 /// A constant of a generated enum. Its number is not known, but different names are not equal.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Symbol {
+    /// What it names.
     pub kind: SymbolKind,
+    /// Without its namespace.
     pub name: Name,
 }
 
@@ -32,6 +36,7 @@ pub enum SymbolKind {
     Opcode,
     /// An instruction, register, intrinsic, feature or the like, by the name of its record.
     Record,
+    /// A register that selection has made.
     VirtualRegister,
     /// A global, a basic block or another object of the function, by its name in the DAG.
     Entity,
@@ -41,6 +46,7 @@ pub enum SymbolKind {
 
 /// What the interpreter needs of a type: how to convert to it and how to make one.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[expect(missing_docs, reason = "the names say it")]
 pub enum Shape {
     /// `auto`, or a type that we do not know.
     #[default]
@@ -71,15 +77,20 @@ pub enum Shape {
 /// A variable, a parameter or a field.
 #[derive(Clone, Debug)]
 pub struct Cell {
+    /// Of the variable.
     pub name: Name,
+    /// Its declared type.
     pub shape: Shape,
+    /// What it holds now.
     pub value: Value,
 }
 
 /// A cell of the memory, and the fields and elements that lead from it to a part.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Address {
+    /// The index of a variable in memory.
     pub cell: usize,
+    /// The members and elements that lead from there.
     pub path: SmallVec<[u32; 4]>,
 }
 
@@ -107,6 +118,7 @@ impl Address {
 /// An object of a class.
 #[derive(Clone, Debug)]
 pub struct Object {
+    /// Its name.
     pub class: Name,
     /// Empty if no constructor was run, so that only the class is known.
     pub fields: Vec<Cell>,
@@ -117,7 +129,9 @@ pub struct Object {
 /// An array, a vector, a pair or `{a, b}`.
 #[derive(Clone, Debug)]
 pub struct List {
+    /// In order.
     pub items: Vec<Value>,
+    /// The type of each.
     pub element: Shape,
     /// Braces take their meaning from the type that they are converted to.
     pub is_braces: bool,
@@ -128,20 +142,26 @@ pub struct List {
 pub struct Site {
     /// None in `.td` code.
     pub file: Option<Arc<SourceFile>>,
+    /// The class or namespace that the code stands in.
     pub scope: Name,
+    /// The object of a method.
     pub this: Option<Address>,
 }
 
 /// A lambda, with what it captured.
 #[derive(Debug)]
 pub struct Closure {
+    /// Its code.
     pub lambda: Arc<Lambda>,
+    /// Its own copies of variables.
     pub captured: Vec<Cell>,
+    /// Where it was written.
     pub site: Site,
 }
 
 /// What a variable holds.
 #[derive(Clone, Debug)]
+#[expect(missing_docs, reason = "the names say it")]
 pub enum Value {
     Void,
     /// A null pointer, an empty `SDValue` or an empty optional.
@@ -336,7 +356,9 @@ pub(crate) fn join_cells(cells: &mut Vec<Cell>, other: &[Cell], cause: &Arc<Caus
 /// The result of an expression, before it is read.
 #[derive(Clone, Debug)]
 pub enum Operand {
+    /// A temporary.
     Value(Value),
+    /// A variable, or a part of one, which the callee can change.
     Place(Address),
     /// Some part of what is at the address, such as an element with an unknown index.
     Within(Address, Arc<Cause>),

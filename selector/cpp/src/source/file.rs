@@ -11,6 +11,7 @@ use super::tokens::{Token, Tokens};
 /// A place in a C++ file.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct CppPlace {
+    /// The file.
     pub path: Arc<Path>,
     /// Counted from 1.
     pub line: u32,
@@ -30,11 +31,13 @@ impl fmt::Display for CppPlace {
 pub struct QualifiedName<'t> {
     /// The last qualifier alone.
     pub scope: &'t str,
+    /// The part after the scope.
     pub name: &'t str,
     /// The range of `name`.
     pub range: Range<usize>,
     /// Where `scope` begins.
     pub start: usize,
+    /// Whether it follows `case`.
     pub is_case_label: bool,
 }
 

@@ -50,7 +50,9 @@ pub(crate) fn is_within(scope: &str, qualifier: &str) -> bool {
 /// A declaration with its file.
 #[derive(Clone, Copy)]
 pub struct Item<'i> {
+    /// Where it stands.
     pub file: &'i Arc<SourceFile>,
+    /// What it declares.
     pub declaration: &'i Declaration,
 }
 

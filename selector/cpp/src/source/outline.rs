@@ -15,6 +15,7 @@ const MAX_LOCAL_DEPTH: usize = 32;
 
 /// What a declaration declares.
 #[derive(Debug)]
+#[expect(missing_docs, reason = "the names say it")]
 pub enum Kind {
     Class {
         bases: Vec<Name>,
@@ -39,20 +40,26 @@ pub enum Kind {
 /// Where a name is declared.
 #[derive(Debug)]
 pub struct Declaration {
+    /// What is declared.
     pub kind: Kind,
     /// The enclosing namespaces and classes, without `llvm`.
     pub scope: Name,
+    /// Where its name stands, in bytes.
     pub name: Range<usize>,
+    /// Where all of it stands.
     pub range: Range<usize>,
+    /// Whether it stands inside its class's braces.
     pub in_class: bool,
     /// Other source files cannot see it, unless it stands in a header.
     pub is_local: bool,
+    /// Filled in when it is first needed.
     pub parsed: OnceLock<Box<Parsed>>,
 }
 
 /// An `#include` with quotes.
 #[derive(Debug)]
 pub struct Include {
+    /// Without quotes or brackets.
     pub path: String,
     /// The scope in which the directive stands: generated members are included into their class.
     pub scope: Name,
@@ -61,7 +68,9 @@ pub struct Include {
 /// The declarations and includes of one file.
 #[derive(Debug, Default)]
 pub struct Outline {
+    /// In the order of the text.
     pub declarations: Vec<Declaration>,
+    /// In the order of the text.
     pub includes: Vec<Include>,
     /// Those of a `using namespace` anywhere in the file, in functions too.
     pub used_namespaces: Vec<Name>,

@@ -1,5 +1,7 @@
 //! The part of C++ that the interpreter runs.
 
+#![expect(missing_docs, reason = "the names are those of the grammar of C++")]
+
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};

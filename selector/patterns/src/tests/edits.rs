@@ -76,7 +76,7 @@ fn text(choices: &[usize]) -> String {
 
 fn summary(editor: &Editor) -> String {
     let (world, set) = (editor.database.world(), crate::pattern_set(&editor.database).unwrap());
-    let mut out = fixture::render(world, crate::diagnostics(&editor.database));
+    let mut out = fixture::render(world, &super::all_diagnostics(&editor.database));
     out += &super::patterns(world, set);
     for pattern in set.patterns() {
         let record = world.record(pattern.record()).name();
@@ -97,7 +97,7 @@ fn an_edit_compiles_only_the_shards_that_it_reaches() {
         assert!(text.contains(old));
         text = text.replacen(old, new, 1);
         editor.edit("case.td", &text);
-        crate::diagnostics(&editor.database);
+        super::all_diagnostics(&editor.database);
         editor.executed().get("compiled_shard").copied().unwrap_or(0)
     };
     let all = edit("", "");

@@ -62,7 +62,7 @@ fn a_record_with_endless_mistakes_reports_the_first() {
     let operands = vec!["HasFast"; 500].join(", ");
     let (world, _) = build(&format!("def : Pat<(build_vector {operands}), (NEG R0)>;"));
     assert_eq!(
-        crate::diagnostics(&semantics::fixture::of_world(&world)).len(),
+        super::all_diagnostics(&semantics::fixture::of_world(&world)).len(),
         crate::limits::REPORTS
     );
 }

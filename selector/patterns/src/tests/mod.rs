@@ -39,7 +39,7 @@ fn build(text: &str) -> (World, Arc<PatternSet>) {
 
 /// Without places in the library, which change with it.
 fn diagnostics(world: &World) -> String {
-    let text = fixture::render(world, crate::diagnostics(&semantics::fixture::of_world(world)));
+    let text = fixture::render(world, &all_diagnostics(&semantics::fixture::of_world(world)));
     let shorten = |line: &str| match line.strip_prefix("  llvm/Target/Target.td") {
         Some(rest) => format!("  library {}\n", rest.split_once(' ').map_or(rest, |split| split.1)),
         None => format!("{}\n", line.replace("case.td:", "")),
@@ -96,4 +96,8 @@ fn explains_errors() {
 #[test]
 fn warns_of_useless_patterns() {
     check_cases(expect_file!["warnings.td"]);
+}
+
+fn all_diagnostics(database: &semantics::Database) -> Vec<evaluate::Diagnostic> {
+    [&crate::errors(database), crate::warnings(database)].concat()
 }

@@ -14,7 +14,7 @@ static MACHINE: LazyLock<Mutex<Database>> = LazyLock::new(|| {
     let text = format!("{}\n//- Target.td\n{includes}", include_str!("machine.td"));
     let database = Editor::of(&text).database;
     let world = database.world();
-    let mut errors = [world.diagnostics(), patterns::diagnostics(&database)].concat();
+    let mut errors = [world.diagnostics(), &patterns::errors(&database)].concat();
     errors.retain(|found| found.is_error());
     assert_eq!(evaluate::fixture::render(world, &errors), "");
     Mutex::new(database)

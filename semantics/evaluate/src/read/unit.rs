@@ -327,7 +327,11 @@ impl Engine<'_> {
                 self.halt = Some(Halt::Cancelled);
             }
         }
+        let errors = self.progress.report_counts[1];
         self.collect_reports(&entry.reports);
+        if is_new && self.units.run > 1 && self.progress.report_counts[1] > errors {
+            self.tell_of_edit();
+        }
         if let Some((index, position)) = slot {
             self.units.by_text[index].units[position].entry = Some(entry);
         }
@@ -356,10 +360,17 @@ impl Engine<'_> {
         progress.evaluated += 1;
         if is_new {
             progress.edit = Some(place);
-        } else if let (Some(edit), Some(program), true, false) =
-            (progress.edit, progress.program, was_reusable, progress.has_told_of_edit)
+        } else if was_reusable {
+            self.tell_of_edit();
+        }
+    }
+
+    fn tell_of_edit(&mut self) {
+        let RunProgress { edit, program, has_told_of_edit, .. } = self.progress;
+        if let (Some(edit), Some(program), false, None) =
+            (edit, program, has_told_of_edit, self.halt)
         {
-            progress.has_told_of_edit = true;
+            self.progress.has_told_of_edit = true;
             let diagnostics = self.diagnostics(program);
             self.observer.edit_evaluated(edit, diagnostics);
         }

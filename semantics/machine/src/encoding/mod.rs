@@ -1,4 +1,6 @@
 //! Encodings: which bits of an instruction are fixed, and which hold its operands.
+//!
+//! Mirrors `llvm/utils/TableGen/CodeEmitterGen.cpp` and `DecoderEmitter.cpp`.
 
 mod conflicts;
 mod decoder;
@@ -20,12 +22,16 @@ use super::{ByMode, Flag, HwModes, Instruction, ModeId, Target};
 use evaluate::{Record, RecordId, Value, ValueKind, World};
 use names::locate::Site;
 
+/// What one bit of `Inst` holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EncodingBit {
+    /// A constant.
     Fixed(bool),
     /// A bit of the field at this position in [`Encoding::fields`].
     Field {
+        /// An index into the encoding's fields.
         field: u32,
+        /// Which bit of that field.
         bit: u32,
     },
     /// Left as `?`, or computed by an expression.
@@ -35,6 +41,7 @@ pub enum EncodingBit {
 /// A part of an encoding that an operand fills.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct EncodingField {
+    /// That of the record's field, and so of an operand.
     pub name: String,
     /// Runs of bits, lowest first: where each lies in the instruction, and its first bit in the field.
     pub runs: Vec<(Range<u32>, u32)>,
@@ -42,12 +49,14 @@ pub struct EncodingField {
     mention: Option<Site>,
 }
 
+/// The bits of an instruction's `Inst`.
 #[derive(Clone, Debug)]
 pub struct Encoding {
     /// The record that has the `Inst`: the instruction, or an `InstructionEncoding`.
     pub record: RecordId,
     /// Lowest first.
     pub bits: Vec<EncodingBit>,
+    /// Those that the bits refer to.
     pub fields: Vec<EncodingField>,
 }
 

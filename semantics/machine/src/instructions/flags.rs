@@ -5,7 +5,7 @@ macro_rules! flags {
         /// A `bit` field of `Instruction` that always has a value.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Flag {
-            $($flag),*
+            $(#[doc = concat!("`", $field, "`.")] $flag),*
         }
 
         impl Flag {

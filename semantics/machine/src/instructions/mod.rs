@@ -1,4 +1,6 @@
 //! Instructions: their operands, implicit registers and flags.
+//!
+//! Mirrors `llvm/utils/TableGen/Common/CodeGenInstruction.cpp`.
 
 mod constraints;
 pub(crate) mod descriptors;
@@ -17,8 +19,10 @@ use super::backends::fields;
 use super::finding::Finding;
 use evaluate::{Name, Record, RecordId, Value, ValueId, World};
 
+/// What an `Instruction` record says.
 #[derive(Clone, Debug)]
 pub struct Instruction {
+    /// That record.
     pub record: RecordId,
     /// Shared by the instructions with the same operand lists and constraints.
     pub operands: Arc<Operands>,
@@ -28,7 +32,9 @@ pub struct Instruction {
     pub implicit_uses: Arc<[RecordId]>,
     /// `None` if it is left for the instruction's pattern to decide, as are the next two.
     pub may_load: Option<bool>,
+    /// Like `may_load`.
     pub may_store: Option<bool>,
+    /// Like `may_load`.
     pub has_side_effects: Option<bool>,
     /// Whether an error that is already reported leaves its operands in doubt.
     pub is_broken: bool,
@@ -36,10 +42,12 @@ pub struct Instruction {
 }
 
 impl Instruction {
+    /// Whether a flag is set.
     pub fn has(&self, flag: Flag) -> bool {
         self.flags & flag.mask() != 0
     }
 
+    /// Those that are set.
     pub fn flags(&self) -> impl Iterator<Item = Flag> {
         Flag::ALL.iter().copied().filter(|&flag| self.has(flag))
     }
@@ -65,10 +73,12 @@ impl Instructions {
         &self.findings
     }
 
+    /// `None` if the record is no instruction.
     pub fn get(&self, record: RecordId) -> Option<&Instruction> {
         self.instructions.get(&record)
     }
 
+    /// All of them.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &Instruction> + Clone {
         self.instructions.values()
     }

@@ -7,10 +7,12 @@ use crate::finding::{Finding, counted};
 use evaluate::{Argument, Dag, Record, RecordId, ValueKind, closest_name};
 use names::locate::Site;
 
+/// The class of record that an operand names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum OperandKind {
     /// A `RegisterClass`, or a `RegClassByHwMode`.
     RegisterClass,
+    /// A class with a way of its own to be printed or parsed.
     RegisterOperand,
     /// An `Operand`: an immediate, or a compound of several machine operands.
     Operand,
@@ -34,6 +36,7 @@ impl OperandKind {
     }
 }
 
+/// What `Constraints` asks of an operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Constraint {
     /// An input that must get the same register as the output with this flat index.
@@ -51,16 +54,20 @@ pub struct OperandPart {
     pub alias: Option<Box<str>>,
     /// Its entry in `MIOperandInfo`, or else the operand's own record.
     pub record: RecordId,
+    /// From the instruction's `Constraints`.
     pub constraint: Option<Constraint>,
     /// Whether `DisableEncoding` lists it.
     pub is_unencoded: bool,
 }
 
+/// One entry of an instruction's operand lists.
 #[derive(Clone, Debug)]
 pub struct Operand {
     /// Without the `$`.
     pub name: Box<str>,
+    /// Its class or `Operand`.
     pub record: RecordId,
+    /// What sort of record that is.
     pub kind: OperandKind,
     /// The position of its first part among the machine operands.
     pub flat_index: usize,
@@ -68,6 +75,7 @@ pub struct Operand {
     pub parts: SmallVec<[OperandPart; 1]>,
     /// Whether a pattern may leave it out, because it has `DefaultOps`.
     pub has_default: bool,
+    /// Whether it is a `PredicateOp`.
     pub is_predicate: bool,
     /// Its position in `OutOperandList` or `InOperandList`.
     pub position: usize,
@@ -85,14 +93,17 @@ pub struct Operands {
 pub(crate) type PartIndex = (usize, usize);
 
 impl Operands {
+    /// The outputs, then the inputs.
     pub fn all(&self) -> &[Operand] {
         &self.operands
     }
 
+    /// Those of `OutOperandList`.
     pub fn outputs(&self) -> &[Operand] {
         &self.operands[..self.output_count]
     }
 
+    /// Those of `InOperandList`.
     pub fn inputs(&self) -> &[Operand] {
         &self.operands[self.output_count..]
     }

@@ -29,6 +29,7 @@ pub(super) struct Unit {
     pub(super) alias: Option<RegisterId>,
 }
 
+/// Every register's subregisters, inherited and inferred ones included.
 #[derive(Debug)]
 pub struct Hierarchy {
     pub(super) table: IndexTable,
@@ -92,6 +93,7 @@ impl Hierarchy {
         &self.structures[register.index()].subregisters
     }
 
+    /// The part of a register that an index names.
     pub fn subregister(&self, register: RegisterId, index: SubRegIndexId) -> Option<RegisterId> {
         let all = self.subregisters(register);
         Some(all[all.binary_search_by_key(&index, |&(index, _)| index).ok()?].1)
@@ -109,6 +111,7 @@ impl Hierarchy {
         })
     }
 
+    /// The smallest parts of a register, which tell what overlaps it.
     pub fn units(&self, register: RegisterId) -> impl Iterator<Item = UnitId> {
         self.structures[register.index()].units.iter().map(UnitId::from_index)
     }

@@ -9,21 +9,28 @@ use evaluate::RecordId;
 /// No more indices are inferred than this. The largest targets need a few hundred.
 pub(super) const INFERRED_LIMIT: usize = 4096;
 
+/// How a subregister index came to be.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum IndexOrigin {
+    /// By this record.
     Declared(RecordId),
     /// The `inner` part of the `outer` part.
     Composed {
+        /// The index of the part.
         outer: SubRegIndexId,
+        /// The index within that part.
         inner: SubRegIndexId,
     },
     /// These parts together.
     Concatenated(Vec<SubRegIndexId>),
 }
 
+/// A name for a part of a register.
 #[derive(Clone, Debug)]
 pub struct SubRegIndex {
+    /// As LLVM generates it.
     pub name: String,
+    /// Whether it is declared or inferred.
     pub origin: IndexOrigin,
     /// Two indices overlap in some register only if their masks do.
     pub lane_mask: u64,
@@ -36,10 +43,12 @@ pub struct SubRegIndex {
 }
 
 impl SubRegIndex {
+    /// The bits that it names in a mode.
     pub fn range(&self, mode: ModeId) -> BitRange {
         self.ranges[mode.index()]
     }
 
+    /// `None` if it is inferred.
     pub fn record(&self) -> Option<RecordId> {
         match self.origin {
             IndexOrigin::Declared(record) => Some(record),

@@ -10,27 +10,37 @@ use crate::ids::index_by;
 use crate::{ModeId, RegisterClassId, RegisterId, SubRegIndexId};
 use evaluate::RecordId;
 
+/// How a register class came to be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ClassOrigin {
+    /// By this record.
     Declared(RecordId),
     /// The registers that are in both classes.
     Common([RegisterClassId; 2]),
     /// The members of `class` that have `index`.
     WithIndex {
+        /// The class that it is cut from.
         class: RegisterClassId,
+        /// What its members have.
         index: SubRegIndexId,
     },
     /// The members of `class` whose subregister at `index` is in `target`.
     WithSubregisterIn {
+        /// The class that it is cut from.
         class: RegisterClassId,
+        /// The index of the subregister.
         index: SubRegIndexId,
+        /// The class that this subregister is in.
         target: RegisterClassId,
     },
 }
 
+/// A declared or inferred register class.
 #[derive(Clone, Debug)]
 pub struct LatticeClass {
+    /// As LLVM generates it.
     pub name: String,
+    /// Whether it is declared or inferred.
     pub origin: ClassOrigin,
     /// Sorted.
     pub members: Vec<RegisterId>,
@@ -38,6 +48,7 @@ pub struct LatticeClass {
     pub sized_like: RegisterClassId,
     /// The declared class whose types and allocation settings it has: itself, if it is declared.
     pub allocated_like: RegisterClassId,
+    /// The lanes of its registers.
     pub lane_mask: u64,
     /// The classes that can stand in for it, itself included, in the order of [`Lattice::iter`].
     pub subclasses: Vec<RegisterClassId>,
@@ -46,6 +57,7 @@ pub struct LatticeClass {
     pub(super) is_artificial: bool,
 }
 
+/// The register classes, with all that LLVM infers from them.
 #[derive(Debug)]
 pub struct Lattice {
     classes: Vec<LatticeClass>,

@@ -3,6 +3,8 @@
 //! [`Registers`] holds what the records declare, which is all that patterns need. Three more
 //! layers are inferred from it, each on first use: the [`Hierarchy`] of subregisters, the
 //! [`Lattice`] of classes, and register [`Pressure`]. Diagnostics need only the first.
+//!
+//! Mirrors `llvm/utils/TableGen/Common/CodeGenRegisters.cpp`.
 
 mod bit_set;
 mod closure;
@@ -30,12 +32,16 @@ use super::ids::index_by;
 use super::{ByMode, ModeId, RegisterClassId, RegisterId, SubRegIndexId, ValueTypeId};
 use evaluate::RecordId;
 
+/// A declared register, or a tuple.
 #[derive(Clone, Debug)]
 pub struct Register {
+    /// Of its record, or as LLVM names the tuple.
     pub name: String,
     /// Its `def`, or that of the `RegisterTuples` that made it.
     pub record: RecordId,
+    /// Whether a `RegisterTuples` made it.
     pub is_tuple: bool,
+    /// `AsmName`.
     pub asm_name: String,
     /// `HWEncoding`.
     pub encoding: Option<i64>,
@@ -47,6 +53,7 @@ pub struct Register {
     pub costs: Vec<i64>,
     /// Whether its subregisters hold all of its bits.
     pub is_covered: bool,
+    /// `isArtificial`.
     pub is_artificial: bool,
 }
 
@@ -54,7 +61,9 @@ pub struct Register {
 /// bits are not known, or not adjacent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct BitRange {
+    /// `None` if it is not known.
     pub offset: Option<u16>,
+    /// Likewise.
     pub size: Option<u16>,
 }
 
@@ -71,35 +80,47 @@ struct DeclaredIndex {
 /// The sizes of a class's registers, in bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ClassSize {
+    /// Of a register.
     pub register: u32,
+    /// Of a slot on the stack.
     pub spill: u32,
+    /// Of that slot.
     pub alignment: u32,
 }
 
 /// A register class as its record declares it.
 #[derive(Clone, Debug)]
 pub struct RegisterClass {
+    /// Of its record.
     pub name: String,
+    /// The `RegisterClass`.
     pub record: RecordId,
+    /// `RegTypes`.
     pub types: Vec<ByMode<ValueTypeId>>,
     /// In allocation order.
     pub members: Vec<RegisterId>,
     /// Always has a value for the default mode.
     pub sizes: ByMode<ClassSize>,
+    /// `isAllocatable`.
     pub is_allocatable: bool,
+    /// `AllocationPriority`.
     pub allocation_priority: i64,
+    /// `BaseClassOrder`, if it is set.
     pub base_class_order: Option<i64>,
     /// `Weight`, which overrides the pressure that one member causes.
     pub weight: Option<i64>,
+    /// `GeneratePressureSet`.
     pub generates_pressure_set: bool,
 }
 
 impl RegisterClass {
+    /// Its sizes in a mode.
     pub fn size(&self, mode: ModeId) -> ClassSize {
         self.sizes.get(mode).copied().unwrap_or_default()
     }
 }
 
+/// The registers, subregister indices and classes of a target.
 #[derive(Debug, Default)]
 pub struct Registers {
     registers: Vec<Register>,
@@ -157,14 +178,17 @@ impl Registers {
         self.findings.iter().chain(&self.hierarchy().findings)
     }
 
+    /// Inferred when first asked for.
     pub fn hierarchy(&self) -> &Hierarchy {
         self.hierarchy.get_or_init(|| Hierarchy::infer(self))
     }
 
+    /// Inferred when first asked for.
     pub fn lattice(&self) -> &Lattice {
         self.lattice.get_or_init(|| Lattice::infer(self, self.hierarchy()))
     }
 
+    /// Inferred when first asked for.
     pub fn pressure(&self) -> &Pressure {
         self.pressure.get_or_init(|| Pressure::infer(self, self.hierarchy(), self.lattice()))
     }
@@ -188,14 +212,17 @@ impl Registers {
             .map(|(index, item)| (RegisterClassId::from_index(index), item))
     }
 
+    /// `None` if the record is no register.
     pub fn register_of(&self, record: RecordId) -> Option<RegisterId> {
         self.register_ids.get(&record).copied()
     }
 
+    /// `None` if the record is no subregister index.
     pub fn index_of(&self, record: RecordId) -> Option<SubRegIndexId> {
         self.index_ids.get(&record).copied()
     }
 
+    /// `None` if the record is no register class.
     pub fn class_of(&self, record: RecordId) -> Option<RegisterClassId> {
         self.class_ids.get(&record).copied()
     }

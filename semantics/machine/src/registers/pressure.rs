@@ -13,8 +13,10 @@ const NEGLIGIBLE_UNITS: usize = 2;
 /// Overlapping sets are joined pairwise only up to this many. The largest targets have under 100.
 const UNION_LIMIT: usize = 10_000;
 
+/// Register units that the allocator counts together.
 #[derive(Clone, Debug)]
 pub struct PressureSet {
+    /// As LLVM generates it.
     pub name: String,
     /// The total weight of its units.
     pub limit: u32,
@@ -32,6 +34,7 @@ pub struct ClassPressure {
     pub sets: Vec<usize>,
 }
 
+/// The pressure sets, and the weights in them.
 #[derive(Debug)]
 pub struct Pressure {
     sets: Vec<PressureSet>,

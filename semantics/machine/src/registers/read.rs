@@ -13,6 +13,7 @@ use evaluate::{Record, Value, World};
 use names::locate::Site;
 
 impl Registers {
+    /// Reads what is declared, and infers nothing yet.
     pub fn read(world: &World, modes: &HwModes, types: &ValueTypes) -> Self {
         let mut this = Self { mode_count: modes.len(), ..Self::default() };
         this.read_indices(world, modes);
