@@ -381,7 +381,7 @@ const STEPS: Record<string, () => Promise<void>> = {
     await persist(async (briefly) => {
       await name.click(briefly);
       await workbench.page.keyboard.press("F12");
-      await workbench.awaitCursor(placeOf("Toy.td", "defm SHL")[0], briefly);
+      await workbench.awaitCursor(placeOf("Toy.td", "def rr")[0], briefly);
     });
     await workbench.command("View: Close All Editors");
     await workbench.open("Toy.td");
