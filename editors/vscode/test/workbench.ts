@@ -154,7 +154,8 @@ export class Workbench {
 
   async open(name: string): Promise<void> {
     await this.quickAccess(name, name);
-    await this.find(".editor-group-container.active .tab.active", name).waitFor();
+    // The tab comes before its text, and keys would be lost until then.
+    await this.page.locator(`.monaco-editor.focused[data-uri$="${name}"]`).waitFor();
   }
 
   /** Lines and columns count from 1. */

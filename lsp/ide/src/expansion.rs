@@ -17,6 +17,9 @@ const LONGEST_TEXT: usize = 4 << 20;
 /// Statements that stand closer than this are a table, which lenses would pull apart.
 const CLOSEST_LINES: usize = 3;
 
+/// The same for statements that make equally many records.
+const CLOSEST_LINES_IF_EQUAL: usize = 12;
+
 /// The number of records, shown above a statement.
 pub struct Lens {
     /// The keyword of the statement. Its start is a position to [`expand`].
@@ -56,10 +59,12 @@ pub fn lenses(snapshot: &Snapshot, file: File) -> Vec<Lens> {
     lenses.sort_by_key(|lens| lens.range.start());
     let (text, mut previous) = (snapshot.text(file), None);
     lenses.retain(|lens| {
-        let between = previous
-            .replace(lens.range.start())
-            .map(|start| &text[TextRange::new(start, lens.range.start())]);
-        between.is_none_or(|between| between.lines().count() > CLOSEST_LINES) || lens.count == 0
+        let stands_apart = |(start, count)| {
+            let closest = if count == lens.count { CLOSEST_LINES_IF_EQUAL } else { CLOSEST_LINES };
+            text[TextRange::new(start, lens.range.start())].lines().count() > closest
+        };
+        previous.replace((lens.range.start(), lens.count)).is_none_or(stands_apart)
+            || lens.count == 0
     });
     lenses
 }

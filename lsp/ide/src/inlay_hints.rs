@@ -81,6 +81,7 @@ pub fn pattern_types(snapshot: &Snapshot, place: Place) -> Vec<Hint> {
             let [brief] = &inferred.brief.iter().collect::<Vec<_>>()[..] else { continue };
             if !inferred.is_written
                 && brief.len() <= LONGEST_TYPE
+                && inferred.types.iter().all(|results| results.len() == 1)
                 && place.range.contains_range(TextRange::empty(offset))
                 && model(&found, argument).is_none_or(|model| !tells(model, inferred))
             {

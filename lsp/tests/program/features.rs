@@ -166,6 +166,15 @@ fn a_question_has_a_lens_and_a_test_has_none() {
 }
 
 #[test]
+fn a_count_is_not_repeated_for_each_neighbour() {
+    let (_tree, mut client) = toy();
+    let lenses = client.request("textDocument/codeLens", client.document(TOY));
+    let titles = each(&lenses, "command").into_iter().map(|it| &it["title"]);
+    // Seven `defm`s make two records each.
+    assert_eq!(titles.filter(|&title| title == "2 records").count(), 1);
+}
+
+#[test]
 fn a_lens_leads_to_the_expansion() {
     let (_tree, mut client) = toy();
     let lenses = client.request("textDocument/codeLens", client.document(TOY));

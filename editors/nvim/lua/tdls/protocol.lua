@@ -33,6 +33,7 @@
 ---@field notes { text: string, location?: lsp.Location }[]
 
 ---@class tdls.Decision
+---@field verdict 'selected'|'conditional'|'none'
 ---@field node string
 ---@field location? lsp.Location
 ---@field undecided { name: string, reason: string, likely: boolean, location?: lsp.Location }[]
@@ -44,6 +45,7 @@
 ---@field instruction string
 ---@field complexity integer
 ---@field outcome 'wins'|'possible'|'loses'|'fails'
+---@field disabled boolean
 ---@field reason string
 ---@field location? lsp.Location
 ---@field defm? lsp.Location

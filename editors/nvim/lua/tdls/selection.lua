@@ -16,6 +16,8 @@ local OUTCOMES = {
   fails = { '✗', 'DiagnosticError' },
 }
 
+local FEWEST_FOLDED = 3
+
 ---Adds a sentence, in which the server marks code with backticks.
 ---@param line tdls.Line
 ---@param text string
@@ -29,10 +31,12 @@ end
 ---@param line tdls.Line
 ---@param word string
 ---@param location? lsp.Location
-local function add_link(line, word, location)
+---@param before? lsp.Location Its file is not named again.
+local function add_link(line, word, location, before)
   if location then
-    local name = vim.fs.basename(vim.uri_to_fname(location.uri))
-    local text = ('  %s%s:%d'):format(word, name, location.range.start.line + 1)
+    local is_named = before and before.uri == location.uri
+    local name = is_named and 'line ' or vim.fs.basename(vim.uri_to_fname(location.uri)) .. ':'
+    local text = ('  %s%s%d'):format(word, name, location.range.start.line + 1)
     table.insert(line, { text, 'Comment', location = location })
   end
 end
@@ -53,11 +57,20 @@ end
 local function add_decision(lines, decision, said)
   table.insert(lines, {})
   table.insert(lines, { { decision.node, 'Title' }, location = decision.location })
+  -- What the subtarget lacks matters only if nothing else matches.
+  ---@param candidate tdls.Candidate
+  local candidates = vim.tbl_filter(function(candidate)
+    return not candidate.disabled or decision.verdict == 'none'
+  end, decision.candidates)
+  local lacking = #decision.candidates - #candidates
+  if lacking < FEWEST_FOLDED then
+    candidates, lacking = decision.candidates, 0
+  end
   local width = 0
-  for _, candidate in ipairs(decision.candidates) do
+  for _, candidate in ipairs(candidates) do
     width = math.max(width, #candidate.instruction)
   end
-  for _, candidate in ipairs(decision.candidates) do
+  for _, candidate in ipairs(candidates) do
     local mark, group = unpack(OUTCOMES[candidate.outcome])
     local line = {
       { '  ' .. mark .. ' ', group },
@@ -70,9 +83,12 @@ local function add_decision(lines, decision, said)
     }
     add_prose(line, candidate.reason)
     add_link(line, '', candidate.location)
-    add_link(line, 'from ', candidate.defm)
+    add_link(line, 'from ', candidate.defm, candidate.location)
     add_link(line, 'by ', candidate.cpp)
     table.insert(lines, line)
+  end
+  if lacking > 0 then
+    table.insert(lines, { { ('    %d that the subtarget lacks'):format(lacking), 'Comment' } })
   end
   if decision.omitted > 0 then
     table.insert(

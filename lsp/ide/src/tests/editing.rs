@@ -172,3 +172,14 @@ fn quick_fixes() {
     let folded = "def s : Sub;\ndefvar all = [r, s];\ndef : C<<|>all[1]>;";
     assert_eq!(fixed(&format!("{known}{folded}")), "");
 }
+
+#[test]
+fn a_node_with_two_results_gets_no_type_hint() {
+    let fixture =
+        toy("def both : SDNode<\"ToyISD::BOTH\", SDTypeProfile<2, 1, [SDTCisVT<0, i32>, \
+         SDTCisVT<1, i32>]>>;\n\
+         def BOTH : FormatR<0x70, (outs GPR:$rd, GPR:$rb), (ins GPR:$ra), \"both\">;\n\
+         def : Pat<(both GPR:$a), (BOTH $a)>;");
+    let hints = inlay_hints::pattern_types(&fixture.snapshot, whole_root(&fixture));
+    assert!(with_hints(&fixture, hints).contains("def : Pat<(both GPR:$a), (BOTH $a)>;"));
+}
