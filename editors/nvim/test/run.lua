@@ -315,10 +315,10 @@ test(':Tdls explain leads to a pattern', function()
 end)
 
 test('many patterns that the subtarget lacks share a line', function()
-  local pattern = 'def : Pat<(sub GPR:$a, %s:$b), (ADDri $a, imm:$b)>, Requires<[HasMac]>;'
+  local pattern = 'def : Pat<(or GPR:$a, %s:$b), (ADDri $a, imm:$b)>, Requires<[HasMac]>;'
   local added = { pattern:format('simm16'), pattern:format('uimm16'), pattern:format('uimm5') }
   vim.api.nvim_buf_set_lines(0, -1, -1, true, added)
-  vim.cmd('Tdls select (sub i32:$a, (i32 1))')
+  vim.cmd('Tdls select (or i32:$a, (i32 1))')
   local text = await_float()
   assert(contains(text, '3 that the subtarget lacks') and not contains(text, '✗'), text)
   vim.cmd.normal('q')

@@ -371,3 +371,15 @@ fn cpp_files_get_definitions_and_hovers_and_nothing_else() {
     client.notify("workspace/didChangeConfiguration", json!({ "settings": settings }));
     assert_eq!(client.request("textDocument/definition", params), Value::Null);
 }
+
+#[test]
+fn a_client_gets_only_the_kinds_of_symbols_that_it_knows() {
+    const CONSTANT: u32 = 14;
+    const ENUM_MEMBER: u32 = 22;
+    for (known, kind) in [(json!(null), CONSTANT), (json!([CONSTANT, ENUM_MEMBER]), ENUM_MEMBER)] {
+        let symbol = json!({ "symbolKind": { "valueSet": known } });
+        let (_tree, mut client) = toy_with(json!({ "workspace": { "symbol": symbol } }), json!({}));
+        let found = client.request("workspace/symbol", json!({ "query": "R15" }));
+        assert_eq!((&found[0]["name"], &found[0]["kind"]), (&json!("R15"), &json!(kind)));
+    }
+}

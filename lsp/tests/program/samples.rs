@@ -72,3 +72,19 @@ fn a_listed_file_counts_only_for_the_root_that_it_includes() {
     client.notify("workspace/didChangeConfiguration", settings);
     assert_eq!(client.root_of(FILE), FILE);
 }
+
+// The mock of `llc` is a shell script.
+#[cfg(unix)]
+#[test]
+fn a_listed_file_has_the_recorded_tests_of_its_target() {
+    let tree = Tree::with_tests();
+    crate::lit::output(&tree, "record test");
+    tree.write(FILE, "include \"Toy.td\"\n");
+    let mut client = Client::with(&tree, full_capabilities(), json!({ "samples": [FILE] }));
+    [FILE, "Toy.td"].iter().for_each(|name| client.open(name));
+    let own = coverage(&mut client, FILE);
+    let line = &client.at("Toy.td", "def |SUBrr")["position"]["line"];
+    let is_there = |it: &&Value| it["location"]["range"]["start"]["line"] == *line;
+    assert_eq!(own.as_array().unwrap().iter().find(is_there).unwrap()["samples"], 2);
+    assert_eq!(own, coverage(&mut client, "Toy.td"));
+}
