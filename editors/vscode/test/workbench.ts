@@ -43,7 +43,8 @@ export async function persist(gesture: (briefly: { timeout: number }) => Promise
   const deadline = Date.now() + TIMEOUT_MS;
   for (;;) {
     try {
-      return await gesture({ timeout: 10_000 });
+      await gesture({ timeout: 10_000 });
+      return;
     } catch (error) {
       if (Date.now() > deadline) {
         throw error;
