@@ -27,15 +27,23 @@ fn backend_findings(db: &dyn Db, _: (), check: Check) -> Vec<Finding> {
 #[salsa::tracked(returns(deref))]
 fn target_diagnostics(db: &dyn Db) -> Vec<Diagnostic> {
     let of_parts = Part::ALL.into_iter().flat_map(|part| findings(db, (), part));
-    let of_backends =
-        db.fetch_all(Check::ALL, |db, &check| backend_findings(db, (), check).to_vec());
-    machine::place_all(db.world(), of_parts.chain(of_backends.iter().flatten()))
+    let checks: Vec<_> = Check::ALL.iter().copied().filter(|&it| it != Check::Schedules).collect();
+    let of_backends = db.fetch_all(&checks, |db, &check| backend_findings(db, (), check).to_vec());
+    let mut all = machine::place_all(db.world(), of_parts.chain(of_backends.iter().flatten()));
+    all.extend(db.root_settings().build.missing_target(db.world()));
+    all
 }
 
 impl Database {
     /// The mistakes in all parts of the target and for all backends, placed in the text of the world.
+    /// Those of scheduling models are left to [`Self::schedule_diagnostics`].
     pub fn target_diagnostics(&self) -> &[Diagnostic] {
         target_diagnostics(self)
+    }
+
+    /// The models are large, and no other finding should wait for them.
+    pub fn schedule_diagnostics(&self) -> Vec<Diagnostic> {
+        machine::place_all(self.world(), backend_findings(self, (), Check::Schedules).iter())
     }
 
     /// The same for some parts.

@@ -27,6 +27,7 @@ pub use error::{ErrorKind, SyntaxError};
 pub use kind::{SyntaxElement, SyntaxKind, SyntaxNode, SyntaxToken, TableGen};
 pub use parse::{Event, EventKind, Macro, Parse, parse, parse_lazily};
 pub use parser::NESTING_LIMIT;
+pub use reparse::common_ends;
 pub use rowan::{NodeOrToken, TextRange, TextSize};
 
 /// The ranges of the `//` comments in a tree. It makes no node for the text between them.

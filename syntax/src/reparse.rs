@@ -3,7 +3,6 @@
 //! The piece that is parsed again has an unchanged statement at each end, or ends the text. If those come out as
 //! before, the parser is in the same state there as in a whole parse, and so the rest is too.
 
-use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use rowan::{GreenNode, TextRange, TextSize};
@@ -25,26 +24,28 @@ impl Parse {
     }
 }
 
-/// The part of `old` that `new` replaces.
-fn difference(old: &[u8], new: &[u8]) -> Range<usize> {
+/// How many bytes two texts share at their start, and how many of the rest at their end.
+pub fn common_ends(old: &str, new: &str) -> [usize; 2] {
     // Whole blocks compare far quicker than single bytes.
     const BLOCK: usize = 256;
     fn shared<T: PartialEq>(pairs: impl Iterator<Item = (T, T)>) -> usize {
         pairs.take_while(|(old, new)| old == new).count()
     }
-    let start = BLOCK * shared(old.chunks_exact(BLOCK).zip(new.chunks_exact(BLOCK)));
-    let start = start + shared(old[start..].iter().zip(&new[start..]));
-    let (rest, new) = (&old[start..], &new[start..]);
+    let (bytes, new) = (old.as_bytes(), new.as_bytes());
+    let start = BLOCK * shared(bytes.chunks_exact(BLOCK).zip(new.chunks_exact(BLOCK)));
+    let start = old.floor_char_boundary(start + shared(bytes[start..].iter().zip(&new[start..])));
+    let (rest, new) = (&bytes[start..], &new[start..]);
     let end = BLOCK * shared(rest.rchunks_exact(BLOCK).zip(new.rchunks_exact(BLOCK)));
-    let end = end + shared(rest.iter().rev().skip(end).zip(new.iter().rev().skip(end)));
-    start..old.len() - end
+    let end = end + shared(rest.iter().rev().zip(new.iter().rev()).skip(end));
+    [start, old.len() - old.ceil_char_boundary(old.len() - end)]
 }
 
 pub(crate) fn spliced(old: &Parsed, text: &Arc<str>, macros: &[Macro]) -> Option<Parsed> {
     if !old.is_local || old.macros != macros {
         return None;
     }
-    let edit = difference(old.text.as_bytes(), text.as_bytes());
+    let [prefix, suffix] = common_ends(&old.text, text);
+    let edit = prefix..old.text.len() - suffix;
     // The line on which the edit ends may have got another indentation.
     let rest = &old.text.as_bytes()[edit.end..];
     let line_end = edit.end + memchr::memchr(b'\n', rest).unwrap_or(rest.len());

@@ -23,12 +23,13 @@ pub(super) struct Immediates<'a> {
     subject: Subject<'a>,
     interpreter: Interpreter,
     answers: FxHashMap<(&'a str, Type, i64), Option<bool>>,
+    taken: FxHashMap<(RecordId, i64), Option<bool>>,
 }
 
 impl<'a> Immediates<'a> {
     pub(super) fn new(subject: Subject<'a>) -> Self {
         let interpreter = Interpreter::new(subject.library.clone(), "", &[], &[]);
-        Self { subject, interpreter, answers: FxHashMap::default() }
+        Self { subject, interpreter, answers: FxHashMap::default(), taken: FxHashMap::default() }
     }
 
     /// The code of a predicate on integers whose answer is the same for every subtarget.
@@ -52,9 +53,12 @@ impl<'a> Immediates<'a> {
 
     /// Like [`Self::accepts`], for the value in an instruction. That is not what the predicate is
     /// about if the operand has a transform.
-    pub(super) fn takes(&mut self, operand: RecordId, value: i64) -> Option<bool> {
-        let ty = self.type_of(self.subject.world.record(operand))?;
-        self.accepts(operand, value, ty)
+    fn takes(&mut self, operand: RecordId, value: i64) -> Option<bool> {
+        self.taken.get(&(operand, value)).copied().unwrap_or_else(|| {
+            let ty = self.type_of(self.subject.world.record(operand));
+            let answer = ty.and_then(|ty| self.accepts(operand, value, ty));
+            *self.taken.entry((operand, value)).or_insert(answer)
+        })
     }
 
     fn type_of(&self, operand: Record) -> Option<Type> {
@@ -75,9 +79,9 @@ impl<'a> Immediates<'a> {
         let record = self.subject.world.record(operand.record);
         match self.takes(operand.record, value) {
             Some(false) => Some(format!("`{}` refuses", record.name())),
-            None if is_plain(record)
-                && instruction.dag("Inst").is_none()
-                && !(-1..=1).contains(&value) =>
+            None if !(-1..=1).contains(&value)
+                && is_plain(record)
+                && instruction.get("Inst").is_some_and(|it| it.dag().is_none()) =>
             {
                 let mask = Encoding::read(instruction)?.mask_of(&operand.name);
                 let width =

@@ -23,13 +23,18 @@ struct Checker<'a> {
     subject: Subject<'a>,
     immediates: Immediates<'a>,
     has_index: FxHashMap<(Result<RecordId, ValueTypeId>, SubRegIndexId), bool>,
+    witnesses: FxHashMap<Search, Option<(i64, String)>>,
     findings: Vec<Finding>,
 }
+
+/// All that the search for a witness depends on. Thousands of patterns ask the same.
+type Search = (Vec<RecordId>, ValueTypeId, [bool; 2], RecordId, Option<RecordId>, usize);
 
 pub(super) fn check(subject: Subject) -> Vec<Finding> {
     let mut immediates = Immediates::new(subject);
     let findings = [immediates.narrow_fields(), immediates.aliases()].concat();
-    let mut checker = Checker { subject, immediates, has_index: FxHashMap::default(), findings };
+    let (has_index, witnesses) = Default::default();
+    let mut checker = Checker { subject, immediates, has_index, witnesses, findings };
     for pattern in subject.written() {
         for node in pattern.result().descendants() {
             if let NodeKind::Instruction(record) = node.kind() {
@@ -141,21 +146,28 @@ impl Checker<'_> {
         if leaves.is_empty() && !is_free || has_other_code || is_lane {
             return None;
         }
-        let ty = &self.subject.target.value_types()[*constant.types().first()?];
+        let ty = *constant.types().first()?;
         let is_shift = parent.is_some_and(|it| SHIFTS.contains(&it));
-        // An operation with zero is mostly folded away before selection.
-        let values = probes(ty.size).filter(|&it| it != 0);
-        let values = values.filter(|it| !is_shift || (0..ty.size.into()).contains(it));
-        let values = values.chain((is_free && !is_shift).then_some(0));
-        let ty = Some(Type::named(&ty.name)).filter(|_| ty.size > 1)?;
-        for value in values {
-            if leaves.iter().all(|&it| self.immediates.accepts(it, value, ty) == Some(true))
-                && let Some(refusal) = self.immediates.refusal(instruction, operand, value)
-            {
-                return Some((value, refusal));
-            }
-        }
-        None
+        // Without a predicate, the operand's field in this instruction decides.
+        let holder = code.is_none().then_some(instruction.id());
+        let key = (leaves, ty, [is_shift, is_free], operand.record, holder, operand.flat_index);
+        let search = |(leaves, ..): &Search| {
+            let ty = &self.subject.target.value_types()[ty];
+            // An operation with zero is mostly folded away before selection.
+            let values = probes(ty.size).filter(|&it| it != 0);
+            let values = values.filter(|it| !is_shift || (0..ty.size.into()).contains(it));
+            let mut values = values.chain((is_free && !is_shift).then_some(0));
+            let ty = Some(Type::named(&ty.name)).filter(|_| ty.size > 1)?;
+            values.find_map(|value| {
+                let immediates = &mut self.immediates;
+                leaves
+                    .iter()
+                    .all(|&it| immediates.accepts(it, value, ty) == Some(true))
+                    .then_some(())?;
+                Some((value, immediates.refusal(instruction, operand, value)?))
+            })
+        };
+        self.witnesses.entry(key).or_insert_with_key(search).clone()
     }
 
     /// The class in a leaf gives only a type, so any class with that type may have the index.

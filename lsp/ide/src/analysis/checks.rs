@@ -26,6 +26,8 @@ pub fn bears_on_patterns(snapshot: &Snapshot, file: File) -> bool {
 pub enum Area {
     /// Of the target's model, and of each backend that reads no patterns.
     Target,
+    /// Of the scheduling models.
+    Schedules,
     /// The errors in patterns, fragments and nodes.
     Patterns,
     /// The warnings about them, which need all patterns ranked.
@@ -49,12 +51,13 @@ pub fn check_areas<T: Send>(
         true => &[
             Area::Patterns,
             Area::Target,
+            Area::Schedules,
             Area::Samples,
             Area::Rivals,
             Area::OtherSelectors,
             Area::Lints,
         ][..],
-        false => &[Area::Target, Area::Lints],
+        false => &[Area::Target, Area::Schedules, Area::Lints],
     };
     let Snapshot { cancellation, warmth, .. } = snapshot;
     snapshot.db().in_parallel(areas, |db, &area| {
@@ -63,6 +66,7 @@ pub fn check_areas<T: Send>(
         snapshot.check_cancelled();
         let diagnostics = match area {
             Area::Target => db.target_diagnostics().to_vec(),
+            Area::Schedules => db.schedule_diagnostics(),
             Area::Lints => selector::lints::diagnostics(db, with_patterns),
             Area::Patterns => patterns::errors(db),
             _ if snapshot.patterns().is_none() => Vec::new(),

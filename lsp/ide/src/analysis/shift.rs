@@ -77,23 +77,8 @@ impl Shift {
 
 /// Leaves out what the two ranges have in common at either end.
 fn narrowed(texts: [&str; 2], change: Change) -> Change {
-    const CHUNK: usize = 256;
     let [old, new] = [OLD, NEW].map(|side| &texts[side][change[side]]);
-    let (old_bytes, new_bytes) = (old.as_bytes(), new.as_bytes());
-    let chunks = old_bytes.chunks_exact(CHUNK).zip(new_bytes.chunks_exact(CHUNK));
-    let skipped = chunks.take_while(|(old, new)| old == new).count() * CHUNK;
-    let pairs = old_bytes[skipped..].iter().zip(&new_bytes[skipped..]);
-    let prefix =
-        old.floor_char_boundary(skipped + pairs.take_while(|(old, new)| old == new).count());
-
-    let (old_rest, new_rest) = (&old_bytes[prefix..], &new_bytes[prefix..]);
-    let chunks = old_rest.rchunks_exact(CHUNK).zip(new_rest.rchunks_exact(CHUNK));
-    let skipped = chunks.take_while(|(old, new)| old == new).count() * CHUNK;
-    let pairs = old_rest.iter().rev().zip(new_rest.iter().rev()).skip(skipped);
-    let common = skipped + pairs.take_while(|(old, new)| old == new).count();
-    let suffix = old.len() - old.ceil_char_boundary(old.len() - common);
-
-    let [prefix, suffix] = [prefix, suffix].map(|length| TextSize::new(length as u32));
+    let [prefix, suffix] = syntax::common_ends(old, new).map(|length| TextSize::new(length as u32));
     change.map(|range| TextRange::new(range.start() + prefix, range.end() - suffix))
 }
 

@@ -156,12 +156,6 @@ impl World {
         self.program().sources()
     }
 
-    /// The major version of LLVM that the root states. Unlike [`Self::program`], this is no read of
-    /// the text: another version starts another generation.
-    pub fn llvm_version(&self) -> Option<u32> {
-        self.program.root().version
-    }
-
     /// The major version of LLVM that the root states. Another one makes every record count as changed.
     pub fn version(&self) -> Option<u32> {
         self.program.root().version
@@ -280,6 +274,13 @@ impl World {
         self.note_text();
         let name = name.resolve(self)?;
         Some(self.variable_view(name, self.tables.variables.get(&name)?))
+    }
+
+    /// Its value alone, which does not change when text moves.
+    pub fn variable_value(&self, name: impl Key) -> Option<Value<'_>> {
+        let name = name.resolve(self)?;
+        self.note(|log| log.question(Question::Variable(name)));
+        Some(self.value(self.tables.variables.get(&name)?.0))
     }
 
     /// All top-level `defvar`s and `defset`s, by name.

@@ -27,6 +27,7 @@ pub(super) enum Aspect {
 pub(super) enum Question {
     Def(Name),
     Class(Name),
+    Variable(Name),
     /// Which records derive from the class, and in what order.
     Members(Name),
     Number(Label),
@@ -215,6 +216,10 @@ impl Changes<'_> {
         let differs = |question: &Question| match *question {
             Question::Def(name) => old.defs.get(name.index()) != new.defs.get(name.index()),
             Question::Class(name) => old.classes.get(&name) != new.classes.get(&name),
+            Question::Variable(name) => {
+                let [old, new] = [old, new].map(|it| it.variables.get(&name).map(|it| it.0));
+                old != new
+            }
             Question::Members(class) => self.lists.contains(&class),
             Question::Number(label) => old.number(label) != new.number(label),
         };

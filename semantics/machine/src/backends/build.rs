@@ -5,8 +5,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{Backend, usage};
-use crate::Finding;
-use evaluate::{Severity, World};
+use crate::{Finding, codes};
+use evaluate::{Diagnostic, Place, Severity, TextRange, World};
 
 /// One call of `llvm-tblgen`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -122,6 +122,23 @@ impl Build {
         };
         let flags = self.calls().iter().filter(is_unchecked).map(Run::flag);
         flags.collect::<indexmap::IndexSet<_>>().into_iter().collect()
+    }
+
+    /// An error if the build is known to run a backend that needs a `Target`, and there is none.
+    pub fn missing_target(&self, world: &World) -> Option<Diagnostic> {
+        use Backend::{IntrinsicEnums, IntrinsicImpl};
+        let mut backends = self.calls().iter().filter_map(Run::backend);
+        let backend = backends.find(|it| {
+            ![IntrinsicEnums, IntrinsicImpl, Backend::SearchableTables, Backend::CallingConv]
+                .contains(it)
+        })?;
+        let is_missing = world.class("Target").is_some()
+            && world.derived_in_order("Target").next().is_none()
+            && !world.has_errors();
+        let place = Place { file: world.program().root().file, range: TextRange::default() };
+        let message =
+            format!("the build runs `{backend}`, which needs a record of the class `Target`");
+        is_missing.then(|| Diagnostic::new(&codes::BAD_TARGET, place, message))
     }
 
     /// Gives each finding its severity: an error stays one if a backend that rejects it runs, and

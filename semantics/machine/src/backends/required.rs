@@ -1,9 +1,11 @@
 //! What every backend asks of the records that it reads.
 
 use super::{Backend, Build, stated_version};
-use crate::{Finding, Target, codes};
+use crate::lints::real_instructions;
+use crate::{Finding, OperandKind, Target, codes};
 use evaluate::{Record, Value, World};
 use names::locate::Site;
+use rustc_hash::FxHashSet;
 
 /// Those of `fields` that are `?`, or are lists with a `?` in them. One that the record lacks is
 /// no mistake, since fields come and go with LLVM's versions.
@@ -50,28 +52,65 @@ const OF_THE_MACHINE: &[(&str, &[&str], &[Backend])] = &[
             "SubRegIndices",
             "CostPerUse",
             "DwarfNumbers",
+            "CoveredBySubRegs",
+            "isArtificial",
+            "isConstant",
         ],
         &[Backend::RegisterInfo],
     ),
     (
         "RegisterClass",
-        &["Namespace", "RegTypes", "Alignment", "CopyCost"],
+        &["Namespace", "RegTypes", "Alignment", "CopyCost", "Size", "isAllocatable", "AltOrders"],
         &[Backend::RegisterInfo],
     ),
     ("RegisterCategory", &["Classes"], &[Backend::RegisterInfo]),
     ("SubRegIndex", &["Size", "Offset"], &[Backend::RegisterInfo]),
-    ("Instruction", &["Namespace", "AsmString", "Constraints", "Defs", "Uses"], &[]),
+    (
+        "Instruction",
+        &["Namespace", "AsmString", "Constraints", "DisableEncoding", "Defs", "Uses"],
+        &[],
+    ),
     ("Instruction", &["Size", "Predicates", "Itinerary"], &[Backend::InstrInfo]),
+    ("AsmOperandClass", &["Name"], &[Backend::AsmMatcher]),
+    ("ComplexPattern", &["NumOperands", "SelectFunc", "Complexity"], &[Backend::DagIsel]),
     (
         "AsmParser",
-        &["ShouldEmitMatchRegisterName", "ShouldEmitMatchRegisterAltName"],
+        &[
+            "ShouldEmitMatchRegisterName",
+            "ShouldEmitMatchRegisterAltName",
+            "AllowDuplicateRegisterNames",
+            "AsmParserClassName",
+            "AsmParserInstCleanup",
+            "HasMnemonicFirst",
+            "ReportMultipleNearMisses",
+        ],
         &[Backend::AsmMatcher],
     ),
+    (
+        "AsmParserVariant",
+        &[
+            "Variant",
+            "Name",
+            "CommentDelimiter",
+            "RegisterPrefix",
+            "BreakCharacters",
+            "SeparatorCharacters",
+            "TokenizingCharacters",
+        ],
+        &[Backend::AsmMatcher],
+    ),
+    ("MnemonicAlias", &["FromMnemonic", "ToMnemonic", "AsmVariantName"], &[Backend::AsmMatcher]),
+    ("TokenAlias", &["FromToken", "ToToken"], &[Backend::AsmMatcher]),
+    ("AsmWriter", &["AsmWriterClassName", "Variant", "PassSubtarget"], &[Backend::AsmWriter]),
 ];
 
 /// Like [`unset_in_class`], for the classes that have too many records to look up names for each.
-pub(super) fn check(world: &World, _: &Target, _: &Build) -> Vec<Finding> {
-    let mut findings = Vec::new();
+pub(super) fn check(world: &World, target: &Target, _: &Build) -> Vec<Finding> {
+    let mut findings = of_instructions_in_use(world, target);
+    let predicates = world.derived_in_order("Predicate");
+    for predicate in predicates.filter(|it| it.bit("AssemblerMatcherPredicate") == Some(true)) {
+        findings.extend(unset_fields(predicate, &["CondString"], &[Backend::InstrInfo]));
+    }
     for &(class, fields, backends) in OF_THE_MACHINE {
         let keys: Vec<_> = fields.iter().map(|field| world.name(field)).collect();
         let is_lacking =
@@ -79,6 +118,30 @@ pub(super) fn check(world: &World, _: &Target, _: &Build) -> Vec<Finding> {
         let lacking =
             world.derived_in_order(class).filter(is_lacking).take(evaluate::limits::DIAGNOSTICS);
         findings.extend(lacking.flat_map(|record| unset_fields(record, fields, backends)));
+    }
+    findings
+}
+
+/// The fields that are read only of an encoded instruction, or of an operand that one has.
+fn of_instructions_in_use(world: &World, target: &Target) -> Vec<Finding> {
+    const OF_ENCODINGS: [(&str, &[Backend]); 2] = [
+        ("PostEncoderMethod", &[Backend::Emitter]),
+        ("DecoderNamespace", &[Backend::Disassembler]),
+    ];
+    let (mut findings, mut operands) = (Vec::new(), FxHashSet::default());
+    let keys = OF_ENCODINGS.map(|(field, _)| world.name(field));
+    for (_, record) in real_instructions(world, target) {
+        for (key, (field, backends)) in keys.into_iter().zip(OF_ENCODINGS) {
+            if record.get(key).is_some_and(Value::is_unset) && record.get("Inst").is_some() {
+                findings.extend(unset_fields(record, &[field], backends));
+            }
+        }
+    }
+    for operand in target.instructions().iter().flat_map(|it| it.operands.all()) {
+        if operands.insert(operand.record) && operand.kind == OperandKind::Operand {
+            let fields = ["PrintMethod", "EncoderMethod", "OperandType"];
+            findings.extend(unset_fields(world.record(operand.record), &fields, &[]));
+        }
     }
     findings
 }

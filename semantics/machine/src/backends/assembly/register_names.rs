@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::codes;
+use crate::backends::required::unset;
 use crate::finding::counted;
 use crate::{Finding, Register, Target};
 use evaluate::{Record, World};
@@ -47,9 +48,6 @@ pub(super) fn check_printed(world: &World, target: &Target, findings: &mut Vec<F
 }
 
 pub(super) fn check_matched(target: &Target, parser: Record, findings: &mut Vec<Finding>) {
-    if parser.bit("AllowDuplicateRegisterNames") == Some(true) {
-        return;
-    }
     let world = parser.world();
     let mut registers: Vec<_> = target.registers().iter().map(|(_, it)| it).collect();
     registers.sort_by_key(|register| world.record(register.record).order());
@@ -61,6 +59,9 @@ pub(super) fn check_matched(target: &Target, parser: Record, findings: &mut Vec<
         report_clashes(names, parser, findings);
     }
     if parser.bit("ShouldEmitMatchRegisterAltName") == Some(true) {
+        let holders = registers.iter().map(|it| holder(world, target, it, "AltNames"));
+        findings
+            .extend(holders.filter(|it| !it.is_broken()).filter_map(|it| unset(it, "AltNames")));
         let names = registers.iter().flat_map(|&register| {
             let record = holder(world, target, register, "AltNames");
             record.list("AltNames").iter().enumerate().map(move |(index, name)| {
@@ -77,6 +78,9 @@ fn report_clashes<'a>(
     parser: Record,
     findings: &mut Vec<Finding>,
 ) {
+    if parser.bit("AllowDuplicateRegisterNames") == Some(true) {
+        return;
+    }
     let mut owners = FxHashMap::default();
     let mut clashes = Vec::new();
     for (name, register, site) in names.filter(|(name, ..)| !name.is_empty()) {

@@ -21,7 +21,7 @@ pub(super) fn check(world: &World, all: &[Intrinsic]) -> Vec<Finding> {
         "DisableDefaultAttributes",
     ];
     let keys = FIELDS.map(|field| world.name(field));
-    let encodings = world.variable("IIT_RetNumbers").and_then(|it| it.value.list());
+    let encodings = world.variable_value("IIT_RetNumbers").and_then(|it| it.list());
     let most_results = encodings.map(|list| list.len().saturating_sub(1));
     // Thousands of intrinsics have the same values in these fields.
     let mut sound = FxHashSet::default();

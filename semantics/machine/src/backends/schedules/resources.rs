@@ -104,12 +104,19 @@ impl Schedules {
             return;
         }
         let world = record.world();
+        let [resources, writes] = ["ProcResources", "ValidWrites"].map(|it| world.name(it));
         self.findings.extend(unset_fields(record, &["ProcResources", "ValidWrites"], READERS));
-        self.models[model].has_tables |= record.get("ProcResources").is_some();
-        for (index, kind) in record.defs("ProcResources").enumerate() {
-            self.add_resource(kind, model, Site::field(record.id(), "ProcResources").child(index));
+        self.models[model].has_tables |= record.get(resources).is_some();
+        for (index, kind) in record.defs(resources).enumerate() {
+            if !self.models[model].resources.contains(&kind.id()) {
+                self.add_resource(
+                    kind,
+                    model,
+                    Site::field(record.id(), "ProcResources").child(index),
+                );
+            }
         }
-        for (index, write) in record.defs("ValidWrites").enumerate() {
+        for (index, write) in record.defs(writes).enumerate() {
             if !self.accesses.contains_key(&write.id()) && !is_before_llvm(world, 19) {
                 let message = format!(
                     "no instruction has the write {}, so nothing can be forwarded from it",
@@ -150,8 +157,9 @@ impl Schedules {
             return Ok(kind);
         }
         let (name, model) = (describe(world, kind.id()), self.model_name(world, model));
+        let field = world.name("Kind");
         let mut units = (world.derived_in_order("ProcResourceUnits"))
-            .filter(|units| units.def("Kind") == Some(kind) && is_own(units));
+            .filter(|units| units.def(field) == Some(kind) && is_own(units));
         match (units.next(), units.next()) {
             (Some(only), None) => Ok(only),
             (Some(_), Some(_)) => Err(format!("{model} has several `ProcResourceUnits` of {name}")),
