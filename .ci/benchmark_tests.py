@@ -24,6 +24,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from benchmark import measure
 from benchmark_client import Editor
 from comparison import chosen, parser_for, run
 
@@ -158,6 +159,24 @@ class Benchmark:
         figure = f"{seconds:.1f} s for {len(changes)} functions, {reference / seconds:.1f} times as quick"
         self.row("`tdls diff`", figure, reference >= DIFF_FACTOR * seconds)
 
+    def growth(self) -> None:
+        """Selects a tenth of the recorded tests and then all, with no stored outcome to lean on."""
+        costs = []
+        for every in (1 << 30, 10, 1):
+            part = self.top / "part"
+            shutil.copyfile(self.top / "recording", part)
+            with closing(sqlite3.connect(part)) as database, database:
+                paths = [path for (path,) in database.execute("SELECT path FROM tests ORDER BY path")]
+                dropped = [(path,) for number, path in enumerate(paths) if number % every]
+                database.executemany("DELETE FROM tests WHERE path = ?", dropped)
+                database.execute("UPDATE tests SET outcomes = NULL, basis = NULL")
+            seconds, mib, printed = measure([self.options.tdls, "coverage", self.root, "--recording", part, "--json"])
+            costs.append((json.loads(printed)["recording"]["blocks"], seconds, mib))
+        fixed, small, large = costs
+        blocks, seconds, mib = ((large[it] - fixed[it]) / (small[it] - fixed[it]) for it in range(3))
+        figure = f"{seconds:.1f} times the time, {mib:.1f} times the memory"
+        self.row(f"{blocks:.1f} times the blocks", figure, max(seconds, mib) <= 1.5 * blocks)
+
     def hint(self, editor: Editor) -> None:
         start = editor.texts[self.file].index(self.workload.pattern)
 
@@ -220,13 +239,13 @@ def main() -> int:
     parser.add_argument("--work", type=Path, required=True)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--largest", type=int, default=48, metavar="KIB", help="leave out larger tests")
-    parser.add_argument("--steps", default="record,diff,server")
+    parser.add_argument("--steps", default="record,diff,server,growth")
     options = parser.parse_args()
     print("| Target | | |\n|---|---|---|")
     missed = 0
     for target in chosen(options.names, WORKLOADS):
         benchmark = Benchmark(options, target)
-        steps = {"record": benchmark.record, "diff": benchmark.diff, "server": benchmark.server}
+        steps = {"record": benchmark.record, "diff": benchmark.diff, "server": benchmark.server, "growth": benchmark.growth}
         for step in chosen(options.steps.split(","), steps):
             steps[step]()
         missed += benchmark.missed

@@ -71,7 +71,6 @@ const OF_THE_MACHINE: &[(&str, &[&str], &[Backend])] = &[
         &[],
     ),
     ("Instruction", &["Size", "Predicates", "Itinerary"], &[Backend::InstrInfo]),
-    ("AsmOperandClass", &["Name"], &[Backend::AsmMatcher]),
     ("ComplexPattern", &["NumOperands", "SelectFunc", "Complexity"], &[Backend::DagIsel]),
     (
         "AsmParser",
