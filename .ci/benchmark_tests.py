@@ -169,7 +169,7 @@ class Benchmark:
                 paths = [path for (path,) in database.execute("SELECT path FROM tests ORDER BY path")]
                 dropped = [(path,) for number, path in enumerate(paths) if number % every]
                 database.executemany("DELETE FROM tests WHERE path = ?", dropped)
-                database.execute("UPDATE tests SET outcomes = NULL, basis = NULL")
+                database.execute("UPDATE tests SET basis = 0")
             seconds, mib, printed = measure([self.options.tdls, "coverage", self.root, "--recording", part, "--json"])
             costs.append((json.loads(printed)["recording"]["blocks"], seconds, mib))
         fixed, small, large = costs

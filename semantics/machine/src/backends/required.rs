@@ -71,6 +71,7 @@ const OF_THE_MACHINE: &[(&str, &[&str], &[Backend])] = &[
         &[],
     ),
     ("Instruction", &["Size", "Predicates", "Itinerary"], &[Backend::InstrInfo]),
+    ("PatFrags", &["PredicateCode", "ImmediateCode"], &[Backend::InstrInfo, Backend::DagIsel]),
     ("ComplexPattern", &["NumOperands", "SelectFunc", "Complexity"], &[Backend::DagIsel]),
     (
         "AsmParser",
