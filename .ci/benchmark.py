@@ -297,9 +297,9 @@ class Benchmark:
                 return self.median([self.tdls, *command.split(), *self.inputs(root)])
 
             for command, what, text in GROWTHS:
-                fixed, small, large = (cost(command, text, count) for count in (1, 10_000, 100_000))
+                fixed, small, large = (cost(command, text, count) for count in (1, 20_000, 200_000))
                 factors = [(large[index] - fixed[index]) / (small[index] - fixed[index]) for index in (0, 1)]
-                work = f"`tdls {command}`, from 10,000 to 100,000 {what}"
+                work = f"`tdls {command}`, from 20,000 to 200,000 {what}"
                 ratio = f"{factors[0]:.1f}x time, {factors[1]:.1f}x memory"
                 self.row(work, f"{small[0] - fixed[0]:.2f} to {large[0] - fixed[0]:.2f} s", ratio, "15x", max(factors) <= 15)
 

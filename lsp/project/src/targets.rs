@@ -41,7 +41,10 @@ pub fn root_of_cpp(path: &Path, files: &Files) -> Option<PathBuf> {
                 .iter()
                 .any(|it| text.contains(&it.output) && canonical(&folder.join(&it.root)) == root)
         };
-        let roots = built_in(folder, files);
+        let mut roots = built_in(folder, files);
+        if roots.is_empty() && !is_main(&main) {
+            roots.extend(files.list(folder).iter().cloned());
+        }
         let by_output = texts.iter().find_map(|text| roots.iter().find(|it| generates(text, it)));
         let is_namesake = |root: &&PathBuf| {
             root.file_stem().is_some_and(|it| name.starts_with(&*it.to_string_lossy()))

@@ -48,6 +48,7 @@ enum Event {
 }
 
 pub(crate) fn run() -> Outcome {
+    crate::memory::release_small_parts();
     let runtime = tokio::runtime::Builder::new_current_thread()
         .thread_stack_size(threads::STACK_SIZE)
         // Standard input and output take one each.

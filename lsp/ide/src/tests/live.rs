@@ -159,7 +159,7 @@ fn an_edited_sample_reruns_no_pattern_query_and_no_other_sample() {
     let names: Vec<_> = executed.iter().map(|(name, _)| name.as_str()).collect();
     // The two for diagnostics only find the places again.
     let expected =
-        ["answer", "lines", "pattern_diagnostics", "sample_file", "source", "target_diagnostics"];
+        ["answer", "lines", "pattern_warnings", "sample_file", "source", "target_diagnostics"];
     assert_eq!(names, expected);
     assert!(executed.contains(&("answer".into(), 1)));
 }
