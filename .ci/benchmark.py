@@ -301,7 +301,9 @@ class Benchmark:
                 factors = [(large[index] - fixed[index]) / (small[index] - fixed[index]) for index in (0, 1)]
                 work = f"`tdls {command}`, from 20,000 to 200,000 {what}"
                 ratio = f"{factors[0]:.1f}x time, {factors[1]:.1f}x memory"
-                self.row(work, f"{small[0] - fixed[0]:.2f} to {large[0] - fixed[0]:.2f} s", ratio, "15x", max(factors) <= 15)
+                self.row(
+                    work, f"{small[0] - fixed[0]:.2f} to {large[0] - fixed[0]:.2f} s", ratio, "15x", max(factors) <= 15
+                )
 
 
 def bad_cast(serial: int) -> str:

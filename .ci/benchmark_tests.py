@@ -245,7 +245,12 @@ def main() -> int:
     missed = 0
     for target in chosen(options.names, WORKLOADS):
         benchmark = Benchmark(options, target)
-        steps = {"record": benchmark.record, "diff": benchmark.diff, "server": benchmark.server, "growth": benchmark.growth}
+        steps = {
+            "record": benchmark.record,
+            "diff": benchmark.diff,
+            "server": benchmark.server,
+            "growth": benchmark.growth,
+        }
         for step in chosen(options.steps.split(","), steps):
             steps[step]()
         missed += benchmark.missed
