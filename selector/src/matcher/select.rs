@@ -272,7 +272,7 @@ impl<'a> Selector<'a> {
         }
     }
 
-    fn intrinsic(self, dag: &Dag, node: NodeId) -> Option<RecordId> {
+    pub(super) fn intrinsic(self, dag: &Dag, node: NodeId) -> Option<RecordId> {
         Some(self.world.def(intrinsic_name(dag, &dag[node])?)?.id())
     }
 

@@ -5,6 +5,7 @@
 
 use std::sync::{Arc, Mutex};
 
+use evaluate::RecordId;
 use patterns::PatternId;
 use rustc_hash::FxHashMap;
 
@@ -20,8 +21,8 @@ type Path = Vec<usize>;
 /// Some patterns, by where they want literal constants and then by which.
 type Sieve = FxHashMap<Vec<Path>, FxHashMap<Vec<i128>, Vec<PatternId>>>;
 
-/// The first of a node's candidates, which stands for all, and the node's type if it has a value.
-type Key = (PatternId, Option<Type>);
+/// What decides a node's candidates, and the node's type if it has a value.
+type Key = (Opcode, Option<RecordId>, Option<Type>);
 
 /// The sieves that were needed so far.
 #[derive(Default)]
@@ -30,13 +31,12 @@ pub(crate) struct Sieves(Mutex<FxHashMap<Key, Arc<Sieve>>>);
 impl Selector<'_> {
     /// The candidates of a node, less some that surely fail before any C++ of theirs runs.
     pub(super) fn plausible(self, dag: &Dag, node: NodeId) -> Vec<PatternId> {
-        let candidates = self.candidates(dag, node);
-        let Some(&first) = candidates.first() else { return Vec::new() };
         let ty = (value_count(&dag[node]) > 0).then(|| dag.type_of(node.into()));
-        let known = lock(&self.cache.sieves.0).get(&(first, ty)).cloned();
+        let key = (dag[node].opcode.clone(), self.intrinsic(dag, node), ty);
+        let known = lock(&self.cache.sieves.0).get(&key).cloned();
         let sieve = known.unwrap_or_else(|| {
-            let sieve = Arc::new(self.sieve(candidates, ty));
-            lock(&self.cache.sieves.0).insert((first, ty), sieve.clone());
+            let sieve = Arc::new(self.sieve(self.candidates(dag, node), ty));
+            lock(&self.cache.sieves.0).insert(key, sieve.clone());
             sieve
         });
         let mut plausible = Vec::new();

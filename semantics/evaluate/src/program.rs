@@ -465,7 +465,9 @@ impl Loader<'_> {
             });
         }
         let errors = source.parse.errors().iter().take(limits::DIAGNOSTICS);
-        let errors = errors.filter(|error| stands_alone || error.kind == ErrorKind::Directive);
+        // Neither a token nor a directive's region goes on in another file.
+        let is_own = |kind| matches!(kind, ErrorKind::Directive | ErrorKind::Unterminated);
+        let errors = errors.filter(|error| stands_alone || is_own(error.kind));
         diagnostics.extend(errors.map(|error| syntax_error(error, at)));
         let end = TextSize::of(&*source.text);
         let ends_skipped = source

@@ -9,16 +9,18 @@ use semantics::fixture::Editor;
 use crate::matcher::{Detail, Selection, Selector, Settings};
 use crate::sample::{Problem, Question, WrittenSettings};
 
-static MACHINE: LazyLock<Mutex<Database>> = LazyLock::new(|| {
+static MACHINE: LazyLock<Mutex<Database>> = LazyLock::new(|| Mutex::new(machine_with("")));
+
+pub(super) fn machine_with(more: &str) -> Database {
     let includes = include_str!("../../../../examples/toy/include/llvm/Target/Target.td");
-    let text = format!("{}\n//- Target.td\n{includes}", include_str!("machine.td"));
+    let text = format!("{}\n{more}\n//- Target.td\n{includes}", include_str!("machine.td"));
     let database = Editor::of(&text).database;
     let world = database.world();
     let mut errors = [world.diagnostics(), &patterns::errors(&database)].concat();
     errors.retain(|found| found.is_error());
     assert_eq!(evaluate::fixture::render(world, &errors), "");
-    Mutex::new(database)
-});
+    database
+}
 
 pub(super) fn selector() -> Selector<'static> {
     thread_local! {

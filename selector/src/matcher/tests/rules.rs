@@ -237,3 +237,20 @@ fn the_matrix_follows_the_subtarget() {
     assert_eq!(support("", "xor", "v4i32"), Some(Support::Partial));
     assert_eq!(support("", "fadd", "i32"), None);
 }
+
+#[test]
+fn two_opcodes_that_share_their_first_pattern_keep_their_others() {
+    let shared = r#"def Slot : ComplexPattern<i32, 1, "selectSlot", [add, or], [], 100>;
+                    def SLOT : Unary<Slot:$a>;"#;
+    let database = super::fixture::machine_with(shared);
+    let selector = crate::matcher::Selector::new(&database).unwrap();
+    let subtarget = selector.subtarget(&Default::default()).unwrap();
+    for (text, wanted) in [("(add i32:$a, i32:$b)", "ADD"), ("(or i32:$a, i32:$b)", "OR")] {
+        let question = selector.read_question(&subtarget, text).unwrap().1;
+        let crate::sample::Question::Dags(samples) = question else { panic!("no DAG") };
+        let selection = selector.select(&subtarget, &samples[0], crate::matcher::Detail::Winner);
+        let contenders = &selection.main().unwrap().contenders;
+        let titles: Vec<_> = contenders.iter().map(|it| selector.title_of(it.pattern)).collect();
+        assert_eq!(titles, ["SLOT", wanted]);
+    }
+}

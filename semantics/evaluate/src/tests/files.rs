@@ -98,6 +98,12 @@ fn an_include_cycle_is_one_error() {
     );
 }
 
+#[test]
+fn a_comment_cannot_end_in_the_includer() {
+    let world = fixture::world("//- main.td\ninclude \"open.td\" */\n//- open.td\n/* Begun here\n");
+    assert!(diagnostics(&world).starts_with("open.td:1:1"), "{}", diagnostics(&world));
+}
+
 pub(super) const SPLICED: &str = r#"//- main.td
 #define WIDE
 class Op<int n> {
