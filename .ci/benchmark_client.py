@@ -62,7 +62,9 @@ class Editor:
                 raise RuntimeError("the server exited")
             method, params = message.get("method"), message.get("params")
             if method is None:
-                self._responses[message["id"]] = message
+                # Only the last is awaited. Kept answers would count in the peak memory of each later child.
+                if message["id"] == self._last_id:
+                    self._responses = {message["id"]: message}
             elif method == "textDocument/publishDiagnostics":
                 self.diagnostics[params["uri"]] = params["diagnostics"]
             elif method == "tdls/statusChanged":

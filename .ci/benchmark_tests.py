@@ -75,7 +75,7 @@ WORKLOADS = {
             "instregex": ("X86SchedSkylakeClient.td", '(instregex "|', "Matches"),
             "pattern": ("X86InstrCompiler.td", "|def : Pat<(shl GR32:$src1, (i8 1))", "GlobalISel imports"),
             "processor": ("X86.td", '|def : ProcModel<"znver3"', "avx2"),
-            "feature": ("X86.td", "def |FeatureAVX2 ", "Enables"),
+            "feature": ("X86.td", "def |FeatureAVX2 ", "Implied by"),
             "predicate": ("X86InstrPredicates.td", "def |HasAVX2 ", "Holds: yes"),
             "convention": ("X86CallingConv.td", "def |CC_X86_64_C ", "1. "),
         },
@@ -170,8 +170,10 @@ class Benchmark:
                 dropped = [(path,) for number, path in enumerate(paths) if number % every]
                 database.executemany("DELETE FROM tests WHERE path = ?", dropped)
                 database.execute("UPDATE tests SET basis = 0")
-            seconds, mib, printed = measure([self.options.tdls, "coverage", self.root, "--recording", part, "--json"])
-            costs.append((json.loads(printed)["recording"]["blocks"], seconds, mib))
+                rows = database.execute("SELECT blocks FROM tests")
+                count = sum(len(json.loads(zlib.decompress(blocks))["blocks"]) for (blocks,) in rows)
+            seconds, mib, _ = measure([self.options.tdls, "coverage", self.root, "--recording", part])
+            costs.append((count, seconds, mib))
         fixed, small, large = costs
         blocks, seconds, mib = ((large[it] - fixed[it]) / (small[it] - fixed[it]) for it in range(3))
         figure = f"{seconds:.1f} times the time, {mib:.1f} times the memory"
