@@ -241,7 +241,8 @@ fn the_matrix_follows_the_subtarget() {
 #[test]
 fn two_opcodes_that_share_their_first_pattern_keep_their_others() {
     let shared = r#"def Slot : ComplexPattern<i32, 1, "selectSlot", [add, or], [], 100>;
-                    def SLOT : Unary<Slot:$a>;"#;
+                    def SLOT : I<(outs GPR:$d), (ins GPR:$a)>;
+                    def : Pat<(i32 Slot:$a), (SLOT $a)>;"#;
     let database = super::fixture::machine_with(shared);
     let selector = crate::matcher::Selector::new(&database).unwrap();
     let subtarget = selector.subtarget(&Default::default()).unwrap();
