@@ -11,9 +11,10 @@ use crate::explain::lost::LostNames;
 use crate::explain::report::Blame;
 use crate::limits;
 use crate::read::scope::Scopes;
-use crate::read::unit::{Feed, Reading, RunProgress, Units};
+use crate::read::unit::{Feed, Reading, RunProgress};
 use crate::reuse::intern::Index;
 use crate::reuse::journal::Log;
+use crate::reuse::sheet::Sheets;
 use crate::rewrite::apply::Applications;
 use crate::rewrite::convert::SubtypeCache;
 use crate::rewrite::substitute::Substitutions;
@@ -49,13 +50,13 @@ pub(crate) struct Derived {
 pub(crate) struct Memory {
     pub(crate) store: Store,
     pub(crate) index: Index,
-    pub(crate) units: Units,
+    pub(crate) sheets: Sheets,
 }
 
 pub(crate) struct Engine<'o> {
     pub(crate) store: Store,
     pub(crate) index: Index,
-    pub(crate) units: Units,
+    pub(crate) sheets: Sheets,
     pub(crate) tables: Tables,
     pub(crate) version: Option<u32>,
     pub(crate) observer: &'o mut dyn Observer,
@@ -68,6 +69,8 @@ pub(crate) struct Engine<'o> {
     pub(crate) lost: LostNames,
     /// The numbers of named records that are spelled `anonymous_N`.
     pub(crate) squatters: BTreeSet<u32>,
+    /// Whether the name of any record is a text with `anonymous_` in it.
+    pub(crate) has_lookalikes: bool,
     pub(crate) derived: FxHashMap<Name, Derived>,
     /// Bytes of the records, classes and multiclasses.
     pub(crate) field_memory: usize,
@@ -100,7 +103,7 @@ impl<'o> Engine<'o> {
         Self {
             store: memory.store,
             index: memory.index,
-            units: memory.units,
+            sheets: memory.sheets,
             feed,
             reading: None,
             progress: RunProgress::default(),
@@ -113,6 +116,7 @@ impl<'o> Engine<'o> {
             defsets: Vec::new(),
             lost: LostNames::default(),
             squatters: BTreeSet::new(),
+            has_lookalikes: false,
             derived: FxHashMap::default(),
             field_memory: 0,
             log: Log::default(),
@@ -129,7 +133,7 @@ impl<'o> Engine<'o> {
     }
 
     pub(crate) fn into_parts(self) -> (Memory, Tables) {
-        (Memory { store: self.store, index: self.index, units: self.units }, self.tables)
+        (Memory { store: self.store, index: self.index, sheets: self.sheets }, self.tables)
     }
 
     /// Whether the project's LLVM is known to be older than `version`.

@@ -74,7 +74,7 @@ impl Evaluator {
         let (memory, tables) = engine.into_parts();
         let memory = self.memory.insert(memory);
         let diagnostics = diagnostics.ok_or(Cancelled)?;
-        memory.units.drop_stale();
+        memory.sheets.drop_stale();
         self.first_size.get_or_insert(memory.store.size());
         Ok(World::new(memory.store.clone(), tables, self.generation, program.clone(), diagnostics))
     }

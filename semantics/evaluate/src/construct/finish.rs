@@ -66,6 +66,8 @@ impl Engine<'_> {
             }
             self.log.settle(Question::IsTaken(label));
             name = ValueId::label(label);
+        } else if let Some(list) = self.claim_numbered(name) {
+            name = list;
         } else {
             if name.is_open() {
                 let mut pass = self.final_pass(Bindings::default());

@@ -146,11 +146,11 @@ impl Engine<'_> {
 
     /// Applies the enclosing `let`s, outermost first.
     pub(crate) fn apply_lets(&mut self, draft: &mut Draft) {
-        for position in 0..self.scopes.lets.len() {
-            let item = self.scopes.lets[position].clone();
+        let lets = std::mem::take(&mut self.scopes.lets);
+        for item in &lets {
             let layout = self.store.layout(draft.header.layout);
             if let Some(slot) = layout.slot(item.name) {
-                draft.values[slot] = self.assign(layout.fields[slot], draft.values[slot], &item);
+                draft.values[slot] = self.assign(layout.fields[slot], draft.values[slot], item);
             } else if !draft.header.is_broken {
                 draft.header.has_lost_let = true;
                 let names: Vec<_> = layout.fields.iter().map(|field| field.name).collect();
@@ -166,6 +166,7 @@ impl Engine<'_> {
                 self.report(report);
             }
         }
+        self.scopes.lets = lets;
     }
 
     pub(crate) fn unknown_field(

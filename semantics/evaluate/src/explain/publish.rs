@@ -89,7 +89,9 @@ impl Engine<'_> {
             return report.note(span, format!("`{}` {note}", unknown.name));
         }
         let tables = &self.tables;
-        let record_name = |record: &RecordId| self.store.record(*record)?.header().name.as_string();
+        let record_name = |record: &RecordId| {
+            tables.spelled(self.store.record(*record)?.header().name).as_string()
+        };
         let candidates: Vec<Name> = match unknown.namespace {
             _ if !may_search => Vec::new(),
             Namespace::Class => tables.classes.keys().copied().collect(),

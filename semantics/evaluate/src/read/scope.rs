@@ -12,7 +12,7 @@ use crate::store::*;
 
 /// A digest of the `let`s, local variables and `defset`s around a top-level statement.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Surroundings(u128);
+pub(crate) struct Surroundings([u8; 16]);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum LetMode {
@@ -147,7 +147,7 @@ impl Scopes {
     pub(crate) fn surround(&mut self, part: impl Hash) {
         let mut hasher = Xxh3Default::new();
         (self.surroundings, part).hash(&mut hasher);
-        self.surroundings = Surroundings(hasher.digest128());
+        self.surroundings = Surroundings(hasher.digest128().to_le_bytes());
     }
 
     pub(crate) fn is_outermost(&self) -> bool {

@@ -6,7 +6,7 @@ use syntax::{Cursor, SyntaxKind};
 
 use crate::codes;
 use crate::construct::expand::for_each_draft;
-use crate::engine::{Engine, Halt};
+use crate::engine::Engine;
 use crate::explain::lost::LostName;
 use crate::reuse::journal::Effect;
 use crate::rewrite::fold::Context;
@@ -16,14 +16,14 @@ impl Engine<'_> {
     /// The statements of a file or block.
     pub(crate) fn statements(&mut self, block: Cursor<'_>) {
         for statement in block.nodes() {
-            if self.halt == Some(Halt::Cancelled) || self.progress.has_given_up() {
+            if self.is_stopped() {
                 break;
             }
             crate::with_stack(|| self.statement(statement));
         }
     }
 
-    fn governed(&mut self, node: Cursor<'_>) {
+    pub(crate) fn governed(&mut self, node: Cursor<'_>) {
         if node.kind() == SyntaxKind::Block {
             self.statements(node)
         } else {

@@ -2,11 +2,9 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexMap;
 use rowan::{TextRange, TextSize};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 use syntax::Cursor;
-use xxhash_rust::xxh3::xxh3_128_with_seed;
 
 use crate::Progress;
 use crate::engine::{Engine, Halt};
@@ -14,88 +12,10 @@ use crate::explain::lost::LostName;
 use crate::explain::report::Report;
 use crate::program::{Includer, Inclusion};
 use crate::reuse::journal::{Effect, Entry};
+use crate::reuse::sheet::Sheet;
 use crate::splice::{Pieces, Spliced};
 use crate::store::{Span, UnitId};
 use crate::{File, Place, Program, Source, codes, limits};
-
-/// An entry outlives its statement by this many runs, so that a file which a half-typed comment
-/// or include hides for a moment need not be evaluated again.
-const GRACE_RUNS: u32 = 8;
-
-/// A file, and a digest of a statement's text.
-type UnitKey = (File, [u8; 16]);
-
-/// The index of a key, and a position among its units. It holds for one run.
-type UnitSlot = (usize, usize);
-
-struct Unit {
-    id: UnitId,
-    last_run: u32,
-    entry: Option<Box<Entry>>,
-}
-
-/// The units of all runs, by file and text. Equal statements of one file are told apart by order.
-#[derive(Default)]
-pub(crate) struct Units {
-    by_text: IndexMap<UnitKey, Occurrences, FxBuildHasher>,
-    /// Where the next unit stands in `by_text`, if the program has the order that it first had.
-    expected: usize,
-    count: usize,
-    run: u32,
-}
-
-#[derive(Default)]
-struct Occurrences {
-    units: smallvec::SmallVec<[Unit; 1]>,
-    /// How many of them the run `counted_in` has met.
-    met: usize,
-    counted_in: u32,
-}
-
-impl Units {
-    pub(crate) fn start_run(&mut self) {
-        self.run += 1;
-    }
-
-    pub(crate) fn drop_stale(&mut self) {
-        let run = self.run;
-        self.by_text.retain(|_, occurrences| {
-            occurrences.units.retain(|unit| unit.last_run + GRACE_RUNS > run);
-            !occurrences.units.is_empty()
-        });
-    }
-
-    fn new_id(count: &mut usize) -> UnitId {
-        *count += 1;
-        UnitId::new(*count - 1)
-    }
-
-    /// The next unit with this text.
-    fn meet(&mut self, key: UnitKey) -> (&mut Unit, UnitSlot) {
-        let mut index = self.expected;
-        if self.by_text.get_index(index).is_none_or(|(expected, _)| *expected != key) {
-            let entry = self.by_text.entry(key);
-            index = entry.index();
-            entry.or_default();
-        }
-        self.expected = index + 1;
-        let occurrences = &mut self.by_text[index];
-        if occurrences.counted_in != self.run {
-            (occurrences.met, occurrences.counted_in) = (0, self.run);
-        }
-        let position = occurrences.met;
-        occurrences.met += 1;
-        if position == occurrences.units.len() {
-            occurrences.units.push(Unit {
-                id: Self::new_id(&mut self.count),
-                last_run: 0,
-                entry: None,
-            });
-        }
-        occurrences.units[position].last_run = self.run;
-        (&mut occurrences.units[position], (index, position))
-    }
-}
 
 /// The files of the program, which may still be loading on another thread.
 pub(crate) struct Feed<'o> {
@@ -126,17 +46,19 @@ impl<'o> Feed<'o> {
             Some(Spliced { source, pieces }) => (source, Some(pieces)),
             None => (source?, None),
         };
-        Some(Reading { inclusion, source, pieces, unit: UnitId::new(0), start: 0.into() })
+        let (unit, start, sheet) = (UnitId::new(0), 0.into(), Sheet::default());
+        Some(Reading { inclusion, source, pieces, sheet, unit, start })
     }
 }
 
 /// The text that is being read.
-#[derive(Clone)]
 pub(crate) struct Reading {
     inclusion: usize,
-    source: Arc<Source>,
+    pub(crate) source: Arc<Source>,
     /// Of a text that is spliced.
     pieces: Option<Pieces>,
+    /// Empty unless a journal is kept.
+    pub(crate) sheet: Sheet,
     unit: UnitId,
     start: TextSize,
 }
@@ -156,10 +78,11 @@ pub(crate) struct RunProgress<'o> {
     /// Of other reports, and of errors.
     pub(crate) report_counts: [usize; 2],
     pub(crate) evaluated: usize,
+    pub(crate) includes: usize,
     /// Statements that govern the one being evaluated within its unit, and that one.
     nesting: u32,
     runaways: u32,
-    bytes_done: usize,
+    pub(crate) bytes_done: usize,
     bytes_reported: usize,
     /// The last statement with new text, until the observer has been told of it.
     edit: Option<Place>,
@@ -167,15 +90,20 @@ pub(crate) struct RunProgress<'o> {
 }
 
 impl RunProgress<'_> {
-    pub(crate) fn has_given_up(&self) -> bool {
+    fn has_given_up(&self) -> bool {
         self.runaways >= limits::RUNAWAY_STATEMENTS
     }
 }
 
 impl Engine<'_> {
     pub(crate) fn evaluate_program(&mut self) {
-        self.units.start_run();
+        self.sheets.start_run();
         self.read_file(None);
+    }
+
+    /// Whether no further statement is to be read.
+    pub(crate) fn is_stopped(&self) -> bool {
+        self.halt == Some(Halt::Cancelled) || self.progress.has_given_up()
     }
 
     pub(crate) fn include(&mut self, statement: Cursor<'_>) {
@@ -185,28 +113,45 @@ impl Engine<'_> {
             (place.file == reading.source.file).then_some((reading.inclusion, place.range.end()));
         // A unit's text does not say what it includes.
         self.log.is_volatile = true;
+        self.progress.includes += 1;
         self.read_file(from);
     }
 
     fn read_file(&mut self, from: Includer) {
-        let Some(reading) = self.feed.take(from) else {
+        let Some(mut reading) = self.feed.take(from) else {
             return self.lost.add(Arc::new(LostName::Anything));
         };
         let source = reading.source.clone();
-        let whole = TextRange::up_to(TextSize::of(&*source.text));
+        let key = self.log.is_recording.then(|| {
+            let key;
+            (key, reading.sheet) = self.sheets.open(&source);
+            key
+        });
+        let is_unchanged = reading.sheet.is_unchanged && reading.pieces.is_none();
         let outer = self.reading.replace(reading);
         if self.progress.nesting > 0 {
-            self.enter_unit(whole);
+            self.enter_unit(TextRange::up_to(TextSize::of(&*source.text)));
+            self.statements(source.parse.cursor());
+        } else if is_unchanged {
+            self.unchanged_statements(source.parse.cursor());
+        } else {
+            self.statements(source.parse.cursor());
         }
-        self.statements(source.parse.cursor());
         if source.hides_its_end() {
             self.lost.add(Arc::new(LostName::Anything));
         }
-        self.reading = outer;
+        if let Some((key, reading)) = key.zip(std::mem::replace(&mut self.reading, outer)) {
+            self.sheets.close(key, reading.sheet);
+        }
     }
 
-    fn reading(&self) -> &Reading {
+    #[inline]
+    pub(crate) fn reading(&self) -> &Reading {
         self.reading.as_ref().expect("a file is being read")
+    }
+
+    pub(crate) fn reading_mut(&mut self) -> &mut Reading {
+        self.reading.as_mut().expect("a file is being read")
     }
 
     #[inline]
@@ -264,35 +209,19 @@ impl Engine<'_> {
         }
     }
 
-    /// Makes the text in `range` the current unit. Returns its entry, and where to put it back.
-    fn enter_unit(&mut self, range: TextRange) -> (Option<Box<Entry>>, Option<UnitSlot>) {
-        let (id, entry, slot) = if self.log.is_recording {
-            let key = self.unit_key(range);
-            let (unit, slot) = self.units.meet(key);
-            (unit.id, unit.entry.take(), Some(slot))
+    /// Makes the text in `range` the current unit, and takes its entry.
+    fn enter_unit(&mut self, range: TextRange) -> Option<Entry> {
+        let reading = self.reading.as_mut()?;
+        let (id, entry) = if self.log.is_recording {
+            let unit = reading.sheet.meet(&reading.source, range, || self.sheets.new_id());
+            (unit.id, unit.entry.take())
         } else {
-            (Units::new_id(&mut self.units.count), None, None)
+            (self.sheets.new_id(), None)
         };
-        if let Some(reading) = &mut self.reading {
-            self.tables.units.set(id.index(), (reading.source.file, range.start()));
-            self.tables.splices.extend(reading.pieces.clone().map(|pieces| (id.index(), pieces)));
-            (reading.unit, reading.start) = (id, range.start());
-        }
-        (entry, slot)
-    }
-
-    fn unit_key(&self, range: TextRange) -> UnitKey {
-        let source = &self.reading().source;
-        // Macros can give one text several meanings.
-        let inactive = source.parse.inactive_ranges();
-        let first_inactive = inactive.partition_point(|skipped| skipped.end() <= range.start());
-        let inactive =
-            inactive[first_inactive..].iter().take_while(|skipped| skipped.start() < range.end());
-        let seed = inactive.fold(0u64, |seed, skipped| {
-            seed.wrapping_mul(0x1_0000_0007)
-                .wrapping_add(u64::from(u32::from(skipped.end() - range.start())))
-        });
-        (source.file, xxh3_128_with_seed(source.text[range].as_bytes(), seed).to_le_bytes())
+        self.tables.units.set(id.index(), (reading.source.file, range.start()));
+        self.tables.splices.extend(reading.pieces.clone().map(|pieces| (id.index(), pieces)));
+        (reading.unit, reading.start) = (id, range.start());
+        entry
     }
 
     /// Evaluates a statement, or replays it. Inside another unit it is simply evaluated.
@@ -308,13 +237,13 @@ impl Engine<'_> {
     }
 
     fn top_level_unit(&mut self, range: TextRange, evaluate: impl FnOnce(&mut Self)) {
-        let (entry, slot) = self.enter_unit(range);
+        let entry = self.enter_unit(range);
         let file = self.reading().source.file;
         let is_new = entry.is_none();
         let mut entry = entry.unwrap_or_default();
         let is_damaged = self.has_syntax_error(range);
         if is_damaged || !self.replay(&mut entry) {
-            self.note_evaluation(is_new, entry.is_reusable(), self.reading().place(range));
+            self.note_evaluation(is_new, entry.premises.is_some(), self.reading().place(range));
             self.here = self.span(range);
             self.record_entry(self.reading().unit, &mut entry, |engine| {
                 // Recovery looks beyond the statement, so its text does not fix its tree.
@@ -329,11 +258,12 @@ impl Engine<'_> {
         }
         let errors = self.progress.report_counts[1];
         self.collect_reports(&entry.reports);
-        if is_new && self.units.run > 1 && self.progress.report_counts[1] > errors {
+        if is_new && self.sheets.run > 1 && self.progress.report_counts[1] > errors {
             self.tell_of_edit();
         }
-        if let Some((index, position)) = slot {
-            self.units.by_text[index].units[position].entry = Some(entry);
+        let sheet = &mut self.reading_mut().sheet;
+        if let Some(unit) = sheet.units[..sheet.met].last_mut() {
+            unit.entry = Some(entry);
         }
         self.note_bytes(file, range.len().into());
     }

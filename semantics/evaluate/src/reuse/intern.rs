@@ -10,7 +10,6 @@ use super::journal::Summary;
 use crate::engine::Engine;
 use crate::limits;
 use crate::store::*;
-use crate::world::Slots;
 
 /// What a record's fields become when it takes on those of a class.
 pub(crate) struct Merge {
@@ -34,6 +33,8 @@ pub(crate) struct Index {
     named_records: Slots<RecordId>,
     /// By label.
     anonymous_records: Slots<RecordId>,
+    /// By the list that is their name.
+    numbered_records: FxHashMap<ValueId, RecordId>,
     /// By their `Class<args>`.
     instances: FxHashMap<ValueId, RecordId>,
     /// By record.
@@ -155,12 +156,23 @@ impl Engine<'_> {
 
     /// The handle of the `def` with this name and type: the one that it had in earlier runs.
     pub(crate) fn def_identity(&mut self, name: ValueId, type_id: TypeId) -> RecordId {
-        let (table, slot) = match name.as_label() {
-            Some(label) => (&mut self.index.anonymous_records, label.index()),
-            None => (&mut self.index.named_records, name.as_string().map_or(0, Name::index)),
+        let (index, store) = (&mut self.index, &mut self.store);
+        let mut settle = |known: Option<RecordId>| {
+            let known = known.filter(|id| store.record_types[id.index()] == type_id);
+            known.unwrap_or_else(|| Self::new_record(store, type_id))
         };
-        let known = table.get(slot).filter(|id| self.store.record_types[id.index()] == type_id);
-        let id = known.unwrap_or_else(|| Self::new_record(&mut self.store, type_id));
+        let (table, slot) = match (name.as_label(), name.as_string()) {
+            // A single run defines each name once.
+            _ if !self.log.is_recording => return settle(None),
+            (Some(label), _) => (&mut index.anonymous_records, label.index()),
+            (_, Some(text)) => (&mut index.named_records, text.index()),
+            _ => {
+                let id = settle(index.numbered_records.get(&name).copied());
+                index.numbered_records.insert(name, id);
+                return id;
+            }
+        };
+        let id = settle(table.get(slot));
         table.set(slot, id);
         id
     }

@@ -7,17 +7,23 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use crate::engine::{Defset, Engine, Halt};
 use crate::explain::lost::LostName;
 use crate::explain::report::Report;
 use crate::read::scope::{Let, Surroundings};
 use crate::store::*;
-use crate::world::anonymous_number;
+use crate::world::{anonymous_number, has_number};
 
 /// A question that a statement asked of what came before it, with the answer.
+#[derive(Clone)]
 pub(crate) enum Read {
     Def(Name, Option<RecordId>),
+    /// The same for a name that holds a label.
+    Numbered(ValueId, Option<RecordId>),
+    /// No record is named by a text that such a name could spell.
+    NoLookalikes,
     Variable(Name, Option<ValueId>),
     Class(Name, Option<Arc<ClassData>>),
     Multiclass(Name, Option<Arc<MulticlassData>>),
@@ -38,6 +44,8 @@ pub(crate) enum Read {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Question {
     Def(Name),
+    Numbered(ValueId),
+    NoLookalikes,
     Variable(Name),
     Class(Name),
     Multiclass(Name),
@@ -48,6 +56,26 @@ pub(crate) enum Question {
     Number(Label),
     FirstNumber,
     Derived(Name),
+}
+
+impl Read {
+    pub(crate) fn question(&self) -> Question {
+        match *self {
+            Self::Def(name, _) => Question::Def(name),
+            Self::Numbered(list, _) => Question::Numbered(list),
+            Self::NoLookalikes => Question::NoLookalikes,
+            Self::Variable(name, _) => Question::Variable(name),
+            Self::Class(name, _) => Question::Class(name),
+            Self::Multiclass(name, _) => Question::Multiclass(name),
+            Self::TypeAlias(name, _) => Question::TypeAlias(name),
+            Self::Record(id, _) => Question::Record(id),
+            Self::InstanceExists(id, _) => Question::InstanceExists(id),
+            Self::IsTaken(label, _) => Question::IsTaken(label),
+            Self::Number(label, _) => Question::Number(label),
+            Self::FirstNumber(_) => Question::FirstNumber,
+            Self::Derived(class, _) => Question::Derived(class),
+        }
+    }
 }
 
 /// A change that outlives its statement.
@@ -70,13 +98,16 @@ pub(crate) enum Effect {
 }
 
 /// What a replay needs of a record, kept apart so that it need not visit the record.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Summary {
     name: ValueId,
-    /// Bytes of its fields.
-    size: u32,
-    /// Whether it is named, and spelled `anonymous_N`.
-    is_squatter: bool,
+    fields: u16,
+    /// Whether its name is a text with `anonymous_` in it.
+    is_lookalike: bool,
+}
+
+impl Vacant for Summary {
+    const VACANT: Self = Self { name: ValueId::ABSENT, fields: 0, is_lookalike: false };
 }
 
 /// The record of the statement that is being evaluated.
@@ -92,8 +123,10 @@ pub(crate) struct Log {
     /// stands for its value.
     pub(crate) written: Vec<(ValueId, Span)>,
     /// The statement's labels of earlier runs. Using them again keeps its records' handles.
-    labels: Vec<Label>,
+    labels: Labels,
     labels_used: usize,
+    /// The names with labels that it has defined, and whose numbers it has not read.
+    pub(crate) numbered: Vec<ValueId>,
     /// It depends on something that no [`Read`] describes.
     pub(crate) is_volatile: bool,
     /// Bytes of the prototypes that it has made.
@@ -122,21 +155,23 @@ impl Log {
     }
 }
 
+type Labels = SmallVec<[Label; 4]>;
+
+/// What must hold for effects to be applied again.
+pub(crate) struct Premises {
+    pub(crate) surroundings: Surroundings,
+    /// How many anonymous numbers the effects take.
+    pub(crate) label_count: u32,
+    pub(crate) reads: Box<[Read]>,
+}
+
 #[derive(Default)]
 pub(crate) struct Entry {
     /// `None` if the entry cannot be reused.
-    surroundings: Option<Surroundings>,
-    reads: Box<[Read]>,
-    effects: Box<[Effect]>,
-    labels: Vec<Label>,
-    label_count: u32,
+    pub(crate) premises: Option<Premises>,
+    pub(crate) effects: Box<[Effect]>,
+    labels: Labels,
     pub(crate) reports: Vec<Report>,
-}
-
-impl Entry {
-    pub(crate) fn is_reusable(&self) -> bool {
-        self.surroundings.is_some()
-    }
 }
 
 impl Engine<'_> {
@@ -163,6 +198,7 @@ impl Engine<'_> {
 
         let log = &mut self.log;
         log.written.clear();
+        log.numbered.clear();
         // Clearing costs as much as the capacity, and most statements are small.
         if log.asked.capacity() > 512 {
             log.asked = FxHashSet::default();
@@ -173,32 +209,36 @@ impl Engine<'_> {
             entry.labels = labels;
             return;
         }
+        let (label_count, reads) = (log.labels_used as u32, log.reads.drain(..).collect());
+        let premises = Premises { surroundings, label_count, reads };
         *entry = Entry {
-            surroundings: (!log.is_volatile && self.halt.is_none()).then_some(surroundings),
-            reads: log.reads.drain(..).collect(),
+            premises: (!log.is_volatile && self.halt.is_none()).then_some(premises),
             effects: log.effects.drain(..).collect(),
             labels,
-            label_count: log.labels_used as u32,
             reports: std::mem::take(&mut log.reports),
         };
     }
 
     /// Applies the effects of `entry` if evaluation would give the same. Returns whether it did.
     pub(crate) fn replay(&mut self, entry: &mut Entry) -> bool {
-        let first_number = self.tables.labels.len() as u32;
-        let is_valid = entry.surroundings == Some(self.scopes.surroundings)
-            && self
-                .squatters
-                .range(first_number..first_number + entry.label_count)
-                .next()
-                .is_none()
-            && entry.reads.iter_mut().all(|read| self.still_holds(read));
+        let is_valid = entry.premises.as_mut().is_some_and(|premises| self.hold(premises));
         if is_valid {
             for effect in &entry.effects {
                 self.apply_effect(effect);
             }
         }
         is_valid
+    }
+
+    pub(crate) fn hold(&mut self, premises: &mut Premises) -> bool {
+        let first_number = self.tables.labels.len() as u32;
+        premises.surroundings == self.scopes.surroundings
+            && self
+                .squatters
+                .range(first_number..first_number + premises.label_count)
+                .next()
+                .is_none()
+            && premises.reads.iter_mut().all(|read| self.still_holds(read))
     }
 
     fn still_holds(&mut self, read: &mut Read) -> bool {
@@ -216,6 +256,8 @@ impl Engine<'_> {
         let tables = &self.tables;
         match read {
             Read::Def(name, old) => tables.defs.get(name.index()) == *old,
+            Read::Numbered(list, old) => self.peek_numbered(*list) == *old,
+            Read::NoLookalikes => !self.has_lookalikes,
             Read::Variable(name, old) => {
                 tables.variables.get(name).map(|&(value, _)| value) == *old
             }
@@ -258,13 +300,12 @@ impl Engine<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn apply_effect(&mut self, effect: &Effect) {
-        let tables = &mut self.tables;
         match effect {
             Effect::Label(label) => {
-                tables.numbers.set(label.index(), tables.labels.len() as u32);
-                tables.labels.push(*label);
+                self.tables.numbers.set(label.index(), self.tables.labels.len() as u32);
+                self.tables.labels.push(*label);
             }
             Effect::Def(id, data) => {
                 self.install_record(*id, data);
@@ -273,6 +314,14 @@ impl Engine<'_> {
                 }
             }
             Effect::Instance(id, data) => self.install_record(*id, data),
+            _ => self.apply_rare_effect(effect),
+        }
+    }
+
+    fn apply_rare_effect(&mut self, effect: &Effect) {
+        let tables = &mut self.tables;
+        match effect {
+            Effect::Label(_) | Effect::Def(..) | Effect::Instance(..) => {}
             Effect::Class(class) => self.install_class(class.clone()),
             Effect::Multiclass(multiclass) => {
                 tables.multiclasses.insert(multiclass.template.name, multiclass.clone());
@@ -302,35 +351,39 @@ impl Engine<'_> {
         }
     }
 
+    #[inline(always)]
     fn install_record(&mut self, id: RecordId, data: &RecordData) {
         let is_same = self.store.record(id).is_some_and(|old| old.is_same_allocation(data));
         let known = self.index.summaries.get(id.index()).filter(|_| is_same);
-        let Summary { name, size, is_squatter } = known.unwrap_or_else(|| {
-            self.store.records.set(id.index(), Some(data.clone()));
-            let name = data.header().name;
-            let is_squatter = self.spelled_number(name).is_some();
-            let summary = Summary { name, size: size_of_val(data.values()) as u32, is_squatter };
-            if self.log.is_recording {
-                self.index.summaries.set(id.index(), summary);
-            }
-            summary
-        });
-        if is_squatter {
-            self.squatters.extend(self.spelled_number(name));
+        let Summary { name, fields, is_lookalike } =
+            known.unwrap_or_else(|| self.store_record(id, data));
+        self.tables.positions.set(id.index(), self.tables.order.len() as u32);
+        self.tables.order.push(id);
+        self.field_memory += usize::from(fields) * size_of::<ValueId>();
+        if let Some(label) = name.as_label() {
+            return self.tables.holders.set(label.index(), id);
         }
-        let tables = &mut self.tables;
-        tables.positions.set(id.index(), tables.order.len() as u32);
-        tables.order.push(id);
-        self.field_memory += size as usize;
-        if let Some(name) = name.as_string() {
-            tables.defs.set(name.index(), id);
-        } else if let Some(label) = name.as_label() {
-            tables.holders.set(label.index(), id);
+        let text = name.as_string().unwrap_or_else(|| self.spell(name));
+        self.tables.defs.set(text.index(), id);
+        if is_lookalike {
+            self.has_lookalikes = true;
+            self.squatters.extend(anonymous_number(self.store.names.bytes(text)));
         }
     }
 
-    fn spelled_number(&self, name: ValueId) -> Option<u32> {
-        anonymous_number(self.store.names.bytes(name.as_string()?))
+    fn store_record(&mut self, id: RecordId, data: &RecordData) -> Summary {
+        self.store.records.set(id.index(), Some(data.clone()));
+        let (name, fields) = (data.header().name, u16::try_from(data.values().len()));
+        let is_lookalike =
+            name.as_string().is_some_and(|it| has_number(self.store.names.bytes(it)));
+        let summary = Summary { name, fields: fields.unwrap_or_default(), is_lookalike };
+        if fields.is_err() {
+            self.field_memory += size_of_val(data.values());
+        }
+        if self.log.is_recording {
+            self.index.summaries.set(id.index(), fields.map_or(Summary::VACANT, |_| summary));
+        }
+        summary
     }
 
     /// Enters a class, which may complete one that was only declared.

@@ -6,19 +6,23 @@ use std::sync::Arc;
 use super::journal::{Question, Read};
 use crate::engine::Engine;
 use crate::store::*;
-use crate::world::anonymous_number;
+use crate::world::{anonymous_number, has_number};
 
 /// How much of a value a message shows.
 const MESSAGE_LIMIT: usize = 120;
 
 impl Engine<'_> {
     pub(crate) fn find_def(&mut self, name: Name) -> Option<RecordId> {
+        if !self.log.numbered.is_empty() && has_number(self.store.names.bytes(name)) {
+            self.read_own_spellings();
+        }
         let named = self.tables.defs.get(name.index());
         self.log.read(Question::Def(name), || Read::Def(name, named));
         named.or_else(|| {
-            let number = anonymous_number(self.store.names.bytes(name))?;
+            let text = Some(self.store.names.bytes(name)).filter(|text| has_number(text))?;
             let first_number = self.log.first_number;
             self.log.read(Question::FirstNumber, || Read::FirstNumber(first_number));
+            let number = anonymous_number(text)?;
             self.log.is_volatile |= number < first_number;
             self.tables.numbered(number)
         })
@@ -169,6 +173,7 @@ impl Engine<'_> {
         for question in namer.asked.into_inner() {
             match question {
                 Question::Number(label) => _ = self.number(label),
+                Question::Numbered(list) => _ = self.read_spelling(list),
                 Question::Record(id) => _ = self.read_record(id),
                 Question::Class(name) => _ = self.find_class(name),
                 _ => {}
@@ -180,6 +185,9 @@ impl Engine<'_> {
     /// The name of a record as a string value.
     pub(crate) fn record_name(&mut self, id: RecordId) -> ValueId {
         let name = self.peek_record(id).map_or(ValueId::FAILED, |(header, _)| header.name);
+        if name.is_node() {
+            return ValueId::string(self.read_spelling(name));
+        }
         let Some(label) = name.as_label() else { return name };
         self.read_record(id);
         self.label_text(label)
@@ -219,8 +227,10 @@ impl Namer for LoggingNamer<'_, '_> {
             self.engine.peek_record(record).map_or(ValueId::FAILED, |(header, _)| header.name);
         if name.as_label().is_some() {
             self.asked.borrow_mut().push(Question::Record(record));
+        } else if name.is_node() {
+            self.asked.borrow_mut().push(Question::Numbered(name));
         }
-        name
+        self.engine.tables.spelled(name)
     }
 
     fn parents(&self, class: Name) -> &[Name] {

@@ -484,6 +484,13 @@ impl Engine<'_> {
             Kind::Cond if self.is_since(24) => {
                 return self.substitute_cond(value, type_id, operands, pass);
             }
+            Kind::Cast
+                if pass.context().is_final
+                    && operands[0].is_open()
+                    && let Some(record) = self.cast_numbered(operands[0], type_id) =>
+            {
+                return record;
+            }
             Kind::Cast | Kind::Exists | Kind::Instances => {
                 self.substitute_all(operands, pass) || pass.context().is_final
             }

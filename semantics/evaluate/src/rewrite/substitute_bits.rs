@@ -20,7 +20,8 @@ impl Engine<'_> {
         if whole == base {
             return value;
         }
-        if whole.as_packed_bits().is_some_and(|(own, _)| own as usize == width) {
+        let may_keep_some = whole.is_node() && pass.keeps_unset_bits();
+        if self.store.bits_width(whole) == Some(width) && !may_keep_some {
             return whole;
         }
         let mut bits = self.operands(value, Kind::Bits).unwrap_or_default();

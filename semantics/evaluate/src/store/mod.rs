@@ -8,6 +8,7 @@ mod names;
 mod print;
 mod records;
 mod shared;
+mod slots;
 mod types;
 mod values;
 
@@ -17,6 +18,7 @@ pub(crate) use print::{Namer, Printer, superclasses};
 pub(crate) use records::*;
 pub use records::{OriginKind, RecordId};
 pub(crate) use shared::{Pool, SharedVec};
+pub(crate) use slots::{Slots, Vacant};
 pub(crate) use types::{TypeData, TypeId};
 pub use values::ValueId;
 pub(crate) use values::*;

@@ -126,7 +126,7 @@ pub(crate) struct Frame {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct RecordHeader {
-    /// A string, or an anonymous name.
+    /// A string or an anonymous name. Once finished: a string, a label, or a list of both.
     pub(crate) name: ValueId,
     pub(crate) layout: LayoutId,
     pub(crate) lineage: LineageId,

@@ -43,6 +43,8 @@ impl Editor {
         let world = self.observe(text, &mut ()).unwrap();
         let fresh = Evaluator::default().evaluate(&load(&self.files, &self.root), &mut ()).unwrap();
         assert_eq!(describe(&world), describe(&fresh), "after the edit to:\n{text}");
+        let single = crate::evaluate(self.files.clone(), &self.root);
+        assert_eq!(records(&world), records(&single), "after the edit to:\n{text}");
         world
     }
 
@@ -81,11 +83,59 @@ fn an_edit_evaluates_only_what_it_reaches() {
     assert_eq!(cost("Number = n", "Number = !add(n, 1)"), 2);
 }
 
+const NUMBERED: &str = r#"class Op; class User<Op op> { Op Used = op; }
+multiclass Inner { def _x : Op; def NAME : Op; def _y : User<!cast<Op>(NAME # "_x")>; }
+multiclass Outer { defm : Inner; }
+defm : Inner;
+defm A : Outer;
+foreach i = 0...1 in defm B#i : Outer;
+"#;
+
 #[test]
-fn a_number_in_a_name_follows_the_records_before_it() {
-    let text = "multiclass M { def _x; }\ndefm : M;\n";
-    let mut editor = Editor::new(text);
-    assert!(editor.edit(&format!("def;\n{text}")).def("anonymous_1_x").is_some());
+fn a_number_in_a_name_follows_the_records_before_it_and_alters_none() {
+    let mut editor = Editor::new(NUMBERED);
+    let old = editor.edit(NUMBERED);
+    let id = old.def("anonymous_1_x").unwrap().id();
+    let (_, of_name) = old.logged(|world| world.record(id).name().len());
+    let (_, of_class) = old.logged(|world| world.record(id).is_a("Op"));
+
+    let new = editor.edit(&format!("def;\n{NUMBERED}"));
+    assert_eq!(editor.evaluator.evaluated_statements(), 1);
+    assert_eq!(value(&new, "anonymous_2_y.Used"), "anonymous_2_x");
+    assert_eq!(value(&new, "B1anonymous_1_y.Used"), "B1anonymous_1_x");
+    let changes = new.changes_since(&old).unwrap();
+    assert_eq!(changes.records().len(), 1);
+    assert!(changes.reach(&of_name) && !changes.reach(&of_class));
+}
+
+/// Each of these meets a name of `NUMBERED` only after some numbers have shifted.
+#[test]
+fn names_with_numbers_collide_as_their_texts_do() {
+    let rivals = [
+        "def anonymous_2_x;",
+        "def anonymous_2;",
+        "def Aanonymous_1_x;",
+        "def Reader { Op X = anonymous_2_x; }",
+        r#"def Reader { bit X = !exists<Op>("anonymous_2_x"); }"#,
+        r#"multiclass M { def _x; def _y { bit X = !exists<Op>("anonymous_3_z"); } def _z : Op; } defm : M;"#,
+        r#"multiclass M { def _x : Op; def _y { bit X = !exists<Op>("anonymous_3_x"); } } defm : M;"#,
+        r#"multiclass M { def _x : Op; def _y { string X = !cast<string>(!cast<Op>(NAME # "_x")); } } defm : M;"#,
+        r#"multiclass M { def _x : Op; def _y { string X = !repr(!cast<Op>(NAME # "_x")); } } defm : M;"#,
+        r#"multiclass M { def _x; def _y : User<!cast<Op>(NAME # "_x")>; } defm : M;"#,
+        "multiclass M { def 0_x; def _x; def _x; } defm : M;",
+    ];
+    for rival in rivals {
+        for text in [
+            format!("{NUMBERED}{rival}"),
+            NUMBERED.replace("defm : Inner;\ndefm A", &format!("{rival}\ndefm : Inner;\ndefm A")),
+        ] {
+            let mut editor = Editor::new(&text);
+            editor.files.set("rest.td", text);
+            for count in [0, 0, 1, 2, 1, 0, 10, 1] {
+                editor.edit(&format!("{}include \"rest.td\"", "def;\n".repeat(count)));
+            }
+        }
+    }
 }
 
 #[test]
@@ -158,6 +208,27 @@ proptest! {
             }
         }
         editor.edit(original);
+    }
+
+    /// An unchanged file is replayed by stretches, which must notice what changes before them.
+    #[test]
+    fn an_unchanged_file_follows_the_edits_before_it(program in 0..PROGRAMS.len() + 2, cut in any::<prop::sample::Index>(), edits in edits(6), cancel_after in 1..8usize) {
+        let whole = PROGRAMS.iter().map(|it| it.1).chain([TARGET, NUMBERED]).nth(program).unwrap();
+        let parse = syntax::parse(whole, &[]);
+        let starts: Vec<usize> = parse.cursor().nodes().map(|it| it.range().start().into()).collect();
+        let (head, rest) = whole.split_at(*cut.get(&starts));
+        let main = |head: &str| format!("{head}\ninclude \"rest.td\"\n");
+        let mut editor = Editor::new("");
+        editor.files.set("rest.td", rest);
+        for (position, edit) in edits.iter().enumerate() {
+            editor.edit(&main(head));
+            editor.edit(&main(head));
+            let edited = main(&format!("{}{}", "def;".repeat(position % 2), edit.apply(head)));
+            if position % 3 == 2 {
+                _ = editor.observe(&edited, &mut Watcher { looks_left: Some(cancel_after).into(), early: None });
+            }
+            editor.edit(&edited);
+        }
     }
 }
 

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use reads::{Aspect, Log, Question};
 pub use reads::{Changes, Reads};
 pub use record::{Field, Order, Origin, Record};
-pub(crate) use tables::{ByType, Slots, Tables, anonymous_number};
+pub(crate) use tables::{ByType, Tables, anonymous_number, has_number};
 pub use template::{Class, Multiclass, TemplateArgument, Variable};
 pub use value::{Argument, Bits, Dag, List, Type, TypeKind, Value, ValueKind};
 
@@ -317,6 +317,15 @@ impl World {
             .unwrap_or(Place { file: self.program.root().file, range: Default::default() })
     }
 
+    /// The name of a record as a string or a label.
+    #[inline]
+    fn spelled(&self, name: ValueId) -> ValueId {
+        if name.is_node() {
+            self.note(|log| log.question(Question::Spelling(name)));
+        }
+        self.tables.spelled(name)
+    }
+
     pub(crate) fn printer(&self, limit: usize) -> Printer<'_> {
         Printer::new(&self.store, self, limit)
     }
@@ -330,7 +339,7 @@ impl Namer for World {
 
     fn record_name(&self, record: RecordId) -> ValueId {
         self.note(|log| log.record(record));
-        self.store.record(record).map_or(ValueId::FAILED, |data| data.header().name)
+        self.store.record(record).map_or(ValueId::FAILED, |data| self.spelled(data.header().name))
     }
 
     fn parents(&self, class: Name) -> &[Name] {

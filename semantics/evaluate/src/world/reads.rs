@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use rustc_hash::FxHashSet;
 
 use super::World;
-use crate::store::{ClassData, Label, Name, RecordId};
+use crate::store::{ClassData, Label, Name, RecordId, ValueId};
 
 /// A property of a world as a whole.
 #[derive(Clone, Copy)]
@@ -31,6 +31,8 @@ pub(super) enum Question {
     /// Which records derive from the class, and in what order.
     Members(Name),
     Number(Label),
+    /// The text of a name that holds a label.
+    Spelling(ValueId),
 }
 
 pub(super) struct Log {
@@ -222,6 +224,7 @@ impl Changes<'_> {
             }
             Question::Members(class) => self.lists.contains(&class),
             Question::Number(label) => old.number(label) != new.number(label),
+            Question::Spelling(name) => old.spelled(name) != new.spelled(name),
         };
         let mut sides = [&self.records[..], &reads.records];
         sides.sort_by_key(|side| side.len());

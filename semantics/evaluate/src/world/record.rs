@@ -94,7 +94,7 @@ impl<'w> Record<'w> {
     }
 
     pub(crate) fn name_bytes(self) -> Cow<'w, [u8]> {
-        let name = self.data.header().name;
+        let name = self.world.spelled(self.data.header().name);
         if let Some(label) = name.as_label() {
             self.world.note(|log| log.question(Question::Number(label)));
         }
@@ -104,7 +104,8 @@ impl<'w> Record<'w> {
     /// Its name, or "" if that is a number. Unlike [`Self::name`], this stays as it is when an
     /// anonymous record is added before it.
     pub fn given_name(self) -> &'w str {
-        self.data.header().name.as_string().map_or("", |name| self.world.text(name))
+        let name = self.world.spelled(self.data.header().name);
+        name.as_string().map_or("", |name| self.world.text(name))
     }
 
     /// The order of [`World::derived`].
@@ -236,7 +237,7 @@ impl<'w> Record<'w> {
 impl fmt::Display for Record<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut printer = self.world.printer(super::value::DISPLAY_LIMIT);
-        printer.unquoted(self.data.header().name);
+        printer.value(ValueId::def(self.id));
         printer.body(self.parent_names(), self.layout(), self.data.values());
         formatter.write_str(&printer.finish())
     }

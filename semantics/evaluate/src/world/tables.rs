@@ -12,39 +12,6 @@ use crate::splice::Pieces;
 use crate::store::*;
 use crate::{File, Place};
 
-const SLOTS_CHUNK: usize = 1 << 10;
-
-/// A table with a slot for each handle. It grows by chunks, since a vector that doubles leaves as
-/// much memory behind as it takes.
-#[derive(Clone)]
-pub(crate) struct Slots<T>(Vec<Box<[Option<T>; SLOTS_CHUNK]>>);
-
-impl<T> Default for Slots<T> {
-    fn default() -> Self {
-        Self(Vec::new())
-    }
-}
-
-impl<T: Copy> Slots<T> {
-    #[inline]
-    pub(crate) fn get(&self, index: usize) -> Option<T> {
-        self.0.get(index / SLOTS_CHUNK)?[index % SLOTS_CHUNK]
-    }
-
-    #[inline]
-    pub(crate) fn set(&mut self, index: usize, item: T) {
-        if index / SLOTS_CHUNK >= self.0.len() {
-            self.grow(index / SLOTS_CHUNK + 1);
-        }
-        self.0[index / SLOTS_CHUNK][index % SLOTS_CHUNK] = Some(item);
-    }
-
-    #[cold]
-    fn grow(&mut self, chunks: usize) {
-        self.0.resize_with(chunks, || Box::new([None; SLOTS_CHUNK]));
-    }
-}
-
 #[derive(Clone, Default)]
 pub(crate) struct Tables {
     /// By name. Anonymous records are found through `holders`.
@@ -64,6 +31,8 @@ pub(crate) struct Tables {
     pub(crate) numbers: Slots<u32>,
     /// By label, the anonymous record that has it as its name.
     pub(crate) holders: Slots<RecordId>,
+    /// The text of each name that is a list of strings and labels.
+    pub(crate) spellings: FxHashMap<ValueId, Name>,
     /// By unit, where it starts.
     pub(crate) units: Slots<(File, TextSize)>,
     /// For the units whose start is one in a spliced text.
@@ -71,6 +40,11 @@ pub(crate) struct Tables {
 }
 
 const ANONYMOUS: &[u8] = b"anonymous_";
+
+/// Whether a name may hold an anonymous number.
+pub(crate) fn has_number(name: &[u8]) -> bool {
+    name.windows(ANONYMOUS.len()).any(|part| part == ANONYMOUS)
+}
 
 /// The number in a name of the form `anonymous_N`.
 pub(crate) fn anonymous_number(name: &[u8]) -> Option<u32> {
@@ -113,11 +87,22 @@ impl Tables {
             .map_or(&[], |class| &store.lineage(class.body.header.lineage).parents)
     }
 
-    /// The text of a record's name, which is a string or an anonymous name.
+    /// The name of a record as a string or a label.
+    #[inline]
+    pub(crate) fn spelled(&self, name: ValueId) -> ValueId {
+        match name.is_node() {
+            true => ValueId::string(self.spellings.get(&name).copied().unwrap_or(Name::EMPTY)),
+            false => name,
+        }
+    }
+
+    /// The text of a record's name.
     pub(crate) fn name_bytes<'s>(&self, store: &'s Store, name: ValueId) -> Cow<'s, [u8]> {
         match name.as_label() {
-            Some(label) => format!("anonymous_{}", self.number(label)).into_bytes().into(),
-            None => store.names.bytes(name.as_string().unwrap_or(Name::EMPTY)).into(),
+            Some(label) => [ANONYMOUS, itoa::Buffer::new().format(self.number(label)).as_bytes()]
+                .concat()
+                .into(),
+            None => store.names.bytes(self.spelled(name).as_string().unwrap_or(Name::EMPTY)).into(),
         }
     }
 

@@ -8,7 +8,7 @@ use rustc_hash::FxHasher;
 use super::*;
 use crate::limits;
 use crate::store::names::widen;
-use crate::store::{Store, TypeId};
+use crate::store::{Slots, Store, TypeId};
 
 // A node's header: kind, flags and length; type and depth; mask; size.
 pub(super) const HEADER: usize = 4;
@@ -100,9 +100,9 @@ pub(crate) enum Refusal {
 /// Finds the node with given contents. Only the evaluator needs it.
 #[derive(Default)]
 pub(crate) struct NodeIndex {
-    /// By ordinal, the first node that has this one as its newest operand, or `UNSET`. Trees are
-    /// made from the leaves up, so this finds room for many nodes without a cache miss in `table`.
-    first_users: Vec<ValueId>,
+    /// By ordinal, the first node that has this one as its newest operand. Trees are made
+    /// from the leaves up, so this finds room for many nodes without a cache miss in `table`.
+    first_users: Slots<ValueId>,
     /// All other nodes, with their hashes.
     table: HashTable<(u32, ValueId)>,
     /// Whether an instance takes the place of the first identical expression, as LLVM's dumps
@@ -350,16 +350,14 @@ impl Store {
             |operand: &ValueId| if operand.is_node() { operand.payload() as i32 } else { -1 };
         if let Ok(newest) = usize::try_from(operands.iter().map(address).fold(-1, i32::max)) {
             let newest = newest / HEADER;
-            if newest >= index.first_users.len() {
-                index.first_users.resize(newest + 1024, ValueId::UNSET);
-            }
-            match index.first_users[newest] {
-                ValueId::UNSET => {
-                    index.first_users[newest] = self.push_node(kind, type_id, operands)?;
-                    return Ok(index.first_users[newest]);
+            match index.first_users.get(newest) {
+                None => {
+                    let user = self.push_node(kind, type_id, operands)?;
+                    index.first_users.set(newest, user);
+                    return Ok(user);
                 }
-                user if is_wanted(user) => return Ok(user),
-                _ => {}
+                Some(user) if is_wanted(user) => return Ok(user),
+                Some(_) => {}
             }
         }
 
