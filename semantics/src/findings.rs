@@ -4,6 +4,7 @@
 
 use evaluate::Diagnostic;
 use machine::backends::Check;
+use machine::backends::schedules::Depth;
 use machine::{Finding, Part};
 
 use crate::{Database, Db};
@@ -24,6 +25,16 @@ fn backend_findings(db: &dyn Db, _: (), check: Check) -> Vec<Finding> {
     db.read(|world| check.run(world, target, build))
 }
 
+/// [`Check::Schedules`] by stages, which share their models with the editor's questions.
+#[salsa::tracked(returns(deref))]
+fn schedule_findings(db: &dyn Db, _: (), depth: Depth) -> Vec<Finding> {
+    if db.target().is_none() {
+        return Vec::new();
+    }
+    let (schedules, build) = (crate::model::schedules(db, (), depth), &db.root_settings().build);
+    db.read(|world| build.weigh(world, schedules.added_findings(world)))
+}
+
 #[salsa::tracked(returns(deref))]
 fn target_diagnostics(db: &dyn Db) -> Vec<Diagnostic> {
     let of_parts = Part::ALL.into_iter().flat_map(|part| findings(db, (), part));
@@ -42,8 +53,9 @@ impl Database {
     }
 
     /// The models are large, and no other finding should wait for them.
-    pub fn schedule_diagnostics(&self) -> Vec<Diagnostic> {
-        machine::place_all(self.world(), backend_findings(self, (), Check::Schedules).iter())
+    pub fn schedule_diagnostics(&self, depths: &[Depth]) -> Vec<Diagnostic> {
+        let findings = depths.iter().flat_map(|&depth| schedule_findings(self, (), depth));
+        machine::place_all(self.world(), findings)
     }
 
     /// The same for some parts.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use machine::backends::schedules::Schedules;
+use machine::backends::schedules::{Depth, Schedules};
 use machine::{HwModes, Instructions, RegisterTypes, Registers, Subtargets, Target, ValueTypes};
 
 use crate::{Database, Db};
@@ -38,8 +38,9 @@ fn subtargets(db: &dyn Db) -> Arc<Subtargets> {
 }
 
 #[salsa::tracked(returns(ref), no_eq)]
-fn schedules(db: &dyn Db) -> Schedules {
-    db.read(Schedules::new)
+pub(crate) fn schedules(db: &dyn Db, _: (), depth: Depth) -> Schedules {
+    let before = depth.previous().map(|depth| schedules(db, (), depth).clone());
+    db.read(|world| before.unwrap_or_default().deepened(world, depth))
 }
 
 #[salsa::tracked(returns(ref), no_eq)]
@@ -79,7 +80,7 @@ impl Database {
 
     /// The scheduling models.
     pub fn schedules(&self) -> &Schedules {
-        schedules(self)
+        schedules(self, (), Depth::Whole)
     }
 
     /// Has a layer of [`Registers`] inferred. That can take seconds, and heeds no cancellation.

@@ -54,6 +54,11 @@ fn program(db: &dyn Db) -> io::Result<Arc<Program>> {
     }
 }
 
+#[salsa::tracked(returns(copy))]
+fn is_single_run(db: &dyn Db) -> bool {
+    RootInput::get(db).loaded(db).is_some()
+}
+
 /// Stays as it is while other files are edited.
 #[salsa::tracked(returns(ref))]
 fn source(db: &dyn Db, input: FileInput) -> Option<Arc<Source>> {
@@ -98,13 +103,19 @@ impl Database {
     }
 
     /// Loads and evaluates the root at once, for a caller that expects no edits. That is quicker
-    /// than the two steps, and keeps no trees.
-    pub fn evaluate(&mut self) -> io::Result<()> {
-        let world = evaluate::evaluate(self.clone(), &self.root()?);
+    /// than the two steps, and keeps no trees but, if `will_place` findings, those of the target's own files.
+    pub fn evaluate(&mut self, will_place: bool) -> io::Result<()> {
+        let kept = will_place.then(|| self.root_folder());
+        let world = evaluate::evaluate(self.clone(), &self.root()?, kept);
         let program = world.program().clone();
         self.set_world(world);
         RootInput::get(self).set_loaded(self).to(Some(program));
         Ok(())
+    }
+
+    /// Whether the world is that of [`Self::evaluate`], so that nothing need be ready for an edit.
+    pub fn is_single_run(&self) -> bool {
+        is_single_run(self)
     }
 
     pub(crate) fn forget_loaded(&mut self) {

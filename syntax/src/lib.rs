@@ -17,6 +17,7 @@ pub mod literal;
 mod parse;
 mod parser;
 mod reparse;
+mod section;
 mod skeleton;
 #[cfg(test)]
 mod tests;

@@ -6,8 +6,9 @@ use rowan::{GreenNode, TextRange, TextSize};
 
 use crate::ast::SourceFile;
 use crate::lexer::Lexed;
+use crate::section::Section;
 use crate::skeleton::Skeleton;
-use crate::{Cursor, SyntaxError, SyntaxNode, green, lexer, parser};
+use crate::{Cursor, SyntaxError, SyntaxNode, lexer, parser};
 
 /// A macro that is defined outside the text: on the command line, or by another file.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -53,6 +54,7 @@ pub(crate) struct Parsed {
     pub(crate) skeleton: Skeleton,
     pub(crate) macros: Vec<Macro>,
     pub(crate) green: OnceLock<GreenNode>,
+    pub(crate) sections: OnceLock<Box<[Section]>>,
     pub(crate) errors: Vec<SyntaxError>,
     pub(crate) inactive: Vec<TextRange>,
     pub(crate) events: Vec<Event>,
@@ -63,7 +65,7 @@ pub(crate) struct Parsed {
 /// Parses any text of less than 4 GiB.
 pub fn parse(text: &str, macros: &[Macro]) -> Parse {
     let (parse, tokens) = parse_and_lex(text.into(), macros);
-    parse.0.green.get_or_init(|| green::build(text, &tokens, &parse.0.skeleton));
+    parse.0.green.get_or_init(|| parse.0.whole_tree(&tokens));
     parse
 }
 
@@ -80,8 +82,9 @@ fn parse_and_lex(text: Arc<str>, macros: &[Macro]) -> (Parse, Vec<lexer::Token>)
     errors.extend(token_errors);
     errors.extend(directive_errors);
     errors.sort_by_key(|error| error.range.start());
-    let (macros, green) = (macros.to_vec(), OnceLock::new());
-    let parsed = Parsed { text, skeleton, macros, green, errors, inactive, events, is_local };
+    let (macros, green, sections) = (macros.to_vec(), OnceLock::new(), OnceLock::new());
+    let parsed =
+        Parsed { text, skeleton, macros, green, sections, errors, inactive, events, is_local };
     (Parse(Arc::new(parsed)), tokens)
 }
 
@@ -98,9 +101,17 @@ impl Parse {
 
     /// The root of the lossless tree, which is built when first asked for.
     pub fn syntax(&self) -> SyntaxNode {
-        let Parsed { text, skeleton, macros, green, .. } = &*self.0;
-        let build = || green::build(text, &lexer::lex(text, macros).tokens, skeleton);
-        SyntaxNode::new_root(green.get_or_init(build).clone())
+        let build = || self.0.whole_tree(&lexer::lex(&self.0.text, &self.0.macros).tokens);
+        SyntaxNode::new_root(self.0.green.get_or_init(build).clone())
+    }
+
+    /// A root that has at least the top-level statement at `offset`, with its comments. The nodes
+    /// below it are those of [`Self::syntax`], but far fewer may have to be built.
+    pub fn syntax_around(&self, offset: TextSize) -> SyntaxNode {
+        match self.0.green.get() {
+            Some(whole) => SyntaxNode::new_root(whole.clone()),
+            None => self.0.section_at(offset),
+        }
     }
 
     /// The same root, typed.

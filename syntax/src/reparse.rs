@@ -11,8 +11,12 @@ use crate::parse::Parsed;
 use crate::skeleton::Element;
 use crate::{Macro, Parse, parse_lazily};
 
-/// These can change the meaning of text that is far away.
-const DIRECTIVES: [&str; 4] = ["#if", "#else", "#endif", "#define"];
+/// A directive can change the meaning of text that is far away.
+pub(crate) fn has_directive(text: &str) -> bool {
+    let is_directive =
+        |rest: &str| ["#if", "#else", "#endif", "#define"].iter().any(|it| rest.starts_with(it));
+    text.match_indices('#').any(|(start, _)| is_directive(&text[start..]))
+}
 
 impl Parse {
     /// Equal to [`parse_lazily`], and quicker if this is the parse of nearly the same text.
@@ -61,7 +65,6 @@ pub(crate) fn spliced(old: &Parsed, text: &Arc<str>, macros: &[Macro]) -> Option
     let region = TextRange::new(TextSize::of(start), end);
     let growth = u32::from(TextSize::of(&**text)).wrapping_sub(TextSize::of(&*old.text).into());
     let piece = &text[start.len()..text.len() - (old.text.len() - usize::from(region.end()))];
-    let has_directive = |text: &str| DIRECTIVES.iter().any(|it| text.contains(it));
     if !starts_line
         || has_directive(piece)
         || has_directive(&old.text[region])
@@ -104,6 +107,7 @@ pub(crate) fn spliced(old: &Parsed, text: &Arc<str>, macros: &[Macro]) -> Option
         ),
         macros: macros.to_vec(),
         green: green.map_or_else(OnceLock::new, OnceLock::from),
+        sections: OnceLock::new(),
         errors: earlier.chain(inside).chain(later.map(|it| it.moved(shift))).collect(),
         inactive: old.inactive.iter().map(|&range| shift(range)).collect(),
         events,

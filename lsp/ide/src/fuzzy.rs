@@ -16,8 +16,12 @@ pub(super) enum Match {
 
 pub(super) fn find(query: &str, name: &str) -> Option<Match> {
     let (query, name) = (query.as_bytes(), name.as_bytes());
-    let mut rest = name.iter();
-    if !query.iter().all(|wanted| rest.any(|byte| byte.eq_ignore_ascii_case(wanted))) {
+    let mut rest = name;
+    let is_later = |wanted: &u8| {
+        let found = memchr::memchr2(wanted.to_ascii_lowercase(), wanted.to_ascii_uppercase(), rest);
+        found.map(|position| rest = &rest[position + 1..]).is_some()
+    };
+    if !query.iter().all(is_later) {
         return None;
     }
     Some(if name == query {

@@ -10,7 +10,8 @@ use crate::analysis::{Position, Snapshot};
 
 /// The expression at a cursor, and its instructions. One that is pasted from parts has none here.
 pub(super) fn at(resolver: &Resolver, position: Position) -> Option<(TextRange, Vec<RecordId>)> {
-    let token = resolver.tree(position.file).token_after(position.offset)?;
+    let token =
+        resolver.tree_around(position.file, position.offset).token_after(position.offset)?;
     let holder = token.parent()?;
     let literal = holder.to::<ast::StringLiteral>()?;
     let dag = holder.parent().filter(|it| it.is::<ast::DagArgument>())?.parent_as::<ast::Dag>()?;

@@ -1,6 +1,7 @@
 //! Which diagnostics the user wants to see: by the settings, and by `// tdls: allow CODE`.
 
 use evaluate::{Diagnostic, Fix, Place, Severity, TextRange, TextSize};
+use project::lines::line_end;
 use semantics::{Db, FileInput};
 use syntax::SyntaxNode;
 use syntax::ast::{self, Comment, Navigate};
@@ -31,7 +32,9 @@ pub(crate) fn adjusted(snapshot: &Snapshot, diagnostic: Diagnostic) -> Option<Di
 
 #[salsa::tracked(returns(copy))]
 fn has_mark(db: &dyn Db, input: FileInput) -> bool {
-    input.contents(db).is_ok_and(|it| it.text.contains(MARK))
+    input
+        .contents(db)
+        .is_ok_and(|it| memchr::memmem::find(it.text.as_bytes(), MARK.as_bytes()).is_some())
 }
 
 /// Many descriptions declare fields again throughout, and so do LLVM's own files.
@@ -57,7 +60,7 @@ pub fn fix(snapshot: &Snapshot, diagnostic: &Diagnostic) -> Option<Fix> {
         let indentation = before.rsplit('\n').next()?.trim_start_matches('\u{feff}');
         indentation.trim().is_empty().then_some((TextSize::of(before), indentation))
     })?;
-    let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let line_end = line_end(text);
     Some(Fix {
         title: format!("Allow `{}` here", code.name),
         place: Place { range: TextRange::empty(start), ..*place },
@@ -67,6 +70,7 @@ pub fn fix(snapshot: &Snapshot, diagnostic: &Diagnostic) -> Option<Fix> {
 
 /// Those around a place, innermost first.
 fn statements(snapshot: &Snapshot, place: Place) -> impl Iterator<Item = SyntaxNode> + use<> {
-    let token = snapshot.tree(place.file).token_after(place.range.start());
+    let start = place.range.start();
+    let token = snapshot.parse(place.file).syntax_around(start).token_after(start);
     token.into_iter().flat_map(|it| it.parent_ancestors()).filter(|it| it.is::<ast::Statement>())
 }

@@ -39,6 +39,11 @@ impl Unit {
     }
 }
 
+/// How a line that is added to `text` should end.
+pub fn line_end(text: &str) -> &'static str {
+    if text.contains("\r\n") { "\r\n" } else { "\n" }
+}
+
 /// A text and the starts of its lines. Whatever lies outside the text is moved to its nearest end.
 #[derive(Debug)]
 pub struct Lines {

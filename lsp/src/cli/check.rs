@@ -19,7 +19,7 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: Arguments) -> Outcome {
-    let snapshot = arguments.input.load()?;
+    let snapshot = arguments.input.load_to_check()?;
     let base = arguments
         .base
         .map(|name| Base::of(&snapshot.db().root_settings().path).open(&snapshot, &name))

@@ -43,12 +43,18 @@ pub(crate) struct Input {
 impl Input {
     /// Finds the root and evaluates it. Its diagnostics are for the caller to report.
     pub(crate) fn load(&self) -> Result<Snapshot<'static>, Error> {
-        self.load_with(|_, _| Ok(()))
+        self.load_with(false, |_, _| Ok(()))
+    }
+
+    /// The same for a command that will place findings all over the target.
+    pub(crate) fn load_to_check(&self) -> Result<Snapshot<'static>, Error> {
+        self.load_with(true, |_, _| Ok(()))
     }
 
     /// `prepare` may give the database further inputs.
     pub(crate) fn load_with(
         &self,
+        will_place: bool,
         prepare: impl Fn(&mut Database, &Recipe) -> Result<(), Error>,
     ) -> Result<Snapshot<'static>, Error> {
         let unreadable =
@@ -73,7 +79,7 @@ impl Input {
             let _progress =
                 ProgressLine::start(&format!("Evaluating {}", report::display_path(&recipe.path)));
             configure(&mut database, &recipe);
-            database.evaluate()?;
+            database.evaluate(will_place)?;
             // An `#ifdef` can hide the `include` that led to this root.
             if database.world().program().file(&file).is_some() {
                 prepare(&mut database, &recipe)?;
@@ -108,7 +114,7 @@ pub(crate) struct RecordingOption {
 impl RecordingOption {
     /// Loads the program with its recording, if it has one.
     pub(crate) fn load(&self, input: &Input) -> Result<Snapshot<'static>, Error> {
-        input.load_with(|database, recipe| {
+        input.load_with(false, |database, recipe| {
             let path = self.recording.clone().or_else(|| recipe.recording());
             let source =
                 path.and_then(|path| Source::at(&path, database.root_folder(), &Files::default()));

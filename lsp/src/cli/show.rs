@@ -21,7 +21,7 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: Arguments) -> Outcome {
-    let snapshot = arguments.input.load_with(|database, recipe| {
+    let snapshot = arguments.input.load_with(false, |database, recipe| {
         let mut recipe = recipe.clone();
         recipe.settings.subtarget = arguments.subtarget.over(recipe.settings.subtarget.as_deref());
         ide::analysis::configure(database, &recipe);

@@ -15,6 +15,9 @@ use super::state::State;
 use ide::analysis::{Area, Shift, Snapshot, shown};
 use project::lines::Lines;
 
+/// From a file of an older program to its current text. Most layers are of the same program.
+type Shifts = FxHashMap<(*const Program, File), Option<Shift>>;
+
 /// Diagnostics, and the text that their places refer to.
 struct Layer(Arc<Program>, Vec<Diagnostic>);
 
@@ -26,15 +29,14 @@ impl Layer {
         Self(program, diagnostics)
     }
 
-    fn moved_to(&self, current: &Program) -> Vec<Diagnostic> {
-        let mut shifts = FxHashMap::<File, _>::default();
+    fn moved_to(&self, current: &Program, shifts: &mut Shifts) -> Vec<Diagnostic> {
         let mut moved = |place: Place| {
             let shift = || {
                 Some(Shift::of(&self.0.source(place.file)?.text, &current.source(place.file)?.text))
             };
             Some(Place {
                 range: shifts
-                    .entry(place.file)
+                    .entry((Arc::as_ptr(&self.0), place.file))
                     .or_insert_with(shift)
                     .as_ref()?
                     .forward(place.range)?,
@@ -72,7 +74,11 @@ impl Findings {
             fresh.contains(&place)
                 || place.file == edited.file && place.range.start() < edited.range.end()
         };
-        let old = self.language.take().map(|old| old.moved_to(&layer.0)).unwrap_or_default();
+        let old = self
+            .language
+            .take()
+            .map(|old| old.moved_to(&layer.0, &mut Shifts::default()))
+            .unwrap_or_default();
         layer.1.extend(old.into_iter().filter(|it| !is_redone(it.place)));
         self.language = Some(Arc::new(layer));
     }
@@ -102,9 +108,13 @@ impl Findings {
     /// Everything that the user is to see, placed in the current text.
     pub(super) fn current(&self, snapshot: &Snapshot) -> Vec<Diagnostic> {
         let program = snapshot.program();
+        let mut shifts = Shifts::default();
         let layers = self.language.iter().chain(self.areas.values());
-        let all =
-            program.diagnostics().iter().cloned().chain(layers.flat_map(|it| it.moved_to(program)));
+        let all = program
+            .diagnostics()
+            .iter()
+            .cloned()
+            .chain(layers.flat_map(|it| it.moved_to(program, &mut shifts)));
         shown(snapshot, all)
     }
 }

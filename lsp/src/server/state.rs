@@ -130,11 +130,14 @@ impl State {
                 Err(RecvTimeoutError::Timeout) => None,
                 Err(RecvTimeoutError::Disconnected) => return,
             };
-            // Edits that have piled up are parsed once.
-            for event in first.into_iter().chain(inbox.try_iter().take(256)) {
-                self.guarded(|state| state.handle(event));
+            // Edits that have piled up are parsed once. A request that came meanwhile must not wait
+            // for diagnostics to be published.
+            for first in [first, None] {
+                for event in first.into_iter().chain(inbox.try_iter().take(256)) {
+                    self.guarded(|state| state.handle(event));
+                }
+                self.guarded(Self::catch_up);
             }
-            self.guarded(Self::catch_up);
             self.guarded(Self::tell_client);
         }
     }

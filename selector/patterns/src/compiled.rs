@@ -118,17 +118,33 @@ pub(crate) struct Compiled {
     pub(crate) has_settled_flags: bool,
 }
 
+/// The units of a shard.
+pub(crate) struct CompiledShard {
+    pub(crate) units: Vec<Compiled>,
+    has_problems: bool,
+}
+
+impl CompiledShard {
+    pub(crate) fn new(units: Vec<Compiled>) -> Self {
+        Self { has_problems: units.iter().any(|it| !it.problems.is_empty()), units }
+    }
+
+    pub(crate) fn problems(&self) -> impl Iterator<Item = &Problem> {
+        self.units.iter().take_while(|_| self.has_problems).flat_map(|it| &it.problems)
+    }
+}
+
 /// A unit of a shard. The passes over all patterns copy these by the thousand, and so share the
 /// one count of the shard rather than visit each unit.
 #[derive(Clone)]
 pub(crate) struct Member {
-    shard: Arc<Vec<Compiled>>,
+    shard: Arc<CompiledShard>,
     index: u32,
 }
 
 impl Member {
-    pub(crate) fn all_of(shard: &Arc<Vec<Compiled>>) -> impl Iterator<Item = Self> {
-        (0..shard.len() as u32).map(|index| Self { shard: shard.clone(), index })
+    pub(crate) fn all_of(shard: &Arc<CompiledShard>) -> impl Iterator<Item = Self> {
+        (0..shard.units.len() as u32).map(|index| Self { shard: shard.clone(), index })
     }
 }
 
@@ -136,7 +152,7 @@ impl std::ops::Deref for Member {
     type Target = Compiled;
 
     fn deref(&self) -> &Compiled {
-        &self.shard[self.index as usize]
+        &self.shard.units[self.index as usize]
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use evaluate::{Record, RecordId, World};
 use fixedbitset::FixedBitSet;
 
-use super::compiled::Member;
+use super::compiled::CompiledShard;
 use super::compiler::Context;
 use super::fragments::{Fragment, Fragments};
 use super::kind::Mark;
@@ -51,8 +51,8 @@ impl Definitions {
     }
 
     /// Their mistakes, less those that a fragment only inherits from one that it uses, and those
-    /// that LLVM sees only in a pattern while none of `units` has the fragment.
-    pub(crate) fn problems(&self, units: &[Member]) -> impl Iterator<Item = &Problem> {
+    /// that LLVM sees only in a pattern while none of `shards` has the fragment.
+    pub(crate) fn problems(&self, shards: &[Arc<CompiledShard>]) -> impl Iterator<Item = &Problem> {
         let described = self.described.iter().filter_map(|&record| self.symbols.known(record));
         let is_own = |&(record, fragment): &(RecordId, &Fragment)| {
             let is_broken = |&used: &RecordId| {
@@ -62,7 +62,7 @@ impl Definitions {
         };
         let is_matched = move |fragment| {
             let is_its = |mark: &Mark| matches!(*mark, Mark::Predicate { fragment: own, .. } if own == fragment);
-            units.iter().any(|compiled| compiled.marks.iter().any(is_its))
+            shards.iter().flat_map(|it| &it.units).any(|compiled| compiled.marks.iter().any(is_its))
         };
         let latent = self.order.iter().filter_map(move |&record| {
             let problems = &self.symbols.known(record)?.latent_problems;

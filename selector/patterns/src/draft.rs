@@ -230,7 +230,7 @@ impl Draft {
         let mut pending: SmallVec<[DraftId; 32]> = SmallVec::from_slice(&[root]);
         std::iter::from_fn(move || {
             let node = pending.pop()?;
-            pending.extend(self.children(node).iter().rev().copied());
+            self.children(node).iter().rev().for_each(|&child| pending.push(child));
             Some(node)
         })
     }

@@ -54,7 +54,7 @@ pub use kind::{Extension, NodeKind};
 pub use llvm_format::LlvmFormat;
 pub use mentions::TypedSite;
 pub use print::short_name;
-pub use queries::{backend_diagnostics, errors, pattern_set, warnings};
+pub use queries::{backend_diagnostics, errors, flag_errors, own_errors, pattern_set, warnings};
 pub use symbols::{
     AtomicOrdering, BuiltinCheck, ComplexInfo, ConstraintKind, IntrinsicInfo, NodeInfo,
     NodePredicate, Properties, Property, TypeConstraint,
@@ -96,6 +96,11 @@ impl PatternSet {
     /// In the order in which LLVM tries them.
     pub fn patterns(&self) -> impl ExactSizeIterator<Item = Pattern<'_>> + Clone {
         (0..self.ranking.entries.len() as u32).map(|rank| self.get(PatternId(rank)))
+    }
+
+    /// Those that are no variants, as they lie in memory. That is far quicker to walk than by rank.
+    pub fn written(&self) -> impl Iterator<Item = Pattern<'_>> + Clone {
+        self.ranking.written.iter().map(|&id| self.get(id))
     }
 
     /// The patterns that are tried for a node with an opcode such as `ISD::ADD`, in rank order.

@@ -422,19 +422,12 @@ pub(crate) fn arguments_in(tree: Value<'_>) -> impl Iterator<Item = Argument<'_>
     pending.push(Argument { value: tree, key: None });
     let arguments = std::iter::from_fn(move || {
         let argument = pending.pop()?;
-        pending.extend(
-            argument.value.dag().into_iter().flat_map(Dag::arguments).take(limits::TREE_NODES),
-        );
+        if let Some(dag) = argument.value.dag() {
+            pending.extend(dag.arguments().take(limits::TREE_NODES));
+        }
         Some(argument)
     });
     arguments.take(limits::TREE_NODES)
-}
-
-/// A pattern with `null_frag` in it is switched off.
-pub(crate) fn mentions_null_fragment(tree: Value) -> bool {
-    let Some(null) = tree.world().def("null_frag").map(Record::as_value) else { return false };
-    arguments_in(tree)
-        .any(|argument| argument.value.dag().map_or(argument.value, Dag::operator) == null)
 }
 
 /// The `GPR:$d` of `(i32 GPR:$d)`.

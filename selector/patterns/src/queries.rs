@@ -6,12 +6,12 @@
 use std::hash::BuildHasher;
 use std::sync::{Arc, OnceLock};
 
-use evaluate::{Diagnostic, Record, World};
+use evaluate::{Diagnostic, World};
 use rustc_hash::FxBuildHasher;
 use semantics::{Database, Db};
 
 use super::compile::has_pattern;
-use super::compiled::{Compiled, Member};
+use super::compiled::{CompiledShard, Member};
 use super::compiler::{Compiler, Context, Workbench};
 use super::definitions::Definitions;
 use super::flags::Flags;
@@ -25,6 +25,8 @@ use super::{PatternId, PatternSet};
 
 /// The mean number of units in a shard. Smaller shards repeat more of each other's reading.
 const SHARD_SIZE: u64 = 512;
+/// Where no edit is expected, shards serve only to keep all cores busy.
+const SINGLE_RUN_SHARD_SIZE: u64 = 2048;
 
 /// A run of units, which lasts as long as its first does.
 #[salsa::tracked]
@@ -60,41 +62,59 @@ fn definitions(db: &dyn Db) -> Arc<Definitions> {
 
 /// The units themselves decide where a shard ends, so a new one shifts no other.
 #[salsa::tracked(returns(deref))]
-fn shards(db: &dyn Db) -> Vec<Shard<'_>> {
-    let starts_shard = |unit: &Unit| (FxBuildHasher.hash_one(unit) >> 8).is_multiple_of(SHARD_SIZE);
-    let units = db.read(list_units);
+fn shards_of(db: &dyn Db, _: (), kind: UnitKind) -> Vec<Shard<'_>> {
+    let size = if db.is_single_run() { SINGLE_RUN_SHARD_SIZE } else { SHARD_SIZE };
+    let starts_shard = |unit: &Unit| (FxBuildHasher.hash_one(unit) >> 8).is_multiple_of(size);
+    let units = db.read(|world| list_units(world, kind));
     let runs = units.chunk_by(|_, next| !starts_shard(next));
     runs.map(|run| Shard::new(db, Some(run[0]).filter(starts_shard), run.to_vec())).collect()
 }
 
-/// In the order of LLVM's list of patterns, which breaks ties of rank.
-fn list_units(world: &World) -> Vec<Unit> {
+fn list_units(world: &World, kind: UnitKind) -> Vec<Unit> {
+    let class = match kind {
+        UnitKind::Instruction => "Instruction",
+        UnitKind::Standalone => "Pattern",
+        UnitKind::Fragment => "PatFrags",
+        UnitKind::Defaults => "OperandWithDefaultOps",
+    };
     let field = world.name("Pattern");
-    let unit = |kind| move |record: Record| Unit { record: record.id(), kind };
-    (world.derived_in_order("Instruction"))
-        .filter(|&instruction| has_pattern(instruction, field))
-        .map(unit(UnitKind::Instruction))
-        .chain(world.derived("Pattern").into_iter().map(unit(UnitKind::Standalone)))
-        .chain(world.derived_in_order("OperandWithDefaultOps").map(unit(UnitKind::Defaults)))
-        .collect()
+    let is_unit = |&id: &_| kind != UnitKind::Instruction || has_pattern(world.record(id), field);
+    world.members(class).filter(is_unit).map(|record| Unit { record, kind }).collect()
+}
+
+/// All shards, compiled.
+fn compiled(db: &dyn Db) -> Vec<Arc<CompiledShard>> {
+    foundation(db);
+    let kinds = [UnitKind::Instruction, UnitKind::Standalone, UnitKind::Defaults];
+    let shards = kinds.map(|kind| shards_of(db, (), kind)).concat();
+    db.fetch_all(&shards, |db, &shard| compiled_shard(db, shard))
 }
 
 #[salsa::tracked(returns(clone), no_eq)]
-fn compiled_shard<'db>(db: &'db dyn Db, shard: Shard<'db>) -> Arc<Vec<Compiled>> {
+fn compiled_shard<'db>(db: &'db dyn Db, shard: Shard<'db>) -> Arc<CompiledShard> {
     db.read(|world| {
         let (symbols, fragments) = (Symbols::new(world, foundation(db)), Fragments::new(world));
         let context = Context { world, symbols: &symbols };
         let mut bench = Workbench::new(context);
         let compile = |&unit| Compiler::new(context, &fragments, &mut bench, unit).compile();
-        Arc::new(shard.units(db).iter().map(compile).collect())
+        Arc::new(CompiledShard::new(shard.units(db).iter().map(compile).collect()))
     })
 }
 
+/// In the order of LLVM's list of patterns, which breaks ties of rank.
 #[salsa::tracked(returns(ref), no_eq)]
 fn units(db: &dyn Db) -> Arc<[Member]> {
-    foundation(db);
-    let shards = db.fetch_all(shards(db), |db, &shard| compiled_shard(db, shard));
-    shards.iter().flat_map(Member::all_of).collect()
+    let mut units: Vec<_> = compiled(db).iter().flat_map(Member::all_of).collect();
+    let [first, end] = [UnitKind::Instruction, UnitKind::Standalone]
+        .map(|kind| units.partition_point(|it| it.unit.kind <= kind));
+    db.read(|world| {
+        let mut positions = vec![0; world.record_bound()];
+        for (position, record) in (0u32..).zip(&*world.members_by_name("Pattern")) {
+            positions[record.index()] = position;
+        }
+        units[first..end].sort_by_cached_key(|it| positions[it.unit.record.index()]);
+    });
+    units.into()
 }
 
 #[salsa::tracked(returns(ref), no_eq)]
@@ -160,9 +180,12 @@ fn beaten(db: &dyn Db) -> Vec<Beaten> {
 
 #[salsa::tracked(returns(deref))]
 fn problems(db: &dyn Db) -> Vec<Problem> {
-    let of_units = units(db).iter().flat_map(|compiled| &compiled.problems);
-    let all = definitions(db).problems(units(db)).chain(of_units).chain(&flags(db).problems);
-    all.cloned().collect()
+    if db.target().is_none() {
+        return Vec::new();
+    }
+    let shards = compiled(db);
+    let of_units = shards.iter().flat_map(|shard| shard.problems());
+    definitions(db).problems(&shards).chain(of_units).cloned().collect()
 }
 
 #[salsa::tracked(returns(deref))]
@@ -176,7 +199,8 @@ fn backend_findings(db: &dyn Db) -> Vec<machine::Finding> {
 fn pattern_warnings(db: &dyn Db) -> Vec<Diagnostic> {
     let Some(set) = assembled(db) else { return Vec::new() };
     let shadowed = shadow::problems(db.world(), set, beaten(db));
-    let warnings = problems(db).iter().filter(|it| !it.is_error()).chain(&shadowed);
+    let all = problems(db).iter().chain(&flags(db).problems);
+    let warnings = all.filter(|it| !it.is_error()).chain(&shadowed);
     problem::report_all(db.world(), &warnings.collect::<Vec<_>>())
 }
 
@@ -190,14 +214,27 @@ pub fn pattern_set(db: &Database) -> Option<&Arc<PatternSet>> {
     assembled(db).as_ref()
 }
 
-/// The errors in the patterns, fragments and nodes, placed in the text of the world. They need no
-/// ranking, so they are known before the warnings.
-pub fn errors(db: &Database) -> Vec<Diagnostic> {
-    let problems = db.target().into_iter().flat_map(|_| problems(db));
-    problem::report_all(db.world(), &problems.filter(|it| it.is_error()).collect::<Vec<_>>())
+/// The errors that a pattern, fragment or node has by itself, placed in the text of the world.
+/// After an edit, only the shards that it reaches are looked at.
+pub fn own_errors(db: &Database) -> Vec<Diagnostic> {
+    report_errors(db, problems(db))
 }
 
-/// The warnings about them.
+/// Those in the flags of instructions, which all patterns have a say in.
+pub fn flag_errors(db: &Database) -> Vec<Diagnostic> {
+    report_errors(db, &flags(db).problems)
+}
+
+/// Both.
+pub fn errors(db: &Database) -> Vec<Diagnostic> {
+    [own_errors(db), flag_errors(db)].concat()
+}
+
+fn report_errors(db: &Database, problems: &[Problem]) -> Vec<Diagnostic> {
+    problem::report_all(db.world(), &problems.iter().filter(|it| it.is_error()).collect::<Vec<_>>())
+}
+
+/// The warnings about the patterns.
 pub fn warnings(db: &Database) -> &[Diagnostic] {
     pattern_warnings(db)
 }

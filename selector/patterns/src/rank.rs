@@ -30,6 +30,8 @@ pub(crate) struct Ranking {
     /// The record of each unit, for searches that need not visit the units.
     pub(crate) listed: Vec<RecordId>,
     pub(crate) entries: Vec<Entry>,
+    /// Those that are no variants, in the order in which LLVM numbers them.
+    pub(crate) written: Vec<PatternId>,
     /// Each list is in rank order.
     pub(crate) by_root: FxHashMap<Root, Vec<PatternId>>,
 }
@@ -102,13 +104,17 @@ impl Ranking {
             units,
             listed,
             entries: Vec::with_capacity(keys.len()),
+            written: Vec::new(),
             by_root: FxHashMap::default(),
         };
+        let mut written = vec![None; keys.len()];
         for (rank, key) in (0..).zip(keys) {
             let (&Listed { unit, form, data, .. }, mode) = numbered[key as u32 as usize];
             ranking.entries.push(Entry { unit, form, mode });
             ranking.by_root.entry(data.root).or_default().push(PatternId(rank));
+            written[key as u32 as usize] = (!data.is_variant).then_some(PatternId(rank));
         }
+        ranking.written = written.into_iter().flatten().collect();
         ranking
     }
 }

@@ -3,7 +3,7 @@
 use evaluate::{RecordId, Value, World};
 use names::locate::Site;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum UnitKind {
     /// The `Pattern` of an instruction.
     Instruction,

@@ -9,7 +9,7 @@ mod results;
 use evaluate::{Diagnostic, World};
 use machine::Finding;
 use machine::lints::Lint;
-use patterns::{Pattern, PatternSet};
+use patterns::PatternSet;
 use semantics::{Database, Db};
 
 use crate::cpp::Library;
@@ -21,13 +21,6 @@ struct Subject<'a> {
     target: &'a machine::Target,
     patterns: &'a PatternSet,
     library: &'a std::sync::Arc<Library>,
-}
-
-impl<'a> Subject<'a> {
-    /// Each pattern as it is written, in the modes that it has.
-    fn written(self) -> impl Iterator<Item = Pattern<'a>> {
-        self.patterns.patterns().filter(|it| !it.is_variant())
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -49,7 +49,7 @@ pub(super) fn check(subject: Subject) -> Vec<Finding> {
         );
         Some(Finding::new(&CONFINED_TO_MODE, site, message).with_suggestion(&fixed, Some(by_mode)))
     };
-    subject.written().filter_map(confined).collect()
+    subject.patterns.written().filter_map(confined).collect()
 }
 
 /// A fixed type in the source, and a type by mode that is the same but for the mode `lost`.

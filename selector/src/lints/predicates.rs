@@ -79,7 +79,7 @@ pub(super) fn check(subject: Subject) -> Vec<Finding> {
     let mut suspects = Vec::new();
     // The predicates of the patterns that are in order.
     let mut sound = FxHashMap::<Part, FxHashSet<&[RecordId]>>::default();
-    for pattern in subject.written() {
+    for pattern in subject.patterns.written() {
         let (predicates, mode) = (pattern.predicates(), mode_of(pattern));
         let mut has_needs = !predicates.is_empty();
         let mut has_instruction = false;

@@ -35,7 +35,7 @@ pub(super) fn check(subject: Subject) -> Vec<Finding> {
     let findings = [immediates.narrow_fields(), immediates.aliases()].concat();
     let (has_index, witnesses) = Default::default();
     let mut checker = Checker { subject, immediates, has_index, witnesses, findings };
-    for pattern in subject.written() {
+    for pattern in subject.patterns.written() {
         for node in pattern.result().descendants() {
             if let NodeKind::Instruction(record) = node.kind() {
                 checker.instruction(pattern, node, subject.world.record(record));

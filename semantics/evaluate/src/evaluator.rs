@@ -1,9 +1,11 @@
 //! The evaluator: from the trees of a program to a [`World`].
 
+use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, mpsc};
 
 use crate::engine::{Engine, Halt, Memory};
+use crate::program::Inclusion;
 use crate::read::unit::Feed;
 use crate::{Cancelled, Diagnostic, File, Files, Program, Root, World};
 
@@ -102,13 +104,21 @@ impl Evaluator {
 }
 
 /// Loads and evaluates a root once. Files are parsed on a second thread meanwhile.
-pub fn evaluate(files: impl Files + Send, root: &Root) -> World {
+///
+/// The trees of the files in `kept` stay, for a caller that will look for places there.
+pub fn evaluate(files: impl Files + Send, root: &Root, kept: Option<&Path>) -> World {
     // The loader is far quicker, and trees that wait only take memory.
     const FILES_AHEAD: usize = 4;
     let (sender, receiver) = mpsc::sync_channel(FILES_AHEAD);
     std::thread::scope(|scope| {
         let loader = scope.spawn(move || {
-            let mut announce = |inclusion| _ = sender.send(inclusion);
+            let mut announce = |inclusion: Inclusion| {
+                let source = inclusion.source.as_ref().zip(kept);
+                let is_kept =
+                    source.is_some_and(|(it, folder)| it.canonical_path.starts_with(folder));
+                _ = sender.send(inclusion);
+                is_kept
+            };
             crate::program::load_with(&files, root, Some(&mut announce))
         });
         let mut memory = Memory::default();

@@ -33,7 +33,7 @@ pub fn files(text: &str) -> (Texts, Root) {
 /// The fixture, evaluated.
 pub fn world(text: &str) -> World {
     let (files, root) = files(text);
-    crate::evaluate(files, &root)
+    crate::evaluate(files, &root, None)
 }
 
 /// `NAME:LINE:COLUMN`, both counted from 1.

@@ -163,12 +163,14 @@ pub fn load(files: &dyn Files, root: &Root) -> Arc<Program> {
     Arc::new(load_with(files, root, None))
 }
 
-/// With `announce`, each inclusion is passed to it, in order and as early as can be, and neither
-/// the program nor `files` keeps its tree.
+/// Takes each inclusion, in order and as early as can be. Returns whether to keep its tree.
+type Announce<'a> = &'a mut dyn FnMut(Inclusion) -> bool;
+
+/// With `announce`, `files` is not asked for trees.
 pub(crate) fn load_with<'a>(
     files: &'a dyn Files,
     root: &Root,
-    announce: Option<&'a mut dyn FnMut(Inclusion)>,
+    announce: Option<Announce<'a>>,
 ) -> Program {
     let program = Program {
         root: root.clone(),
@@ -218,7 +220,7 @@ struct Loader<'a> {
     /// How many of them are included inside a statement.
     splicing: usize,
     announced: usize,
-    announce: Option<&'a mut dyn FnMut(Inclusion)>,
+    announce: Option<Announce<'a>>,
 }
 
 impl Loader<'_> {
@@ -230,8 +232,10 @@ impl Loader<'_> {
     fn announce_settled(&mut self) {
         let Some(announce) = self.announce.as_mut().filter(|_| self.unsettled == 0) else { return };
         for kept in &mut self.program.inclusions[self.announced..] {
-            let source = kept.source.as_ref().map(|source| Arc::new(source.without_tree()));
-            announce(std::mem::replace(kept, Inclusion { source, spliced: None, ..*kept }));
+            if !announce(kept.clone()) {
+                kept.source = kept.source.as_ref().map(|source| Arc::new(source.without_tree()));
+            }
+            kept.spliced = None;
         }
         self.announced = self.program.inclusions.len();
     }

@@ -5,6 +5,7 @@ use proptest::test_runner::{Config, RngSeed};
 
 use super::assert_same_shape;
 use super::robustness::fragment;
+use crate::ast::Navigate;
 use crate::reparse::spliced;
 use crate::{Parse, parse};
 
@@ -29,8 +30,31 @@ def J;
 def K;
 "#;
 
+/// Each token is the same in its section as in the whole tree, which is the same without sections.
+fn assert_sections_agree(text: &str) {
+    let lazy = crate::parse_lazily(text.into(), &[]);
+    let offsets = || (0..text.len() as u32).map(crate::TextSize::new);
+    let token = |root: crate::SyntaxNode, offset| root.token_after(offset).map(|it| (*it).clone());
+    let alone: Vec<_> = offsets().map(|it| token(lazy.syntax_around(it), it)).collect();
+    assert_eq!(alone, Vec::from_iter(offsets().map(|it| token(lazy.syntax(), it))), "{text}");
+    assert_eq!(lazy.syntax().green(), parse(text, &[]).syntax().green(), "{text}");
+    assert_eq!(lazy.syntax().to_string(), text);
+}
+
+#[test]
+fn a_section_has_the_comments_of_its_statements_and_little_else() {
+    let lazy = crate::parse_lazily(TEXT.into(), &[]);
+    let section = lazy.syntax_around((TEXT.find("def D").unwrap() as u32).into()).to_string();
+    let section = section.trim_start_matches('~');
+    assert!(
+        section.starts_with("\n// A comment.\n  let y") && section.ends_with("\n  }"),
+        "{section}"
+    );
+}
+
 fn edit(old: &Parse, text: &str) -> Parse {
     let (new, whole) = (old.reparse(text.into(), &[]), parse(text, &[]));
+    assert_sections_agree(text);
     assert_eq!(new.syntax().green(), whole.syntax().green(), "{text}");
     assert_same_shape(new.cursor(), &whole.syntax());
     assert_eq!(

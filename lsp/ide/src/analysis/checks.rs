@@ -1,6 +1,7 @@
 //! The diagnostics that lie beyond the language: those of LLVM's backends, and of samples.
 
 use evaluate::{Diagnostic, File};
+use machine::backends::schedules::Depth;
 
 use super::Snapshot;
 use crate::selection;
@@ -26,11 +27,15 @@ pub fn bears_on_patterns(snapshot: &Snapshot, file: File) -> bool {
 pub enum Area {
     /// Of the target's model, and of each backend that reads no patterns.
     Target,
-    /// Of the scheduling models.
+    /// Of what gives instructions their reads and writes.
+    ScheduleRules,
+    /// Of the rest of the scheduling models, which is far larger.
     Schedules,
     /// The errors in patterns, fragments and nodes.
     Patterns,
-    /// The warnings about them, which need all patterns ranked.
+    /// The errors in the flags of instructions, which need all patterns.
+    Flags,
+    /// The warnings about patterns, which need all patterns ranked.
     Rivals,
     /// What only FastISel or GlobalISel rejects in a pattern.
     OtherSelectors,
@@ -51,13 +56,15 @@ pub fn check_areas<T: Send>(
         true => &[
             Area::Patterns,
             Area::Target,
+            Area::ScheduleRules,
+            Area::Flags,
             Area::Schedules,
             Area::Samples,
             Area::Rivals,
             Area::OtherSelectors,
             Area::Lints,
         ][..],
-        false => &[Area::Target, Area::Schedules, Area::Lints],
+        false => &[Area::Target, Area::ScheduleRules, Area::Schedules, Area::Lints],
     };
     let Snapshot { cancellation, warmth, .. } = snapshot;
     snapshot.db().in_parallel(areas, |db, &area| {
@@ -66,9 +73,11 @@ pub fn check_areas<T: Send>(
         snapshot.check_cancelled();
         let diagnostics = match area {
             Area::Target => db.target_diagnostics().to_vec(),
-            Area::Schedules => db.schedule_diagnostics(),
+            Area::ScheduleRules => db.schedule_diagnostics(&[Depth::Instructions, Depth::Rules]),
+            Area::Schedules => db.schedule_diagnostics(&[Depth::Whole]),
             Area::Lints => selector::lints::diagnostics(db, with_patterns),
-            Area::Patterns => patterns::errors(db),
+            Area::Patterns => patterns::own_errors(db),
+            Area::Flags => patterns::flag_errors(db),
             _ if snapshot.patterns().is_none() => Vec::new(),
             Area::Rivals => patterns::warnings(db).to_vec(),
             Area::OtherSelectors => patterns::backend_diagnostics(db),

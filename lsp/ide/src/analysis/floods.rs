@@ -4,6 +4,7 @@ use std::path::Path;
 
 use evaluate::{Diagnostic, Note, Place, TextRange, TextSize, codes};
 use project::cmake;
+use project::lines::line_end;
 use project::settings::{Host, OLDEST_LLVM};
 use rustc_hash::FxHashSet;
 
@@ -59,7 +60,7 @@ fn cause(snapshot: &Snapshot, all: &[Diagnostic]) -> Option<Diagnostic> {
 }
 
 fn is_own(snapshot: &Snapshot, place: Place) -> bool {
-    snapshot.path(place.file).starts_with(snapshot.db().root_folder())
+    snapshot.db().is_own(place.file)
 }
 
 fn is_unknown(diagnostic: &Diagnostic) -> bool {
@@ -128,7 +129,7 @@ fn not_included(snapshot: &Snapshot, host: &Host, errors: &[&Diagnostic]) -> Opt
 
     let (db, root) = (snapshot.db(), host.root.file_name()?.display());
     let text = snapshot.read(&host.root)?;
-    let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let line_end = line_end(&text);
     let gap = if text.ends_with('\n') { "" } else { line_end };
     let include = format!("include \"{}\"", host.name);
     let end = TextRange::empty(TextSize::of(&*text));

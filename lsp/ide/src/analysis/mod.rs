@@ -23,7 +23,7 @@ use project::settings::Settings;
 use salsa::Setter;
 use semantics::{Database, Db, FileInput};
 pub use shift::Shift;
-use syntax::SyntaxNode;
+use syntax::{Parse, SyntaxNode};
 
 /// A cursor in the current text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -157,8 +157,13 @@ impl<'db> Snapshot<'db> {
     }
 
     /// Of a file that the root includes, or did at its last evaluation.
+    pub fn parse(&self, file: File) -> &'db Parse {
+        &self.known_source(file).parse
+    }
+
+    /// Its whole lossless tree.
     pub fn tree(&self, file: File) -> SyntaxNode {
-        self.known_source(file).parse.syntax()
+        self.parse(file).syntax()
     }
 
     /// Canonical.

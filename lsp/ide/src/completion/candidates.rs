@@ -157,7 +157,7 @@ impl<'r, 's> Candidates<'r, 's> {
                 *by_type.entry(record.record_type().index()).or_insert_with(|| group_of(record))
             {
                 self.found.push(Candidate {
-                    label: record.name(),
+                    label: Cow::Borrowed(name),
                     group,
                     quality,
                     source: Source::Record(record),

@@ -83,12 +83,13 @@ fn word(resolver: &Resolver, position: Position) -> Option<(Token, TextRange)> {
     let Position { file, offset } = position;
     let source = resolver.snapshot.source(file)?;
     let (before, after) = source.text.split_at_checked(offset.into())?;
-    let existing = resolver.tree(file).token_before(offset);
+    let last = offset.checked_sub(1.into());
+    let existing = last.and_then(|last| resolver.tree_around(file, last).token_after(last));
     let token = match existing.filter(|it| matches!(it, Token::Name(_) | Token::OperandName(_))) {
         Some(token) => token,
         None => {
-            let parse = syntax::parse(&[before, PLACEHOLDER, after].concat(), &source.macros);
-            parse.syntax().token_after(offset)?
+            let text = [before, PLACEHOLDER, after].concat();
+            source.parse.reparse(text.into(), &source.macros).syntax().token_after(offset)?
         }
     };
     let is_path = token.parent_as::<ast::Include>().is_some();

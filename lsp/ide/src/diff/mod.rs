@@ -88,7 +88,7 @@ impl Base {
             configure(&mut database, recipe);
             set_recording(&mut database, recording.clone(), Budget::Unlimited);
             let file = recipe.path.file_name().unwrap_or_default().display().to_string();
-            database.evaluate().map_err(|_| format!("`{name}` has no {file}"))?;
+            database.evaluate(false).map_err(|_| format!("`{name}` has no {file}"))?;
             Ok(slot.insert((key, database)).1.clone())
         })
     }

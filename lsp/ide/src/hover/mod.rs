@@ -36,7 +36,7 @@ pub struct Hover {
 pub fn hover(snapshot: &Snapshot, position: Position) -> Option<Hover> {
     let resolver = Resolver::new(snapshot);
     let mut out = Markdown::default();
-    let token = resolver.tree(position.file).word_at(position.offset);
+    let token = resolver.word_at(position);
     let range = match (resolver.mention_at(position), &token) {
         (Some(mention), Some(token)) => {
             out.paragraph(&patterns(snapshot, position.file, token).unwrap_or_default());

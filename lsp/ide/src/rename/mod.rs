@@ -194,5 +194,5 @@ fn evaluate_with(snapshot: &Snapshot, places: &[Place], replacement: &str) -> Wo
     for (spelling, file) in snapshot.program().spellings() {
         files.link(spelling, snapshot.path(file));
     }
-    snapshot.db().detached(move || evaluate::evaluate(files, &root))
+    snapshot.db().detached(move || evaluate::evaluate(files, &root, None))
 }

@@ -63,7 +63,8 @@ fn sites(db: &dyn Db, input: FileInput) -> Vec<Site> {
     let text = snapshot.text(file).as_bytes();
     let starts = ["!cast", "!exists", "sequence"].into_iter();
     let sites = starts.flat_map(|word| memchr::memmem::find_iter(text, word)).filter_map(|at| {
-        let value = match resolver.tree(file).token_after(TextSize::new(at as u32))? {
+        let range = TextRange::empty(TextSize::new(at as u32));
+        let value = match resolver.token_at(evaluate::Place { file, range })? {
             Token::Bang(bang) => bang.parent_as()?,
             Token::Name(name) => name.parent_ancestors().nth(2)?.to()?,
             _ => return None,
@@ -182,7 +183,9 @@ impl<'s> Resolver<'s> {
         if let Some(name) = site.shape.exact() {
             return self.world.def(name).map(Record::id).into_iter().collect();
         }
-        let Some(node) = self.tree(file).covering_element(site.node).into_node() else {
+        let Some(node) =
+            self.tree_around(file, site.node.start()).covering_element(site.node).into_node()
+        else {
             return Vec::new();
         };
         let Some(class) = &site.class else {

@@ -15,7 +15,7 @@ use evaluate::{File, Place, Program, RecordId, TextRange, World};
 use names::{Declaration, Meaning};
 use rustc_hash::FxHashMap;
 use syntax::ast::{self, Navigate, Node, Token};
-use syntax::{BangOperator, EventKind, SyntaxNode};
+use syntax::{BangOperator, EventKind, Parse};
 
 pub(super) use self::operands::{operand_names, operand_names_in, owner_of_operand};
 use super::Kind;
@@ -67,8 +67,8 @@ impl names::Texts for Snapshot<'_> {
         self.program()
     }
 
-    fn tree(&self, file: File) -> SyntaxNode {
-        self.tree(file)
+    fn parse(&self, file: File) -> &Parse {
+        self.parse(file)
     }
 
     fn to_current(&self, place: Place) -> Option<Place> {
@@ -103,6 +103,13 @@ impl<'s> Resolver<'s> {
         Resolver { snapshot, world: snapshot.world(), names, record_kinds: RefCell::default() }
     }
 
+    /// The name, keyword or literal that a cursor touches.
+    pub(super) fn word_at(&self, Position { file, offset }: Position) -> Option<Token> {
+        // A section starts with a line end, so the word may be in the one before.
+        let before = offset.checked_sub(1.into()).unwrap_or_default();
+        self.tree_around(file, before).word_at(offset)
+    }
+
     pub(super) fn kind_of(&self, symbol: &Symbol) -> Kind {
         match symbol {
             Symbol::Record(id) => {
@@ -121,7 +128,7 @@ impl<'s> Resolver<'s> {
     /// What the text at a cursor names.
     pub(super) fn mention_at(&self, position: Position) -> Option<Mention> {
         let Position { file, offset } = position;
-        let token = self.tree(file).word_at(offset)?;
+        let token = self.word_at(position)?;
         let whole = |symbols| Mention { range: token.text_range(), symbols };
         let operand = |name| Some(vec![Symbol::Operand(file, owner_of_operand(&token)?, name)]);
         let mention = match &token {

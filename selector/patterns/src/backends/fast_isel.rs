@@ -56,7 +56,7 @@ impl Reader<'_> {
     }
 
     fn is_operator(&self, node: Node, name: &str) -> bool {
-        matches!(node.kind(), NodeKind::Operator(record) if self.world.record(record).name() == name)
+        matches!(node.kind(), NodeKind::Operator(record) if self.world.record(record).given_name() == name)
     }
 
     /// `None` if FastISel leaves the pattern to the usual selector.

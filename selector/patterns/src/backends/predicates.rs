@@ -38,7 +38,7 @@ pub(super) fn check(world: &World, set: &PatternSet) -> Vec<Finding> {
         latent.extend(check_code(fragment).map(|finding| (fragment.id(), finding)));
     }
     // LLVM writes the code only of the predicates that some pattern has.
-    for pattern in set.patterns() {
+    for pattern in set.written() {
         if latent.is_empty() {
             break;
         }

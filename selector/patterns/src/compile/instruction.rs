@@ -9,7 +9,7 @@ use super::operands::Inputs;
 use crate::compiler::{Compiler, Outcome};
 use crate::draft::{DraftId, DraftIds, Head};
 use crate::kind::Mark;
-use crate::parse::{Cursor, Side, mentions_null_fragment};
+use crate::parse::{Cursor, Side};
 use crate::problem::{Problem, Remedy};
 use crate::symbols::is_filled_by_default;
 use crate::{NodeKind, codes};
@@ -26,7 +26,7 @@ impl Compiler<'_, '_> {
     pub(super) fn instruction(&mut self) -> Outcome<Trees> {
         let record = self.record();
         let written = record.list("Pattern");
-        if written.iter().any(mentions_null_fragment) {
+        if written.iter().any(|it| self.context.symbols.mentions_null_fragment(it)) {
             return Ok(Trees::default());
         }
         self.symbol(record);

@@ -15,7 +15,7 @@ use super::compiled::Compiled;
 use super::compiler::{Compiler, Outcome};
 use super::draft::{DraftId, DraftIds, Head};
 use super::kind::Mark;
-use super::parse::{Cursor, Side, mentions_null_fragment};
+use super::parse::{Cursor, Side};
 use super::problem::Problem;
 use super::types::Types;
 use super::unit::UnitKind;
@@ -58,7 +58,7 @@ impl Compiler<'_, '_> {
             )));
         };
         let results = record.list("ResultInstrs");
-        if results.is_empty() || mentions_null_fragment(source) {
+        if results.is_empty() || self.context.symbols.mentions_null_fragment(source) {
             return Ok(Trees::default());
         }
         let mut cursor = Cursor::default();

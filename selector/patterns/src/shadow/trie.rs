@@ -132,6 +132,8 @@ struct Search<'a, 's> {
 /// For each of `patterns`, which are in rank order, the position of the first that always beats it.
 pub(super) fn winners(patterns: &[Pattern]) -> Box<[Option<u32>]> {
     let mut trie = Trie::default();
+    trie.edges.reserve(4 * patterns.len());
+    trie.ends.reserve(patterns.len());
     let judge = |(position, &pattern)| {
         let subject = Subject::new(pattern);
         let mut search = Search {

@@ -7,7 +7,7 @@ use machine::{ByMode, Flag, Instruction, Operand};
 use smallvec::SmallVec;
 
 use super::Reader;
-use crate::parse::{mentions_null_fragment, without_casts};
+use crate::parse::without_casts;
 use crate::types::Types;
 
 #[derive(Debug)]
@@ -117,7 +117,7 @@ impl Reader<'_> {
     /// and not one of the patterns that use the instruction.
     fn outputs_set(&self, record: Record, instruction: &Instruction) -> Option<usize> {
         let trees = record.list("Pattern");
-        if trees.is_empty() || trees.iter().any(mentions_null_fragment) {
+        if trees.is_empty() || trees.iter().any(|it| self.symbols.mentions_null_fragment(it)) {
             return None;
         }
         let is_set =

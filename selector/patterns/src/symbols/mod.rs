@@ -10,7 +10,7 @@ mod predicates;
 
 use std::sync::{Arc, Mutex};
 
-use evaluate::{Record, RecordId, World};
+use evaluate::{Dag, Record, RecordId, Value, ValueId, World};
 use machine::{
     ByMode, HwModes, Instruction, InstructionReader, RegisterTypes, ValueTypeId, ValueTypes,
 };
@@ -25,6 +25,7 @@ pub use predicates::{AtomicOrdering, BuiltinCheck, NodePredicate};
 use super::NodeKind;
 use super::by_record::ByRecord;
 use super::dialect::Dialect;
+use super::parse::arguments_in;
 use super::problem::Problem;
 use super::types::{ModeTypes, TypeTable, Types, Universe};
 
@@ -95,6 +96,7 @@ pub(crate) struct Symbols {
     foundation: Arc<Foundation>,
     instructions: Mutex<InstructionReader>,
     by_record: ByRecord<Symbol>,
+    null_fragment: Option<ValueId>,
 }
 
 impl std::ops::Deref for Symbols {
@@ -109,7 +111,14 @@ impl Symbols {
     pub(crate) fn new(world: &World, foundation: &Arc<Foundation>) -> Arc<Self> {
         let instructions = Mutex::new(InstructionReader::new(world));
         let by_record = ByRecord::new(world);
-        Arc::new(Self { foundation: foundation.clone(), instructions, by_record })
+        let null_fragment = world.def("null_frag").map(|it| it.as_value().id());
+        Arc::new(Self { foundation: foundation.clone(), instructions, by_record, null_fragment })
+    }
+
+    /// A pattern with `null_frag` in it is switched off.
+    pub(crate) fn mentions_null_fragment(&self, tree: Value) -> bool {
+        let head = |value: Value| value.dag().map_or(value, Dag::operator).id();
+        arguments_in(tree).any(|argument| Some(head(argument.value)) == self.null_fragment)
     }
 
     /// The symbol of a record that has been read.

@@ -1,10 +1,10 @@
 //! Interned byte strings: identifiers and string values alike.
 
 use std::cmp::Ordering;
-use std::hash::Hasher;
+use std::hash::BuildHasher;
 
 use hashbrown::HashTable;
-use rustc_hash::FxHasher;
+use rustc_hash::FxBuildHasher;
 use triomphe::Arc;
 
 use super::{Pool, SharedVec, index_type};
@@ -22,13 +22,36 @@ impl Name {
     pub(crate) const UNKNOWN_CLASS: Self = Self(3);
 }
 
-/// It repeats the run, so that a lookup touches only the index and the bytes.
-#[derive(Clone, Copy)]
-struct Indexed {
-    hash: u32,
-    name: Name,
-    address: u32,
-    len: u32,
+/// The longest text that is its own [`Key`].
+const SHORT: usize = 15;
+
+/// All of a short text and its length, or the hash of a long one. Most lookups need nothing else.
+#[derive(Clone, Copy, PartialEq)]
+#[repr(C, packed(4))]
+struct Key(u64, u64);
+
+impl Key {
+    #[inline]
+    fn of(text: &[u8]) -> Self {
+        let length = (text.len() as u64) << 56;
+        if text.len() > SHORT {
+            Self(FxBuildHasher.hash_one(text), u64::MAX)
+        } else if let Some((first, last)) = text.first_chunk().zip(text.last_chunk()) {
+            Self(u64::from_le_bytes(*first), u64::from_le_bytes(*last) >> 8 | length)
+        } else if let Some((first, last)) = text.first_chunk().zip(text.last_chunk()) {
+            Self(u32::from_le_bytes(*first).into(), u64::from(u32::from_le_bytes(*last)) | length)
+        } else {
+            Self(text.iter().fold(0, |all, &byte| all << 8 | u64::from(byte)), length)
+        }
+    }
+
+    #[inline]
+    fn hash(self) -> u64 {
+        // The low half of a product ignores the high bits of its factors.
+        let product =
+            u128::from(self.0 ^ 0x9e37_79b9_7f4a_7c15) * u128::from(self.1 ^ 0xa076_1d64_78bd_642f);
+        product as u64 ^ (product >> 64) as u64
+    }
 }
 
 #[derive(Clone)]
@@ -36,7 +59,7 @@ pub(crate) struct Names {
     bytes: Pool<u8>,
     /// Address and length.
     runs: SharedVec<(u32, u32)>,
-    index: Arc<HashTable<Indexed>>,
+    index: Arc<HashTable<(Key, Name)>>,
 }
 
 impl Default for Names {
@@ -50,43 +73,29 @@ impl Default for Names {
     }
 }
 
-/// Spreads a stored 32-bit hash over the bits that the table reads.
-#[inline]
-pub(crate) fn widen(hash: u32) -> u64 {
-    u64::from(hash).wrapping_mul(0x1_0000_0001)
-}
-
-#[inline]
-fn hash(text: &[u8]) -> u32 {
-    let mut hasher = FxHasher::default();
-    hasher.write(text);
-    hasher.finish() as u32
-}
-
 impl Names {
     #[inline]
-    fn find_hashed(&self, hash: u32, text: &[u8]) -> Option<Name> {
-        let same = |other: &Indexed| {
-            other.hash == hash && &self.bytes.from(other.address)[..other.len as usize] == text
+    fn find_keyed(&self, key: Key, text: &[u8]) -> Option<Name> {
+        let same = |&(other, name): &(Key, Name)| {
+            other == key && (text.len() <= SHORT || self.bytes(name) == text)
         };
-        self.index.find(widen(hash), same).map(|found| found.name)
+        self.index.find(key.hash(), same).map(|found| found.1)
     }
 
+    #[inline]
     pub(crate) fn find(&self, text: &[u8]) -> Option<Name> {
-        self.find_hashed(hash(text), text)
+        self.find_keyed(Key::of(text), text)
     }
 
     pub(crate) fn intern(&mut self, text: &[u8]) -> Name {
-        let hash = hash(text);
-        if let Some(name) = self.find_hashed(hash, text) {
-            return name;
-        }
-        let address = self.bytes.push(&[], text);
-        let len = text.len() as u32;
-        let name = Name::new(self.runs.push((address, len)));
-        let indexed = Indexed { hash, name, address, len };
-        Arc::make_mut(&mut self.index)
-            .insert_unique(widen(hash), indexed, |other| widen(other.hash));
+        let key = Key::of(text);
+        self.find_keyed(key, text).unwrap_or_else(|| self.add(key, text))
+    }
+
+    #[inline(never)]
+    fn add(&mut self, key: Key, text: &[u8]) -> Name {
+        let name = Name::new(self.runs.push((self.bytes.push(&[], text), text.len() as u32)));
+        Arc::make_mut(&mut self.index).insert_unique(key.hash(), (key, name), |it| it.0.hash());
         name
     }
 
@@ -126,6 +135,20 @@ pub(crate) fn compare_numeric(left: &[u8], right: &[u8]) -> Ordering {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn texts_that_differ_in_any_byte_or_in_length_get_other_names() {
+        let mut texts = Vec::new();
+        for length in 0..2 * SHORT {
+            texts.push(vec![0; length]);
+            texts.extend((0..length).map(|at| (0..length).map(|it| u8::from(it == at)).collect()));
+        }
+        let mut names = Names::default();
+        let interned: Vec<_> = texts.iter().map(|text| names.intern(text)).collect();
+        for (text, name) in texts.iter().zip(interned) {
+            assert_eq!((names.bytes(name), names.find(text)), (&text[..], Some(name)));
+        }
+    }
 
     /// The order in which `llvm-tblgen` lists these records for `!instances`.
     #[test]

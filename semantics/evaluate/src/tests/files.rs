@@ -8,7 +8,7 @@ use crate::{World, dump, fixture};
 fn saved(bytes: impl Into<Vec<u8>>) -> World {
     let (mut files, root) = fixture::files("");
     files.set("main.td", bytes);
-    crate::evaluate(files, &root)
+    crate::evaluate(files, &root, None)
 }
 
 const CLEAN: &str =

@@ -43,7 +43,7 @@ impl Editor {
         let world = self.observe(text, &mut ()).unwrap();
         let fresh = Evaluator::default().evaluate(&load(&self.files, &self.root), &mut ()).unwrap();
         assert_eq!(describe(&world), describe(&fresh), "after the edit to:\n{text}");
-        let single = crate::evaluate(self.files.clone(), &self.root);
+        let single = crate::evaluate(self.files.clone(), &self.root, None);
         assert_eq!(records(&world), records(&single), "after the edit to:\n{text}");
         world
     }

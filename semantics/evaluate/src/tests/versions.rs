@@ -6,7 +6,7 @@ use crate::{World, fixture};
 fn world(text: &str, version: Option<u32>) -> World {
     let (files, mut root) = fixture::files(text);
     root.version = version;
-    crate::evaluate(files, &root)
+    crate::evaluate(files, &root, None)
 }
 
 /// Each text, with the first and last version that accepts it.

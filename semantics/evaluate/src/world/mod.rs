@@ -27,6 +27,7 @@ pub trait Key: Copy {
 }
 
 impl Key for &str {
+    #[inline]
     fn resolve(self, world: &World) -> Option<Name> {
         world.name(self)
     }
@@ -126,6 +127,7 @@ impl World {
     }
 
     /// The handle of `text`, if the program spells it.
+    #[inline]
     pub fn name(&self, text: &str) -> Option<Name> {
         let name = self.store.names.find(text.as_bytes());
         if name.is_none() {
@@ -198,9 +200,13 @@ impl World {
     }
 
     /// The record, if it exists in this world.
+    #[inline]
     pub fn get_record(&self, id: RecordId) -> Option<Record<'_>> {
-        self.note(|log| log.record(id));
-        self.tables.exists(id).then(|| self.record(id))
+        if !self.tables.exists(id) {
+            self.note(|log| log.record(id));
+            return None;
+        }
+        Some(self.record(id))
     }
 
     /// The view of a handle of this generation.
@@ -221,29 +227,35 @@ impl World {
 
     /// The records that derive from `class`, by name, with runs of digits compared as numbers.
     pub fn derived(&self, class: impl Key) -> Vec<Record<'_>> {
-        let Some(class) = class.resolve(self) else { return Vec::new() };
+        self.members_by_name(class).iter().map(|&id| self.record(id)).collect()
+    }
+
+    /// Their handles, which is no read of the records themselves.
+    pub fn members_by_name(&self, class: impl Key) -> Arc<[RecordId]> {
+        let Some(class) = class.resolve(self) else { return Arc::default() };
         self.note(|log| log.question(Question::Members(class)));
         let cache = || self.derived.lock().unwrap_or_else(PoisonError::into_inner);
         let known = cache().get(&class).cloned();
-        let ids = known.unwrap_or_else(|| {
-            let ids: Vec<_> = self.derived_in_order(class).map(Record::id).collect();
+        known.unwrap_or_else(|| {
+            let ids: Vec<_> = self.members(class).collect();
             let ids = self.tables.sort_by_name(&self.store, &ids);
             cache().entry(class).or_insert(ids.into()).clone()
-        });
-        ids.iter().map(|&id| self.record(id)).collect()
+        })
     }
 
     /// The records that derive from `class`, in the order of their definition.
     pub fn derived_in_order(&self, class: impl Key) -> impl Iterator<Item = Record<'_>> {
+        self.members(class).map(|id| self.record(id))
+    }
+
+    /// Their handles, which is no read of the records themselves.
+    pub fn members(&self, class: impl Key) -> impl Iterator<Item = RecordId> {
         let by_type = self.by_type.get_or_init(|| ByType::new(&self.tables, &self.store));
         let found = class.resolve(self).map(|class| {
             self.note(|log| log.question(Question::Members(class)));
-            by_type.derived(&self.tables, &self.store, class)
+            by_type.derived(class)
         });
-        found
-            .unwrap_or_default()
-            .into_ones()
-            .map(|position| self.record(self.tables.order[position]))
+        found.unwrap_or_default().into_ones().map(|position| self.tables.order[position])
     }
 
     /// The class of this name.

@@ -158,6 +158,7 @@ impl<'w> Record<'w> {
         self.as_value().value_type()
     }
 
+    #[inline]
     pub(crate) fn layout(self) -> &'w Layout {
         self.world.store.layout(self.data.header().layout)
     }

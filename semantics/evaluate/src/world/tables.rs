@@ -7,6 +7,7 @@ use std::sync::Arc;
 use fixedbitset::FixedBitSet;
 use rowan::TextSize;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::splice::Pieces;
 use crate::store::*;
@@ -165,25 +166,50 @@ fn compare_prefix(name: &[u8]) -> Ordering {
 }
 
 /// The records of a run by their type, so that those of a class are found without a look at all.
-pub(crate) struct ByType(Vec<(TypeId, Vec<u32>)>);
+pub(crate) struct ByType {
+    /// Positions in `order`, in groups of one type.
+    positions: Vec<u32>,
+    /// By type, where its group starts. The next says where it ends.
+    starts: Vec<u32>,
+    /// The types of the records of each class.
+    types: FxHashMap<Name, SmallVec<[TypeId; 4]>>,
+}
 
 impl ByType {
     pub(crate) fn new(tables: &Tables, store: &Store) -> Self {
-        let mut positions = vec![Vec::new(); store.types.len()];
-        for (position, record) in (0..).zip(&tables.order) {
-            positions[store.record_types[record.index()].index()].push(position);
+        let own: Vec<_> = tables.order.iter().map(|it| store.record_types[it.index()]).collect();
+        let runs = || own.chunk_by(TypeId::eq).map(|run| (run[0].index(), run.len() as u32));
+        let (mut starts, mut types) = (vec![0; store.types.len() + 1], FxHashMap::default());
+        runs().for_each(|(index, count)| starts[index] += count);
+        let mut end = 0;
+        for (index, start) in starts.iter_mut().enumerate() {
+            let type_id = TypeId::new(index);
+            let parents = (*start > 0).then(|| store.type_classes(type_id)).flatten();
+            let parents =
+                parents.unwrap_or_default().iter().filter_map(|it| tables.classes.get(it));
+            for &class in parents.flat_map(|parent| &parent.ancestors) {
+                let known: &mut SmallVec<_> = types.entry(class).or_default();
+                known.extend((known.last() != Some(&type_id)).then_some(type_id));
+            }
+            end += *start;
+            *start = end;
         }
-        let groups = positions.into_iter().enumerate().filter(|(_, group)| !group.is_empty());
-        Self(groups.map(|(index, group)| (TypeId::new(index), group)).collect())
+        let (mut positions, mut next) = (vec![0; own.len()], 0..);
+        for (index, count) in runs() {
+            starts[index] -= count;
+            let slots = &mut positions[starts[index] as usize..][..count as usize];
+            slots.iter_mut().zip(&mut next).for_each(|(slot, position)| *slot = position);
+        }
+        Self { positions, starts, types }
     }
 
     /// The positions in `order` of the records that derive from `class`.
-    pub(crate) fn derived(&self, tables: &Tables, store: &Store, class: Name) -> FixedBitSet {
-        let mut found = FixedBitSet::with_capacity(tables.order.len());
-        for (type_id, positions) in &self.0 {
-            if tables.derives(store.type_classes(*type_id).unwrap_or_default(), class) {
-                positions.iter().for_each(|&position| found.insert(position as usize));
-            }
+    pub(crate) fn derived(&self, class: Name) -> FixedBitSet {
+        let Some(types) = self.types.get(&class) else { return FixedBitSet::new() };
+        let mut found = FixedBitSet::with_capacity(self.positions.len());
+        for index in types.iter().map(|it| it.index()) {
+            let group = self.starts[index] as usize..self.starts[index + 1] as usize;
+            self.positions[group].iter().for_each(|&position| found.insert(position as usize));
         }
         found
     }

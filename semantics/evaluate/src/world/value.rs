@@ -64,23 +64,30 @@ impl<'w> Value<'w> {
 
     /// What it is.
     pub fn kind(self) -> ValueKind<'w> {
-        let store = &self.world.store;
-        let variable = |value| store.variable_name(value).map(|name| self.world.text(name));
-        let bit_of = || {
-            let operands = store.operands(self.id, Kind::BitOf)?;
-            Some(ValueKind::VarBit { name: variable(operands[0])?, bit: operands[1].as_number() })
+        let variable = |(name, bit): (Name, Option<usize>)| match (self.world.text(name), bit) {
+            (name, Some(bit)) => ValueKind::VarBit { name, bit },
+            (name, None) => ValueKind::Var(name),
         };
         (self.is_unset().then_some(ValueKind::Unset))
             .or_else(|| self.id.as_bit().map(ValueKind::Bit))
             .or_else(|| self.def().map(ValueKind::Def))
             .or_else(|| self.string().map(ValueKind::String))
-            .or_else(|| store.int(self.id).map(ValueKind::Int))
+            .or_else(|| self.world.store.int(self.id).map(ValueKind::Int))
             .or_else(|| self.dag().map(ValueKind::Dag))
             .or_else(|| self.list().map(ValueKind::List))
             .or_else(|| self.bits().map(ValueKind::Bits))
-            .or_else(bit_of)
-            .or_else(|| variable(self.id).map(ValueKind::Var))
+            .or_else(|| self.variable().map(variable))
             .unwrap_or(ValueKind::Unresolved)
+    }
+
+    /// The name of a [`ValueKind::Var`], or that of a [`ValueKind::VarBit`] with its bit.
+    #[inline]
+    pub fn variable(self) -> Option<(Name, Option<usize>)> {
+        let store = &self.world.store;
+        match store.operands(self.id, Kind::BitOf) {
+            Some(&[whole, bit]) => Some((store.variable_name(whole)?, Some(bit.as_number()))),
+            _ => Some((store.variable_name(self.id)?, None)),
+        }
     }
 
     /// The type of the value itself, which may be narrower than its field's.
@@ -89,6 +96,7 @@ impl<'w> Value<'w> {
     }
 
     /// Whether it is `?`.
+    #[inline]
     pub fn is_unset(self) -> bool {
         self.id == ValueId::UNSET
     }
@@ -99,16 +107,19 @@ impl<'w> Value<'w> {
     }
 
     /// An `int`, a `bit`, or `bits` that are all known.
+    #[inline]
     pub fn int(self) -> Option<i64> {
         self.world.store.numeric(self.id)
     }
 
     /// A `bit`, or a number as a truth value.
+    #[inline]
     pub fn bit(self) -> Option<bool> {
         self.int().map(|number| number != 0)
     }
 
     /// TableGen's strings are bytes; this one ends before its first byte that is not UTF-8.
+    #[inline]
     pub fn string(self) -> Option<&'w str> {
         self.id.as_string().map(|text| self.world.text(text))
     }
@@ -219,7 +230,11 @@ impl<'w> Bits<'w> {
 
     /// Lowest bit first.
     pub fn iter(self) -> impl ExactSizeIterator<Item = Value<'w>> + DoubleEndedIterator + Clone {
-        (0..self.width).map(move |position| self.get(position).unwrap_or(self.value))
+        let Value { world, id } = self.value;
+        let spelled = world.store.operands(id, Kind::Bits).unwrap_or_default();
+        let bit =
+            move |position| spelled.get(position).copied().or_else(|| id.packed_bit(position));
+        (0..self.width).map(move |position| world.value(bit(position).unwrap_or(id)))
     }
 }
 

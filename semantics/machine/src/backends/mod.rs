@@ -43,8 +43,10 @@ use evaluate::{Code, World};
 /// The checks of one subject. They do not depend on each other, and may run in parallel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Check {
-    /// Assembly strings, aliases and register names.
+    /// Assembly strings and register names.
     Assembly,
+    /// The aliases of instructions, mnemonics and tokens.
+    Aliases,
     /// Calling conventions.
     CallingConventions,
     /// Compression patterns.
@@ -88,6 +90,7 @@ impl Check {
     /// Every check.
     pub const ALL: &[Self] = &[
         Self::Assembly,
+        Self::Aliases,
         Self::CallingConventions,
         Self::Compression,
         Self::Encodings,
@@ -115,6 +118,7 @@ impl Check {
         };
         let findings = match self {
             Self::Assembly => of_target(assembly::check),
+            Self::Aliases => of_target(assembly::check_aliases),
             Self::CallingConventions => of_target(calling_conventions::check),
             Self::Compression => of_target(compression::check),
             Self::Encodings => of_target(crate::encoding::check),
@@ -144,7 +148,7 @@ impl Check {
             Self::Assembly => assembly::codes::CODES,
             Self::CallingConventions => calling_conventions::codes::CODES,
             Self::Compression => compression::codes::CODES,
-            Self::Encodings | Self::Instructions | Self::RequiredFields => &[],
+            Self::Aliases | Self::Encodings | Self::Instructions | Self::RequiredFields => &[],
             Self::Mappings => mappings::codes::CODES,
             Self::PseudoLowering => pseudo_lowering::codes::CODES,
             Self::Tables => tables::codes::CODES,

@@ -14,6 +14,7 @@ use std::ops::Range;
 pub use decoder::{Decoded, Decoder};
 pub(crate) use fields::is_positional;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::backends::fields::is_standard;
 use super::backends::{Backend, Build, stated_version};
@@ -44,7 +45,7 @@ pub struct EncodingField {
     /// That of the record's field, and so of an operand.
     pub name: String,
     /// Runs of bits, lowest first: where each lies in the instruction, and its first bit in the field.
-    pub runs: Vec<(Range<u32>, u32)>,
+    pub runs: SmallVec<[(Range<u32>, u32); 2]>,
     /// The string that first names it, if the encoding is a dag.
     mention: Option<Site>,
 }
@@ -72,7 +73,21 @@ impl Encoding {
         if value.dag().is_some() {
             variable_length::read(record, value, &mut encoding, findings)?;
         } else {
-            value.bits()?.iter().for_each(|bit| encoding.push(bit));
+            let (bits, mut last) = (value.bits()?, None);
+            encoding.bits.reserve_exact(bits.len());
+            for bit in bits.iter() {
+                // Most bits of a field follow another, and then its name need not be looked up.
+                let variable = bit.variable();
+                match (variable, encoding.bits.last()) {
+                    (Some((name, Some(bit))), Some(&EncodingBit::Field { field, .. }))
+                        if last == Some(name) =>
+                    {
+                        encoding.extend_field(field as usize, bit as u32)
+                    }
+                    _ => encoding.push(bit),
+                }
+                last = variable.map(|(name, _)| name);
+            }
         }
         Some(encoding)
     }
@@ -97,11 +112,15 @@ impl Encoding {
         let field = self.fields.iter().rposition(|field| field.name == name).unwrap_or_else(|| {
             self.fields.push(EncodingField {
                 name: name.to_owned(),
-                runs: Vec::new(),
+                runs: SmallVec::new(),
                 mention: None,
             });
             self.fields.len() - 1
         });
+        self.extend_field(field, bit);
+    }
+
+    fn extend_field(&mut self, field: usize, bit: u32) {
         let position = self.bits.len() as u32;
         let runs = &mut self.fields[field].runs;
         match runs.last_mut() {

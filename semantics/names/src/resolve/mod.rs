@@ -16,8 +16,8 @@ use std::rc::Rc;
 
 use evaluate::{Class, File, Name, Place, Program, RecordId, World};
 use rustc_hash::FxHashMap;
-use syntax::SyntaxNode;
 use syntax::ast::{self, Navigate, Node, Statement};
+use syntax::{Parse, SyntaxNode, TextSize};
 
 pub use self::fields::Setter;
 pub use self::types::Type;
@@ -33,7 +33,7 @@ pub trait Texts {
     fn program(&self) -> &Program;
 
     /// The tree of a file that is in either of them, the current one if there are two.
-    fn tree(&self, file: File) -> SyntaxNode;
+    fn parse(&self, file: File) -> &Parse;
 
     /// Where a place of the `World` is now. `None` if an edit has destroyed it.
     fn to_current(&self, place: Place) -> Option<Place>;
@@ -51,8 +51,8 @@ impl Texts for World {
         self.program()
     }
 
-    fn tree(&self, file: File) -> SyntaxNode {
-        self.source(file).expect("the file is one of this world's").parse.syntax()
+    fn parse(&self, file: File) -> &Parse {
+        &self.source(file).expect("the file is one of this world's").parse
     }
 
     fn to_current(&self, place: Place) -> Option<Place> {
@@ -160,7 +160,7 @@ impl<K: Eq + Hash + Clone, V: Clone> Memo<K, V> {
 pub struct Resolver<'s> {
     texts: &'s dyn Texts,
     world: &'s World,
-    trees: Memo<File, SyntaxNode>,
+    trees: Memo<File, &'s Parse>,
     includers: Memo<File, Option<(File, ast::Include)>>,
     local_tables: Memo<SyntaxNode, Rc<scopes::Table>>,
     global_tables: Memo<File, Rc<scopes::Table>>,
@@ -193,7 +193,12 @@ impl<'s> Resolver<'s> {
 
     /// The current tree of a file.
     pub fn tree(&self, file: File) -> SyntaxNode {
-        self.trees.get(file, || self.texts.tree(file))
+        self.trees.get(file, || self.texts.parse(file)).syntax()
+    }
+
+    /// As much of it as holds the top-level statement at `offset`.
+    pub fn tree_around(&self, file: File, offset: TextSize) -> SyntaxNode {
+        self.trees.get(file, || self.texts.parse(file)).syntax_around(offset)
     }
 
     /// Follows one link of a chain whose length the input decides, unless it is too long.
@@ -210,7 +215,7 @@ impl<'s> Resolver<'s> {
 
     /// The token at the start of a place of the current text.
     pub fn token_at(&self, place: Place) -> Option<ast::Token> {
-        self.tree(place.file).token_after(place.range.start())
+        self.tree_around(place.file, place.range.start()).token_after(place.range.start())
     }
 
     /// The token at the start of a place of the `World`.

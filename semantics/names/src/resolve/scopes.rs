@@ -181,7 +181,7 @@ impl Resolver<'_> {
                 }
                 Node::SourceFile(_) => {
                     let Some((includer, include)) = self.includer(file) else { break };
-                    scopes.push(variables());
+                    scopes.push(scope(Names::Variables(self.tree(file))));
                     (file, offset) = (includer, include.text_range().start());
                     inner = SyntaxNode::clone(&include);
                     continue;

@@ -33,7 +33,7 @@ pub(in crate::backends) fn check(world: &World, set: &PatternSet) -> Vec<Finding
         let finding = || Finding::new(&codes::GLOBAL_ISEL_OPERAND, node.site(world), message);
         importer.skip(pattern).is_none().then(|| finding().rejected_by(&[Backend::GlobalIsel]))
     };
-    set.patterns().filter(|pattern| !pattern.is_variant()).filter_map(check).collect()
+    set.written().filter_map(check).collect()
 }
 
 fn is_one_of(node: Node, operators: [Option<RecordId>; 2]) -> bool {

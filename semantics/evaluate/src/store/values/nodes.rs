@@ -7,7 +7,6 @@ use rustc_hash::FxHasher;
 
 use super::*;
 use crate::limits;
-use crate::store::names::widen;
 use crate::store::{Slots, Store, TypeId};
 
 // A node's header: kind, flags and length; type and depth; mask; size.
@@ -381,6 +380,12 @@ impl Store {
         let address = self.nodes.push(&header.map(ValueId), operands);
         Ok(ValueId::tagged(if header[2] == 0 { CLOSED_NODE } else { OPEN_NODE }, address))
     }
+}
+
+/// Spreads a stored 32-bit hash over the bits that the table reads.
+#[inline]
+fn widen(hash: u32) -> u64 {
+    u64::from(hash).wrapping_mul(0x1_0000_0001)
 }
 
 #[inline]

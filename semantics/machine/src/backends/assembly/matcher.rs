@@ -15,9 +15,10 @@ use names::locate::Site;
 
 const HIDE: &str = "`isCodeGenOnly` hides an instruction from it";
 
-pub(super) fn check(
+pub(super) fn check<'t>(
     target: &Target,
     parser: Record,
+    instructions: impl Iterator<Item = &'t Instruction> + Clone,
     aliases: &[Alias],
     findings: &mut Vec<Finding>,
 ) {
@@ -46,7 +47,7 @@ pub(super) fn check(
             let is_matched = (wanted.is_none() || wanted == name) && !is_standard(record);
             Some(AsmText::new(record, record.string(asm_string).filter(|_| is_matched)?, number))
         };
-        let instructions = target.instructions().iter();
+        let instructions = instructions.clone();
         for instruction in instructions.filter(|it| !it.is_broken && !it.has(Flag::IsCodeGenOnly)) {
             let checked =
                 text_of(instruction.record).map(|it| matcher.instruction(&it, instruction));

@@ -25,34 +25,19 @@ const MATCHER: &[Backend] = &[Backend::AsmMatcher];
 const BOTH: &[Backend] = &[Backend::AsmWriter, Backend::AsmMatcher];
 
 pub(super) fn check(world: &World, target: &Target, build: &Build) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    let mut aliases = Vec::new();
-    for record in world.derived_in_order("InstAlias").filter(|it| !it.is_broken()) {
-        match Alias::read(record, target) {
-            Ok(alias) => aliases.extend(alias),
-            Err(it) => {
-                findings.push(it.rejected_by(if is_printed(record) { BOTH } else { MATCHER }))
-            }
-        }
-    }
-
-    let mut of_writer = Vec::new();
-    let record = world.record(target.record());
-    let mut writers = chosen(record, "AssemblyWriters", Backend::AsmWriter, build, &mut of_writer);
-    writers.dedup();
-    writer::check(world, target, &writers, &aliases, &mut of_writer);
+    let (record, mut of_writer) = (world.record(target.record()), Vec::new());
+    let writers = chosen(record, "AssemblyWriters", Backend::AsmWriter, build, &mut of_writer);
+    writer::check(world, target, &writers, &mut of_writer);
     register_names::check_printed(world, target, &mut of_writer);
-    findings.extend(of_writer.into_iter().map(|it| it.rejected_by(WRITER)));
 
     // A target without an assembler breaks its rules everywhere, and has no use for them.
+    let mut of_matcher = Vec::new();
     if build.runs(Backend::AsmMatcher, world) {
-        let mut of_matcher = Vec::new();
         for parser in chosen(record, "AssemblyParsers", Backend::AsmMatcher, build, &mut of_matcher)
         {
-            matcher::check(target, parser, &aliases, &mut of_matcher);
+            matcher::check(target, parser, target.instructions().iter(), &[], &mut of_matcher);
             register_names::check_matched(target, parser, &mut of_matcher);
         }
-        mnemonics::check(record, &mut of_matcher);
         for class in world.derived_in_order("AsmOperandClass").filter(|it| !it.is_broken()) {
             if class.defs("SuperClasses").next() == Some(class) {
                 let site = Site::field(class.id(), "SuperClasses").child(0);
@@ -62,9 +47,38 @@ pub(super) fn check(world: &World, target: &Target, build: &Build) -> Vec<Findin
             of_matcher
                 .extend(fields::require(class, &["Name", "SuperClasses"]).err().map(|it| *it));
         }
-        findings.extend(of_matcher.into_iter().map(|it| it.rejected_by(MATCHER)));
     }
+    rejected(of_writer, of_matcher).collect()
+}
+
+pub(super) fn check_aliases(world: &World, target: &Target, build: &Build) -> Vec<Finding> {
+    let (mut findings, mut aliases) = (Vec::new(), Vec::new());
+    for record in world.derived_in_order("InstAlias").filter(|it| !it.is_broken()) {
+        match Alias::read(record, target) {
+            Ok(alias) => aliases.extend(alias),
+            Err(it) => {
+                findings.push(it.rejected_by(if is_printed(record) { BOTH } else { MATCHER }))
+            }
+        }
+    }
+    // A wrong choice is a finding of `check`.
+    let record = world.record(target.record());
+    let chosen = |list, backend| chosen(record, list, backend, build, &mut Vec::new());
+    let (mut of_writer, mut of_matcher) = (Vec::new(), Vec::new());
+    writer::check_aliases(&chosen("AssemblyWriters", Backend::AsmWriter), &aliases, &mut of_writer);
+    if build.runs(Backend::AsmMatcher, world) {
+        for parser in chosen("AssemblyParsers", Backend::AsmMatcher) {
+            matcher::check(target, parser, std::iter::empty(), &aliases, &mut of_matcher);
+        }
+        mnemonics::check(record, &mut of_matcher);
+    }
+    findings.extend(rejected(of_writer, of_matcher));
     findings
+}
+
+fn rejected(of_writer: Vec<Finding>, of_matcher: Vec<Finding>) -> impl Iterator<Item = Finding> {
+    let of_writer = of_writer.into_iter().map(|it| it.rejected_by(WRITER));
+    of_writer.chain(of_matcher.into_iter().map(|it| it.rejected_by(MATCHER)))
 }
 
 /// Whether the printer prefers `alias` to its instruction.
@@ -98,5 +112,6 @@ fn chosen<'w>(
             }
         }
     }
+    chosen.dedup();
     chosen
 }

@@ -13,10 +13,8 @@ pub(super) fn check(
     world: &World,
     target: &Target,
     writers: &[Record],
-    aliases: &[Alias],
     findings: &mut Vec<Finding>,
 ) {
-    let variant = |writer: &Record| writer.int("Variant").unwrap_or(0);
     let mut variants: Vec<_> = writers.iter().map(variant).collect();
     variants.extend(writers.is_empty().then_some(0));
     let field = world.name("AsmString");
@@ -33,9 +31,16 @@ pub(super) fn check(
             break;
         }
     }
+}
 
+fn variant(writer: &Record) -> i64 {
+    writer.int("Variant").unwrap_or(0)
+}
+
+pub(super) fn check_aliases(writers: &[Record], aliases: &[Alias], findings: &mut Vec<Finding>) {
     let mut seen = FxHashSet::default();
     for writer in writers {
+        let world = writer.world();
         for alias in aliases.iter().filter(|it| is_worth_printing(world, it, variant(writer))) {
             findings.extend(check_immediates(alias));
             if writer.bit("PassSubtarget") == Some(true) {

@@ -125,13 +125,13 @@ fn looks_like_type(suffix: &str) -> bool {
     }
 }
 
-fn check_builtins(world: &World, all: &[Intrinsic], field: &'static str) -> Vec<Finding> {
+fn check_builtins<'a>(world: &World, all: &'a [Intrinsic], field: &'static str) -> Vec<Finding> {
     let key = world.name(field);
     let mut firsts = FxHashMap::default();
-    let repeat = |intrinsic: &Intrinsic| {
+    let repeat = |intrinsic: &'a Intrinsic| {
         let record = world.record(intrinsic.record);
         let builtin = record.string(key).filter(|name| !name.is_empty())?;
-        let other = firsts.insert((intrinsic.target_prefix.clone(), builtin), record)?;
+        let other = firsts.insert((&*intrinsic.target_prefix, builtin), record)?;
         let mut both = [other, record];
         both.sort_by_key(|record| record.order());
         let message = format!("`{builtin}` is already the builtin of `{}`", both[0].name());

@@ -39,7 +39,9 @@ impl Schedules {
             self.classes[class].size += 1;
             self.class_of.insert(record.id(), class);
         }
+    }
 
+    pub(super) fn read_rules(&mut self, world: &World) {
         let mut sets = InstructionSets::new(world);
         let mut overlaps = Vec::new();
         for record in world.derived("InstRW") {

@@ -48,12 +48,38 @@ type ListId = usize;
 /// `NoSchedModel`.
 const NO_MODEL: ModelId = 0;
 
+/// How much of the models is read. Each stage builds on the one before, and reads other records.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Depth {
+    /// The processors, and what the instructions say themselves.
+    Instructions,
+    /// The `InstRW`s.
+    Rules,
+    /// What each read and write means in each model.
+    Whole,
+}
+
+impl Depth {
+    /// The stage before this one.
+    pub fn previous(self) -> Option<Self> {
+        match self {
+            Self::Instructions => None,
+            Self::Rules => Some(Self::Instructions),
+            Self::Whole => Some(Self::Rules),
+        }
+    }
+}
+
 /// All scheduling models of a target.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Schedules {
     /// By the `SchedMachineModel`, or by the itineraries that a processor has instead.
     models: Map<RecordId, Model>,
     model_of: FxHashMap<RecordId, ModelId>,
+    /// Whether a processor lacks its model, so that any model may be in use.
+    has_unknown_model: bool,
+    /// Those that were reported.
+    unused_models: FxHashSet<RecordId>,
     /// The reads and writes that are in use.
     accesses: Map<RecordId, Access>,
     /// Each distinct list of reads and writes, with the first field that has it.
@@ -63,9 +89,12 @@ pub struct Schedules {
     /// Only for the lists in which a predicate decides something.
     cases: FxHashMap<(ModelId, ListId), Vec<Case>>,
     findings: Vec<Finding>,
+    /// How many of them are from before the last stage.
+    earlier_findings: usize,
+    is_whole: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Model {
     record: RecordId,
     /// Only if they have entries.
@@ -93,14 +122,14 @@ enum Owner {
 }
 
 /// A `SchedRead` or `SchedWrite`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Access {
     form: Form,
     owner: Owner,
     aliases: Vec<Alias>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 enum Form {
     /// A name that each model gives a meaning.
     Plain,
@@ -117,7 +146,7 @@ enum Form {
 }
 
 /// A `SchedVar`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Arm {
     record: RecordId,
     predicate: RecordId,
@@ -166,23 +195,47 @@ struct Case {
 }
 
 impl Schedules {
-    /// Reads the models. Their mistakes leave them smaller.
+    /// Reads all of the models. Their mistakes leave them smaller.
     pub fn new(world: &World) -> Self {
-        let mut this = Self::default();
-        this.read_models(world);
+        let stages = [Depth::Instructions, Depth::Rules, Depth::Whole];
+        stages.into_iter().fold(Self::default(), |before, depth| before.deepened(world, depth))
+    }
+
+    /// Reads one more stage, after all that come before it.
+    #[must_use]
+    pub fn deepened(self, world: &World, depth: Depth) -> Self {
+        let (earlier_findings, is_whole) = (self.findings.len(), depth == Depth::Whole);
+        let mut this = Self { earlier_findings, is_whole, ..self };
+        if depth == Depth::Instructions {
+            this.read_models(world);
+        }
         if this.models.is_empty() {
             return this;
         }
-        this.read_classes(world);
-        this.read_itinerary_rules(world);
-        this.read_aliases(world);
-        this.expand_variants(world);
-        this.read_resources(world);
+        this.check_owners(world, depth);
+        match depth {
+            Depth::Instructions => this.read_classes(world),
+            Depth::Rules => this.read_rules(world),
+            Depth::Whole => {
+                this.read_itinerary_rules(world);
+                this.read_aliases(world);
+                this.expand_variants(world);
+                this.read_resources(world);
+            }
+        }
         this
     }
 
-    /// Every mistake in the models, whatever the build runs.
+    /// Those of [`Self::findings`] that the last stage has added.
+    pub fn added_findings(&self, world: &World) -> Vec<Finding> {
+        self.findings(world).split_off(self.earlier_findings)
+    }
+
+    /// Every mistake in what was read, whatever the build runs.
     pub fn findings(&self, world: &World) -> Vec<Finding> {
+        if !self.is_whole {
+            return self.findings.clone();
+        }
         let checks = [
             Self::check_resources,
             Self::check_definitions,

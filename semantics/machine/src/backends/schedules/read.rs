@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    Access, AccessId, Alias, Arm, Form, List, ListId, Model, ModelId, Owner, READERS, Rule,
+    Access, AccessId, Alias, Arm, Depth, Form, List, ListId, Model, ModelId, Owner, READERS, Rule,
     Schedules, codes, describe,
 };
 use crate::Finding;
@@ -45,11 +45,10 @@ impl Schedules {
     pub(super) fn read_models(&mut self, world: &World) {
         let Some(no_model) = world.def("NoSchedModel") else { return };
         self.add_model(no_model.id(), no_model, None);
-        let mut is_whole = true;
         for processor in world.derived_in_order("Processor") {
             self.findings.extend(unset_fields(processor, &["SchedModel", "ProcItin"], READERS));
             let Some(model) = processor.def("SchedModel") else {
-                is_whole = false;
+                self.has_unknown_model = true;
                 continue;
             };
             let has_entries = |itineraries: &Record| !itineraries.list("IID").is_empty();
@@ -61,7 +60,6 @@ impl Schedules {
             };
             self.model_of.insert(processor.id(), id);
         }
-        self.check_owners(world, is_whole);
     }
 
     fn add_model(&mut self, key: RecordId, record: Record, itineraries: Option<Record>) -> ModelId {
@@ -105,15 +103,22 @@ impl Schedules {
         }
     }
 
-    fn check_owners(&mut self, world: &World, knows_all_models: bool) {
-        let mut unused = FxHashSet::default();
-        for (class, is_required) in OWNED {
-            let records: Vec<_> =
-                world.derived_in_order(class).filter(|it| !it.is_broken()).collect();
-            let owners: Vec<_> = records.into_iter().map(|it| (it, self.owner(it))).collect();
+    pub(super) fn check_owners(&mut self, world: &World, depth: Depth) {
+        let (rules, others) = OWNED.split_at(1);
+        let owned = match depth {
+            Depth::Instructions => &[],
+            Depth::Rules => rules,
+            Depth::Whole => others,
+        };
+        for &(class, is_required) in owned {
+            let records = world.derived_in_order(class).filter(|it| !it.is_broken());
+            let owners: Vec<_> = records.map(|it| (it, self.owner(it))).collect();
             // A forgotten `let` affects a run of records, and is one mistake.
             for run in owners.chunk_by(|left, right| left.1 == Owner::Unset && right.1 == left.1) {
                 let (record, owner) = run[0];
+                if let Owner::Model(_) = owner {
+                    continue;
+                }
                 let site = Site::field(record.id(), "SchedModel");
                 let finding = match (owner, record.def("SchedModel")) {
                     (Owner::Unset, _) if is_required => {
@@ -128,7 +133,7 @@ impl Schedules {
                         Finding::new(&codes::NO_MODEL, site, message)
                     }
                     (Owner::Unused, Some(model))
-                        if knows_all_models && unused.insert(model.id()) =>
+                        if !self.has_unknown_model && self.unused_models.insert(model.id()) =>
                     {
                         let message = format!(
                             "no processor uses {}, so nothing can belong to it; add a \
