@@ -242,9 +242,10 @@ class Benchmark:
             editor.edit(path, middle, middle, "def Typed : ;\n")
             cursor, times = middle + len("def Typed : "), []
             for typed, letter in enumerate("Instructio", 1):
-                started = time.monotonic()
-                editor.edit(path, cursor + typed - 1, cursor + typed - 1, letter)
-                answer = editor.request("textDocument/completion", editor.at(path, cursor + typed))
+                send = editor.prepare_edit(path, cursor + typed - 1, cursor + typed - 1, letter)
+                place, started = editor.at(path, cursor + typed), time.monotonic()
+                send()
+                answer = editor.request("textDocument/completion", place)
                 times.append(time.monotonic() - started)
                 time.sleep(0.1)
             assert "Instruction" in [item["label"] for item in answer["items"]]

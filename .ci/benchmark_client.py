@@ -101,13 +101,17 @@ class Editor:
     def at(self, path: Path, offset: int) -> Json:
         return {"textDocument": {"uri": path.as_uri()}, "position": self.position(path, offset)}
 
-    def edit(self, path: Path, start: int, end: int, new: str) -> None:
+    def prepare_edit(self, path: Path, start: int, end: int, new: str) -> Callable[[], None]:
+        """Changes the client's text, which takes milliseconds in a large file. The result tells the server."""
         change = {"range": {"start": self.position(path, start), "end": self.position(path, end)}, "text": new}
         self.texts[path] = self.texts[path][:start] + new + self.texts[path][end:]
         self.versions[path] += 1
         document = {"uri": path.as_uri(), "version": self.versions[path]}
         params = {"textDocument": document, "contentChanges": [change]}
-        self._send({"method": "textDocument/didChange", "params": params})
+        return lambda: self._send({"method": "textDocument/didChange", "params": params})
+
+    def edit(self, path: Path, start: int, end: int, new: str) -> None:
+        self.prepare_edit(path, start, end, new)()
 
     def reach(self, path: Path, *states: str) -> None:
         """Waits until the server is in one of these states for the file's current text."""

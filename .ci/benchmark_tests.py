@@ -160,18 +160,22 @@ class Benchmark:
         self.row("`tdls diff`", figure, reference >= DIFF_FACTOR * seconds)
 
     def growth(self) -> None:
-        """Selects a tenth of the recorded tests and then all, with no stored outcome to lean on."""
+        """Selects a tenth of the recorded tests, and then ten copies of those, with no stored outcome to lean on.
+
+        Blocks differ a thousandfold in cost, so other tests would not be ten times the work.
+        """
         costs = []
-        for every in (1 << 30, 10, 1):
+        for every, copies in ((1 << 30, 1), (10, 1), (10, 10)):
             part = self.top / "part"
             shutil.copyfile(self.top / "recording", part)
             with closing(sqlite3.connect(part)) as database, database:
-                paths = [path for (path,) in database.execute("SELECT path FROM tests ORDER BY path")]
-                dropped = [(path,) for number, path in enumerate(paths) if number % every]
-                database.executemany("DELETE FROM tests WHERE path = ?", dropped)
                 database.execute("UPDATE tests SET basis = 0")
-                rows = database.execute("SELECT blocks FROM tests")
-                count = sum(len(json.loads(zlib.decompress(blocks))["blocks"]) for (blocks,) in rows)
+                database.row_factory = sqlite3.Row
+                kept = database.execute("SELECT * FROM tests ORDER BY path").fetchall()[::every]
+                rows = [{**row, "path": f"{row['path']}{'~' * copy}"} for row in kept for copy in range(copies)]
+                database.execute("DELETE FROM tests")
+                database.executemany(f"INSERT INTO tests VALUES (:{', :'.join(rows[0])})", rows)
+                count = sum(len(json.loads(zlib.decompress(row["blocks"]))["blocks"]) for row in rows)
             seconds, mib, _ = measure([self.options.tdls, "coverage", self.root, "--recording", part])
             costs.append((count, seconds, mib))
         fixed, small, large = costs

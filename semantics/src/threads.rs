@@ -42,7 +42,16 @@ impl Database {
         items: &[T],
         work: impl Fn(&Self, &T) -> R + Sync,
     ) -> Vec<R> {
-        self.share(items, Duration::ZERO, work)
+        self.share(items, Duration::ZERO, *HELPERS, work)
+    }
+
+    /// The same with a thread for each item, for a few that often wait for one another.
+    pub fn all_at_once<T: Sync, R: Send>(
+        &self,
+        items: &[T],
+        work: impl Fn(&Self, &T) -> R + Sync,
+    ) -> Vec<R> {
+        self.share(items, Duration::ZERO, items.len(), work)
     }
 
     /// Asks a query for each of many keys. Those whose results must be computed use all cores.
@@ -51,7 +60,7 @@ impl Database {
         keys: &[K],
         query: impl Fn(&Self, &K) -> V + Sync,
     ) -> Vec<V> {
-        self.share(keys, BRIEF, |db, key| _ = query(db, key));
+        self.share(keys, BRIEF, *HELPERS, |db, key| _ = query(db, key));
         keys.iter().map(|key| query(self, key)).collect()
     }
 
@@ -60,6 +69,7 @@ impl Database {
         &self,
         items: &[T],
         alone: Duration,
+        most_helpers: usize,
         work: impl Fn(&Self, &T) -> R + Sync,
     ) -> Vec<R> {
         debug_assert!(
@@ -81,7 +91,7 @@ impl Database {
                 // Without a helper it only takes longer.
                 builder.spawn_scoped(scope, move || rest(&db)).ok()
             };
-            let wanted = (items.len() - results.len()).saturating_sub(1).min(*HELPERS);
+            let wanted = (items.len() - results.len()).saturating_sub(1).min(most_helpers);
             let helpers: Vec<_> = (0..wanted).filter_map(helper).collect();
             results.extend(rest(self));
             for helper in helpers {

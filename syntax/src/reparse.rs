@@ -40,7 +40,8 @@ pub fn common_ends(old: &str, new: &str) -> [usize; 2] {
     let start = old.floor_char_boundary(start + shared(bytes[start..].iter().zip(&new[start..])));
     let (rest, new) = (&bytes[start..], &new[start..]);
     let end = BLOCK * shared(rest.rchunks_exact(BLOCK).zip(new.rchunks_exact(BLOCK)));
-    let end = end + shared(rest.iter().rev().zip(new.iter().rev()).skip(end));
+    let (rest, new) = (&rest[..rest.len() - end], &new[..new.len() - end]);
+    let end = end + shared(rest.iter().rev().zip(new.iter().rev()));
     [start, old.len() - old.ceil_char_boundary(old.len() - end)]
 }
 

@@ -20,10 +20,11 @@ use super::diagnostics::Findings;
 use super::documents::Language;
 use super::options::Options;
 use super::outbox::Outbox;
+use super::output::Answer;
 use super::root::{Root, RootId};
 use super::routes::{Handler, Needs, OnRoots, OnText, Scope};
 use super::state::State;
-use super::transport::{Answer, Request};
+use super::transport::Request;
 use ide::analysis::{Position, Snapshot};
 use ide::diff::Base;
 use project::files::Files;
@@ -82,7 +83,7 @@ pub(super) fn parameters<P: DeserializeOwned>(params: &Value) -> Result<P> {
 }
 
 pub(super) fn to_answer(result: &impl Serialize) -> Answer {
-    serde_json::to_value(result)
+    serde_json::value::to_raw_value(result)
         .map_err(|error| failure(ErrorCode::InternalError, error.to_string()))
 }
 
@@ -158,7 +159,7 @@ impl State {
         let Some(document) =
             self.documents.get(&uri).filter(|it| it.language == Language::TableGen)
         else {
-            return request.answer(Ok(Value::Null));
+            return request.answer(to_answer(&()));
         };
         // The root knows which macros are defined.
         let loaded = document.root.and_then(|id| {
@@ -199,7 +200,7 @@ impl State {
             self.documents.get(uri).map_or(Language::TableGen, |document| document.language);
         if language == Language::Cpp {
             if !self.options.cpp_navigation || scope != Scope::RootOfAnyLanguage {
-                return request.answer(Ok(Value::Null));
+                return request.answer(to_answer(&()));
             }
             self.assign_cpp_root(uri);
         }
@@ -210,7 +211,7 @@ impl State {
         let most = if scope == Scope::Sharing { usize::MAX } else { 1 };
         let roots: Vec<_> = own.into_iter().chain(others.map(|(&id, _)| id)).take(most).collect();
         let Some(path) = path.filter(|_| !roots.is_empty()) else {
-            return request.answer(Ok(Value::Null));
+            return request.answer(to_answer(&()));
         };
         let text = self.files.unsaved(&path).cloned();
         let grace_ends = (needs != Needs::Last).then(|| Instant::now() + GRACE);

@@ -8,9 +8,10 @@ use tower_lsp::lsp_types::{TextDocumentIdentifier, Url};
 
 use super::dispatch::{Context, parameters, refusal, to_answer};
 use super::documents::Language;
+use super::output::Answer;
 use super::root::Root;
 use super::state::State;
-use super::transport::{Answer, Request};
+use super::transport::Request;
 use super::uris::path_of;
 use project::Project;
 
@@ -103,7 +104,7 @@ pub(super) fn roots(state: &mut State, request: Request) {
     let loaded: Vec<_> =
         state.roots.values().map(|it| (it.recipe.path.clone(), it.program.clone())).collect();
     state.start(request, move |params| {
-        let Some(path) = uris.path(&document_uri(params)?) else { return Ok(json!([])) };
+        let Some(path) = uris.path(&document_uri(params)?) else { return to_answer(&json!([])) };
         let mut roots = Project::around(&path, &files, &options.context).all_roots();
         roots.extend(
             loaded.iter().filter(|(_, it)| it.file(&path).is_some()).map(|(root, _)| root.clone()),
@@ -135,7 +136,7 @@ pub(super) fn targets(state: &mut State, request: Request) {
         let sure = fitting == 1 || roots.len() == 1;
         roots.truncate(if sure { 1 } else { usize::MAX });
         let roots: Vec<_> = roots.iter().filter_map(|root| uris.uri(root)).collect();
-        Ok(json!({ "roots": roots, "sure": sure }))
+        to_answer(&json!({ "roots": roots, "sure": sure }))
     });
 }
 

@@ -15,6 +15,7 @@ mod extensions;
 mod handlers;
 mod options;
 mod outbox;
+mod output;
 mod reference;
 mod root;
 mod routes;
@@ -48,19 +49,21 @@ enum Event {
 }
 
 pub(crate) fn run() -> Outcome {
-    crate::memory::release_small_parts();
+    crate::memory::use_small_pages();
     let runtime = tokio::runtime::Builder::new_current_thread()
         .thread_stack_size(threads::STACK_SIZE)
-        // Standard input and output take one each.
-        .max_blocking_threads(dispatch::WORKERS + 2)
+        // Standard input takes one.
+        .max_blocking_threads(dispatch::WORKERS + 1)
         .build()?;
     let (events, inbox) = mpsc::channel();
-    let (connection, client) = transport::Connection::new(events.clone());
-    let outbox = outbox::Outbox::new(client, runtime.handle().clone());
+    let (writer, output) = output::Writer::start()?;
+    let (connection, client) = transport::Connection::new(events.clone(), output.clone());
+    let outbox = outbox::Outbox::new(client, runtime.handle().clone(), output);
     let workers = runtime.handle().clone();
     threads::spawn("state", move || state::State::new(events, outbox, workers).run(&inbox))?;
 
     let was_shut_down = runtime.block_on(connection.serve());
+    writer.finish();
     // The thread that reads standard input may be blocked for good.
     runtime.shutdown_background();
     if was_shut_down {

@@ -8,30 +8,22 @@ use tower_lsp::lsp_types::{self as lsp, WorkDoneProgress};
 use tower_lsp::{Client, jsonrpc};
 use tower_service::Service;
 
+use super::output::Output;
+
 #[derive(Clone)]
 pub(super) struct Outbox {
     client: Client,
     runtime: Handle,
-    /// One task sends all notifications, so that they keep their order.
-    notifications: UnboundedSender<jsonrpc::Request>,
+    output: Output,
 }
 
 impl Outbox {
-    pub(super) fn new(client: Client, runtime: Handle) -> Self {
-        let (notifications, mut queue) = unbounded_channel();
-        let mut sender = client.clone();
-        runtime.spawn(async move {
-            while let Some(notification) = queue.recv().await {
-                _ = sender.call(notification).await;
-            }
-        });
-        Self { client, runtime, notifications }
+    pub(super) fn new(client: Client, runtime: Handle, output: Output) -> Self {
+        Self { client, runtime, output }
     }
 
     pub(super) fn notify<N: Notification>(&self, params: N::Params) {
-        if let Ok(params) = serde_json::to_value(params) {
-            _ = self.notifications.send(jsonrpc::Request::build(N::METHOD).params(params).finish());
-        }
+        self.output.notify(N::METHOD, params);
     }
 
     pub(super) fn show_error(&self, message: String) {

@@ -12,8 +12,9 @@ use tower_lsp::lsp_types::notification::Notification;
 use tower_lsp::lsp_types::request::Request as Method;
 
 use super::dispatch::{Context, Text, parameters, to_answer};
+use super::output::Answer;
 use super::state::State;
-use super::transport::{Answer, Request};
+use super::transport::Request;
 
 /// Which evaluation will do for a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

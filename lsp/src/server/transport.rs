@@ -19,14 +19,23 @@ use tower_lsp::lsp_types::{CancelParams, InitializeParams, InitializeResult};
 use tower_lsp::{Client, ClientSocket, ExitedError, LanguageServer, LspService, Server};
 use tower_service::Service;
 
+use super::dispatch::to_answer;
+use super::output::{Answer, Output};
 use super::{Event, capabilities};
 use evaluate::Cancellation;
 
 /// Requests that wait for an evaluation must not keep later messages from being read.
 const CONCURRENCY: usize = 1024;
 
-pub(super) type Answer = jsonrpc::Result<Value>;
-type Pending = Arc<Mutex<FxHashMap<Id, (oneshot::Sender<Answer>, Cancellation)>>>;
+/// tower-lsp goes on after the end of input until the sender is dropped.
+type Unanswered = (oneshot::Sender<()>, Cancellation);
+
+/// The requests that wait for their answers.
+#[derive(Clone)]
+struct Pending {
+    by_id: Arc<Mutex<FxHashMap<Id, Unanswered>>>,
+    output: Output,
+}
 
 /// A request that has not been answered. Dropping it answers with an internal error.
 pub(super) struct Request {
@@ -61,9 +70,10 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 fn conclude(pending: &Pending, id: &Id, answer: Answer) {
-    if let Some((sender, cancellation)) = lock(pending).remove(id) {
+    let waiting = lock(&pending.by_id).remove(id);
+    if let Some((_sender, cancellation)) = waiting {
         cancellation.cancel();
-        _ = sender.send(answer);
+        pending.output.answer(id, answer);
     }
 }
 
@@ -96,7 +106,7 @@ pub(super) struct Connection {
 }
 
 impl Connection {
-    pub(super) fn new(events: mpsc::Sender<Event>) -> (Self, Client) {
+    pub(super) fn new(events: mpsc::Sender<Event>, output: Output) -> (Self, Client) {
         let mut handle = None;
         let (life_cycle, socket) = LspService::new(|client| {
             handle = Some(client);
@@ -105,7 +115,7 @@ impl Connection {
         let router = Router {
             life_cycle,
             events,
-            pending: Pending::default(),
+            pending: Pending { by_id: Arc::default(), output },
             is_serving: false,
             ending: Arc::default(),
         };
@@ -117,7 +127,7 @@ impl Connection {
     pub(super) async fn serve(self) -> bool {
         let ending = self.router.ending.clone();
         let input = Input { stdin: tokio::io::stdin(), ending: ending.clone() };
-        let server = Server::new(input, tokio::io::stdout(), self.socket);
+        let server = Server::new(input, self.router.pending.output.clone(), self.socket);
         server.concurrency_level(CONCURRENCY).serve(self.router).await;
         ending.is_shut_down.load(Ordering::Relaxed)
     }
@@ -172,7 +182,7 @@ impl Service<jsonrpc::Request> for Router {
             }
             ("exit", _) => {
                 self.ending.has_exited.store(true, Ordering::Relaxed);
-                let ids: Vec<_> = lock(&self.pending).keys().cloned().collect();
+                let ids: Vec<_> = lock(&self.pending.by_id).keys().cloned().collect();
                 ids.iter()
                     .for_each(|id| conclude(&self.pending, id, Err(Error::request_cancelled())));
                 Box::pin(ready(Ok(None)))
@@ -199,8 +209,9 @@ impl Router {
             Poll::Ready(Ok(Some(response))) if response.is_ok() => {
                 let result = capabilities::initialize_result(&capabilities::Client::new(&params));
                 self.is_serving = true;
+                self.pending.output.answer(response.id(), to_answer(&result));
                 _ = self.events.send(Event::Initialize(params));
-                Box::pin(ready(Ok(Some(Response::from_ok(response.id().clone(), result)))))
+                Box::pin(ready(Ok(None)))
             }
             Poll::Ready(refusal) => Box::pin(ready(refusal)),
             Poll::Pending => reply,
@@ -218,16 +229,15 @@ impl Router {
             }
             return Box::pin(ready(Ok(None)));
         };
-        let (sender, answer) = oneshot::channel();
+        let (sender, is_answered) = oneshot::channel();
         let cancellation = Cancellation::default();
         conclude(&self.pending, &id, Err(Error::invalid_request()));
-        lock(&self.pending).insert(id.clone(), (sender, cancellation.clone()));
-        let request =
-            Request { method, params, cancellation, id: id.clone(), pending: self.pending.clone() };
+        lock(&self.pending.by_id).insert(id.clone(), (sender, cancellation.clone()));
+        let request = Request { method, params, cancellation, id, pending: self.pending.clone() };
         _ = self.events.send(Event::Request(request));
         Box::pin(async move {
-            let answer = answer.await.unwrap_or_else(|_| Err(Error::internal_error()));
-            Ok(Some(Response::from_parts(id, answer)))
+            _ = is_answered.await;
+            Ok(None)
         })
     }
 }

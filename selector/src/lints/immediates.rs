@@ -19,6 +19,11 @@ pub(super) fn probes(bits: u32) -> impl Iterator<Item = i64> {
         .filter(move |it| bits > 33 || *it >= -(1 << (bits.max(2) - 1)))
 }
 
+pub(super) fn check(subject: Subject) -> Vec<Finding> {
+    let mut immediates = Immediates::new(subject);
+    [immediates.narrow_fields(), immediates.aliases()].concat()
+}
+
 pub(super) struct Immediates<'a> {
     subject: Subject<'a>,
     interpreter: Interpreter,
@@ -128,7 +133,7 @@ impl<'a> Immediates<'a> {
     }
 
     /// The fields that are too narrow for their immediates.
-    pub(super) fn narrow_fields(&mut self) -> Vec<Finding> {
+    fn narrow_fields(&mut self) -> Vec<Finding> {
         let Subject { world, target, .. } = self.subject;
         let (mut findings, mut clashes) = (Vec::new(), FxHashMap::default());
         for (instruction, record) in real_instructions(world, target) {
@@ -163,7 +168,7 @@ impl<'a> Immediates<'a> {
     }
 
     /// The numbers in aliases that their operands refuse.
-    pub(super) fn aliases(&mut self) -> Vec<Finding> {
+    fn aliases(&mut self) -> Vec<Finding> {
         let Subject { world, target, .. } = self.subject;
         let mut findings = Vec::new();
         let has_number = |it: &Record| {

@@ -28,6 +28,7 @@ enum Group {
     OfRecords(Lint),
     Predicates,
     Results,
+    Immediates,
     Modes,
     CppNames,
 }
@@ -40,6 +41,7 @@ fn findings(db: &dyn Db, _: (), group: Group) -> Vec<Finding> {
         }
         Group::Predicates => predicates::check,
         Group::Results => results::check,
+        Group::Immediates => immediates::check,
         Group::Modes => modes::check,
         Group::CppNames => cpp_names::check,
     };
@@ -55,7 +57,8 @@ fn findings(db: &dyn Db, _: (), group: Group) -> Vec<Finding> {
 
 /// The warnings of all lints, placed in the text of the world.
 pub fn diagnostics(db: &Database, with_patterns: bool) -> Vec<Diagnostic> {
-    let of_patterns = [Group::Results, Group::Predicates, Group::Modes, Group::CppNames];
+    let of_patterns =
+        [Group::Results, Group::Immediates, Group::Predicates, Group::Modes, Group::CppNames];
     let groups = Lint::ALL.iter().map(|&it| Group::OfRecords(it));
     let groups: Vec<_> = groups.chain(of_patterns.into_iter().filter(|_| with_patterns)).collect();
     let found = db.fetch_all(&groups, |db, &group| findings(db, (), group).to_vec());

@@ -31,9 +31,8 @@ struct Checker<'a> {
 type Search = (Vec<RecordId>, ValueTypeId, [bool; 2], RecordId, Option<RecordId>, usize);
 
 pub(super) fn check(subject: Subject) -> Vec<Finding> {
-    let mut immediates = Immediates::new(subject);
-    let findings = [immediates.narrow_fields(), immediates.aliases()].concat();
-    let (has_index, witnesses) = Default::default();
+    let immediates = Immediates::new(subject);
+    let (has_index, witnesses, findings) = Default::default();
     let mut checker = Checker { subject, immediates, has_index, witnesses, findings };
     for pattern in subject.patterns.written() {
         for node in pattern.result().descendants() {

@@ -107,8 +107,8 @@ impl Evaluator {
 ///
 /// The trees of the files in `kept` stay, for a caller that will look for places there.
 pub fn evaluate(files: impl Files + Send, root: &Root, kept: Option<&Path>) -> World {
-    // The loader is far quicker, and trees that wait only take memory.
-    const FILES_AHEAD: usize = 4;
+    // Trees that wait take memory. With fewer, evaluation waits at a row of large files.
+    const FILES_AHEAD: usize = 10;
     let (sender, receiver) = mpsc::sync_channel(FILES_AHEAD);
     std::thread::scope(|scope| {
         let loader = scope.spawn(move || {

@@ -2,6 +2,7 @@
 
 use evaluate::{Diagnostic, File};
 use machine::backends::schedules::Depth;
+use semantics::Database;
 
 use super::Snapshot;
 use crate::selection;
@@ -67,7 +68,7 @@ pub fn check_areas<T: Send>(
         false => &[Area::Target, Area::ScheduleRules, Area::Schedules, Area::Lints],
     };
     let Snapshot { cancellation, warmth, .. } = snapshot;
-    snapshot.db().in_parallel(areas, |db, &area| {
+    let check = |db: &Database, &area: &Area| {
         let snapshot = Snapshot::new(db).cancelled_by(cancellation.clone());
         let snapshot = snapshot.with_patterns(warmth.clone(), true);
         snapshot.check_cancelled();
@@ -88,7 +89,12 @@ pub fn check_areas<T: Send>(
             }
         };
         done(area, diagnostics)
-    })
+    };
+    // In an editor the first areas must not share the cores with the last.
+    match snapshot.db().is_single_run() {
+        true => snapshot.db().all_at_once(areas, check),
+        false => snapshot.db().in_parallel(areas, check),
+    }
 }
 
 /// Those of all areas, for a snapshot whose evaluation is current.

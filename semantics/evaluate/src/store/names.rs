@@ -22,6 +22,8 @@ impl Name {
     pub(crate) const UNKNOWN_CLASS: Self = Self(3);
 }
 
+const MOST_RECENT: usize = 4096;
+
 /// The longest text that is its own [`Key`].
 const SHORT: usize = 15;
 
@@ -60,12 +62,14 @@ pub(crate) struct Names {
     /// Address and length.
     runs: SharedVec<(u32, u32)>,
     index: Arc<HashTable<(Key, Name)>>,
+    /// The few that came while a clone shared `index`, which is megabytes to copy.
+    recent: HashTable<(Key, Name)>,
 }
 
 impl Default for Names {
     fn default() -> Self {
-        let mut names =
-            Self { bytes: Pool::default(), runs: SharedVec::default(), index: Arc::default() };
+        let (bytes, runs, index, recent) = Default::default();
+        let mut names = Self { bytes, runs, index, recent };
         for text in ["", "NAME", "Predicates", "<unknown class>"] {
             names.intern(text.as_bytes());
         }
@@ -79,7 +83,9 @@ impl Names {
         let same = |&(other, name): &(Key, Name)| {
             other == key && (text.len() <= SHORT || self.bytes(name) == text)
         };
-        self.index.find(key.hash(), same).map(|found| found.1)
+        let found =
+            self.index.find(key.hash(), same).or_else(|| self.recent.find(key.hash(), same));
+        found.map(|found| found.1)
     }
 
     #[inline]
@@ -95,7 +101,14 @@ impl Names {
     #[inline(never)]
     fn add(&mut self, key: Key, text: &[u8]) -> Name {
         let name = Name::new(self.runs.push((self.bytes.push(&[], text), text.len() as u32)));
-        Arc::make_mut(&mut self.index).insert_unique(key.hash(), (key, name), |it| it.0.hash());
+        let insert = |table: &mut HashTable<(Key, Name)>, entry: (Key, Name)| {
+            table.insert_unique(entry.0.hash(), entry, |it| it.0.hash());
+        };
+        insert(Arc::get_mut(&mut self.index).unwrap_or(&mut self.recent), (key, name));
+        if self.recent.len() > MOST_RECENT {
+            let index = Arc::make_mut(&mut self.index);
+            std::mem::take(&mut self.recent).into_iter().for_each(|entry| insert(index, entry));
+        }
         name
     }
 
@@ -147,6 +160,19 @@ mod tests {
         let interned: Vec<_> = texts.iter().map(|text| names.intern(text)).collect();
         for (text, name) in texts.iter().zip(interned) {
             assert_eq!((names.bytes(name), names.find(text)), (&text[..], Some(name)));
+        }
+    }
+
+    #[test]
+    fn a_clone_knows_the_names_that_came_before_it_and_no_others() {
+        let (mut names, mut clones) = (Names::default(), Vec::new());
+        for number in 0..3 * MOST_RECENT {
+            clones.extend((number % 1000 == 0).then(|| (number, names.clone())));
+            names.intern(number.to_string().as_bytes());
+        }
+        for (count, clone) in clones {
+            let is_known = |number: usize| clone.find(number.to_string().as_bytes()).is_some();
+            assert!((0..3 * MOST_RECENT).all(|number| is_known(number) == (number < count)));
         }
     }
 

@@ -317,9 +317,10 @@ impl World {
         view: impl Fn(Name, &'w T) -> V,
     ) -> Vec<V> {
         self.note_text();
-        let mut entries: Vec<_> = table.iter().collect();
-        entries.sort_by_key(|(name, _)| self.store.names.bytes(**name));
-        entries.into_iter().map(|(&name, item)| view(name, item)).collect()
+        let spelled = |(&name, item)| (self.store.names.bytes(name), name, item);
+        let mut entries: Vec<_> = table.iter().map(spelled).collect();
+        entries.sort_unstable_by_key(|entry| entry.0);
+        entries.into_iter().map(|(_, name, item)| view(name, item)).collect()
     }
 
     pub(crate) fn place(&self, span: Span) -> Place {
