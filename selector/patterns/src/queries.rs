@@ -26,7 +26,7 @@ use super::{PatternId, PatternSet};
 /// The mean number of units in a shard. Smaller shards repeat more of each other's reading.
 const SHARD_SIZE: u64 = 512;
 /// Where no edit is expected, shards serve only to keep all cores busy.
-const SINGLE_RUN_SHARD_SIZE: u64 = 2048;
+const SINGLE_RUN_SHARD_SIZE: u64 = 1024;
 
 /// A run of units, which lasts as long as its first does.
 #[salsa::tracked]
@@ -180,7 +180,8 @@ fn beaten(db: &dyn Db) -> Vec<Beaten> {
 
 #[salsa::tracked(returns(deref))]
 fn problems(db: &dyn Db) -> Vec<Problem> {
-    if db.target().is_none() {
+    // The model of the target takes a while, and is not needed here.
+    if db.read(|world| world.members("Target").next().is_none()) {
         return Vec::new();
     }
     let shards = compiled(db);

@@ -108,10 +108,10 @@ def : Pat<(i32 imm:$b), (ADDI R0, timm:$b)>;";
         "-gen-global-isel",
         &format!("{EQUIVALENTS}\n{broken}"),
         expect![[r#"
-        case.td:9:42 `(late (i32 3))` error[global-isel-operand]: GlobalISel needs a `$name` of the source as the operand of a transform of `timm`
-        case.td:7:48 `imm:$b` error[global-isel-operand]: GlobalISel needs this to be an `imm` in the source too; write it the same on both sides
-        case.td:8:48 `(negate timm:$b)` error[global-isel-operand]: GlobalISel needs an `imm` in the source for this transform; for a `timm`, declare it as `SDNodeXForm<timm, ...>`
-        case.td:10:35 `timm:$b` error[global-isel-operand]: this names the root of the source, which GlobalISel has only as an instruction; write `imm`, or a transform of `imm`
-    "#]],
+            case.td:7:48 `imm:$b` error[global-isel-operand]: GlobalISel needs this to be an `imm` in the source too; write it the same on both sides
+            case.td:8:48 `(negate timm:$b)` error[global-isel-operand]: GlobalISel needs an `imm` in the source for this transform; for a `timm`, declare it as `SDNodeXForm<timm, ...>`
+            case.td:9:42 `(late (i32 3))` error[global-isel-operand]: GlobalISel needs a `$name` of the source as the operand of a transform of `timm`
+            case.td:10:35 `timm:$b` error[global-isel-operand]: this names the root of the source, which GlobalISel has only as an instruction; write `imm`, or a transform of `imm`
+        "#]],
     );
 }

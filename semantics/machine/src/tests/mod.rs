@@ -47,7 +47,7 @@ fn read(fixture: &str) -> (World, Target) {
 
 /// The mistakes in the model, its encodings and its assembly strings, with no known build.
 fn diagnostics(world: &World, target: &Target) -> String {
-    let checks = [Check::Encodings, Check::Assembly];
+    let checks = [Check::Encodings, Check::Assembly, Check::Aliases];
     let findings = checks.map(|it| it.run(world, Some(target), &Build::Unknown)).concat();
     let placed = crate::place_all(world, findings.iter());
     fixture::render(world, &[target.diagnostics(world), placed].concat())

@@ -29,8 +29,9 @@ const MORE_FIELDS: [(&str, &str); 6] = [
     ("class StandardPseudoInstruction<dag inputs> : Instruction {", "let isCodeGenOnly = true;"),
 ];
 
-const CHECKS: [Check; 9] = [
+const CHECKS: [Check; 10] = [
     Check::Assembly,
+    Check::Aliases,
     Check::CallingConventions,
     Check::Compression,
     Check::Encodings,
