@@ -102,8 +102,9 @@ fn subtarget(db: &dyn Db, _: (), settings: Settings) -> Result<Arc<Subtarget>, S
 
 /// A sample, and what is selected for it.
 pub struct Answer {
-    /// For which it was read and selected.
-    pub subtarget: Arc<Subtarget>,
+    /// Of the subtarget for which it was read and selected. An answer to text that is gone stays
+    /// until newer ones push it out, and a [`Subtarget`] would keep that time's [`Library`] alive.
+    pub settings: Settings,
     /// As it was read.
     pub sample: Sample,
     /// With the patterns that match and lose.
@@ -120,7 +121,7 @@ fn answer(db: &dyn Db, settings: Settings, text: String) -> Option<SharedAnswer>
         let subtarget = selector.subtarget(&settings).ok()?;
         Some(selector.read_sample(&subtarget, &text).map(|(subtarget, sample)| {
             let selection = selector.select(&subtarget, &sample, Detail::Losers);
-            Arc::new(Answer { subtarget, sample, selection })
+            Arc::new(Answer { settings: subtarget.settings().clone(), sample, selection })
         }))
     })
 }

@@ -62,7 +62,7 @@ pub(super) fn of_samples(sessions: Pair<&Session>) -> Vec<Change> {
                     line: file.lines.line_and_column(written.range.start, Unit::Byte).0 + 1,
                     function: None,
                     sample: Some(written.dag.split_whitespace().collect::<Vec<_>>().join(" ")),
-                    subtarget: new.subtarget.settings().to_string(),
+                    subtarget: new.settings.to_string(),
                     before,
                     after,
                     fails: fails[1],

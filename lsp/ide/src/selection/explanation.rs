@@ -280,10 +280,10 @@ impl Session<'_> {
         breadth: Breadth,
         chosen: &[PatternId],
     ) -> Result<Explanation, String> {
-        let answer = self
-            .answer(file, written)
-            .ok_or("the subtarget of this sample has a mistake")?
-            .map_err(|problem| problem.message)?;
+        const MISTAKE: &str = "the subtarget of this sample has a mistake";
+        let answer =
+            self.answer(file, written).ok_or(MISTAKE)?.map_err(|problem| problem.message)?;
+        let subtarget = self.selector().subtarget(&answer.settings).map_err(|_| MISTAKE)?;
         let (line, column) = file.lines.line_and_column(written.range.start, Unit::Character);
         let place = file.file.map(|file| Place { file, range: text_range(&written.range) });
         Ok(Explanation {
@@ -293,7 +293,7 @@ impl Session<'_> {
                 column: column + 1,
                 place,
             }),
-            ..self.explain_dag(&answer.subtarget, &answer.sample, &written.dag, breadth, chosen)
+            ..self.explain_dag(&subtarget, &answer.sample, &written.dag, breadth, chosen)
         })
     }
 

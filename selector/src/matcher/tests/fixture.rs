@@ -11,10 +11,13 @@ use crate::sample::{Problem, Question, WrittenSettings};
 
 static MACHINE: LazyLock<Mutex<Database>> = LazyLock::new(|| Mutex::new(machine_with("")));
 
-pub(super) fn machine_with(more: &str) -> Database {
+pub(super) fn editor_with(more: &str) -> Editor {
     let includes = include_str!("../../../../examples/toy/include/llvm/Target/Target.td");
-    let text = format!("{}\n{more}\n//- Target.td\n{includes}", include_str!("machine.td"));
-    let database = Editor::of(&text).database;
+    Editor::of(&format!("{}\n{more}\n//- Target.td\n{includes}", include_str!("machine.td")))
+}
+
+pub(super) fn machine_with(more: &str) -> Database {
+    let database = editor_with(more).database;
     let world = database.world();
     let mut errors = [world.diagnostics(), &patterns::errors(&database)].concat();
     errors.retain(|found| found.is_error());

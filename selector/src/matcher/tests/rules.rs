@@ -255,3 +255,20 @@ fn two_opcodes_that_share_their_first_pattern_keep_their_others() {
         assert_eq!(titles, ["SLOT", wanted]);
     }
 }
+
+#[test]
+fn an_old_answer_keeps_nothing_of_the_target_alive() {
+    let mut editor = super::fixture::editor_with("");
+    let answer = |database: &semantics::Database, text| {
+        let selector = crate::matcher::Selector::new(database).unwrap();
+        selector.answer(Settings::default(), text).unwrap().unwrap()
+    };
+    let old = answer(&editor.database, "(add i32:$a, i32:$b)");
+    let library = std::sync::Arc::downgrade(crate::library(&editor.database));
+    editor.edit("case.td", &format!("{}\ndef Newer;", include_str!("machine.td")));
+    let new = answer(&editor.database, "(add i32:$a, i32:$c)");
+    // Salsa frees replaced values at the next write.
+    editor.write("other.td", Some(""));
+    assert!(old.selection.instructions().eq(new.selection.instructions()));
+    assert_eq!(library.strong_count(), 0);
+}
