@@ -124,42 +124,79 @@ fn find(resolver: &Resolver, symbols: &[Symbol], files: &[File]) -> Vec<Referenc
         }
     }
 
-    let wanted: FxHashSet<_> = symbols.iter().collect();
-    for &file in files {
-        resolver.snapshot.check_cancelled();
-        if !records.is_empty() {
-            let computed = resolver.computed_uses(file, &records).into_iter();
-            found.extend(computed.map(|range| read(Place { file, range })));
-        }
-        for range in occurrences(resolver.snapshot.text(file), &words) {
-            // Asked for only here, so that a file without the word never gets a lossless tree.
-            let Some(token) = resolver.token_at(Place { file, range }) else { continue };
-            let fills_quotes = token.text_range().len() == range.len() + TextSize::of("\"\"");
-            if fills_quotes && let Some(mention) = resolver.name_in_string(file, &token) {
-                let is_wanted = mention.symbols.iter().any(|symbol| wanted.contains(symbol));
-                found.extend(is_wanted.then(|| read(Place { file, range })));
-                continue;
-            }
-            let named = match &token {
-                Token::Name(name) => resolver.resolve(file, name),
-                Token::Quoted(_) if fills_quotes && !records.is_empty() => {
-                    let mention = resolver.mention_at(Position { file, offset: range.start() });
-                    mention.map(|mention| mention.symbols).unwrap_or_default()
-                }
-                _ => continue,
-            };
-            if named.iter().any(|symbol| wanted.contains(symbol)) {
-                let place = Place { file, range: token.text_range() };
-                found.push(Reference { place, role: role_of(&token) });
-            }
-        }
-    }
+    let search = Search { words, records, wanted: symbols.iter().filter_map(Key::of).collect() };
+    let in_file = |snapshot: &Snapshot, &file: &File| search.in_file(snapshot, file);
+    found.extend(resolver.snapshot.in_parallel(files, in_file).into_iter().flatten());
 
     let rank = |file| files.iter().position(|&listed| listed == file);
     found.retain(|reference| files.contains(&reference.place.file));
     found.sort_by_cached_key(|it| (rank(it.place.file), it.place.range.start(), it.role));
     found.dedup_by_key(|it| (it.place.file, it.place.range.start()));
     found
+}
+
+/// A symbol that a name can stand for, without the tree that ties it to one thread.
+#[derive(PartialEq, Eq, Hash)]
+enum Key {
+    Record(RecordId),
+    Declared(DeclarationKind, Place),
+    ImplicitName(Place),
+}
+
+impl Key {
+    fn of(symbol: &Symbol) -> Option<Self> {
+        match symbol {
+            Symbol::Record(id) => Some(Self::Record(*id)),
+            Symbol::Declared(it) => Some(Self::Declared(it.kind, it.place())),
+            Symbol::ImplicitName(file, template) => {
+                Some(Self::ImplicitName(Place { file: *file, range: template.text_range() }))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// The words to look for in each file, and what they must stand for.
+struct Search<'w> {
+    words: FxHashSet<String>,
+    records: Vec<Record<'w>>,
+    wanted: FxHashSet<Key>,
+}
+
+impl Search<'_> {
+    fn wants(&self, symbols: &[Symbol]) -> bool {
+        symbols.iter().filter_map(Key::of).any(|key| self.wanted.contains(&key))
+    }
+
+    fn in_file(&self, snapshot: &Snapshot, file: File) -> Vec<Reference> {
+        let (resolver, mut found) = (Resolver::new(snapshot), Vec::new());
+        let read = |range| Reference { place: Place { file, range }, role: Role::Read };
+        if !self.records.is_empty() {
+            found.extend(resolver.computed_uses(file, &self.records).into_iter().map(read));
+        }
+        for range in occurrences(snapshot.text(file), &self.words) {
+            // Asked for only here, so that a file without the word never gets a lossless tree.
+            let Some(token) = resolver.token_at(Place { file, range }) else { continue };
+            let fills_quotes = token.text_range().len() == range.len() + TextSize::of("\"\"");
+            if fills_quotes && let Some(mention) = resolver.name_in_string(file, &token) {
+                found.extend(self.wants(&mention.symbols).then(|| read(range)));
+                continue;
+            }
+            let named = match &token {
+                Token::Name(name) => resolver.resolve(file, name),
+                Token::Quoted(_) if fills_quotes && !self.records.is_empty() => {
+                    let mention = resolver.mention_at(Position { file, offset: range.start() });
+                    mention.map(|mention| mention.symbols).unwrap_or_default()
+                }
+                _ => continue,
+            };
+            if self.wants(&named) {
+                let place = Place { file, range: token.text_range() };
+                found.push(Reference { place, role: role_of(&token) });
+            }
+        }
+        found
+    }
 }
 
 fn role_of(token: &Token) -> Role {

@@ -83,7 +83,7 @@ pub(super) fn parameters<P: DeserializeOwned>(params: &Value) -> Result<P> {
 }
 
 pub(super) fn to_answer(result: &impl Serialize) -> Answer {
-    serde_json::value::to_raw_value(result)
+    serde_json::to_string(result)
         .map_err(|error| failure(ErrorCode::InternalError, error.to_string()))
 }
 

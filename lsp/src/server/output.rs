@@ -10,11 +10,12 @@ use std::task::{Context, Poll};
 use std::thread::{self, JoinHandle};
 
 use serde::Serialize;
+use serde_json::json;
 use tokio::io::AsyncWrite;
 use tower_lsp::jsonrpc::{self, Id};
 
 /// The result of a request as JSON text, or its error.
-pub(super) type Answer = jsonrpc::Result<Box<serde_json::value::RawValue>>;
+pub(super) type Answer = jsonrpc::Result<String>;
 
 /// Sending never waits for the client to read. Clones share the order of their messages.
 #[derive(Clone)]
@@ -49,40 +50,28 @@ impl Writer {
     }
 }
 
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Body<'a, T> {
-    Notification { method: &'a str, params: T },
-    Result { id: &'a Id, result: T },
-    Error { id: &'a Id, error: T },
-}
-
 impl Output {
     pub(super) fn notify(&self, method: &str, params: impl Serialize) {
-        self.send(Body::Notification { method, params });
+        match serde_json::to_string(&params) {
+            Ok(params) => self.send([("method", &json!(method).to_string()), ("params", &params)]),
+            Err(error) => tracing::error!("a message cannot be written: {error}"),
+        }
     }
 
     pub(super) fn answer(&self, id: &Id, answer: Answer) {
-        match answer {
-            Ok(result) => self.send(Body::Result { id, result }),
-            Err(error) => self.send(Body::Error { id, error }),
-        }
+        let (key, value) = match answer {
+            Ok(result) => ("result", result),
+            Err(error) => ("error", json!(error).to_string()),
+        };
+        self.send([("id", &json!(id).to_string()), (key, &value)]);
     }
 
-    fn send(&self, body: Body<impl Serialize>) {
-        #[derive(Serialize)]
-        struct Message<T> {
-            jsonrpc: &'static str,
-            #[serde(flatten)]
-            body: T,
-        }
-        match serde_json::to_vec(&Message { jsonrpc: "2.0", body }) {
-            Ok(json) => {
-                let header = format!("Content-Length: {}\r\n\r\n", json.len());
-                _ = self.frames.send(Some([header.as_bytes(), &json].concat()));
-            }
-            Err(error) => tracing::error!("a message cannot be written: {error}"),
-        }
+    /// The values are JSON already. serde_json's `RawValue` would parse each once more.
+    fn send(&self, [(first_key, first), (second_key, second)]: [(&str, &str); 2]) {
+        let head = format!(r#"{{"jsonrpc":"2.0","{first_key}":{first},"{second_key}":"#);
+        let length = head.len() + second.len() + "}".len();
+        let frame = [&format!("Content-Length: {length}\r\n\r\n{head}"), second, "}"].concat();
+        _ = self.frames.send(Some(frame.into_bytes()));
     }
 }
 

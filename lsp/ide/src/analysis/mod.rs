@@ -115,6 +115,20 @@ impl<'db> Snapshot<'db> {
         self.db.check_cancelled();
     }
 
+    /// Maps `items` on all cores, each on the same terms as this snapshot.
+    pub(crate) fn in_parallel<T: Sync, R: Send>(
+        &self,
+        items: &[T],
+        work: impl Fn(&Snapshot, &T) -> R + Sync,
+    ) -> Vec<R> {
+        let Self { cancellation, warmth, waits_for_patterns, .. } = self;
+        self.db.in_parallel(items, |db, item| {
+            let snapshot = Snapshot::new(db).cancelled_by(cancellation.clone());
+            snapshot.check_cancelled();
+            work(&snapshot.with_patterns(warmth.clone(), *waits_for_patterns), item)
+        })
+    }
+
     /// The current text.
     pub fn program(&self) -> &'db Arc<Program> {
         self.db.program().expect("a root whose file is gone is closed")
