@@ -1,5 +1,6 @@
 //! The queries from files to a program.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -33,6 +34,11 @@ pub(crate) struct RootInput {
     /// The program of [`Database::evaluate`], which loads as it goes, until a file changes.
     #[returns(ref)]
     loaded: Option<Arc<Program>>,
+}
+
+#[salsa::tracked(returns(clone))]
+fn tested_macros(db: &dyn Db, input: FileInput) -> Arc<BTreeSet<String>> {
+    Arc::new(evaluate::tested_macros(&db.contents(input.file(db)).text))
 }
 
 /// The tree of a file, given the macros that other files define for it.
@@ -138,6 +144,10 @@ impl Files for Database {
     fn contents(&self, file: File) -> Contents {
         let gone = |_| Contents { text: "".into(), encoding: Encoding::Utf8 };
         self.input(file).contents(self).cloned().unwrap_or_else(gone)
+    }
+
+    fn tested_macros(&self, file: File) -> Arc<BTreeSet<String>> {
+        tested_macros(self, self.input(file))
     }
 
     fn parse(&self, file: File, macros: Vec<Macro>) -> Parse {

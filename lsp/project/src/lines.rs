@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use str_indices::lines_crlf as breaks;
+
 /// What a column counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unit {
@@ -44,21 +46,34 @@ pub fn line_end(text: &str) -> &'static str {
     if text.contains("\r\n") { "\r\n" } else { "\n" }
 }
 
-/// A text and the starts of its lines. Whatever lies outside the text is moved to its nearest end.
+/// A text and the starts of some of its lines. Whatever lies outside the text is moved to its nearest end.
 #[derive(Debug)]
 pub struct Lines {
     text: Arc<str>,
-    starts: Vec<u32>,
+    marks: Vec<Mark>,
 }
 
+/// Where a line starts. To count the lines between two is far quicker than to find each.
+#[derive(Clone, Copy, Debug, Default)]
+struct Mark {
+    line: usize,
+    start: usize,
+}
+
+/// The fewest bytes between two marks.
+const SPACING: usize = if cfg!(test) { 4 } else { 256 };
+
 impl Lines {
-    /// Finds the lines.
+    /// Counts the lines.
     pub fn new(text: Arc<str>) -> Self {
-        let bytes = text.as_bytes();
-        let ends = memchr::memchr2_iter(b'\n', b'\r', bytes)
-            .filter(|&end| bytes[end] == b'\n' || bytes.get(end + 1) != Some(&b'\n'));
-        let starts = std::iter::once(0).chain(ends.map(|end| end as u32 + 1)).collect();
-        Self { text, starts }
+        let next = |mark: &Mark| {
+            let from = text.ceil_char_boundary(mark.start + SPACING);
+            let start = from + breaks::to_byte_idx(&text[from..], 1);
+            let line = mark.line + breaks::count_breaks(&text[mark.start..start]);
+            (start < text.len()).then_some(Mark { line, start })
+        };
+        let marks = std::iter::successors(Some(Mark::default()), next).collect();
+        Self { text, marks }
     }
 
     /// The whole text.
@@ -66,19 +81,27 @@ impl Lines {
         &self.text
     }
 
+    fn last_mark(&self, is_before: impl Fn(&Mark) -> bool) -> Mark {
+        self.marks[self.marks.partition_point(is_before) - 1]
+    }
+
+    fn start_after(&self, mark: Mark, line: usize) -> usize {
+        mark.start + breaks::to_byte_idx(&self.text[mark.start..], line - mark.line)
+    }
+
     /// The bytes of a line, without its end.
     pub fn range(&self, line: usize) -> Range<usize> {
-        let start_of =
-            |line: usize| self.starts.get(line).map_or(self.text.len(), |&it| it as usize);
-        let start = start_of(line);
-        start..start + self.text[start..start_of(line + 1)].trim_end_matches(['\n', '\r']).len()
+        let start = self.start_after(self.last_mark(|it| it.line <= line), line);
+        let rest = &self.text.as_bytes()[start..];
+        start..start + memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())
     }
 
     /// Both counted from 0.
     pub fn line_and_column(&self, offset: usize, unit: Unit) -> (usize, usize) {
         let offset = self.text.floor_char_boundary(offset);
-        let line = self.starts.partition_point(|&start| start as usize <= offset) - 1;
-        (line, unit.count(&self.text[self.starts[line] as usize..offset]))
+        let mark = self.last_mark(|it| it.start <= offset);
+        let line = mark.line + breaks::from_byte_idx(&self.text[mark.start..], offset - mark.start);
+        (line, unit.count(&self.text[self.start_after(mark, line)..offset]))
     }
 
     /// The byte at a line and column, both counted from 0.
@@ -90,7 +113,39 @@ impl Lines {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::{Lines, Unit};
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn lines_are_found_where_they_were_written(shapes: Vec<(u8, u8)>, last: u8) {
+            let content = |length: u8| "aé".repeat(usize::from(length % 12).saturating_sub(4));
+            let (mut text, mut ranges) = (String::new(), Vec::new());
+            let ends = shapes.iter().map(|&(length, end)| (length, ["\n", "\r\n", "\r"][usize::from(end % 3)]));
+            for (length, end) in ends.chain([(last, "")]) {
+                let start = text.len();
+                text += &content(length);
+                // An LF right after a CR would end no line of its own.
+                text += if text.ends_with('\r') && end == "\n" { "b" } else { "" };
+                ranges.push(start..text.len());
+                text += end;
+            }
+            let lines = Lines::new(text.as_str().into());
+            for (line, range) in ranges.iter().enumerate() {
+                prop_assert_eq!(&lines.range(line), range);
+                prop_assert_eq!(lines.line_and_column(range.start, Unit::Byte), (line, 0));
+                prop_assert_eq!(lines.line_and_column(range.end, Unit::Byte), (line, range.len()));
+            }
+            prop_assert_eq!(lines.range(ranges.len()), text.len()..text.len());
+        }
+    }
 
     #[test]
     fn every_line_end_counts_once() {

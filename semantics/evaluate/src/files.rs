@@ -1,6 +1,7 @@
 //! How the loader reaches the text of files.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
@@ -32,6 +33,11 @@ pub trait Files {
     /// Of a file that [`Self::find`] gave.
     fn contents(&self, file: File) -> Contents;
 
+    /// [`tested_macros`] of a file's text.
+    fn tested_macros(&self, file: File) -> Arc<BTreeSet<String>> {
+        Arc::new(tested_macros(&self.contents(file).text))
+    }
+
     /// The tree of a file, given the macros that other files define for it.
     fn parse(&self, file: File, macros: Vec<Macro>) -> Parse {
         syntax::parse_lazily(self.contents(file).text, &macros)
@@ -39,6 +45,15 @@ pub trait Files {
 
     /// Offers the trees that will probably be asked for next, for a holder that keeps trees.
     fn parse_ahead(&self, _wanted: &dyn Fn() -> Vec<(File, Vec<Macro>)>) {}
+}
+
+/// The names that a text may test with `#ifdef` or `#ifndef`. It is not parsed, so there may be more.
+pub fn tested_macros(text: &str) -> BTreeSet<String> {
+    let name_after = |start: usize| {
+        let words = text[start..].split(|it: char| !it.is_ascii_alphanumeric() && it != '_');
+        words.filter(|word| !word.is_empty()).nth(1).map(str::to_owned)
+    };
+    memchr::memmem::find_iter(text.as_bytes(), b"#if").filter_map(name_after).collect()
 }
 
 /// How a file's bytes became its text.

@@ -32,7 +32,7 @@ pub use cancellation::{Cancellation, Cancelled};
 pub use codes::{CODES, REDECLARED_FIELD, REPLACED_PREDICATES};
 pub use diagnostic::{Code, Diagnostic, Fix, Note, Place, Severity, closest_name};
 pub use evaluator::{Evaluator, Observer, Progress, evaluate};
-pub use files::{Contents, Encoding, File, Files, Texts, decode};
+pub use files::{Contents, Encoding, File, Files, Texts, decode, tested_macros};
 pub use program::{Program, Root, Source, Tree, load};
 pub use rowan::{TextRange, TextSize};
 pub use store::{Name, OriginKind, RecordId, ValueId};

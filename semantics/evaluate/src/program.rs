@@ -253,19 +253,9 @@ impl Loader<'_> {
 
     /// The defined macros that the file may test. Leaving out the others lets roots share its tree.
     fn relevant_macros(&self, file: File) -> Vec<Macro> {
-        let text = self.files.contents(file).text;
-        let text = text.as_bytes();
-        let tested = memchr::memmem::find_iter(text, b"#if").filter_map(|start| {
-            let mut words = text[start..]
-                .split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_')
-                .filter(|word| !word.is_empty());
-            self.defined.get(str::from_utf8(words.nth(1)?).ok()?)
-        });
-        tested
-            .collect::<BTreeSet<_>>()
-            .into_iter()
-            .map(|name| Macro { name: name.clone(), from: 0.into() })
-            .collect()
+        let tested = self.files.tested_macros(file);
+        let relevant = tested.iter().filter(|&name| self.defined.contains(name));
+        relevant.map(|name| Macro { name: name.clone(), from: 0.into() }).collect()
     }
 
     fn read(&mut self, file: File, path: PathBuf, from: Includer) {
