@@ -265,10 +265,9 @@ fn an_old_answer_keeps_nothing_of_the_target_alive() {
     };
     let old = answer(&editor.database, "(add i32:$a, i32:$b)");
     let library = std::sync::Arc::downgrade(crate::library(&editor.database));
-    editor.edit("case.td", &format!("{}\ndef Newer;", include_str!("machine.td")));
+    editor.edit("main.td", &format!("{}\ndef Newer;", include_str!("machine.td")));
     let new = answer(&editor.database, "(add i32:$a, i32:$c)");
-    // Salsa frees replaced values at the next write.
-    editor.write("other.td", Some(""));
+    editor.database.free_replaced();
     assert!(old.selection.instructions().eq(new.selection.instructions()));
     assert_eq!(library.strong_count(), 0);
 }
