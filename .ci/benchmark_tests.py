@@ -10,6 +10,7 @@ answer is checked before its time counts. Exits 1 if a goal is missed. It needs 
 
 import argparse
 import json
+import multiprocessing
 import random
 import resource
 import shutil
@@ -176,8 +177,11 @@ class Benchmark:
                 database.execute("DELETE FROM tests")
                 database.executemany(f"INSERT INTO tests VALUES (:{', :'.join(rows[0])})", rows)
                 count = sum(len(json.loads(zlib.decompress(row["blocks"]))["blocks"]) for row in rows)
-            seconds, mib, _ = measure([self.options.tdls, "coverage", self.root, "--recording", part])
-            costs.append((count, seconds, mib))
+            command = [self.options.tdls, "coverage", self.root, "--recording", part]
+            # A child's peak memory starts at its parent's, and this process has grown large.
+            with multiprocessing.get_context("spawn").Pool(1) as fresh:
+                runs = fresh.map(measure, [command] * 3)
+            costs.append((count, statistics.median(it[0] for it in runs), statistics.median(it[1] for it in runs)))
         fixed, small, large = costs
         blocks, seconds, mib = ((large[it] - fixed[it]) / (small[it] - fixed[it]) for it in range(3))
         figure = f"{seconds:.1f} times the time, {mib:.1f} times the memory"
