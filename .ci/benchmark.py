@@ -4,6 +4,7 @@
     benchmark.py --tree llvm-project/llvm --tblgen llvm-tblgen [SUITE...]
 
     cold       evaluating and checking a target from a new process
+    build      checking it, against all of its build's calls; the tree must have CMake files
     edits      opening a file, and edits of a statement, pattern, alias, schedule, sample and base class
     largest    typing in the tree's largest .td file
     endurance  memory over many edits, and after the files are closed
@@ -18,6 +19,7 @@ import json
 import os
 import random
 import re
+import shlex
 import shutil
 import statistics
 import subprocess
@@ -141,6 +143,20 @@ class Benchmark:
             ratio = f"{their_seconds / seconds:.1f}x speed, {mib / their_mib:.2f}x memory"
             is_met = their_seconds / seconds >= goal and mib / their_mib <= 0.4
             self.row(f"`tdls {ours}`", f"{seconds:.2f} s, {mib:.0f} MiB", ratio, f"{goal}x, 0.4x", is_met)
+
+    def build(self) -> None:
+        root = self.root(self.target)
+        rules = root.with_name("CMakeLists.txt")
+        if not rules.is_file():
+            self.row("The build's calls of `llvm-tblgen`", f"left out, for want of {rules.name}")
+            return
+        parts = rules.read_text().split("set(LLVM_TARGET_DEFINITIONS ")
+        own = "".join(part for part in parts if part.startswith(f"{root.name})"))
+        calls = [shlex.split(flags) for flags in re.findall(r"^tablegen\(LLVM \S+([^)]*)\)", own, re.MULTILINE)]
+        theirs = sum(measure([self.tblgen, *flags, "-o", os.devnull, *self.inputs(root)])[0] for flags in calls)
+        ours = self.median([self.tdls, "check", *self.inputs(root)])[0]
+        self.row(f"The build's {len(calls)} calls of `llvm-tblgen` on `{root.name}`, in turn", f"{theirs:.1f} s")
+        self.row("`tdls check` in their place", f"{ours:.2f} s", f"{theirs / ours:.0f}x speed")
 
     def mistake(self, editor: Editor, path: Path, offset: int, text: Callable[[int], str]) -> float:
         """The median time from inserting a line to its diagnostic."""
@@ -357,7 +373,7 @@ GROWTHS = [
     ("check", "of those, each with a scheduling entry", GROWN_SCHEDULES),
 ]
 
-SUITES = ("cold", "edits", "largest", "endurance", "growth")
+SUITES = ("cold", "build", "edits", "largest", "endurance", "growth")
 
 
 def main() -> int:
