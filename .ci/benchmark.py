@@ -16,6 +16,7 @@ time counts. Prints a Markdown table, and exits 1 if a goal is missed. It needs 
 
 import argparse
 import json
+import multiprocessing
 import os
 import random
 import re
@@ -27,6 +28,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -85,6 +87,13 @@ def measure(command: list[str | Path], stdin: bytes = b"") -> tuple[float, float
         return seconds, usage.ru_maxrss / 1024, output.read(1 << 26)
 
 
+def median_cost(command: list[str | Path], count: int = 3) -> tuple[float, float]:
+    """Seconds and peak MiB. A child's peak starts at its parent's, so a fresh process runs the command."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+        runs = list(fresh.map(measure, [command] * count))
+    return statistics.median(run[0] for run in runs), statistics.median(run[1] for run in runs)
+
+
 def timed(work: Callable[[], object]) -> float:
     started = time.monotonic()
     work()
@@ -111,13 +120,9 @@ class Benchmark:
     def inputs(self, root: Path) -> list[str | Path]:
         return [root, "-I", self.tree / "include", "-I", root.parent]
 
-    def median(self, command: list[str | Path]) -> tuple[float, float]:
-        runs = [measure(command) for _ in range(3)]
-        return statistics.median(run[0] for run in runs), statistics.median(run[1] for run in runs)
-
     def run_of(self, target: str) -> tuple[float, float]:
         if target not in self.runs:
-            self.runs[target] = self.median([self.tblgen, "--null-backend", *self.inputs(self.root(target))])
+            self.runs[target] = median_cost([self.tblgen, "--null-backend", *self.inputs(self.root(target))])
         return self.runs[target]
 
     def row(self, work: str, figure: str, ratio: str = "", goal: str = "", is_met: bool = True) -> None:
@@ -135,10 +140,10 @@ class Benchmark:
         inputs = self.inputs(self.root(self.target))
         jobs = [
             ("records --count", "--null-backend", self.run_of(self.target), 5),
-            ("check", "-gen-dag-isel", self.median([self.tblgen, "-gen-dag-isel", "-o", os.devnull, *inputs]), 10),
+            ("check", "-gen-dag-isel", median_cost([self.tblgen, "-gen-dag-isel", "-o", os.devnull, *inputs]), 10),
         ]
         for ours, theirs, (their_seconds, their_mib), goal in jobs:
-            seconds, mib = self.median([self.tdls, *ours.split(), *inputs])
+            seconds, mib = median_cost([self.tdls, *ours.split(), *inputs])
             self.row(f"`llvm-tblgen {theirs}`", f"{their_seconds:.2f} s, {their_mib:.0f} MiB")
             ratio = f"{their_seconds / seconds:.1f}x speed, {mib / their_mib:.2f}x memory"
             is_met = their_seconds / seconds >= goal and mib / their_mib <= 0.4
@@ -154,7 +159,7 @@ class Benchmark:
         own = "".join(part for part in parts if part.startswith(f"{root.name})"))
         calls = [shlex.split(flags) for flags in re.findall(r"^tablegen\(LLVM \S+([^)]*)\)", own, re.MULTILINE)]
         theirs = sum(measure([self.tblgen, *flags, "-o", os.devnull, *self.inputs(root)])[0] for flags in calls)
-        ours = self.median([self.tdls, "check", *self.inputs(root)])[0]
+        ours = median_cost([self.tdls, "check", *self.inputs(root)])[0]
         self.row(f"The build's {len(calls)} calls of `llvm-tblgen` on `{root.name}`, in turn", f"{theirs:.1f} s")
         self.row("`tdls check` in their place", f"{ours:.2f} s", f"{theirs / ours:.0f}x speed")
 
@@ -311,7 +316,8 @@ class Benchmark:
             def cost(command: str, text: str, count: int) -> tuple[float, float]:
                 root = Path(scratch, "Grown.td")
                 root.write_text((GROWN_TARGET + text).replace("COUNT", str(count)))
-                return self.median([self.tdls, *command.split(), *self.inputs(root)])
+                # The differences between short runs need more samples.
+                return median_cost([self.tdls, *command.split(), *self.inputs(root)], self.repeat)
 
             for command, what, text in GROWTHS:
                 fixed, small, large = (cost(command, text, count) for count in (1, 20_000, 200_000))
@@ -383,7 +389,7 @@ def main() -> int:
     parser.add_argument("--tblgen", default=os.environ.get("LLVM_TBLGEN"), help="default: $LLVM_TBLGEN")
     parser.add_argument("--tdls", type=Path, default=PROJECT / "target/release/tdls")
     parser.add_argument("--target", choices=WORKLOADS, default="RISCV")
-    parser.add_argument("--repeat", type=int, default=9, help="samples of each edit (9)")
+    parser.add_argument("--repeat", type=int, default=9, help="samples of each edit and size (9)")
     parser.add_argument("--edits", type=int, default=10_000, help="for the endurance suite (10000)")
     options = parser.parse_args()
     if unknown := set(options.suites) - set(SUITES):

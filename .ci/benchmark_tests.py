@@ -10,7 +10,6 @@ answer is checked before its time counts. Exits 1 if a goal is missed. It needs 
 
 import argparse
 import json
-import multiprocessing
 import random
 import resource
 import shutil
@@ -25,7 +24,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmark import measure
+from benchmark import median_cost
 from benchmark_client import Editor
 from comparison import chosen, parser_for, run
 
@@ -177,11 +176,7 @@ class Benchmark:
                 database.execute("DELETE FROM tests")
                 database.executemany(f"INSERT INTO tests VALUES (:{', :'.join(rows[0])})", rows)
                 count = sum(len(json.loads(zlib.decompress(row["blocks"]))["blocks"]) for row in rows)
-            command = [self.options.tdls, "coverage", self.root, "--recording", part]
-            # A child's peak memory starts at its parent's, and this process has grown large.
-            with multiprocessing.get_context("spawn").Pool(1) as fresh:
-                runs = fresh.map(measure, [command] * 3)
-            costs.append((count, statistics.median(it[0] for it in runs), statistics.median(it[1] for it in runs)))
+            costs.append((count, *median_cost([self.options.tdls, "coverage", self.root, "--recording", part])))
         fixed, small, large = costs
         blocks, seconds, mib = ((large[it] - fixed[it]) / (small[it] - fixed[it]) for it in range(3))
         figure = f"{seconds:.1f} times the time, {mib:.1f} times the memory"
