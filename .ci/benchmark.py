@@ -316,11 +316,12 @@ class Benchmark:
             def cost(command: str, text: str, count: int) -> tuple[float, float]:
                 root = Path(scratch, "Grown.td")
                 root.write_text((GROWN_TARGET + text).replace("COUNT", str(count)))
-                # The differences between short runs need more samples.
-                return median_cost([self.tdls, *command.split(), *self.inputs(root)], self.repeat)
+                return median_cost([self.tdls, *command.split(), *self.inputs(root)], 1)
 
             for command, what, text in GROWTHS:
-                fixed, small, large = (cost(command, text, count) for count in (1, 20_000, 200_000))
+                # A shared machine changes its speed, so the sizes take turns and the quickest run of each counts.
+                rounds = [[cost(command, text, count) for count in (1, 20_000, 200_000)] for _ in range(self.repeat)]
+                fixed, small, large = (min(costs[size] for costs in rounds) for size in range(3))
                 factors = [(large[index] - fixed[index]) / (small[index] - fixed[index]) for index in (0, 1)]
                 work = f"`tdls {command}`, from 20,000 to 200,000 {what}"
                 ratio = f"{factors[0]:.1f}x time, {factors[1]:.1f}x memory"
