@@ -125,8 +125,9 @@ fn find(resolver: &Resolver, symbols: &[Symbol], files: &[File]) -> Vec<Referenc
     }
 
     let search = Search { words, records, wanted: symbols.iter().filter_map(Key::of).collect() };
-    let in_file = |snapshot: &Snapshot, &file: &File| search.in_file(snapshot, file);
-    found.extend(resolver.snapshot.in_parallel(files, in_file).into_iter().flatten());
+    let (db, snapshot_of) = (resolver.snapshot.db(), resolver.snapshot.for_helpers());
+    let by_file = db.in_parallel(files, |db, &file| search.in_file(&snapshot_of(db), file));
+    found.extend(by_file.into_iter().flatten());
 
     let rank = |file| files.iter().position(|&listed| listed == file);
     found.retain(|reference| files.contains(&reference.place.file));

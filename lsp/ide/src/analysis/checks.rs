@@ -67,11 +67,10 @@ pub fn check_areas<T: Send>(
         ][..],
         false => &[Area::Target, Area::ScheduleRules, Area::Schedules, Area::Lints],
     };
-    let Snapshot { cancellation, warmth, .. } = snapshot;
+    let waiting = Snapshot { waits_for_patterns: true, ..snapshot.clone() };
+    let snapshot_of = waiting.for_helpers();
     let check = |db: &Database, &area: &Area| {
-        let snapshot = Snapshot::new(db).cancelled_by(cancellation.clone());
-        let snapshot = snapshot.with_patterns(warmth.clone(), true);
-        snapshot.check_cancelled();
+        let snapshot = snapshot_of(db);
         let diagnostics = match area {
             Area::Target => db.target_diagnostics().to_vec(),
             Area::ScheduleRules => db.schedule_diagnostics(&[Depth::Instructions, Depth::Rules]),

@@ -115,18 +115,14 @@ impl<'db> Snapshot<'db> {
         self.db.check_cancelled();
     }
 
-    /// Maps `items` on all cores, each on the same terms as this snapshot.
-    pub(crate) fn in_parallel<T: Sync, R: Send>(
-        &self,
-        items: &[T],
-        work: impl Fn(&Snapshot, &T) -> R + Sync,
-    ) -> Vec<R> {
+    /// Makes a snapshot on the same terms from another thread's handle, unless work is cancelled.
+    pub(crate) fn for_helpers(&self) -> impl Fn(&Database) -> Snapshot<'_> + Sync {
         let Self { cancellation, warmth, waits_for_patterns, .. } = self;
-        self.db.in_parallel(items, |db, item| {
+        |db| {
             let snapshot = Snapshot::new(db).cancelled_by(cancellation.clone());
             snapshot.check_cancelled();
-            work(&snapshot.with_patterns(warmth.clone(), *waits_for_patterns), item)
-        })
+            snapshot.with_patterns(warmth.clone(), *waits_for_patterns)
+        }
     }
 
     /// The current text.
