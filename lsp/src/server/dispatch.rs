@@ -83,8 +83,12 @@ pub(super) fn parameters<P: DeserializeOwned>(params: &Value) -> Result<P> {
 }
 
 pub(super) fn to_answer(result: &impl Serialize) -> Answer {
-    serde_json::to_string(result)
-        .map_err(|error| failure(ErrorCode::InternalError, error.to_string()))
+    serde_json::to_string(result).map_err(unwritable)
+}
+
+/// A result that cannot be put into JSON is our fault.
+pub(super) fn unwritable(error: serde_json::Error) -> Error {
+    failure(ErrorCode::InternalError, error.to_string())
 }
 
 /// A request that was understood and cannot be met. Editors show the message.

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types as lsp;
 
-use crate::server::dispatch::{Context, refusal};
+use crate::server::dispatch::{Context, refusal, unwritable};
 use crate::server::extensions::DocumentParams;
 use ide::selection::{self, Breadth, Explanation, Functions, NO_TARGET, Session};
 use project::lit::Llc;
@@ -94,7 +94,7 @@ pub(super) fn coverage(context: &Context, _: DocumentParams) -> Vec<Value> {
 
 /// The JSON of `tdls select --json`, with the protocol's locations and ready-made renderings.
 fn to_json(context: &Context, explanation: &Explanation) -> Result<Value> {
-    let mut value = serde_json::to_value(explanation).map_err(|it| refusal(it.to_string()))?;
+    let mut value = serde_json::to_value(explanation).map_err(unwritable)?;
     convert_locations(context, &mut value);
     value["markdown"] = explanation.markdown().into();
     value["text"] = explanation.plain().into();
